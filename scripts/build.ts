@@ -1,0 +1,29 @@
+import { execSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+import { buildKernels } from './kernels.ts';
+
+// Every command loads these, and Node starts several times faster on one file than on their hundreds.
+const bundled = ['commander', 'zod'];
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+await buildKernels();
+rmSync('dist', { recursive: true, force: true });
+await build({
+  entryPoints: ['src/index.ts', 'src/cli/main.ts'],
+  outdir: 'dist',
+  outbase: 'src',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.9',
+  external: Object.keys(dependencies).filter((name) => !bundled.includes(name)),
+  // Bundled CommonJS requires Node's own modules.
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+  logLevel: 'warning',
+});
+execSync('tsc --noCheck', { stdio: 'inherit' });

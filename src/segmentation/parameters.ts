@@ -1,0 +1,43 @@
+import * as z from 'zod/mini';
+
+/** Rises whenever a release changes any labels. */
+export const methodRevision = 1;
+
+const positive = () => z.number().check(z.positive());
+
+/** Gives a setting the words that `--help` shows for it. */
+export function described<Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+}
+
+/** The methods' settings, each defined once for the library, the commands and the results. */
+export const parametersSchema = z.object({
+  method: described('how to segment', z._default(z.enum(['perceptual', 'ward']), 'perceptual')),
+  regions: described(
+    "exactly this many regions, in place of the method's own cut",
+    z.optional(z.int().check(z.gte(1))),
+  ),
+  sigma: described('the spread that S expects within a region, on the scale of 0 to 255', z._default(positive(), 10)),
+  discardBelow: described(
+    'mark a segmentation as discarded when its peakS is at most this',
+    z._default(z.number().check(z.gte(0), z.lte(1)), 0.2),
+  ),
+  fullScale: described('the sample value of full brightness, if not what the file implies', z.optional(positive())),
+  nodata: described('the sample value that means no reading', z.optional(z.number())),
+  merge: described(
+    'perceptual: merge one pair at a time, or many a round',
+    z._default(z.enum(['stepwise', 'batch']), 'stepwise'),
+  ),
+  features: described(
+    "ward: the samples themselves, or a range image's surface normals",
+    z._default(z.enum(['values', 'normals']), 'values'),
+  ),
+  pixelPitch: described(
+    'normals of a height map: the distance between pixels, in the unit of the heights',
+    z.optional(positive()),
+  ),
+  focalLength: described("normals of a camera's depth map: the focal length in pixels", z.optional(positive())),
+});
+
+export type MethodParameters = z.output<typeof parametersSchema>;

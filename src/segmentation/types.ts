@@ -1,0 +1,135 @@
+export type Samples =
+  | Uint8Array
+  | Uint8ClampedArray
+  | Int8Array
+  | Uint16Array
+  | Int16Array
+  | Uint32Array
+  | Int32Array
+  | Float32Array
+  | Float64Array
+  | BigUint64Array
+  | BigInt64Array;
+
+export interface Shape {
+  width: number;
+  height: number;
+  bands: number;
+}
+
+/** An image in memory. */
+export interface Raster extends Shape {
+  /** Unscaled samples, row by row, with each pixel's bands together. */
+  data: Samples;
+  /** One byte a pixel: 0 where the pixel is invalid. */
+  valid?: Uint8Array;
+  /** The sample value that means no reading. */
+  nodata?: number;
+  /** The sample value of full brightness, where the file declares one. */
+  fullScale?: number;
+}
+
+export type Method = 'inspection' | 'perceptual' | 'ward';
+
+/** What decides the merge tree. */
+export interface TreeOptions {
+  method?: Method;
+  /** The sample value that counts as 255. Default: the image's own, else a step that holds its maximum. */
+  fullScale?: number;
+  /** The sample value that means no reading. Default: the image's own. */
+  nodata?: number;
+  /** One byte a pixel: only pixels that are not 0 here are segmented. */
+  mask?: Uint8Array;
+  /** `perceptual`: one pair at a time, or many pairs a round. */
+  merge?: 'stepwise' | 'batch';
+  /** `ward`: the samples themselves, or the surface normals of a range image. */
+  features?: 'values' | 'normals';
+  /** Normals of a height map: the distance between pixels, in the unit of the samples. */
+  pixelPitch?: number;
+  /** Normals of a camera's depth map: the focal length in pixels. */
+  focalLength?: number;
+}
+
+/** What decides the level of the tree that is published. */
+export interface CutOptions {
+  /** Exactly this many regions, in place of the method's own cut. */
+  regions?: number;
+  /** The spread that S expects within a region, on the scale of 0 to 255. Default 10. */
+  sigma?: number;
+  /** A segmentation whose `peakS` is at most this is `discarded`. Default 0.2. */
+  discardBelow?: number;
+}
+
+export type SegmentOptions = TreeOptions & CutOptions;
+
+export interface Region {
+  label: number;
+  /** In pixels. */
+  area: number;
+  box: { x: number; y: number; width: number; height: number };
+  /** The mean column and row of its pixels. */
+  centroid: { x: number; y: number };
+  /** In pixel sides, those on the frame's edge and on invalid pixels included. */
+  perimeter: number;
+  /** By band, in the unit of the samples. */
+  mean: number[];
+  /** Labels, rising. */
+  neighbours: number[];
+  /** How far its mean is from its neighbours', on the scale of 0 to 255: the RMS over bands, averaged along its border. */
+  contrast: number;
+  /** A small region that stands out from its surround. Only `inspection` marks any. */
+  salient: boolean;
+}
+
+export interface CurvePoint {
+  regions: number;
+  /** Estimated on a fixed sample of the pixels. */
+  S: number;
+  /** `ward` only: the mean over pixels of the squared distance to the region's mean, on the scale of 0 to 255. */
+  meanSquaredError?: number;
+}
+
+export interface Segmentation {
+  width: number;
+  height: number;
+  /** One a pixel: 1 to `regionCount` in order of first appearance, and 0 for invalid pixels. */
+  labels: Uint32Array;
+  regionCount: number;
+  regions: Region[];
+  S: number;
+  Si: number;
+  Se: number;
+  /** The best S of any level of the tree. */
+  peakS: number;
+  /** Judges the segmentation by `peakS`, never the thing in the picture. */
+  status: 'accepted' | 'discarded';
+  borsotti: number;
+  salientCount: number;
+  /** In pixels. */
+  salientArea: number;
+  fullScale: number;
+  /** By rising region count. */
+  curve: CurvePoint[];
+  /** How many merges the whole tree has. */
+  mergeCount: number;
+  timingsMs: { initialise: number; merge: number; select: number; finish: number };
+}
+
+/** A start partition and the order in which its regions merge. Nodes are numbered as in SciPy. */
+export interface MergeTree {
+  width: number;
+  height: number;
+  /** One a pixel: start region k is node k - 1, and 0 is an invalid pixel. */
+  startLabels: Uint32Array;
+  startCount: number;
+  /** Merge i joins nodes `children[2i]` and `children[2i + 1]` into node `startCount + i`. Separate valid parts never join. */
+  children: Uint32Array;
+  /** The cost of each merge. It can fall from one to the next, so cut by order. */
+  costs: Float64Array;
+}
+
+/** A tree that is built once and cut many times. */
+export interface Hierarchy extends MergeTree {
+  /** The same result as `segment` with these options and the tree's own. */
+  cut(options?: CutOptions): Promise<Segmentation>;
+}

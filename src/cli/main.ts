@@ -1,4 +1,35 @@
 #!/usr/bin/env node
-import { program } from 'commander';
+import { CommanderError, program } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { codeOf, messageOf, UsageError } from '../shared/errors.ts';
+import { commands } from './commands.ts';
 
-program.name('segline').parse();
+program
+  .name('segline')
+  .description(manifest.description)
+  .version(manifest.version)
+  .showHelpAfterError('Add --help to see the usage.')
+  .addHelpText('after', '\nExample:\n  segline run my-images --out results')
+  .exitOverride();
+
+const [first, second] = process.argv.slice(2);
+for (const [name, entry] of Object.entries(commands)) {
+  const command = program.command(name).description(entry.summary);
+  if (name !== (first === 'help' ? second : first)) continue;
+  const [{ configure }, definition] = await Promise.all([import('./configure.ts'), entry.load()]);
+  configure(command, definition.default);
+}
+
+// A reader such as `head` has what it wants.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  console.error(error instanceof TypeError ? error : messageOf(error).replace(/^/gm, 'error: '));
+  process.exit(error instanceof UsageError ? 2 : 1);
+}

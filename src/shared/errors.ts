@@ -1,0 +1,12 @@
+/** Wrong usage or settings: the command exits with status 2. */
+export class UsageError extends Error {}
+
+export const messageOf = (error: unknown): string =>
+  // Node reports a refused connection to a name with several addresses with no message of its own.
+  error instanceof Error ? error.message || (codeOf(error) ?? error.name) : String(error);
+
+/** The code that Node and most libraries put on an error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null)?.code;
+  return typeof code === 'string' ? code : undefined;
+}

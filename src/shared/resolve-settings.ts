@@ -1,0 +1,66 @@
+// Turns flags, variables and a config file into checked settings, by the schemas alone.
+import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
+import { UsageError } from './errors.ts';
+
+export type SettingSchemas = Record<string, z.ZodMiniType>;
+export type Settings<Schemas extends SettingSchemas> = { [Name in keyof Schemas]: z.output<Schemas[Name]> };
+
+export interface SettingSources {
+  flags: Record<string, unknown>;
+  env: Record<string, string | undefined>;
+  config?: { path: string; values: Record<string, unknown> };
+}
+
+export const flagOf = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+export const variableOf = (name: string) => `SEGLINE_${flagOf(name).replaceAll('-', '_').toUpperCase()}`;
+
+/** What a schema takes as input, beneath any default or transformation. */
+export function inputOf(schema: z.core.$ZodType): z.core.$ZodTypes['_zod']['def'] {
+  const { def } = (schema as z.core.$ZodTypes)._zod;
+  if ('innerType' in def) return inputOf(def.innerType);
+  return def.type === 'pipe' ? inputOf(def.in) : def;
+}
+
+/** Reads text as the type that the schema takes. Text that does not fit is left for the schema to refuse. */
+function fromText(value: unknown, schema: z.core.$ZodType): unknown {
+  if (typeof value !== 'string') return value;
+  const input = inputOf(schema);
+  const word = value.trim().toLowerCase();
+  if (input.type === 'number') return word === '' || Number.isNaN(Number(word)) ? value : Number(word);
+  if (input.type === 'boolean') return z.stringbool().safeParse(word).data ?? value;
+  if (input.type === 'enum') return Object.values(input.entries).includes(word) ? word : value;
+  if (input.type !== 'array') return value;
+  const items = value.split(',').map((item) => item.trim());
+  return items.filter(Boolean).map((item) => fromText(item, input.element));
+}
+
+function findValue(name: string, { flags, env, config }: SettingSources): [origin: string, value: unknown] | undefined {
+  if (flags[name] !== undefined) return [`--${flagOf(name)}`, flags[name]];
+  if (env[variableOf(name)]) return [variableOf(name), env[variableOf(name)]];
+  const key = [flagOf(name), name].find((spelling) => config?.values[spelling] != null);
+  return key ? [`"${key}" in ${config?.path}`, config?.values[key]] : undefined;
+}
+
+/** Takes each setting from its flag, else its variable, else the config file, else its default. */
+export function resolveSettings<Schemas extends SettingSchemas>(
+  schemas: Schemas,
+  sources: SettingSources,
+  otherProblems: string[] = [],
+): Settings<Schemas> {
+  const settings: Record<string, unknown> = {};
+  const problems = [...otherProblems];
+  for (const [name, schema] of Object.entries(schemas)) {
+    const [origin, value] = findValue(name, sources) ?? [];
+    const parsed = schema.safeParse(fromText(value, schema), { error: english().localeError });
+    const meta = z.globalRegistry.get(schema);
+    if (parsed.success) settings[name] = parsed.data;
+    else if (!origin) problems.push(`--${flagOf(name)} is required: ${meta?.description}`);
+    else {
+      const reason = parsed.error.issues[0]?.message.replace(/^[A-Z][a-z ]+: /, '');
+      problems.push(`${origin} is ${meta?.secret ? 'wrong' : JSON.stringify(value)}: ${reason}`);
+    }
+  }
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  return settings as Settings<Schemas>;
+}

@@ -1,0 +1,89 @@
+// The settings that several commands share. A name here is the flag `--like-this` and the variable `SEGLINE_LIKE_THIS`.
+import * as z from 'zod/mini';
+
+interface Help {
+  /** What stands for the value in `--help`. */
+  placeholder?: string;
+  /** The value may hold a password, so no message repeats it. */
+  secret?: boolean;
+}
+
+export function setting<Schema extends z.ZodMiniType>(description: string, schema: Schema, help: Help = {}): Schema {
+  z.globalRegistry.add(schema, { description, ...help });
+  return schema;
+}
+
+export const toggle = (description: string) => setting(description, z._default(z.boolean(), false));
+export const text = () => z.string().check(z.minLength(1, 'expected some text'));
+export const count = () => z.int().check(z.gte(1));
+
+const secondsIn = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** `90`, `500ms`, `30s`, `10m`, `12h` or `7d`, as seconds. */
+export function duration() {
+  const form = /^(\d*\.?\d+) ?(ms|s|m|h|d)?$/i;
+  const error = 'expected a time such as 500ms, 30s, 10m, 12h or 7d';
+  const toSeconds = (written: string) => {
+    const [, amount, unit = 's'] = form.exec(written.toLowerCase()) ?? [];
+    return Number(amount) * secondsIn[unit as keyof typeof secondsIn];
+  };
+  return z.pipe(z.coerce.string().check(z.regex(form, error)), z.transform(toSeconds));
+}
+
+/** Safe as a folder's name, in a key of Redis or S3, and in a shell. */
+export const plainName = () =>
+  z
+    .string()
+    .check(
+      z.regex(
+        /^[A-Za-z0-9][\w.-]{0,99}$/,
+        'expected up to 100 letters, digits, ".", "_" or "-", from a letter or digit',
+      ),
+    );
+
+const storeAddress = text().check(
+  z.regex(/^(s3:\/\/[^/]+|(?![a-z][a-z0-9+.-]*:\/\/))/i, 'expected a folder or s3://bucket/prefix'),
+);
+const redisUrl = () => z.url({ protocol: /^rediss?$/, error: 'expected redis://host:port, or rediss:// for TLS' });
+const redisHelp = { placeholder: 'url', secret: true };
+
+export const storeSettings = {
+  out: setting('where the results are kept: a folder or s3://bucket/prefix', storeAddress, { placeholder: 'store' }),
+};
+
+export const queueSettings = {
+  redis: setting('hand the frames to workers through this Redis', z.optional(redisUrl()), redisHelp),
+  queue: setting("the queue's name, to keep several apart in one Redis", z._default(plainName(), 'segline'), {
+    placeholder: 'name',
+  }),
+};
+
+export const requiredRedis = setting('the Redis that holds the queue', redisUrl(), redisHelp);
+
+export const poolSettings = {
+  concurrency: setting('how many frames at once (default: the cores that it may use)', z.optional(count())),
+  timeLimit: setting(
+    'fail a frame that takes longer to decode and segment',
+    z.prefault(
+      duration().check(z.refine((seconds) => seconds > 0 && seconds <= 86_400 * 7, 'expected over 0, up to 7d')),
+      '10m',
+    ),
+    { placeholder: 'time' },
+  ),
+};
+
+export const lineSettings = {
+  line: setting("the line's name in the metrics", z._default(plainName(), 'default'), { placeholder: 'name' }),
+};
+
+export const serverSettings = (defaultPort: number) => ({
+  port: setting(
+    'the port to serve on; 0 picks a free one',
+    z._default(z.int().check(z.gte(0), z.lte(65_535)), defaultPort),
+  ),
+  host: setting('the address to serve on', z._default(text(), '127.0.0.1'), { placeholder: 'address' }),
+});
+
+export const logSettings = {
+  logLevel: setting('the least that is logged', z._default(z.enum(['debug', 'info', 'warn', 'error']), 'info')),
+};

@@ -1,1 +1,4 @@
 export type * from './segmentation/types.ts';
+export { ImageError, type ImageErrorCode } from './imaging/errors.ts';
+export type { Image } from './imaging/image.ts';
+export { readImage } from './imaging/read.ts';

@@ -1,0 +1,26 @@
+export type ImageErrorCode =
+  /** The file is empty, ends early, or lacks its ENVI partner. It may still be being written. */
+  | 'truncated'
+  /** The file breaks its format's rules. */
+  | 'corrupt'
+  /** No image, or a kind of image that segline does not read. */
+  | 'unsupported'
+  /** Past the stated limits. */
+  | 'too-large'
+  /** Files or settings that do not fit each other: a stack, a reference, a mask, `--bands`, `--crop`. */
+  | 'mismatch';
+
+/** A fault of the input itself: trying the same bytes again cannot help. */
+export class ImageError extends Error {
+  override readonly name = 'ImageError';
+  readonly code: ImageErrorCode;
+
+  constructor(code: ImageErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export const grouped = (count: number) => count.toLocaleString('en-US');
+
+export const truncated = (finding: string) => new ImageError('truncated', `${finding}. Is it still being written?`);

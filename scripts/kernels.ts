@@ -4,17 +4,20 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 
-const flags = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--use', 'abort=', '--importMemory'];
+const flags = ['-O3', '--enable', 'simd', '--noAssert', '--use', 'abort=', '--importMemory'];
 // Names make a CPU profile readable.
 if (process.env.KERNEL_NAMES) flags.push('--debug');
 
 // TypeScript's tools reject a decorator on a function, so the kernels write it as a comment.
-const readKernel = (path: string) => readFileSync(path, 'utf8').replace(/^\/\/ @inline$/gm, '@inline');
+const readKernel = (path: string) => readFileSync(path, 'utf8').replace(/^\/\/ (@inline|@global)$/gm, '$1');
 
 async function compile(entry: string): Promise<Uint8Array> {
   const { default: asc } = await import('assemblyscript/asc');
   let binary = new Uint8Array();
-  const { error } = await asc.main([entry, '--outFile', 'kernels.wasm', ...flags], {
+  // A folder's `arena.ts` takes the place of AssemblyScript's own allocator.
+  const arena = join(dirname(entry), 'arena');
+  const runtime = existsSync(`${arena}.ts`) ? arena : 'stub';
+  const { error } = await asc.main([entry, '--outFile', 'kernels.wasm', '--runtime', runtime, ...flags], {
     stderr: process.stderr,
     readFile: (name, base) => (existsSync(join(base, name)) ? readKernel(join(base, name)) : null),
     writeFile: (_name, contents) => {

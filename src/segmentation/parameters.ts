@@ -41,3 +41,16 @@ export const parametersSchema = z.object({
 });
 
 export type MethodParameters = z.output<typeof parametersSchema>;
+
+/** What is wrong with settings that are each right alone. */
+export function conflictsIn({ method, merge, features, pixelPitch, focalLength }: MethodParameters): string[] {
+  const geometries = [pixelPitch, focalLength].filter((value) => value !== undefined).length;
+  return [
+    merge === 'batch' && method !== 'perceptual' && `Merging in batches is for the method perceptual, not ${method}.`,
+    features === 'normals' && method !== 'ward' && `Normals are features for the method ward, not ${method}.`,
+    features === 'normals' && geometries !== 1 && 'Normals need either the pixel pitch or the focal length.',
+    features !== 'normals' &&
+      geometries > 0 &&
+      'The pixel pitch and the focal length are only for normals as features.',
+  ].filter((conflict) => conflict !== false);
+}

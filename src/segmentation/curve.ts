@@ -1,0 +1,108 @@
+// The curve of S over a tree's levels, and its peak. Scoring every pixel at every level would cost far more than all else.
+import type { Tree } from './tree.ts';
+import type { Address } from './workspace.ts';
+
+export interface Estimate {
+  level: number;
+  S: number;
+  Se: number;
+}
+
+/** Pixels sampled for the ladder of levels over the whole tree. */
+const ladderSample = 1024;
+/** Each later round looks around the best levels so far, more closely and with more pixels. */
+const rounds = [
+  { leaders: 12, between: 3, sample: 2048 },
+  { leaders: 6, between: 3, sample: 4096 },
+  { leaders: 5, between: 0, sample: 16384 },
+];
+/** The ladder stops here unless the peak may lie among finer levels. */
+const firstBaseRegions = 2048;
+
+/** The ratio between the region counts of two rungs. Single merges move S less where there are many regions. */
+const rungRatio = (regions: number) => (regions < 512 ? 1.08 : regions < 2048 ? 1.25 : 1.6);
+
+const byLevel = (a: number, b: number) => a - b;
+/** Of levels that score the same, the one with the fewest regions wins. */
+const bestFirst = (estimates: Estimate[]) => estimates.toSorted((a, b) => b.S - a.S || b.level - a.level);
+
+export class Curve {
+  /** By rising level. */
+  readonly ladder: Estimate[] = [];
+  readonly #tree: Tree;
+  readonly #sigma: number;
+  #base: Address = 0;
+
+  /** Allocates in the tree's workspace. */
+  constructor(tree: Tree, sigma: number) {
+    this.#tree = tree;
+    this.#sigma = sigma;
+    const { kernels } = tree.workspace;
+    const mark = kernels.mark();
+    let coarsest = tree.mergeCount;
+    for (let regions = firstBaseRegions; ; regions *= 16) {
+      const finest = tree.levelOf(regions);
+      kernels.release(mark);
+      this.#base = kernels.baseLevel(tree.address, finest);
+      this.ladder.unshift(...this.#estimate(this.#rungs(finest, coarsest), ladderSample));
+      coarsest = finest - 1;
+      // S is at most Se, which falls as the levels get finer, once their regions are smaller than the things in the picture.
+      if (finest === 0 || (this.ladder[0]?.Se ?? 0) < this.highest) break;
+    }
+  }
+
+  /** The highest S on the ladder. */
+  get highest(): number {
+    return Math.max(...this.ladder.map(({ S }) => S));
+  }
+
+  /** The level with the highest S. */
+  findPeak(): number {
+    const visited = new Set(this.ladder.map(({ level }) => level));
+    let estimates = this.ladder;
+    for (const { leaders, between, sample } of rounds) {
+      const known = [...visited].sort(byLevel);
+      const levels = new Set<number>();
+      for (const { level } of bestFirst(estimates).slice(0, leaders)) {
+        const at = known.indexOf(level);
+        for (const side of [known[at - 1] ?? level, known[at + 1] ?? level]) {
+          for (let step = 0; step <= between; step++)
+            levels.add(Math.round(level + ((side - level) * step) / (between + 1)));
+        }
+      }
+      for (const level of levels) visited.add(level);
+      estimates = this.#estimate([...levels].sort(byLevel), sample);
+    }
+    return bestFirst(estimates)[0]?.level ?? 0;
+  }
+
+  #rungs(finest: number, coarsest: number): number[] {
+    const { startCount } = this.#tree;
+    // Parts that never join do not count.
+    const parts = startCount - this.#tree.mergeCount - 1;
+    const levels = [];
+    for (let level = coarsest; level > finest; ) {
+      levels.unshift(level);
+      const regions = startCount - level - parts;
+      level -= Math.max(1, Math.floor(regions * (rungRatio(regions) - 1)));
+    }
+    return finest <= coarsest ? [finest, ...levels] : [];
+  }
+
+  #estimate(levels: number[], sample: number): Estimate[] {
+    const { workspace } = this.#tree;
+    const { kernels } = workspace;
+    return workspace.scoped(() => {
+      const levelsAddress = kernels.reserve(4 * levels.length);
+      const out = kernels.reserve(16 * levels.length);
+      workspace.view(Int32Array, levelsAddress, levels.length).set(levels);
+      kernels.estimateLevels(this.#base, this.#sigma, sample, levelsAddress, levels.length, out);
+      const factors = workspace.view(Float64Array, out, 2 * levels.length);
+      return levels.map((level, i) => {
+        // Without a valid pixel they are NaN.
+        const Se = factors[2 * i + 1] || 0;
+        return { level, S: (factors[2 * i] || 0) * Se, Se };
+      });
+    });
+  }
+}

@@ -1,0 +1,116 @@
+import english from 'zod/v4/locales/en.js';
+import { Curve } from './curve.ts';
+import { type Frame, loadFrame } from './frame.ts';
+import { SegmentationError } from './memory.ts';
+import { type Cut, methods } from './methods.ts';
+import { conflictsIn, type MethodParameters, parametersSchema } from './parameters.ts';
+import { describe } from './regions.ts';
+import { Tree } from './tree.ts';
+import type { CurvePoint, Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
+import { type Address, Workspace } from './workspace.ts';
+
+export { memoryNeeded, SegmentationError } from './memory.ts';
+
+interface Built {
+  frame: Frame;
+  start: Address;
+  tree: Tree;
+  timingsMs: { initialise: number; merge: number };
+}
+
+function resolve(options: SegmentOptions): MethodParameters {
+  const { data, error } = parametersSchema.safeParse(options, { error: english().localeError });
+  const problems = data ? conflictsIn(data) : error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+  if (!data || problems.length > 0) throw new SegmentationError('invalid', problems.join('\n'));
+  return data;
+}
+
+/** Each call gives the milliseconds since the one before. */
+function stopwatch(): () => number {
+  let last = performance.now();
+  return () => -last + (last = performance.now());
+}
+
+function build(workspace: Workspace, image: Raster, parameters: MethodParameters, mask?: Uint8Array): Built {
+  const method = methods[parameters.method];
+  const lap = stopwatch();
+  const frame = loadFrame(workspace, image, parameters, mask);
+  const start = method.start(workspace.kernels, frame, parameters);
+  const initialise = lap();
+  const tree = new Tree(workspace, method.merge(workspace.kernels, start, parameters));
+  return { frame, start, tree, timingsMs: { initialise, merge: lap() } };
+}
+
+/** Ward's costs are the rises in squared error, so they add up to it. `points` are by falling region count. */
+function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree): void {
+  let merge = 0;
+  let squaredError = 0;
+  for (const point of points) {
+    for (; merge < startCount - point.regions; merge++) squaredError += costs[merge] ?? 0;
+    point.meanSquaredError = squaredError / Math.max(startCount, 1);
+  }
+}
+
+function cut({ frame, start, tree, timingsMs }: Built, parameters: MethodParameters): Segmentation {
+  const { method, regions, sigma, discardBelow } = parameters;
+  const lap = stopwatch();
+  const curve = new Curve(tree, sigma);
+  const chosen: Cut =
+    regions === undefined
+      ? methods[method].cut(tree, curve, start, parameters)
+      : { partition: tree.cut(tree.levelOf(regions)) };
+  const select = lap();
+
+  const { listRegions, areas, ...measures } = describe(tree.workspace, frame, chosen.partition, sigma);
+  const S = measures.Si * measures.Se;
+  const peakS = chosen.isPeak ? S : Math.max(S, curve.highest);
+  const salient = chosen.salient ?? [];
+  const points: CurvePoint[] = curve.ladder.map(({ level, S }) => ({ regions: tree.startCount - level, S }));
+  if (method === 'ward') addMeanSquaredError(points, tree);
+
+  let listed: Region[] | undefined;
+  return {
+    width: frame.width,
+    height: frame.height,
+    ...measures,
+    get regions() {
+      listed ??= listRegions(new Set(salient));
+      return listed;
+    },
+    S,
+    peakS,
+    status: peakS > discardBelow ? 'accepted' : 'discarded',
+    salientCount: salient.length,
+    salientArea: salient.reduce((sum, label) => sum + (areas[label] ?? 0), 0),
+    fullScale: frame.fullScale,
+    curve: points.reverse(),
+    mergeCount: tree.mergeCount,
+    timingsMs: { ...timingsMs, select, finish: lap() },
+  };
+}
+
+/** Reusing memory saves its page faults, but it never shrinks, so a workspace that grew past this is let go. */
+const keptBytes = 256 * 2 ** 20;
+let kept: Workspace | undefined;
+
+/** Segments an image on the calling thread. */
+export async function segment(image: Raster, options: SegmentOptions = {}): Promise<Segmentation> {
+  const parameters = resolve(options);
+  const workspace = kept ?? new Workspace();
+  try {
+    return workspace.scoped(() => cut(build(workspace, image, parameters, options.mask), parameters));
+  } finally {
+    kept = workspace.bytes <= keptBytes ? workspace : undefined;
+  }
+}
+
+/** Builds an image's merge tree, to cut at any number of levels. It holds a copy of the image for as long as it is kept. */
+export async function buildHierarchy(image: Raster, options: SegmentOptions = {}): Promise<Hierarchy> {
+  const parameters = resolve(options);
+  const workspace = new Workspace();
+  const built = build(workspace, image, parameters, options.mask);
+  return {
+    ...built.tree.copyOut(built.frame),
+    cut: async (cutOptions = {}) => workspace.scoped(() => cut(built, resolve({ ...parameters, ...cutOptions }))),
+  };
+}

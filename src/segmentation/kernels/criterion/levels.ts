@@ -1,0 +1,239 @@
+// Estimates S at chosen levels of a tree, on a fixed sample of the pixels.
+import { mark, release } from '../arena';
+import { plainBorders } from '../borders';
+import { Means, measureMeans } from '../means';
+import { Partition } from '../partition';
+import { Spectrum, blend, copyVectors } from '../simd';
+import { Span, span, zeros } from '../span';
+import { Tree } from '../tree';
+import { Neighbours } from './neighbours';
+import { Score, Scorer } from './scorer';
+
+const TOLERANCE: f32 = 2e-3;
+const NEVER = i32.MAX_VALUE;
+
+/**
+ * The finest level that estimates start from. Its regions are renumbered in the order of the tree's leaves,
+ * so that every coarser region is a stretch of them, and every merge joins a stretch to the next.
+ */
+@unmanaged
+export class BaseLevel {
+  partition: Partition;
+  /** By the partition's label. Everything else here is by rank. */
+  ranks: Span<i32>;
+  /** The merge that joins a region to the next. */
+  joinedAt: Span<i32>;
+  means: Means;
+  neighbours: Neighbours;
+
+  constructor(tree: Tree, merges: i32) {
+    const partition = merges ? tree.cut(merges) : tree.start;
+    const count = partition.count;
+    this.partition = partition;
+    this.ranks = span<i32>(count + 1);
+    this.joinedAt = span<i32>(count + 1);
+    this.means = new Means(count, partition.frame.vectors);
+    this.neighbours = new Neighbours(count, 3 * count);
+    this.rankLeaves(tree, merges);
+
+    const scratch = mark();
+    const means = measureMeans(partition);
+    for (let label = 1; label <= count; label++) {
+      this.means.areas[this.ranks[label]] = means.areas[label];
+      copyVectors(this.means.of(this.ranks[label]), means.of(label), means.vectors);
+    }
+    release(scratch);
+
+    const borders = plainBorders(partition);
+    for (let index = 0; index < borders.count; index++) {
+      const border = borders.at(index);
+      border.low = this.ranks[border.low];
+      border.high = this.ranks[border.high];
+    }
+    this.neighbours.fill(borders);
+    release(scratch);
+  }
+
+  /** Each region is a chain of labels that starts with its lowest. A merge hangs one chain behind another. */
+  private rankLeaves(tree: Tree, merges: i32): void {
+    const count = this.partition.count;
+    const scratch = mark();
+    const labelOf = tree.joinsAfter(merges).newLabels;
+    const lowest = tree.lowestLabels(tree.mergeCount);
+    const next = zeros<i32>(count + 1);
+    const last = span<i32>(count + 1);
+    const joinedAt = span<i32>(count + 1);
+    for (let label = 1; label <= count; label++) last[label] = label;
+    for (let merge = merges; merge < tree.mergeCount; merge++) {
+      const a = labelOf[lowest[tree.children[2 * merge]]];
+      const b = labelOf[lowest[tree.children[2 * merge + 1]]];
+      const front = min(a, b);
+      const back = max(a, b);
+      next[last[front]] = back;
+      joinedAt[last[front]] = merge;
+      last[front] = last[back];
+      last[back] = 0;
+    }
+    for (let head = 1, rank = 1; head <= count; head++) {
+      for (let label = last[head] ? head : 0; label; label = next[label], rank++) {
+        this.ranks[label] = rank;
+        this.joinedAt[rank] = next[label] ? joinedAt[label] : NEVER;
+      }
+    }
+    release(scratch);
+  }
+}
+
+/** What a sweep keeps of a region. */
+@unmanaged
+class Stretch {
+  joinedAt: i32;
+  /** Its pixels in the sample end here, and start where those of the one before end. */
+  sampleEnd: i32;
+  inner: f32;
+  external: f32;
+}
+
+/** One level, which moves up the tree in place. Only regions that changed, or whose neighbours did, are scored again. */
+@unmanaged
+class Sweep {
+  private count: i32;
+  private stretches: Span<Stretch>;
+  private means: Means;
+  private neighbours: Neighbours;
+  private sample: Spectrum;
+  private scorer: Scorer;
+  private hasChanged: Span<bool>;
+  private newLabels: Span<i32>;
+  private listedBy: Span<i32>;
+  private score: Score = new Score();
+
+  constructor(
+    base: BaseLevel,
+    sigma: f64,
+    private sampleSize: i32,
+  ) {
+    const frame = base.partition.frame;
+    const count = base.partition.count;
+    this.count = count;
+    const means = base.means.clone(count);
+    const neighbours = base.neighbours.clone(count);
+    this.means = means;
+    this.neighbours = neighbours;
+    this.scorer = new Scorer(means, neighbours, count, frame.bands, sigma, TOLERANCE);
+    this.hasChanged = span<bool>(count + 1);
+    this.newLabels = span<i32>(count + 1);
+    this.listedBy = span<i32>(count + 1);
+    this.stretches = zeros<Stretch>(count + 2);
+    this.sample = frame.spectra(sampleSize);
+    memory.fill(this.hasChanged.addressOf(0), 1, count + 1);
+
+    const stretches = this.stretches;
+    const labels = base.partition.labels;
+    const pixels = frame.sample(sampleSize);
+    for (let i = 0; i < sampleSize; i++) stretches[base.ranks[labels[pixels[i]]] + 1].sampleEnd++;
+    for (let rank = 1; rank <= count; rank++) {
+      stretches[rank].sampleEnd += stretches[rank - 1].sampleEnd;
+      stretches[rank].joinedAt = base.joinedAt[rank];
+    }
+    for (let i = 0; i < sampleSize; i++) {
+      const place = stretches[base.ranks[labels[pixels[i]]]].sampleEnd++;
+      frame.read(pixels[i], 1, this.sample.from(place * frame.vectors));
+    }
+  }
+
+  /** Moves up to the level after `merges` merges. */
+  advance(merges: i32): void {
+    const stretches = this.stretches;
+    const means = this.means;
+    const oldCount = this.count;
+    let count = 0;
+    let joinsPrevious = false;
+    for (let label = 1; label <= oldCount; label++) {
+      if (joinsPrevious) {
+        means.areas[count] += means.areas[label];
+        blend(means.of(count), means.of(label), f32(means.areas[label]) / f32(means.areas[count]), means.vectors);
+      } else {
+        means.areas[++count] = means.areas[label];
+        copyVectors(means.of(count), means.of(label), means.vectors);
+      }
+      this.hasChanged[count] = joinsPrevious || this.hasChanged[label];
+      this.newLabels[label] = count;
+      joinsPrevious = stretches[label].joinedAt < merges;
+      stretches.as<v128>()[count] = stretches.as<v128>()[label];
+    }
+    this.count = count;
+    this.joinNeighbours(oldCount);
+  }
+
+  /** Writes Si and Se. */
+  estimate(out: Span<f64>): void {
+    const stretches = this.stretches;
+    const score = this.score;
+    let inner = 0.0;
+    let external = 0.0;
+    this.scorer.reset();
+    for (let label = 1; label <= this.count; label++) {
+      const stretch = stretches[label];
+      const first = stretches[label - 1].sampleEnd;
+      if (first === stretch.sampleEnd) continue;
+      if (this.needsScore(label)) {
+        score.inner = score.external = 0;
+        const pixels = this.sample.from(first * this.means.vectors);
+        this.scorer.score(label, this.scorer.lineUp(label), pixels, stretch.sampleEnd - first, score);
+        stretch.inner = f32(score.inner);
+        stretch.external = f32(score.external);
+      }
+      inner += stretch.inner;
+      external += stretch.external;
+    }
+    this.hasChanged.clear(this.count + 1);
+    out[0] = inner / this.sampleSize;
+    out[1] = external / this.sampleSize;
+  }
+
+  @inline private needsScore(label: i32): bool {
+    const neighbours = this.neighbours.of(label);
+    let needed = this.hasChanged[label];
+    for (let i = 0, end = this.neighbours.countOf(label); i < end && !needed; i++)
+      needed = this.hasChanged[neighbours[i]];
+    return needed;
+  }
+
+  private joinNeighbours(oldCount: i32): void {
+    const ends = this.neighbours.ends;
+    const labels = this.neighbours.labels;
+    const newLabels = this.newLabels;
+    const listedBy = this.listedBy;
+    listedBy.clear(this.count + 1);
+    for (let old = 1, read = 0, written = 0; old <= oldCount; old++) {
+      const label = newLabels[old];
+      listedBy[label] = label;
+      for (const end = ends[old]; read < end; read++) {
+        const neighbour = newLabels[labels[read]];
+        labels[written] = neighbour;
+        written += i32(listedBy[neighbour] !== label);
+        listedBy[neighbour] = label;
+      }
+      ends[label] = written;
+    }
+  }
+}
+
+/** For each of `count` levels, given as rising numbers of merges, writes Si and Se to `out`. */
+export function estimateLevels(
+  base: BaseLevel,
+  sigma: f64,
+  sampleSize: i32,
+  levels: Span<i32>,
+  count: i32,
+  out: Span<f64>,
+): void {
+  const scratch = mark();
+  const sweep = new Sweep(base, sigma, min(sampleSize, base.partition.frame.validCount));
+  for (let i = 0; i < count; i++) {
+    sweep.advance(levels[i]);
+    sweep.estimate(out.from(2 * i));
+  }
+  release(scratch);
+}

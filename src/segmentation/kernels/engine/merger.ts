@@ -1,0 +1,189 @@
+// The merge engine. A cost is any class with these methods:
+//
+//   between(region, neighbour, border): f64   not negative; a pair that costs Infinity never merges
+//   join(kept, absorbed, border): void        `kept` becomes the union
+//
+// and, for hubs (see Shortlist):
+//
+//   remember(hub, anchor): usize              copies the hub's statistics to `anchor`, or to a new block if that is 0
+//   drift(hub, anchor): f64                   how far the hub has changed since
+//   steepness(hub, neighbour, border, cost)   the most that √cost can fall for each unit of drift
+//   areTwins(a, b): bool                      whether two neighbours that cost the same now always will
+//
+// Of pairs that cost the same, the one whose newer node is oldest merges first, then the one whose other node is.
+import { Border } from '../borders';
+import { Span, span, zeros } from '../span';
+import { Tree } from '../tree';
+import { Adjacency } from './adjacency';
+import { OfferQueue } from './queue';
+import { HUB_DEGREE, Shortlist } from './shortlist';
+
+/**
+ * Each pair belongs to its newer node, and each region has one offer in the queue: the cheapest of its own pairs.
+ * So a merge leaves its neighbours' offers alone. They can only be too low, and are checked when they come up.
+ */
+@unmanaged
+export class Merger<Cost> {
+  private queue: OfferQueue;
+  private partners: Span<i32>;
+  private isHub: Span<bool>;
+  /** Set only where `isHub` is. */
+  private shortlists: Span<usize>;
+  /** The costs of all the links of the hub that was priced last. */
+  private prices: Span<f64>;
+
+  constructor(
+    private graph: Adjacency,
+    private cost: Cost,
+    private tree: Tree,
+  ) {
+    const count = graph.regionCount;
+    this.queue = new OfferQueue(count);
+    this.partners = span<i32>(count + 1);
+    this.isHub = zeros<bool>(count + 1);
+    this.shortlists = span<usize>(count + 1);
+    this.prices = span<f64>(count);
+    for (let region = 1; region <= count; region++) this.offer(region);
+  }
+
+  /** Merges the cheapest pair, again and again, until none is left. */
+  mergeStepwise(): void {
+    for (let merged = 0; (merged = this.mergeCheapest(Infinity)); ) this.offer(merged);
+  }
+
+  /**
+   * Martínez-Usó's section 5. A round walks the pairs by rising cost, up to `share` of the largest cost, and merges each
+   * whose regions are untouched in that round. The largest cost is looked up whenever the regions have halved.
+   */
+  mergeInBatches(share: f64): void {
+    const merged = span<i32>(this.graph.regionCount);
+    let threshold = 0.0;
+    let nextLookUp = 0;
+    while (true) {
+      if (this.tree.mergeCount >= nextLookUp) {
+        threshold = share * this.largestCost();
+        nextLookUp = (this.tree.mergeCount + this.graph.regionCount + 1) / 2;
+      }
+      let count = 0;
+      // A merged region makes no offer until the round ends, and its pairs are all its own.
+      for (let region = 0; (region = this.mergeCheapest(count ? threshold : Infinity)); ) merged[count++] = region;
+      if (count === 0) return;
+      for (let i = 0; i < count; i++) this.offer(merged[i]);
+    }
+  }
+
+  private largestCost(): f64 {
+    const graph = this.graph;
+    let largest = 0.0;
+    for (let region = 1; region <= graph.regionCount; region++) {
+      if (graph.nodeOf(region) < 0) continue;
+      if (this.isHub[region]) this.shortlistOf(region).forget();
+      graph.tidy(region, 0);
+      const links = graph.linksOf(region);
+      for (let index = 0; index < links.count; index++) {
+        const neighbour = graph.neighbourAt(links, index);
+        if (neighbour < region)
+          largest = max(largest, this.cost.between(region, neighbour, graph.borderAt(links, index)));
+      }
+    }
+    return largest;
+  }
+
+  /** Gives the merged region, or 0 where no pair is within the limit. */
+  private mergeCheapest(limit: f64): i32 {
+    const graph = this.graph;
+    while (true) {
+      const offer = this.queue.peek<Adjacency>(graph);
+      if (!offer || offer.cost > limit) return 0;
+      const price = offer.cost;
+      const region = offer.region;
+      const isFresh = graph.isFresh(offer);
+      this.queue.pop();
+      if (!isFresh) continue;
+      const partner = this.partners[region];
+      // An absorbed partner's node is negative, and a grown one's is newer.
+      if (u32(graph.nodeOf(partner)) < u32(graph.nodeOf(region))) return this.merge(region, partner, price);
+      this.offer(region);
+    }
+  }
+
+  @inline private merge(a: i32, b: i32, price: f64): i32 {
+    const graph = this.graph;
+    const kept = select(a, b, graph.linksOf(a).count >= graph.linksOf(b).count);
+    const absorbed = a + b - kept;
+    const firstGained = graph.linksOf(kept).count;
+    this.cost.join(kept, absorbed, graph.hasBorders ? graph.sharedBorder(absorbed, kept) : changetype<Border>(0));
+    graph.join(kept, absorbed, this.tree.add(graph.nodeOf(a), graph.nodeOf(b), price));
+    if (graph.hasBorders && this.isHub[kept]) this.addUpGainedBorders(kept, firstGained);
+    return kept;
+  }
+
+  /** A gained neighbour may have a parked border with the hub too, and only its own list shows both. */
+  private addUpGainedBorders(hub: i32, firstGained: i32): void {
+    const graph = this.graph;
+    const links = graph.linksOf(hub);
+    const shortlist = this.shortlistOf(hub);
+    for (let index = firstGained; index < links.count; index++) {
+      const neighbour = graph.find(graph.neighbourAt(links, index));
+      if (neighbour === shortlist.sentinel) shortlist.forget();
+      if (!this.isHub[neighbour]) graph.tidy(neighbour, 0);
+    }
+  }
+
+  /** Queues the cheapest of a region's own pairs. */
+  private offer(region: i32): void {
+    let cheapest = Infinity;
+    if (this.isHub[region] || this.graph.linksOf(region).count >= HUB_DEGREE) cheapest = this.priceHub(region);
+    else cheapest = this.price(region, 0, false);
+    if (cheapest < Infinity) this.queue.push(cheapest, this.graph.nodeOf(region), region);
+  }
+
+  private priceHub(hub: i32): f64 {
+    const graph = this.graph;
+    if (!this.isHub[hub]) {
+      this.isHub[hub] = true;
+      this.shortlists[hub] = changetype<usize>(new Shortlist());
+    }
+    const shortlist = this.shortlistOf(hub);
+    if (shortlist.parked) {
+      const cheapest = this.price(hub, shortlist.parked, false);
+      if (shortlist.vouchesFor<Cost>(graph, this.cost, hub, cheapest)) return cheapest;
+    }
+    const cheapest = this.price(hub, 0, true);
+    if (graph.linksOf(hub).count < HUB_DEGREE / 2) shortlist.forget();
+    else shortlist.draw<Cost>(graph, this.cost, hub, this.prices, cheapest, this.isHub);
+    return cheapest;
+  }
+
+  /** Finds a region's partner among its links from `first` on. With `recordAll`, `prices` gets the cost of every link. */
+  @inline private price(region: i32, first: i32, recordAll: bool): f64 {
+    const graph = this.graph;
+    graph.tidy(region, first);
+    const links = graph.linksOf(region);
+    const node = graph.nodeOf(region);
+    let cheapestBits = reinterpret<u64>(Infinity);
+    let partner = 0;
+    let partnerNode = 0;
+    for (let index = first, end = links.count; index < end; index++) {
+      const neighbour = graph.neighbourAt(links, index);
+      const neighbourNode = graph.nodeOf(neighbour);
+      const border = graph.borderAt(links, index);
+      // A hub must not rely on what it parked of this region.
+      if (this.isHub[neighbour]) graph.addLink(neighbour, region, border);
+      if (neighbourNode > node && !recordAll) continue;
+      const price = this.cost.between(region, neighbour, border);
+      if (recordAll) this.prices[index] = price;
+      if (recordAll && neighbourNode > node) continue;
+      const isCheaper = reinterpret<u64>(price) < cheapestBits + u64(neighbourNode < partnerNode);
+      cheapestBits = select(reinterpret<u64>(price), cheapestBits, isCheaper);
+      partner = select(neighbour, partner, isCheaper);
+      partnerNode = select(neighbourNode, partnerNode, isCheaper);
+    }
+    this.partners[region] = partner;
+    return reinterpret<f64>(cheapestBits);
+  }
+
+  @inline private shortlistOf(hub: i32): Shortlist {
+    return changetype<Shortlist>(this.shortlists[hub]);
+  }
+}

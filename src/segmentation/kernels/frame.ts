@@ -1,0 +1,93 @@
+import { Spectrum, scramble } from './simd';
+import { Span, span } from './span';
+
+/** In the order of `sampleTypes` in ../frame.ts. */
+export const enum SampleType {
+  U8,
+  U16,
+  I16,
+  F32,
+  F64,
+}
+
+/** Four whole-number samples, each in a lane of 32 bits. */
+// @inline
+export function loadIntegers<T>(address: usize): v128 {
+  if (sizeof<T>() === 1) return i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(v128.load32_zero(address)));
+  return isSigned<T>() ? v128.load16x4_s(address) : v128.load16x4_u(address);
+}
+
+// @inline
+function loadScaled<T>(address: usize, scale: v128): v128 {
+  if (isInteger<T>()) return f32x4.mul(f32x4.convert_i32x4_s(loadIntegers<T>(address)), scale);
+  if (sizeof<T>() === 4) return f32x4.mul(v128.load(address), scale);
+  const low = f32x4.demote_f64x2_zero(v128.load(address));
+  const high = f32x4.demote_f64x2_zero(v128.load(address, 16));
+  return f32x4.mul(v128.shuffle<f64>(low, high, 0, 2), scale);
+}
+
+/** An image's samples in their own type. Kernels see them through `read`, as spectra on the scale of 0 to 255. */
+@unmanaged
+export class Frame {
+  pixelCount: i32;
+  /** The length of a spectrum. */
+  vectors: i32;
+
+  constructor(
+    public width: i32,
+    public height: i32,
+    public bands: i32,
+    public type: SampleType,
+    public samples: usize,
+    /** 1 for a valid pixel and 0 for any other. */
+    public valid: Span<u8>,
+    public validCount: i32,
+    public scale: f64,
+  ) {
+    this.pixelCount = width * height;
+    this.vectors = (bands + 3) >> 2;
+  }
+
+  spectra(count: i32): Spectrum {
+    return span<v128>(i64(count) * this.vectors);
+  }
+
+  /** Writes `count` pixels as spectra. Invalid pixels come out as they are, NaN included. */
+  read(first: i32, count: i32, spectra: Spectrum): void {
+    if (this.type === SampleType.U8) this.convert<u8>(first, count, spectra);
+    else if (this.type === SampleType.U16) this.convert<u16>(first, count, spectra);
+    else if (this.type === SampleType.I16) this.convert<i16>(first, count, spectra);
+    else if (this.type === SampleType.F32) this.convert<f32>(first, count, spectra);
+    else this.convert<f64>(first, count, spectra);
+  }
+
+  private convert<T>(first: i32, count: i32, spectra: Spectrum): void {
+    const last = this.vectors - 1;
+    const scale = f32x4.splat(f32(this.scale));
+    const realBands = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(this.bands - 4 * last));
+    const pixelBytes = usize(this.bands) * sizeof<T>();
+    let pixel = this.samples + usize(first) * pixelBytes;
+    for (let i = 0; i < count; i++, pixel += pixelBytes) {
+      for (let v = 0; v < last; v++) spectra[v] = loadScaled<T>(pixel + v * 4 * sizeof<T>(), scale);
+      spectra[last] = v128.and(loadScaled<T>(pixel + last * 4 * sizeof<T>(), scale), realBands);
+      spectra = spectra.from(last + 1);
+    }
+  }
+
+  /** Picks `count` valid pixels, at most `validCount`: one from each of as many equal stretches, always the same ones. */
+  sample(count: i32): Span<i32> {
+    const pixels = span<i32>(count);
+    const total = i64(this.validCount);
+    const allValid = this.validCount === this.pixelCount;
+    let pixel = -1;
+    let passed = 0;
+    for (let i = 0; i < count; i++) {
+      const start = i32((total * i) / count);
+      const rank = start + i32(scramble(i) % u32(i32((total * (i + 1)) / count) - start));
+      if (allValid) pixel = rank;
+      else while (passed <= rank) passed += this.valid[++pixel];
+      pixels[i] = pixel;
+    }
+    return pixels;
+  }
+}

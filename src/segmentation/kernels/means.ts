@@ -1,0 +1,73 @@
+import { mark, release } from './arena';
+import { Partition } from './partition';
+import { Spectrum } from './simd';
+import { Span, span, zeros } from './span';
+
+/** Each region's area and mean spectrum, by label. */
+@unmanaged
+export class Means {
+  areas: Span<i32>;
+  spectra: Spectrum;
+
+  constructor(
+    count: i32,
+    public vectors: i32,
+  ) {
+    this.areas = zeros<i32>(count + 1);
+    this.spectra = span<v128>(i64(count + 1) * vectors);
+  }
+
+  @inline of(label: i32): Spectrum {
+    return this.spectra.from(label * this.vectors);
+  }
+
+  clone(count: i32): Means {
+    const copy = new Means(count, this.vectors);
+    copy.areas.copy(this.areas, count + 1);
+    copy.spectra.copy(this.spectra, (count + 1) * this.vectors);
+    return copy;
+  }
+}
+
+/** Adds a row's runs to the regions' sums, which are f64 so that a large region loses nothing. */
+function addRow(partition: Partition, row: i32, pixels: Spectrum, areas: Span<i32>, sums: Span<v128>): void {
+  const vectors = partition.frame.vectors;
+  const rowEnd = row + partition.frame.width;
+  for (let start = row, end = 0; start < rowEnd; start = end) {
+    end = partition.runEnd(start, rowEnd);
+    const label = partition.labels[start];
+    areas[label] += end - start;
+    const run = pixels.from((start - row) * vectors);
+    const runVectors = (end - start) * vectors;
+    const total = sums.from(2 * label * vectors);
+    for (let v = 0; v < vectors; v++) {
+      let sum = run[v];
+      for (let i = v + vectors; i < runVectors; i += vectors) sum = f32x4.add(sum, run[i]);
+      total[2 * v] = f64x2.add(total[2 * v], f64x2.promote_low_f32x4(sum));
+      total[2 * v + 1] = f64x2.add(total[2 * v + 1], f64x2.promote_low_f32x4(v128.shuffle<f64>(sum, sum, 1, 1)));
+    }
+  }
+}
+
+export function measureMeans(partition: Partition): Means {
+  const frame = partition.frame;
+  const vectors = frame.vectors;
+  const means = new Means(partition.count, vectors);
+  const scratch = mark();
+  const sums = zeros<v128>(i64(partition.count + 1) * 2 * vectors);
+  const pixels = frame.spectra(frame.width);
+  for (let row = 0; row < frame.pixelCount; row += frame.width) {
+    frame.read(row, frame.width, pixels);
+    addRow(partition, row, pixels, means.areas, sums);
+  }
+  for (let label = 1; label <= partition.count; label++) {
+    const share = f64x2.splat(1 / f64(means.areas[label]));
+    for (let v = label * vectors; v < (label + 1) * vectors; v++) {
+      const low = f32x4.demote_f64x2_zero(f64x2.mul(sums[2 * v], share));
+      const high = f32x4.demote_f64x2_zero(f64x2.mul(sums[2 * v + 1], share));
+      means.spectra[v] = v128.shuffle<f64>(low, high, 0, 2);
+    }
+  }
+  release(scratch);
+  return means;
+}

@@ -1,0 +1,46 @@
+// Each method is a start partition, a merge cost, a cut and a finish.
+import type { Curve } from './curve.ts';
+import type { Frame } from './frame.ts';
+import { SegmentationError } from './memory.ts';
+import type { MethodParameters } from './parameters.ts';
+import type { Tree } from './tree.ts';
+import type { Address, Kernels } from './workspace.ts';
+
+export interface Cut {
+  partition: Address;
+  isPeak?: boolean;
+  /** Labels. */
+  salient?: number[];
+}
+
+export interface MethodSteps {
+  /** Gives whatever `merge` and `cut` need of the frame. */
+  start(kernels: Kernels, frame: Frame, parameters: MethodParameters): Address;
+  /** Gives the tree's address. */
+  merge(kernels: Kernels, start: Address, parameters: MethodParameters): Address;
+  /** The method's own choice of regions, where no count is asked for. It may run many times on one tree. */
+  cut(tree: Tree, curve: Curve, start: Address, parameters: MethodParameters): Cut;
+}
+
+const atPeakOfS = (tree: Tree, curve: Curve): Cut => ({ partition: tree.cut(curve.findPeak()), isPeak: true });
+
+function wardFeatures(kernels: Kernels, frame: Frame, parameters: MethodParameters): Address {
+  if (parameters.features === 'values') return frame.address;
+  if (frame.bands !== 1) {
+    throw new SegmentationError('invalid', `Normals need a range image of one band, but this one has ${frame.bands}.`);
+  }
+  return kernels.surfaceNormals(frame.address, parameters.pixelPitch ?? 0, parameters.focalLength ?? 0);
+}
+
+export const methods: Record<MethodParameters['method'], MethodSteps> = {
+  perceptual: {
+    start: (kernels, frame) => kernels.startByQuadtree(frame.address),
+    merge: (kernels, start, { merge }) => kernels.mergeByD(start, merge === 'batch'),
+    cut: atPeakOfS,
+  },
+  ward: {
+    start: (kernels, frame, parameters) => kernels.singlePixels(wardFeatures(kernels, frame, parameters)),
+    merge: (kernels, pixels) => kernels.mergeByWard(pixels),
+    cut: atPeakOfS,
+  },
+};

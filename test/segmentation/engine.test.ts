@@ -1,0 +1,91 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { buildHierarchy } from '../../src/segmentation/index.ts';
+import { bell, cells, grid, paint, randomFrom, specks } from '../support/scenes.ts';
+import { distanceD, NaiveGraph, ward, wrongMerges } from './naive.ts';
+
+const seed = fc.nat();
+const side = (most) => fc.integer({ min: 1, max: most });
+
+/** Two backgrounds with a ragged border, each with more neighbours than make a hub. */
+function twoHubs(size, pitch, bands, seed, noise) {
+  const random = randomFrom(seed);
+  const shades = Array.from({ length: size * size }, () => 120 + Math.floor(random() * 40) * 3);
+  const valueAt = (x, y, band) => {
+    const isSpeck = x % pitch >= pitch / 2 && y % pitch >= pitch / 2;
+    const isChained = x % pitch < pitch / 2 && y % (3 * pitch) >= 2.5 * pitch && x % (4 * pitch) >= pitch;
+    const shade = shades[Math.floor(y / pitch) * size + Math.floor((2 * x) / pitch) + band];
+    return (isSpeck || isChained ? shade : x < size / 2 + (y % 3) ? 20 : 240) + noise * bell(random);
+  };
+  return paint(size, size, bands, valueAt, Float32Array);
+}
+
+describe('ward', () => {
+  const treeOf = (image) => buildHierarchy(image, { method: 'ward', fullScale: 255 });
+
+  test('spells out the whole tree of a small image', async () => {
+    const tree = await treeOf(
+      grid([
+        [0, 1, 50],
+        [4, 90, 56],
+      ]),
+    );
+    expect([...tree.children]).toEqual([0, 1, 3, 6, 2, 5, 4, 8, 7, 9]);
+    [0.5, 49 / 6, 18, 2738 / 3, 36481 / 6].forEach((cost, merge) => expect(tree.costs[merge]).toBeCloseTo(cost, 9));
+  });
+
+  test('always merges the cheapest pair, for every sample type', () => {
+    const types = fc.constantFrom(Uint8ClampedArray, Uint16Array, Int16Array, Float32Array, Float64Array);
+    return fc.assert(
+      fc.asyncProperty(side(12), side(12), side(9), seed, types, async (width, height, bands, seed, Type) => {
+        const image = cells(width, height, bands, { seed, count: 3, noise: 8, Type });
+        expect(wrongMerges(image, await treeOf(image), ward, 1e-10)).toEqual([]);
+      }),
+      { numRuns: 60 },
+    );
+  });
+
+  test('of equal pairs, merges those with the oldest nodes first', async () => {
+    const image = paint(9, 7, 1, () => 5);
+    const tree = await treeOf(image);
+    const graph = new NaiveGraph(image, tree, ward);
+    const expected = Array.from(tree.costs).flatMap(() => {
+      const [{ older, newer }] = graph.pairs();
+      graph.merge(older, newer);
+      return [older, newer];
+    });
+    expect([...tree.children]).toEqual(expected);
+  });
+
+  test.each([
+    ['equal specks', specks(45, 1, 15)],
+    ['varied specks in noise', specks(42, 2, 14, { noise: 1, varied: true, Type: Float32Array })],
+    ['two backgrounds', twoHubs(40, 2, 3, 1, 0.5)],
+    ['a checkerboard', paint(44, 44, 1, (x, y) => ((x + y) & 1) * 255)],
+  ])('stays exact for a region with hundreds of neighbours: %s', async (_, image) => {
+    expect(wrongMerges(image, await treeOf(image), ward, 1e-10)).toEqual([]);
+  });
+});
+
+describe('D', () => {
+  const treeOf = (image, merge = 'stepwise') => buildHierarchy(image, { method: 'perceptual', fullScale: 255, merge });
+
+  test('always merges the cheapest pair', () =>
+    fc.assert(
+      fc.asyncProperty(side(24), side(24), side(4), seed, async (width, height, bands, seed) => {
+        const image = cells(width, height, bands, { seed, count: 8, noise: 6 });
+        expect(wrongMerges(image, await treeOf(image), distanceD, 1e-4)).toEqual([]);
+      }),
+      { numRuns: 30 },
+    ));
+
+  test.each([
+    ['equal specks', specks(160, 3, 20)],
+    ['varied specks in noise', specks(160, 3, 20, { noise: 1, varied: true })],
+    ['two backgrounds', twoHubs(192, 8, 2, 1, 1)],
+  ])('stays exact for a region with hundreds of neighbours: %s', async (_, image) => {
+    const tree = await treeOf(image);
+    expect(tree.startCount).toBeGreaterThan(300);
+    expect(wrongMerges(image, tree, distanceD, 1e-4)).toEqual([]);
+  });
+});

@@ -1,0 +1,133 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { buildHierarchy, segment } from '../../src/segmentation/index.ts';
+import { parametersSchema } from '../../src/segmentation/parameters.ts';
+import { criterionOf, faultsOf, regionsOf } from '../support/brute-force.ts';
+import { cells, hardImages, paint, randomFrom, specks } from '../support/scenes.ts';
+
+const methods = parametersSchema.shape.method.def.innerType.options;
+const variants = [...methods.map((method) => ({ method })), { method: 'perceptual', merge: 'batch' }];
+
+const side = fc.oneof(fc.constant(1), fc.integer({ min: 1, max: 70 }));
+const images = fc
+  .tuple(side, side, fc.constantFrom(1, 2, 3, 4, 5, 19), fc.nat(), fc.constantFrom('cells', 'cells', 'flat', 'noise'))
+  .map(([width, height, bands, seed, kind]) => {
+    if (kind === 'cells') return cells(width, height, bands, { seed, noise: seed % 12 });
+    const random = randomFrom(seed);
+    return paint(width, height, bands, () => (kind === 'flat' ? seed % 256 : 255 * random()));
+  });
+
+/** Blocks and single pixels are invalid, so that there are often several separate parts. */
+function maskFor({ width, height }, seed) {
+  const random = randomFrom(seed);
+  const share = random() * 0.5;
+  return paint(
+    width,
+    height,
+    1,
+    (x, y) => Number(random() > share && x !== seed % 40 && (x >> 3) % 5 !== y >> 3),
+    Uint8Array,
+  ).data;
+}
+
+function expectCriterion(image, result, sigma = 10) {
+  const expected = criterionOf(image, result.labels, { sigma, fullScale: result.fullScale });
+  for (const name of ['Si', 'Se', 'S']) expect(Math.abs(result[name] - expected[name]), name).toBeLessThan(3e-5);
+  expect(result.borsotti / expected.borsotti).toBeCloseTo(1, 3);
+}
+
+describe.each(variants)('%o', (options) => {
+  test('every partition is connected, complete, consecutive and repeatable, with S as the formula has it', () =>
+    fc.assert(
+      fc.asyncProperty(images, fc.constantFrom(3, 10, 40), async (image, sigma) => {
+        const result = await segment(image, { ...options, sigma });
+        expect(faultsOf(result)).toEqual([]);
+        expectCriterion(image, result, sigma);
+        await segment(cells(40, 30, 7), options);
+        expect((await segment(image, { ...options, sigma })).labels).toEqual(result.labels);
+      }),
+      { numRuns: 40 },
+    ));
+
+  test('invalid pixels get label 0, and what they hold changes nothing', () =>
+    fc.assert(
+      fc.asyncProperty(images, fc.nat(), async (image, seed) => {
+        const mask = maskFor(image, seed);
+        const spoilt = (value) => ({
+          ...image,
+          data: Float32Array.from(image.data, (sample, i) => (mask[Math.floor(i / image.bands)] ? sample : value)),
+        });
+        const masked = await segment(image, { ...options, mask });
+        expect(faultsOf(masked, (pixel) => mask[pixel] === 1)).toEqual([]);
+        if (masked.regionCount > 0) expectCriterion(image, masked);
+        const others = [
+          spoilt(Number.NaN),
+          spoilt(-Infinity),
+          { ...spoilt(-9999), nodata: -9999 },
+          { ...spoilt(1e9), valid: mask },
+        ];
+        for (const other of others) {
+          const { labels, S } = await segment(other, { ...options, fullScale: 255 });
+          expect({ labels, S }).toEqual({ labels: masked.labels, S: masked.S });
+        }
+      }),
+      { numRuns: 25 },
+    ));
+
+  test('gives exactly the regions asked for, and one tree gives the same as fresh runs', () =>
+    fc.assert(
+      fc.asyncProperty(images, fc.integer({ min: 1, max: 60 }), async (image, regions) => {
+        const tree = await buildHierarchy(image, options);
+        for (const cut of [{ regions }, { sigma: 25 }, {}]) {
+          const [fromTree, fresh] = [await tree.cut(cut), await segment(image, { ...options, ...cut })];
+          expect({ ...fromTree, timingsMs: 0 }).toEqual({ ...fresh, timingsMs: 0 });
+          expect(faultsOf(fresh)).toEqual([]);
+          if (cut.regions) expect(fresh.regionCount).toBe(Math.min(regions, tree.startCount));
+        }
+      }),
+      { numRuns: 12 },
+    ));
+
+  test('separate valid parts stay separate regions, however few are asked for', async () => {
+    const mask = paint(41, 20, 1, (x) => Number(x % 14 !== 13), Uint8Array).data;
+    const { regions } = await segment(cells(41, 20, 3), { ...options, mask, regions: 1 });
+    expect(regions.map(({ area, neighbours }) => [area, neighbours])).toEqual(
+      Array.from({ length: 3 }, () => [260, []]),
+    );
+  });
+
+  test('a frame without a valid pixel has no regions and is discarded', async () => {
+    const result = await segment(
+      paint(9, 5, 6, () => Number.NaN, Float32Array),
+      options,
+    );
+    expect(result).toMatchObject({ regionCount: 0, regions: [], S: 0, peakS: 0, borsotti: 0, status: 'discarded' });
+  });
+
+  test.each(Object.entries(hardImages(96, 3)))('%s', async (_, image) => {
+    const result = await segment(image, options);
+    expect(faultsOf(result)).toEqual([]);
+    expectCriterion(image, result);
+  });
+});
+
+test('S is exact for a background with hundreds of neighbours in reach', async () => {
+  const image = specks(96, 2, 24, { noise: 2, varied: true });
+  const result = await segment(image, { method: 'ward', regions: 450, sigma: 20 });
+  expect(Math.max(...result.regions.map(({ neighbours }) => neighbours.length))).toBeGreaterThan(300);
+  expectCriterion(image, result, 20);
+});
+
+test('regions have the areas, means and neighbours of their pixels', () =>
+  fc.assert(
+    fc.asyncProperty(images, async (image) => {
+      const result = await segment(image, { method: 'ward', regions: 9 });
+      const expected = regionsOf(image, result.labels);
+      for (const { label, area, mean, neighbours } of result.regions) {
+        expect(area).toBe(expected.get(label).area);
+        expect(neighbours).toEqual([...expected.get(label).neighbours].sort((a, b) => a - b));
+        mean.forEach((value, band) => expect(value).toBeCloseTo(expected.get(label).mean[band], 2));
+      }
+    }),
+    { numRuns: 20 },
+  ));

@@ -1,4 +1,7 @@
 import type { CommandEntry } from './command.ts';
 
 /** Every command, in the order of `--help`. Only the one that is called is loaded. */
-export const commands: Record<string, CommandEntry> = {};
+export const commands: Record<string, CommandEntry> = {
+  run: { summary: 'Segment a set of images, here or through the queue', load: () => import('./run.ts') },
+  worker: { summary: 'Take frames from the queue and segment them', load: () => import('./worker.ts') },
+};

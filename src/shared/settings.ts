@@ -87,3 +87,12 @@ export const serverSettings = (defaultPort: number) => ({
 export const logSettings = {
   logLevel: setting('the least that is logged', z._default(z.enum(['debug', 'info', 'warn', 'error']), 'info')),
 };
+
+export const runSettings = {
+  run: setting("the run's name (default: the method and a hash of the recipe)", z.optional(plainName()), {
+    placeholder: 'name',
+  }),
+  stack: toggle('make one frame of each folder, with a file for each band'),
+};
+
+export const jsonSettings = { json: toggle('print JSON, one object a line') };

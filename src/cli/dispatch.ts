@@ -1,0 +1,44 @@
+import type { Dispatcher } from '../shared/dispatcher.ts';
+import type { Log } from '../shared/log.ts';
+import type { FrameObserver } from '../shared/metrics.ts';
+import type { Outages } from '../shared/outage.ts';
+import type { Settings } from '../shared/resolve-settings.ts';
+import { count, lineSettings, poolSettings, queueSettings, setting } from '../shared/settings.ts';
+import { createLocalDispatcher } from '../worker/local-dispatcher.ts';
+import { Pool } from '../worker/pool.ts';
+import * as z from 'zod/mini';
+
+/** The settings of every command that produces frames. */
+export const dispatchSettings = {
+  ...poolSettings,
+  ...queueSettings,
+  window: setting('with --redis: the most frames that are in the queue at once', z._default(count(), 2000)),
+  ...lineSettings,
+};
+
+interface Surroundings {
+  log: Log;
+  outages: Outages;
+  /** Hears of the frames that the local pool ends. Workers count their own. */
+  observe?: FrameObserver;
+  /** How long to wait for Redis at the start. Default: without end. */
+  patienceMs?: number;
+}
+
+/** The queue with `--redis`, else a pool of this machine's cores. */
+export async function openDispatcher(
+  settings: Settings<typeof dispatchSettings>,
+  { log, outages, observe, patienceMs }: Surroundings,
+): Promise<Dispatcher> {
+  if (!settings.redis) {
+    const pool = new Pool(settings);
+    pool.warm(1);
+    return createLocalDispatcher({ pool, outages, observe });
+  }
+  const [{ connectRedis }, { QueueDispatcher }] = await Promise.all([
+    import('../shared/queue.ts'),
+    import('../producer/queue-dispatcher.ts'),
+  ]);
+  const redis = await connectRedis(settings.redis, log, patienceMs);
+  return QueueDispatcher.open({ ...settings, redis, log, outages });
+}

@@ -1,0 +1,43 @@
+// What `run`, `runs resume` and `runs retry` share: a producer with a dispatcher, a progress bar and a summary.
+import { type Batch, Producer } from '../producer/produce.ts';
+import type { RunIndex } from '../runs/run-index.ts';
+import { Outages } from '../shared/outage.ts';
+import type { Settings } from '../shared/resolve-settings.ts';
+import { type dispatchSettings, openDispatcher } from './dispatch.ts';
+import { showProgress } from './progress.ts';
+import { stopSignal } from './signals.ts';
+import { passedOverLines, queueFlags, summarise } from './summary.ts';
+import { Tally } from './tally.ts';
+
+export interface Production {
+  settings: Settings<typeof dispatchSettings> & { json: boolean };
+  index: RunIndex;
+  batches: (producer: Producer, tally: Tally) => AsyncIterable<Batch>;
+  /** Listing no frame is a failure. */
+  needsFrames?: boolean;
+}
+
+// A wrong address should not hang a script. Once it has answered, Redis is waited for without end.
+const redisPatienceMs = 10_000;
+
+/** Gives the exit status. */
+export async function produce({ settings, index, batches, needsFrames }: Production): Promise<number> {
+  const { run } = index;
+  const tally = new Tally(settings.json ? { store: run.store, run: run.name } : undefined);
+  const { log, end } = showProgress(tally);
+  const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand. Signal again to stop at once.'));
+  const outages = new Outages(log, signal);
+  const dispatcher = await openDispatcher(settings, { log, outages, patienceMs: redisPatienceMs });
+  const producer = new Producer({ index, dispatcher, line: settings.line, outages, events: tally, signal });
+
+  const ending = await producer.produce(batches(producer, tally)).finally(() => {
+    end();
+    tally.print();
+    return dispatcher.close();
+  });
+  if (needsFrames && ending === 'finished' && tally.counts.listed === 0) {
+    throw new Error(['No image was found among the inputs.', ...passedOverLines(tally)].join(' '));
+  }
+  (settings.json ? console.error : console.log)(summarise(run, tally, ending, queueFlags(settings)));
+  return ending === 'finished' && tally.counts.failed === 0 ? 0 : 1;
+}

@@ -1,0 +1,52 @@
+// From the names in a folder to frames, with the versions of their files.
+import { type Capture, captureFinder } from '../imaging/naming.ts';
+import { childOf, nameOf, parentOf } from '../shared/address.ts';
+import { createFrame, type Frame, type InputFile, type Tags } from '../shared/frame.ts';
+import { sourceOf } from '../shared/sources/open.ts';
+import type { Folder } from '../shared/sources/source.ts';
+
+export async function frameOfCapture(
+  folder: Folder,
+  capture: Capture,
+  identity: Pick<Frame, 'input' | 'name' | 'tags'>,
+): Promise<Frame> {
+  const source = await sourceOf(folder.address);
+  const withVersion = async (name: string): Promise<InputFile> => {
+    const address = childOf(folder.address, name);
+    return { address, version: folder.files.get(name) ?? (await source.versionOf(address)) };
+  };
+  const files = await Promise.all(capture.files.map(withVersion));
+  const white = capture.white && (await Promise.all(capture.white.map(withVersion)));
+  const dark = capture.dark && (await Promise.all(capture.dark.map(withVersion)));
+  return createFrame({ input: identity.input, name: identity.name, files, white, dark, tags: identity.tags });
+}
+
+/** Makes frames of files that are named one by one. It lists each folder once, so use a new one to see changes. */
+export class CaptureFinder {
+  readonly #folders = new Map<string, Promise<{ folder: Folder; find: (name: string) => Capture }>>();
+
+  /** Whether an earlier file's folder is known to hold this one too, which saves asking. */
+  async knowsFile(address: string): Promise<boolean> {
+    return (await this.#folders.get(parentOf(address)))?.folder.files.has(nameOf(address)) ?? false;
+  }
+
+  /** `name` is the path of the file as the frame's key should show it. */
+  async frameOfFile(address: string, name: string, tags: Tags): Promise<Frame> {
+    const { folder, find } = await this.#folderOf(address);
+    const capture = find(nameOf(address));
+    const main = capture.files[0] as string;
+    const identity = { input: childOf(folder.address, main), name: name.replace(/[^/]*$/, () => main), tags };
+    return frameOfCapture(folder, capture, identity);
+  }
+
+  #folderOf(address: string) {
+    const parent = parentOf(address);
+    const listed =
+      this.#folders.get(parent) ??
+      sourceOf(parent)
+        .then((source) => source.readFolder(parent))
+        .then((folder) => ({ folder, find: captureFinder([...folder.files.keys()]) }));
+    this.#folders.set(parent, listed);
+    return listed;
+  }
+}

@@ -1,0 +1,165 @@
+import { Queue, QueueEvents } from 'bullmq';
+import type { Redis } from 'ioredis';
+import type { Dispatcher } from '../shared/dispatcher.ts';
+import { messageOf } from '../shared/errors.ts';
+import { type Job, jobIdOf } from '../shared/job.ts';
+import type { Log } from '../shared/log.ts';
+import type { Outages } from '../shared/outage.ts';
+import { priorityOf, queueName } from '../shared/queue.ts';
+import { type Outcome, publishFailure } from '../shared/result.ts';
+import { openStore } from '../shared/stores/open.ts';
+
+export interface QueueDispatcherOptions {
+  /** The dispatcher closes it. */
+  redis: Redis;
+  queue: string;
+  window: number;
+  log: Log;
+  outages: Outages;
+}
+
+interface Flight {
+  id: string;
+  job: Job;
+  resolve(outcome: Outcome | undefined | Promise<Outcome>): void;
+  outcome: Promise<Outcome | undefined>;
+  /** The last sweep did not find it in Redis. */
+  isMissing?: boolean;
+}
+
+const sweepIntervalMs = 1000;
+const sweepsBeforeNoWorker = 3;
+
+/** Hands frames to workers through BullMQ. It remembers what is in flight, so Redis may forget. */
+export class QueueDispatcher implements Dispatcher {
+  readonly window: number;
+  readonly #options: QueueDispatcherOptions;
+  readonly #queue: Queue;
+  readonly #events: QueueEvents;
+  readonly #flights = new Map<string, Flight>();
+  readonly #sweeper: NodeJS.Timeout;
+  #unsent: Flight[] = [];
+  #isSweeping = false;
+  #isWithdrawn = false;
+  #quietSweeps = 0;
+
+  static async open(options: QueueDispatcherOptions): Promise<QueueDispatcher> {
+    const queue = new Queue(queueName(options.queue), { connection: options.redis });
+    // Listening from a known point misses no event of ours, and hears none from a frame's earlier attempt.
+    const [last] = await options.redis.xrevrange(queue.toKey('events'), '+', '-', 'COUNT', 1);
+    const events = new QueueEvents(queue.name, { connection: options.redis, lastEventId: last?.[0] ?? '0-0' });
+    return new QueueDispatcher(options, queue, events);
+  }
+
+  private constructor(options: QueueDispatcherOptions, queue: Queue, events: QueueEvents) {
+    this.window = options.window;
+    this.#options = options;
+    this.#queue = queue.on('error', this.#note);
+    this.#events = events.on('error', this.#note);
+    events.on('completed', ({ jobId, returnvalue }) => this.#land(jobId)?.resolve(returnvalue as Outcome));
+    events.on('failed', ({ jobId, failedReason }) => {
+      const flight = this.#land(jobId);
+      flight?.resolve(this.#recordAbandoned(flight.job, failedReason));
+    });
+    this.#sweeper = setInterval(() => void this.#sweep(), sweepIntervalMs);
+  }
+
+  submit(job: Job): Promise<Outcome | undefined> {
+    const id = jobIdOf(job);
+    const earlier = this.#flights.get(id);
+    if (earlier) return earlier.outcome;
+    const flight = { id, job } as Flight;
+    flight.outcome = new Promise((resolve) => (flight.resolve = resolve));
+    this.#flights.set(id, flight);
+    // All that are submitted in one turn go in one round trip.
+    if (this.#unsent.push(flight) === 1) process.nextTick(() => void this.#send(this.#unsent.splice(0)));
+    return flight.outcome;
+  }
+
+  async withdraw(): Promise<void> {
+    this.#isWithdrawn = true;
+    await this.#takeBack();
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#sweeper);
+    const { redis } = this.#options;
+    if (redis.status === 'ready') await Promise.all([this.#events.close(), this.#queue.close()]);
+    else void this.#events.close().catch(this.#note);
+    redis.disconnect();
+  }
+
+  // The connection logs an outage itself, once.
+  readonly #note = (error: unknown) => this.#options.log.debug({}, messageOf(error));
+
+  #land(id: string): Flight | undefined {
+    const flight = this.#flights.get(id);
+    if (this.#flights.delete(id)) this.#quietSweeps = 0;
+    return flight;
+  }
+
+  /** A job that does not get there is sent again by a later sweep. One that is there already is ignored by BullMQ. */
+  async #send(flights: Flight[]): Promise<void> {
+    if (flights.length === 0 || this.#isWithdrawn) return;
+    const jobs = flights.map(({ id, job }) => ({
+      name: job.kind,
+      data: job,
+      opts: { jobId: id, priority: priorityOf[job.kind], removeOnComplete: true, removeOnFail: true },
+    }));
+    await this.#queue.addBulk(jobs).catch((error: unknown) => {
+      this.#options.log.warn({}, `Redis took no jobs, which will be sent again: ${messageOf(error)}`);
+    });
+  }
+
+  /** A job in a worker's hands cannot be removed, and is waited for. */
+  async #takeBack(): Promise<void> {
+    const remove = async (id: string) => {
+      const isAway = this.#options.redis.status !== 'ready';
+      if (isAway || (await this.#queue.remove(id)) === 1) this.#land(id)?.resolve(undefined);
+    };
+    await Promise.all([...this.#flights.keys()].map(remove));
+  }
+
+  async #recordAbandoned({ store: address, run, frame }: Job, reason: string): Promise<Outcome> {
+    const store = await openStore(address);
+    const error = { code: 'abandoned', message: `${frame.input}: ${reason}` };
+    return this.#options.outages.waitOut(address, () => publishFailure(store, run, frame, error));
+  }
+
+  async #sweep(): Promise<void> {
+    if (this.#isWithdrawn) return this.#takeBack().catch(this.#note);
+    if (this.#isSweeping || this.#flights.size === 0 || this.#options.redis.status !== 'ready') return;
+    this.#isSweeping = true;
+    await Promise.all([this.#resendLost(), this.#noticeNoWorker()]).catch(this.#note);
+    this.#isSweeping = false;
+  }
+
+  /** Redis lost the job, or we missed its end. Either way a worker settles it, and segments only if there is no result. */
+  async #resendLost(): Promise<void> {
+    const all = [...this.#flights.values()];
+    // While frames keep ending, the oldest few tell whether anything was lost.
+    const oldest = await this.#missingAmong(this.#quietSweeps > 0 ? all : all.slice(0, 50));
+    // A job that has only just ended is missing too, until its event is read.
+    const isLost = oldest.some((flight) => flight.isMissing && this.#flights.has(flight.id));
+    for (const flight of oldest) flight.isMissing = true;
+    if (!isLost) return;
+    const lost = (await this.#missingAmong(all)).filter(({ id }) => this.#flights.has(id));
+    for (const flight of lost) flight.isMissing = false;
+    await this.#send(lost);
+  }
+
+  async #missingAmong(flights: Flight[]): Promise<Flight[]> {
+    const checks = flights.map(({ id }) => ['exists', this.#queue.toKey(id)]);
+    const answers = await this.#options.redis.pipeline(checks).exec();
+    return flights.filter((_, index) => answers?.[index]?.[1] === 0);
+  }
+
+  async #noticeNoWorker(): Promise<void> {
+    if (++this.#quietSweeps % 60 !== sweepsBeforeNoWorker || (await this.#queue.getWorkersCount()) > 0) return;
+    const { name } = this.#queue;
+    this.#options.log.warn(
+      { queue: name },
+      `No worker is on the queue ${name}. Start "segline worker", of this version, with the same --redis and --queue.`,
+    );
+  }
+}

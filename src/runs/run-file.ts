@@ -1,0 +1,86 @@
+// run.json: what a run is, and whether it may go on.
+import { messageOf, UsageError } from '../shared/errors.ts';
+import { differences, type Recipe, runFileKey } from '../shared/recipe.ts';
+import { getJson, jsonType, type Store } from '../shared/stores/store.ts';
+
+export const runVersion = 1;
+
+/** The inputs of one `segline run`, from which its frames can be listed again. */
+export interface Listing {
+  /** Addresses and globs, as they were typed. */
+  paths: string[];
+  /** The address of a list file, or `-` for standard input. */
+  list?: string;
+  stack: boolean;
+  /** Where relative paths start. */
+  workingFolder: string;
+}
+
+export interface RunFile {
+  version: number;
+  name: string;
+  createdAt: string;
+  recipe: Recipe;
+  /** By a hash of each. */
+  inputs: Record<string, Listing>;
+  state: 'active' | 'paused' | 'cancelled';
+}
+
+/** A run in its store. */
+export interface Run extends RunFile {
+  store: Store;
+}
+
+export async function findRun(store: Store, name: string): Promise<Run | undefined> {
+  const file = await getJson<RunFile>(store, runFileKey(name));
+  if (file && file.version !== runVersion) {
+    const found = `${store.addressOf(runFileKey(name))} is of version ${file.version}`;
+    throw new RangeError(`${found}, and this segline reads version ${runVersion}.`);
+  }
+  // The folder gives the name, so that a run can be renamed.
+  return file && { ...file, name, store };
+}
+
+/** Oldest first. */
+export async function listRuns(store: Store): Promise<Run[]> {
+  const runs = await Promise.all((await store.folders('')).map((name) => findRun(store, name)));
+  return runs.filter((run) => run !== undefined).sort((a, b) => (a.createdAt < b.createdAt ? -1 : 1));
+}
+
+export async function requireRun(store: Store, name: string): Promise<Run> {
+  const run = await findRun(store, name);
+  if (run) return run;
+  const names = (await listRuns(store)).map((other) => other.name);
+  throw new Error(`${store.address} holds no run named ${name}. Its runs: ${names.join(', ') || 'none'}.`);
+}
+
+export function requireRecipe(run: Run, recipe: Recipe): void {
+  const changes = differences(run.recipe, recipe);
+  if (changes.length === 0) return;
+  const advice = 'Give another --run, or leave it out for a name that follows from the recipe.';
+  throw new UsageError(`The run ${run.name} has another recipe: its ${changes.join('; its ')}. ${advice}`);
+}
+
+const toText = (run: Run) => `${JSON.stringify({ ...run, store: undefined }, null, 2)}\n`;
+
+export const saveRun = (run: Run) => run.store.put(runFileKey(run.name), toText(run), jsonType);
+
+/** Makes the run, or takes up the one of that name. It always writes, so a store that cannot be written shows here. */
+export async function openRun(store: Store, name: string, recipe: Recipe, inputs: Run['inputs'] = {}): Promise<Run> {
+  const createdAt = new Date().toISOString();
+  const fresh: Run = { version: runVersion, name, createdAt, recipe, inputs, state: 'active', store };
+  try {
+    let earlier = await findRun(store, name);
+    if (!earlier && (await store.create(runFileKey(name), toText(fresh), jsonType))) return fresh;
+    earlier ??= await requireRun(store, name);
+    requireRecipe(earlier, recipe);
+    // What was cancelled stays given up, unless it is asked for again.
+    const kept = earlier.state === 'cancelled' ? {} : earlier.inputs;
+    const run: Run = { ...earlier, inputs: { ...kept, ...inputs }, state: 'active' };
+    await saveRun(run);
+    return run;
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    throw new Error(`The store ${store.address} cannot be written: ${messageOf(error)}`);
+  }
+}

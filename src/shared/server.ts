@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import type { Registry } from 'prom-client';
+import { messageOf } from './errors.ts';
+
+export interface ServerOptions {
+  host: string;
+  port: number;
+  registry: Registry;
+  /** What keeps the process from working just now. `/healthz` answers 503 with it. */
+  problems(): string[];
+  /** Everything but `/metrics` and `/healthz`. */
+  routes?: Hono;
+}
+
+export async function startServer(options: ServerOptions): Promise<{ url: string; close(): void }> {
+  const { host, port, registry, routes } = options;
+  const app = new Hono();
+  app.get('/metrics', async (c) => c.body(await registry.metrics(), 200, { 'Content-Type': registry.contentType }));
+  app.get('/healthz', (c) => {
+    const problems = options.problems();
+    return problems.length === 0 ? c.json({ status: 'ok' }) : c.json({ status: 'waiting', problems }, 503);
+  });
+  if (routes) app.route('/', routes);
+
+  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const server = createServer((request, response) => void listener(request, response)).listen(port, host);
+  await once(server, 'listening').catch((error: unknown) => {
+    throw new Error(
+      `Cannot serve on ${host}:${port}: ${messageOf(error)}. Give another --port, or 0 for any free one.`,
+    );
+  });
+  return {
+    url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}

@@ -1,0 +1,88 @@
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, type Stats, stat } from 'node:fs';
+import { readdir, realpath } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { dirname } from 'node:path';
+import { childOf } from '../address.ts';
+import { codeOf, FrameError, messageOf } from '../errors.ts';
+import type { InputFile } from '../frame.ts';
+import { type Folder, type Source, superseded } from './source.ts';
+
+const statIfAny = (path: string) =>
+  new Promise<Stats | undefined>((done) => stat(path, (_error, stats) => done(stats)));
+
+export const versionFrom = ({ size, mtimeMs }: Stats) => `${size}-${Math.floor(mtimeMs)}`;
+
+async function readFolder(address: string): Promise<Folder & { folders: string[] }> {
+  const entries = await readdir(address, { withFileTypes: true }).catch(() => undefined);
+  const files: Folder['files'] = new Map();
+  const folders: string[] = [];
+  for (const entry of entries ?? []) {
+    const target = entry.isSymbolicLink() ? await statIfAny(childOf(address, entry.name)) : entry;
+    if (target?.isDirectory()) folders.push(childOf(address, entry.name));
+    else files.set(entry.name, undefined);
+  }
+  return { address, files, folders, unreadable: !entries };
+}
+
+async function* walk(root: string, enter: (folder: string) => boolean): AsyncIterable<Folder> {
+  // Links can lead to one folder twice, or in a circle.
+  const visited = new Set<string>();
+  const ahead = [root];
+  for (let address = ahead.pop(); address !== undefined; address = ahead.pop()) {
+    const real = await realpath(address).catch(() => address);
+    if (visited.has(real)) continue;
+    visited.add(real);
+    const folder = await readFolder(address);
+    yield folder;
+    for (const below of folder.folders.filter(enter).reverse()) ahead.push(below);
+  }
+}
+
+function explain(error: unknown, { address, version }: InputFile): FrameError {
+  if (error instanceof FrameError) return error;
+  if (codeOf(error) !== 'ENOENT') return new FrameError('unreadable', `${address} cannot be read: ${messageOf(error)}`);
+  if (!version) return new FrameError('gone', `${address} does not exist.`);
+  if (existsSync(dirname(address)))
+    return new FrameError('gone', `${address} was deleted or moved before it was read.`);
+  return new FrameError(
+    'unseen',
+    `${hostname()} cannot see ${address}, nor its folder. Are the inputs mounted at the same path on every worker?`,
+  );
+}
+
+/** Blocks, since only a pool process calls it for frames, and that has nothing else to do. */
+function readVersion({ address, version }: InputFile): Buffer {
+  // Without the second flag, opening a named pipe would wait for a writer.
+  const descriptor = openSync(address, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const before = fstatSync(descriptor);
+    if (!before.isFile()) throw new Error('it is not a regular file');
+    if (versionFrom(before) !== version) throw superseded(address);
+    const bytes = readFileSync(descriptor);
+    if (versionFrom(fstatSync(descriptor)) !== version) throw superseded(address);
+    return bytes;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export const fileSource: Source = {
+  async kindOf(address) {
+    const stats = await statIfAny(address);
+    if (!stats) return 'missing';
+    return stats.isDirectory() ? 'folder' : 'file';
+  },
+  async versionOf(address) {
+    const stats = await statIfAny(address);
+    return stats ? versionFrom(stats) : '';
+  },
+  readFolder,
+  walk,
+  async read(file) {
+    try {
+      return readVersion(file);
+    } catch (error) {
+      throw explain(error, file);
+    }
+  },
+};

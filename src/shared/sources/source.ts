@@ -1,0 +1,25 @@
+import { FrameError } from '../errors.ts';
+import type { InputFile } from '../frame.ts';
+
+export interface Folder {
+  address: string;
+  /** Its files by name, with their versions where listing them gave those too. */
+  files: Map<string, string | undefined>;
+  /** It could not be listed. */
+  unreadable?: boolean;
+}
+
+/** Where inputs come from. Nothing here changes them. */
+export interface Source {
+  kindOf(address: string): Promise<'file' | 'folder' | 'missing'>;
+  /** Empty where nothing is. */
+  versionOf(address: string): Promise<string>;
+  readFolder(address: string): Promise<Folder>;
+  /** A folder and those beneath it, as far as `enter` allows. */
+  walk(address: string, enter: (folder: string) => boolean): AsyncIterable<Folder>;
+  /** The bytes of exactly this version. Throws a `FrameError`. */
+  read(file: InputFile): Promise<Buffer>;
+}
+
+export const superseded = (address: string) =>
+  new FrameError('superseded', `${address} changed after it was listed. Its newer version is a frame of its own.`);

@@ -1,0 +1,25 @@
+import type { Dispatcher } from '../shared/dispatcher.ts';
+import { type FrameContext, processFrame, Withdrawn } from './process-frame.ts';
+
+/** Hands frames straight to this process's pool. */
+export function createLocalDispatcher(context: FrameContext): Dispatcher {
+  let isWithdrawn = false;
+  const onTurn = () => {
+    if (isWithdrawn) throw new Withdrawn();
+  };
+  return {
+    // For each process one frame in hand, one next in line, and some being published.
+    window: context.pool.size * 4,
+    submit: (job) =>
+      processFrame(job, context, { onTurn }).catch((error: unknown) => {
+        if (!isWithdrawn) throw error;
+        return undefined;
+      }),
+    async withdraw() {
+      isWithdrawn = true;
+    },
+    async close() {
+      context.pool.close();
+    },
+  };
+}

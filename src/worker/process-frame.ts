@@ -1,0 +1,101 @@
+// The one function that takes a frame to its outcome, whoever produced it and however it was dispatched.
+import { codeOf, FrameError, messageOf } from '../shared/errors.ts';
+import { frameKey } from '../shared/frame.ts';
+import type { Job } from '../shared/job.ts';
+import type { FrameObserver, Work } from '../shared/metrics.ts';
+import type { Outages } from '../shared/outage.ts';
+import {
+  headingOf,
+  type Outcome,
+  publishFailure,
+  type Result,
+  readResult,
+  resultFile,
+  summariseResult,
+} from '../shared/result.ts';
+import { openStore } from '../shared/stores/open.ts';
+import { jsonType, type Store } from '../shared/stores/store.ts';
+import type { Pool } from './pool.ts';
+import type { SegmentedFrame } from './segment-frame.ts';
+
+export interface FrameContext {
+  pool: Pool;
+  outages: Outages;
+  observe?: FrameObserver;
+}
+
+export interface FrameHooks {
+  /** Called when a process is free for the frame. It may throw `Withdrawn`. */
+  onTurn?(): void;
+  /** Called when the frame has no more need of a process, and only its publishing is left. */
+  onSegmented?(): void;
+}
+
+/** Leaves the frame with no outcome, for a later producer to take up. */
+export class Withdrawn extends FrameError {
+  constructor() {
+    super('withdrawn', 'The frame was withdrawn.');
+  }
+}
+
+async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: FrameHooks) {
+  const { frame, deadline } = job;
+  const onTurn = () => {
+    hooks.onTurn?.();
+    if (deadline === undefined || Date.now() <= deadline) return;
+    throw new FrameError('expired', `${frame.input} had not begun by its deadline.`);
+  };
+  try {
+    const urgent = job.kind === 'live';
+    return await outages.waitOut("the inputs' store", () => pool.run('segmentFrame', job, { urgent, onTurn }));
+  } catch (error) {
+    if (error instanceof Withdrawn) throw error;
+    const message = messageOf(error);
+    const namesInput = frame.files.some(({ address }) => message.includes(address));
+    return new FrameError(codeOf(error) ?? 'unsegmentable', namesInput ? message : `${frame.input}: ${message}`);
+  } finally {
+    hooks.onSegmented?.();
+  }
+}
+
+/** The pictures go first and `result.json` last. Gives nothing where another process got there before. */
+async function publishResult(store: Store, { run, frame, recipe }: Job, segmented: SegmentedFrame) {
+  const started = performance.now();
+  const { files, findings, detailsJson } = segmented;
+  await Promise.all(files.map((file) => store.put(frameKey(run, frame, file.name), file.bytes, file.contentType)));
+
+  const timings = Object.entries({ ...segmented.timingsMs, publish: performance.now() - started });
+  const result: Omit<Result, 'regions' | 'curve'> = {
+    ...headingOf(run, frame),
+    ...findings,
+    parameters: recipe.parameters,
+    methodRevision: recipe.methodRevision,
+    timingsMs: Object.fromEntries(timings.map(([stage, ms]) => [stage, Number(ms.toFixed(3))])) as Work['timingsMs'],
+  };
+  const json = `${JSON.stringify(result).slice(0, -1)},${detailsJson.slice(1)}\n`;
+  return (await store.create(frameKey(run, frame, resultFile), json, jsonType)) ? result : undefined;
+}
+
+/** Safe to repeat, and to run twice at once. Rejects only where no outcome can be stored. */
+export async function processFrame(job: Job, context: FrameContext, hooks: FrameHooks = {}): Promise<Outcome> {
+  const { run, frame } = job;
+  const store = await openStore(job.store);
+  const patiently = <Value>(step: () => Promise<Value>) => context.outages.waitOut(store.address, step);
+  const storedResult = () => patiently(() => readResult(store, run, frame));
+
+  const earlier = await storedResult();
+  if (earlier) return summariseResult(earlier);
+
+  const segmented = await segmentInPool(job, context, hooks);
+  if (segmented instanceof FrameError) {
+    const outcome = await patiently(() => publishFailure(store, run, frame, segmented));
+    context.observe?.(job, outcome);
+    return outcome;
+  }
+
+  const result = await patiently(() => publishResult(store, job, segmented));
+  if (!result) return processFrame(job, context, hooks);
+  const outcome = summariseResult(result);
+  context.observe?.(job, outcome, result);
+  return outcome;
+}

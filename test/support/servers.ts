@@ -1,0 +1,131 @@
+// A real Redis and a real SeaweedFS on loopback. Each can be stopped and started again at the same address.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import { fromConda, onPath } from './programs.ts';
+import { until } from './until.ts';
+
+/** From the PATH, else from conda-forge. Where it is in neither, what needs it skips, which under CI is a failure. */
+export function findProgram(program: string, environment: string, condaPackage: string): string | undefined {
+  const path = onPath(program) ?? fromConda(program, environment, [condaPackage]);
+  if (path) return path;
+  const advice = `Put ${program} on the PATH, or micromamba, mamba or conda, which install ${condaPackage} into .tools.`;
+  if (process.env.CI === 'true') throw new Error(`${program} is missing. ${advice}`);
+  console.warn(`Skipping the tests that need ${program}. ${advice}`);
+}
+
+export const redisProgram = () => findProgram('redis-server', 'redis', 'redis-server');
+export const s3Program = () => findProgram('weed', 'seaweedfs', 'seaweedfs');
+
+const isFree = (port: number) =>
+  new Promise<boolean>((resolve) => {
+    const server = createServer().on('error', () => resolve(false));
+    server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+  });
+
+/** SeaweedFS also takes each port plus 10,000. Both lie below the range that outgoing connections draw from. */
+export async function freePort(): Promise<number> {
+  for (;;) {
+    const port = 10_000 + Math.floor(Math.random() * 10_000);
+    if ((await isFree(port)) && (await isFree(port + 10_000))) return port;
+  }
+}
+
+export const accepts = (port: number) =>
+  new Promise<boolean>((resolve) => {
+    const socket = connect(port, '127.0.0.1').on('error', () => resolve(false));
+    socket.on('connect', () => resolve(Boolean(socket.destroy())));
+  });
+
+const running = new Set<ChildProcess>();
+process.on('exit', () => {
+  for (const child of running) child.kill('SIGKILL');
+});
+
+/** `stop` kills it, and `start` brings it back. */
+export async function startProgram(program: string, args: string[], isReady: () => Promise<boolean>, env = {}) {
+  let child: ChildProcess;
+  const server = {
+    get pid() {
+      return child.pid as number;
+    },
+    async start() {
+      let output = '';
+      child = spawn(program, args, { env: { ...process.env, ...env }, cwd: tmpdir() });
+      running.add(child);
+      for (const stream of [child.stdout, child.stderr]) {
+        stream?.on('data', (bytes) => (output = (output + bytes).slice(-4000)));
+      }
+      await until(`${program} to be ready`, () => {
+        if (child.exitCode !== null) throw new Error(`${program} ended:\n${output}`);
+        return isReady();
+      });
+    },
+    async stop() {
+      if (running.delete(child) && child.kill('SIGKILL')) await once(child, 'exit');
+    },
+  };
+  await server.start();
+  return server;
+}
+
+/** It keeps nothing, so after `stop` and `start` it is empty. */
+export async function startRedis(moreArgs: string[] = []) {
+  const port = await freePort();
+  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--save', '', '--maxmemory-policy', 'noeviction'];
+  const server = await startProgram(redisProgram() as string, [...args, ...moreArgs], () => accepts(port));
+  return Object.assign(server, { port, url: `redis://127.0.0.1:${port}` });
+}
+
+/** It has one bucket, and keeps its objects through `stop` and `start`. `close` deletes them. */
+export async function startS3() {
+  const folder = mkdtempSync(join(tmpdir(), 'segline-s3-'));
+  const ports = new Set<number>();
+  while (ports.size < 4) ports.add(await freePort());
+  const [port, master, volume, filer] = ports;
+  const credentials = { accessKeyId: 'test-key', secretAccessKey: 'test-secret' };
+  /** Give these to every process that uses the SDK, so that it asks nobody else. */
+  const env = {
+    AWS_ENDPOINT_URL: `http://127.0.0.1:${port}`,
+    AWS_ENDPOINT_URL_S3: `http://127.0.0.1:${port}`,
+    AWS_ACCESS_KEY_ID: credentials.accessKeyId,
+    AWS_SECRET_ACCESS_KEY: credentials.secretAccessKey,
+    AWS_REGION: 'us-east-1',
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+  };
+  Object.assign(process.env, env);
+  const client = new S3Client({
+    endpoint: env.AWS_ENDPOINT_URL,
+    region: env.AWS_REGION,
+    credentials,
+    forcePathStyle: true,
+    maxAttempts: 1,
+  });
+  const Bucket = 'segline';
+  const isReady = async () => {
+    if (!(await accepts(port))) return false;
+    await client.send(new CreateBucketCommand({ Bucket })).catch(() => {});
+    return client.send(new PutObjectCommand({ Bucket, Key: 'ready', Body: 'yes' })).then(Boolean, () => false);
+  };
+  const args = `server -s3 -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none
+    -master.volumeSizeLimitMB=64 -volume.max=100 -volume.preStopSeconds=0 -s3.port.iceberg=0
+    -s3.port=${port} -master.port=${master} -volume.port=${volume} -filer.port=${filer}`.split(/\s+/);
+  const server = await startProgram(s3Program() as string, [...args, `-dir=${folder}`], isReady, env);
+  return Object.assign(server, {
+    port,
+    env,
+    client,
+    bucket: Bucket,
+    url: `s3://${Bucket}`,
+    async close() {
+      client.destroy();
+      await server.stop();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  });
+}

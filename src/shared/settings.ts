@@ -84,6 +84,14 @@ export const serverSettings = (defaultPort: number) => ({
   host: setting('the address to serve on', z._default(text(), '127.0.0.1'), { placeholder: 'address' }),
 });
 
+export const tokenSettings = {
+  token: setting(
+    'the secret that clients must give; needed beyond loopback',
+    z.optional(z.string().check(z.regex(/^[!-~]+$/, 'expected ASCII with no spaces'))),
+    { placeholder: 'secret', secret: true },
+  ),
+};
+
 export const logSettings = {
   logLevel: setting('the least that is logged', z._default(z.enum(['debug', 'info', 'warn', 'error']), 'info')),
 };

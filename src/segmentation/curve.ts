@@ -29,14 +29,17 @@ const bestFirst = (estimates: Estimate[]) => estimates.toSorted((a, b) => b.S - 
 export class Curve {
   /** By rising level. */
   readonly ladder: Estimate[] = [];
+  readonly sigma: number;
+  /** What the ladder took. */
+  readonly milliseconds: number;
   readonly #tree: Tree;
-  readonly #sigma: number;
   #base: Address = 0;
 
   /** Allocates in the tree's workspace. */
   constructor(tree: Tree, sigma: number) {
+    const started = performance.now();
     this.#tree = tree;
-    this.#sigma = sigma;
+    this.sigma = sigma;
     const { kernels } = tree.workspace;
     const mark = kernels.mark();
     let coarsest = tree.mergeCount;
@@ -49,6 +52,7 @@ export class Curve {
       // S is at most Se, which falls as the levels get finer, once their regions are smaller than the things in the picture.
       if (finest === 0 || (this.ladder[0]?.Se ?? 0) < this.highest) break;
     }
+    this.milliseconds = performance.now() - started;
   }
 
   /** The highest S on the ladder. */
@@ -96,7 +100,7 @@ export class Curve {
       const levelsAddress = kernels.reserve(4 * levels.length);
       const out = kernels.reserve(16 * levels.length);
       workspace.view(Int32Array, levelsAddress, levels.length).set(levels);
-      kernels.estimateLevels(this.#base, this.#sigma, sample, levelsAddress, levels.length, out);
+      kernels.estimateLevels(this.#base, this.sigma, sample, levelsAddress, levels.length, out);
       const factors = workspace.view(Float64Array, out, 2 * levels.length);
       return levels.map((level, i) => {
         // Without a valid pixel they are NaN.

@@ -51,15 +51,14 @@ function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree):
   }
 }
 
-function cut({ frame, start, tree, timingsMs }: Built, parameters: MethodParameters): Segmentation {
+function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters: MethodParameters): Segmentation {
   const { method, regions, sigma, discardBelow } = parameters;
   const lap = stopwatch();
-  const curve = new Curve(tree, sigma);
   const chosen: Cut =
     regions === undefined
       ? methods[method].cut(tree, curve, start, parameters)
       : { partition: tree.cut(tree.levelOf(regions)) };
-  const select = lap();
+  const select = curve.milliseconds + lap();
 
   const { listRegions, areas, ...measures } = describe(tree.workspace, frame, chosen.partition, sigma);
   const S = measures.Si * measures.Se;
@@ -98,7 +97,10 @@ export async function segment(image: Raster, options: SegmentOptions = {}): Prom
   const parameters = resolve(options);
   const workspace = kept ?? new Workspace();
   try {
-    return workspace.scoped(() => cut(build(workspace, image, parameters, options.mask), parameters));
+    return workspace.scoped(() => {
+      const built = build(workspace, image, parameters, options.mask);
+      return cut(built, new Curve(built.tree, parameters.sigma), parameters);
+    });
   } finally {
     kept = workspace.bytes <= keptBytes ? workspace : undefined;
   }
@@ -109,8 +111,18 @@ export async function buildHierarchy(image: Raster, options: SegmentOptions = {}
   const parameters = resolve(options);
   const workspace = new Workspace();
   const built = build(workspace, image, parameters, options.mask);
+  const beforeCurve = workspace.kernels.mark();
+  let curve: Curve | undefined;
   return {
     ...built.tree.copyOut(built.frame),
-    cut: async (cutOptions = {}) => workspace.scoped(() => cut(built, resolve({ ...parameters, ...cutOptions }))),
+    async cut(cutOptions = {}) {
+      const cutParameters = resolve({ ...parameters, ...cutOptions });
+      if (curve?.sigma !== cutParameters.sigma) {
+        workspace.kernels.release(beforeCurve);
+        curve = new Curve(built.tree, cutParameters.sigma);
+      }
+      const current = curve;
+      return workspace.scoped(() => cut(built, current, cutParameters));
+    },
   };
 }

@@ -66,12 +66,27 @@ export class Frame {
     const scale = f32x4.splat(f32(this.scale));
     const realBands = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(this.bands - 4 * last));
     const pixelBytes = usize(this.bands) * sizeof<T>();
+    const tailOffset = usize(last) * 4 * sizeof<T>();
     let pixel = this.samples + usize(first) * pixelBytes;
-    for (let i = 0; i < count; i++, pixel += pixelBytes) {
-      for (let v = 0; v < last; v++) spectra[v] = loadScaled<T>(pixel + v * 4 * sizeof<T>(), scale);
-      spectra[last] = v128.and(loadScaled<T>(pixel + last * 4 * sizeof<T>(), scale), realBands);
-      spectra = spectra.from(last + 1);
+    let out = spectra.addressOf(0);
+    const end = pixel + usize(count) * pixelBytes;
+    if (last === 0) {
+      do {
+        v128.store(out, v128.and(loadScaled<T>(pixel, scale), realBands));
+        out += 16;
+      } while ((pixel += pixelBytes) < end);
+      return;
     }
+    do {
+      const tail = pixel + tailOffset;
+      let four = pixel;
+      do {
+        v128.store(out, loadScaled<T>(four, scale));
+        out += 16;
+      } while ((four += 4 * sizeof<T>()) < tail);
+      v128.store(out, v128.and(loadScaled<T>(tail, scale), realBands));
+      out += 16;
+    } while ((pixel += pixelBytes) < end);
   }
 
   /** Picks `count` valid pixels, at most `validCount`: one from each of as many equal stretches, always the same ones. */

@@ -25,17 +25,25 @@ const FEW_NEIGHBOURS = 4;
 const MANY_NEIGHBOURS = 256;
 const MEMO_SIZE = 1 << 13;
 
+/** V8 rebuilds a constant vector wherever it is used, which takes longer than loading it. */
+const CONSTANTS = memory.data<f32>([60, 12582912, 0.009582853, 0.05592204, 0.24024099, 0.69312419, 1, 1e-5]);
+
+// @inline
+function constant(index: i32): v128 {
+  return v128.load32_splat(CONSTANTS + 4 * index);
+}
+
 /** 2⁻ˣ for x ≥ 0, to within 4 parts in a million. */
 // @inline
 function halve(x: v128): v128 {
-  const ROUNDER = f32x4.splat(12582912);
-  x = f32x4.pmin(x, f32x4.splat(60));
-  const rounded = f32x4.add(x, ROUNDER);
-  const fraction = f32x4.sub(f32x4.sub(rounded, ROUNDER), x);
-  let power = addProduct(f32x4.splat(0.05592204), fraction, f32x4.splat(0.009582853));
-  power = addProduct(f32x4.splat(0.24024099), fraction, power);
-  power = addProduct(f32x4.splat(0.69312419), fraction, power);
-  power = addProduct(f32x4.splat(1), fraction, power);
+  x = f32x4.pmin(x, constant(0));
+  // Adding 1.5 · 2²³ leaves the nearest whole number in the low bits.
+  const rounded = f32x4.add(x, constant(1));
+  const fraction = f32x4.sub(f32x4.sub(rounded, constant(1)), x);
+  let power = addProduct(constant(3), fraction, constant(2));
+  power = addProduct(constant(4), fraction, power);
+  power = addProduct(constant(5), fraction, power);
+  power = addProduct(constant(6), fraction, power);
   return i32x4.sub(power, i32x4.shl(rounded, 23));
 }
 
@@ -170,7 +178,7 @@ export class Scorer {
       const squaredDistances = fours[0].squaredDistances(pixels, vectors);
       const kernels = halve(f32x4.mul(squaredDistances, steepness));
       const distance = sqrt(f32x4.extract_lane(squaredDistances, 0));
-      const factors = f32x4.sub(f32x4.splat(1), v128.and(kernels, i32x4(0, -1, -1, -1)));
+      const factors = f32x4.sub(constant(6), i32x4.replace_lane(kernels, 0, 0));
       inner = f32x4.add(inner, kernels);
       distances += distance;
       if (hasMany) external += this.recallProduct(fours, pixels, distance, factors);
@@ -191,9 +199,9 @@ export class Scorer {
     steepness: v128,
   ): f32 {
     for (let four = fours.from(1); four[0].clearance < distance; four = four.from(1)) {
-      if (v128.any_true(f32x4.lt(factors, f32x4.splat(1e-6)))) return 0;
+      if (v128.any_true(f32x4.lt(factors, constant(7)))) return 0;
       const kernels = halve(f32x4.mul(four[0].squaredDistances(x, vectors), steepness));
-      factors = f32x4.mul(factors, f32x4.sub(f32x4.splat(1), kernels));
+      factors = f32x4.mul(factors, f32x4.sub(constant(6), kernels));
     }
     const pairs = f32x4.mul(factors, swapHalves(factors));
     return f32x4.extract_lane(f32x4.mul(pairs, swapPairs(pairs)), 0);

@@ -97,13 +97,13 @@ export class Adjacency {
   /** The region that this one is part of by now. */
   @inline find(region: i32): i32 {
     const identities = this.identities;
-    let node = identities[region].node;
-    if (node > 0) return region;
-    let root = -node;
-    while ((node = identities[root].node) < 0) {
-      identities[region].node = node;
+    const node = identities[region].node;
+    // One step without a branch, since every other link needs it and few need more.
+    let root = select(region, -node, node > 0);
+    for (let next = identities[root].node; next < 0; next = identities[root].node) {
+      identities[region].node = next;
       region = root;
-      root = -node;
+      root = -next;
     }
     return root;
   }

@@ -27,6 +27,7 @@ export class Merger<Cost> {
   private queue: OfferQueue;
   private partners: Span<i32>;
   private isHub: Span<bool>;
+  private hasHubs: bool = false;
   /** Set only where `isHub` is. */
   private shortlists: Span<usize>;
   /** The costs of all the links of the hub that was priced last. */
@@ -43,7 +44,7 @@ export class Merger<Cost> {
     this.isHub = zeros<bool>(count + 1);
     this.shortlists = span<usize>(count + 1);
     this.prices = span<f64>(count);
-    for (let region = 1; region <= count; region++) this.offer(region);
+    for (let region = 1; region <= count; region++) this.offerAgain(region);
   }
 
   /** Merges the cheapest pair, again and again, until none is left. */
@@ -103,7 +104,7 @@ export class Merger<Cost> {
       const partner = this.partners[region];
       // An absorbed partner's node is negative, and a grown one's is newer.
       if (u32(graph.nodeOf(partner)) < u32(graph.nodeOf(region))) return this.merge(region, partner, price);
-      this.offer(region);
+      this.offerAgain(region);
     }
   }
 
@@ -130,35 +131,53 @@ export class Merger<Cost> {
     }
   }
 
-  /** Queues the cheapest of a region's own pairs. */
+  /** Queues the cheapest of the pairs of a region that has just merged. */
   private offer(region: i32): void {
-    let cheapest = Infinity;
-    if (this.isHub[region] || this.graph.linksOf(region).count >= HUB_DEGREE) cheapest = this.priceHub(region);
-    else cheapest = this.price(region, 0, false);
-    if (cheapest < Infinity) this.queue.push(cheapest, this.graph.nodeOf(region), region);
+    const isHub = this.isHub[region] || this.graph.linksOf(region).count >= HUB_DEGREE;
+    this.enqueue(region, isHub ? this.priceHub(region) : this.tidyAndPrice(region, 0, false));
+  }
+
+  /** The same for a region that has not changed. The links that it still owns have not either, so they need no tidying. */
+  private offerAgain(region: i32): void {
+    this.enqueue(region, this.isHub[region] ? this.priceHub(region) : this.price(region, 0, false));
+  }
+
+  @inline private enqueue(region: i32, cost: f64): void {
+    if (cost < Infinity) this.queue.push(cost, this.graph.nodeOf(region), region);
   }
 
   private priceHub(hub: i32): f64 {
     const graph = this.graph;
     if (!this.isHub[hub]) {
-      this.isHub[hub] = true;
+      this.isHub[hub] = this.hasHubs = true;
       this.shortlists[hub] = changetype<usize>(new Shortlist());
     }
     const shortlist = this.shortlistOf(hub);
     if (shortlist.parked) {
-      const cheapest = this.price(hub, shortlist.parked, false);
+      const cheapest = this.tidyAndPrice(hub, shortlist.parked, false);
       if (shortlist.vouchesFor<Cost>(graph, this.cost, hub, cheapest)) return cheapest;
     }
-    const cheapest = this.price(hub, 0, true);
+    const cheapest = this.tidyAndPrice(hub, 0, true);
     if (graph.linksOf(hub).count < HUB_DEGREE / 2) shortlist.forget();
     else shortlist.draw<Cost>(graph, this.cost, hub, this.prices, cheapest, this.isHub);
     return cheapest;
   }
 
+  @inline private tidyAndPrice(region: i32, first: i32, recordAll: bool): f64 {
+    const graph = this.graph;
+    graph.tidy(region, first);
+    const links = graph.linksOf(region);
+    for (let index = first, end = this.hasHubs ? links.count : 0; index < end; index++) {
+      const neighbour = graph.neighbourAt(links, index);
+      // A hub must not rely on what it parked of this region.
+      if (this.isHub[neighbour]) graph.addLink(neighbour, region, graph.borderAt(links, index));
+    }
+    return this.price(region, first, recordAll);
+  }
+
   /** Finds a region's partner among its links from `first` on. With `recordAll`, `prices` gets the cost of every link. */
   @inline private price(region: i32, first: i32, recordAll: bool): f64 {
     const graph = this.graph;
-    graph.tidy(region, first);
     const links = graph.linksOf(region);
     const node = graph.nodeOf(region);
     let cheapestBits = reinterpret<u64>(Infinity);
@@ -168,9 +187,7 @@ export class Merger<Cost> {
       const neighbour = graph.neighbourAt(links, index);
       const neighbourNode = graph.nodeOf(neighbour);
       const border = graph.borderAt(links, index);
-      // A hub must not rely on what it parked of this region.
-      if (this.isHub[neighbour]) graph.addLink(neighbour, region, border);
-      if (neighbourNode > node && !recordAll) continue;
+      if (u32(neighbourNode) > u32(node) && !recordAll) continue;
       const price = this.cost.between(region, neighbour, border);
       if (recordAll) this.prices[index] = price;
       if (recordAll && neighbourNode > node) continue;

@@ -9,10 +9,16 @@ export class Tree {
   /** Two nodes a merge, the lower first. */
   children: Span<i32>;
   costs: Span<f64>;
+  /** With each region named by its lowest start label: the name that each merge ends, and the name that each joins. */
+  ended: Span<i32>;
+  joinedTo: Span<i32>;
+  private indexed: i32 = -1;
 
   constructor(public start: Partition) {
     this.children = span<i32>(2 * i64(start.count));
     this.costs = span<f64>(start.count);
+    this.ended = span<i32>(start.count);
+    this.joinedTo = span<i32>(start.count + 1);
   }
 
   /** Gives the new node. */
@@ -24,27 +30,41 @@ export class Tree {
     return this.start.count + 1 + merge;
   }
 
+  /** How the first `merges` merges join the start regions. */
+  joinsAfter(merges: i32): Joins {
+    this.index();
+    const joins = new Joins(this.start.count);
+    joins.newLabels.copy(this.joinedTo, this.start.count + 1);
+    for (let merge = merges; merge < this.mergeCount; merge++) joins.newLabels[this.ended[merge]] = this.ended[merge];
+    return joins.settle();
+  }
+
   /** By node, the lowest start label beneath it, for the first `merges` merges. */
   lowestLabels(merges: i32): Span<i32> {
     const count = this.start.count;
+    const children = this.children;
     const lowest = span<i32>(count + 1 + merges);
     for (let label = 0; label <= count; label++) lowest[label] = label;
     for (let merge = 0; merge < merges; merge++) {
-      lowest[count + 1 + merge] = min(lowest[this.children[2 * merge]], lowest[this.children[2 * merge + 1]]);
+      lowest[count + 1 + merge] = min(lowest[children[2 * merge]], lowest[children[2 * merge + 1]]);
     }
     return lowest;
   }
 
-  /** How the first `merges` merges join the start regions. */
-  joinsAfter(merges: i32): Joins {
-    const joins = new Joins(this.start.count);
+  /** Fills `ended` and `joinedTo`, after which a cut reads memory in order. */
+  private index(): void {
+    if (this.indexed === this.mergeCount) return;
+    this.indexed = this.mergeCount;
     const scratch = mark();
-    const lowest = this.lowestLabels(merges);
-    for (let merge = 0; merge < merges; merge++) {
-      joins.join(lowest[this.children[2 * merge]], lowest[this.children[2 * merge + 1]]);
+    const lowest = this.lowestLabels(this.mergeCount);
+    this.joinedTo.copy(lowest, this.start.count + 1);
+    for (let merge = 0; merge < this.mergeCount; merge++) {
+      const a = lowest[this.children[2 * merge]];
+      const b = lowest[this.children[2 * merge + 1]];
+      this.ended[merge] = max(a, b);
+      this.joinedTo[max(a, b)] = min(a, b);
     }
     release(scratch);
-    return joins.settle();
   }
 
   /** The partition after the first `merges` merges. */

@@ -59,16 +59,13 @@ export class BaseLevel {
     const count = this.partition.count;
     const scratch = mark();
     const labelOf = tree.joinsAfter(merges).newLabels;
-    const lowest = tree.lowestLabels(tree.mergeCount);
     const next = zeros<i32>(count + 1);
     const last = span<i32>(count + 1);
     const joinedAt = span<i32>(count + 1);
     for (let label = 1; label <= count; label++) last[label] = label;
     for (let merge = merges; merge < tree.mergeCount; merge++) {
-      const a = labelOf[lowest[tree.children[2 * merge]]];
-      const b = labelOf[lowest[tree.children[2 * merge + 1]]];
-      const front = min(a, b);
-      const back = max(a, b);
+      const front = labelOf[tree.joinedTo[tree.ended[merge]]];
+      const back = labelOf[tree.ended[merge]];
       next[last[front]] = back;
       joinedAt[last[front]] = merge;
       last[front] = last[back];

@@ -1,26 +1,27 @@
-import { Pool } from '../pool';
 import { Border, Borders } from '../borders';
 import { Partition } from '../partition';
+import { Pool } from '../pool';
 import { copyVectors } from '../simd';
 import { Span, span } from '../span';
-import { Offer } from './queue';
 
-/** What every neighbour reads of a region, kept small for the cache. */
+/** All that the engine knows of a region, in half a cache line: on a large frame, each line touched is a wait. */
 @unmanaged
-class Identity {
+export class Region {
   /** Its node in the tree, or minus the region that absorbed it. */
   node: i32;
   /** Where `tidy` last put it in some list. */
   position: i32;
-}
-
-/** A region's neighbours. A link is a region and, in a graph with borders, the address of their border. */
-@unmanaged
-export class Links {
+  /** Its links. Each is a neighbour and, in a graph with borders, the address of their border. */
   words: Span<i32>;
-  count: i32;
+  linkCount: i32;
   /** The list has room for 4 << sizeClass words. */
   sizeClass: i32;
+  /** The other side of its offer. */
+  partner: i32;
+  /** The address of a hub's shortlist, else 0. */
+  shortlist: usize;
+  /** In a graph of pixels, where the cost keeps what it knows of the region. */
+  statistics: usize;
 }
 
 const SIZE_CLASSES = 26;
@@ -31,8 +32,7 @@ const SIZE_CLASSES = 26;
  */
 @unmanaged
 export class Adjacency {
-  identities: Span<Identity>;
-  private lists: Span<Links>;
+  regions: Span<Region>;
   private pools: Span<Pool> = span<Pool>(SIZE_CLASSES);
   /** 1 where links have borders, else 0. */
   private linkShift: i32;
@@ -43,17 +43,17 @@ export class Adjacency {
     private sumVectors: i32,
   ) {
     this.linkShift = i32(sumVectors >= 0);
-    this.identities = span<Identity>(regionCount + 1);
-    this.lists = span<Links>(regionCount + 1);
+    this.regions = changetype<Span<Region>>((span<Region>(regionCount + 2).addressOf(0) + 31) & ~31);
     for (let sizeClass = 0; sizeClass < SIZE_CLASSES; sizeClass++) this.pools[sizeClass] = new Pool(16 << sizeClass);
     const firstClass = sumVectors >= 0 ? 2 : 0;
-    for (let region = 1; region <= regionCount; region++) {
-      this.identities[region].node = region;
-      this.identities[region].position = 0;
-      const links = this.lists[region];
-      links.words = changetype<Span<i32>>(this.pools[firstClass].take());
-      links.count = 0;
-      links.sizeClass = firstClass;
+    for (let label = 1; label <= regionCount; label++) {
+      const region = this.regions[label];
+      region.node = label;
+      region.position = 0;
+      region.words = changetype<Span<i32>>(this.pools[firstClass].take());
+      region.linkCount = 0;
+      region.sizeClass = firstClass;
+      region.shortlist = 0;
     }
   }
 
@@ -61,124 +61,117 @@ export class Adjacency {
     return this.linkShift !== 0;
   }
 
-  @inline nodeOf(region: i32): i32 {
-    return this.identities[region].node;
+  @inline nodeOf(label: i32): i32 {
+    return this.regions[label].node;
   }
 
-  @inline isFresh(offer: Offer): bool {
-    return this.nodeOf(offer.region) === offer.node;
-  }
-
-  @inline linksOf(region: i32): Links {
-    return this.lists[region];
-  }
-
-  @inline neighbourAt(links: Links, index: i32): i32 {
-    return links.words[index << this.linkShift];
+  @inline neighbourAt(region: Region, index: i32): i32 {
+    return region.words[index << this.linkShift];
   }
 
   /** Means nothing in a graph without borders. */
-  @inline borderAt(links: Links, index: i32): Border {
-    return changetype<Border>(links.words[(index << this.linkShift) + this.linkShift]);
+  @inline borderAt(region: Region, index: i32): Border {
+    return changetype<Border>(region.words[(index << this.linkShift) + this.linkShift]);
   }
 
-  @inline put(links: Links, index: i32, neighbour: i32, border: Border): void {
+  @inline put(region: Region, index: i32, neighbour: i32, border: Border): void {
     // Without borders the second store replaces the first.
-    links.words[(index << this.linkShift) + this.linkShift] = changetype<i32>(border);
-    links.words[index << this.linkShift] = neighbour;
+    region.words[(index << this.linkShift) + this.linkShift] = changetype<i32>(border);
+    region.words[index << this.linkShift] = neighbour;
   }
 
-  @inline addLink(region: i32, neighbour: i32, border: Border): void {
-    const links = this.lists[region];
-    this.reserve(links, links.count + 1);
-    this.put(links, links.count++, neighbour, border);
+  @inline addLink(region: Region, neighbour: i32, border: Border): void {
+    this.reserve(region, region.linkCount + 1);
+    this.put(region, region.linkCount++, neighbour, border);
   }
 
   /** The region that this one is part of by now. */
-  @inline find(region: i32): i32 {
-    const identities = this.identities;
-    const node = identities[region].node;
+  @inline find(label: i32): i32 {
+    const regions = this.regions;
+    const node = regions[label].node;
     // One step without a branch, since every other link needs it and few need more.
-    let root = select(region, -node, node > 0);
-    for (let next = identities[root].node; next < 0; next = identities[root].node) {
-      identities[region].node = next;
-      region = root;
+    let root = select(label, -node, node > 0);
+    for (let next = regions[root].node; next < 0; next = regions[root].node) {
+      regions[label].node = next;
+      label = root;
       root = -next;
     }
     return root;
   }
 
   /** The border of two regions, once either's list is tidy. */
-  sharedBorder(region: i32, neighbour: i32): Border {
-    const links = this.lists[region];
+  sharedBorder(label: i32, neighbour: i32): Border {
+    const region = this.regions[label];
     let index = 0;
-    while (this.find(this.neighbourAt(links, index)) !== neighbour) index++;
-    return wholeBorder(this.borderAt(links, index));
+    while (this.find(this.neighbourAt(region, index)) !== neighbour) index++;
+    return wholeBorder(this.borderAt(region, index));
   }
 
   @inline join(kept: i32, absorbed: i32, node: i32): void {
-    const links = this.lists[kept];
-    const gained = this.lists[absorbed];
-    this.reserve(links, links.count + gained.count);
-    const target = links.words.from(links.count << this.linkShift);
-    for (let i = 0, end = gained.count << this.linkShift; i < end; i++) target[i] = gained.words[i];
-    links.count += gained.count;
-    this.pools[gained.sizeClass].give(gained.words.addressOf(0));
-    this.identities[kept].node = node;
-    this.identities[absorbed].node = -kept;
+    const union = this.regions[kept];
+    const other = this.regions[absorbed];
+    this.reserve(union, union.linkCount + other.linkCount);
+    const target = union.words.from(union.linkCount << this.linkShift);
+    const source = other.words;
+    for (let i = 0, end = other.linkCount << this.linkShift; i < end; i++) target[i] = source[i];
+    union.linkCount += other.linkCount;
+    this.pools[other.sizeClass].give(source.addressOf(0));
+    union.node = node;
+    other.node = -kept;
   }
 
   /** Leaves one link for each present neighbour, from `first` on, and adds up the borders of those that were several. */
-  @inline tidy(region: i32, first: i32): void {
-    if (this.hasBorders) this.tidyWithBorders(region, first);
-    else this.tidyPlain(region, first);
+  @inline tidy(label: i32, first: i32): void {
+    if (this.hasBorders) this.tidyWithBorders(label, first);
+    else this.tidyPlain(label, first);
   }
 
-  @inline private tidyPlain(region: i32, first: i32): void {
-    const links = this.lists[region];
-    const words = links.words;
+  @inline private tidyPlain(label: i32, first: i32): void {
+    const regions = this.regions;
+    const words = regions[label].words;
     let count = first;
-    for (let index = first, end = links.count; index < end; index++) {
+    for (let index = first, end = regions[label].linkCount; index < end; index++) {
       const neighbour = this.find(words[index]);
-      const identity = this.identities[neighbour];
+      const known = regions[neighbour].position;
       words[count] = neighbour;
-      const position = select(identity.position, count, u32(identity.position - first) < u32(count - first));
-      identity.position = select(position, count, words[position] === neighbour);
-      count += i32(identity.position === count) & i32(neighbour !== region);
+      const guess = select(known, count, u32(known - first) < u32(count - first));
+      const position = select(guess, count, words[guess] === neighbour);
+      regions[neighbour].position = position;
+      count += i32(position === count) & i32(neighbour !== label);
     }
-    links.count = count;
+    regions[label].linkCount = count;
   }
 
-  private tidyWithBorders(region: i32, first: i32): void {
-    const links = this.lists[region];
+  private tidyWithBorders(label: i32, first: i32): void {
+    const region = this.regions[label];
     let count = first;
-    for (let index = first, end = links.count; index < end; index++) {
-      const neighbour = this.find(this.neighbourAt(links, index));
-      if (neighbour === region) continue;
-      const border = wholeBorder(this.borderAt(links, index));
-      const position = this.identities[neighbour].position;
-      if (position < first || position >= count || this.neighbourAt(links, position) !== neighbour) {
-        this.identities[neighbour].position = count;
-        this.put(links, count++, neighbour, border);
-      } else if (border !== this.borderAt(links, position)) {
-        this.borderAt(links, position).add(border, this.sumVectors);
-        border.link = changetype<usize>(this.borderAt(links, position));
+    for (let index = first, end = region.linkCount; index < end; index++) {
+      const neighbour = this.find(this.neighbourAt(region, index));
+      if (neighbour === label) continue;
+      const border = wholeBorder(this.borderAt(region, index));
+      const position = this.regions[neighbour].position;
+      if (position < first || position >= count || this.neighbourAt(region, position) !== neighbour) {
+        this.regions[neighbour].position = count;
+        this.put(region, count++, neighbour, border);
+      } else if (border !== this.borderAt(region, position)) {
+        this.borderAt(region, position).add(border, this.sumVectors);
+        border.link = changetype<usize>(this.borderAt(region, position));
       }
     }
-    links.count = count;
+    region.linkCount = count;
   }
 
-  @inline private reserve(links: Links, count: i32): void {
-    if (count << this.linkShift > 4 << links.sizeClass) this.grow(links, count << this.linkShift);
+  @inline private reserve(region: Region, linkCount: i32): void {
+    if (linkCount << this.linkShift > 4 << region.sizeClass) this.grow(region, linkCount << this.linkShift);
   }
 
-  private grow(links: Links, wordCount: i32): void {
+  private grow(region: Region, wordCount: i32): void {
     const sizeClass = 30 - clz(wordCount - 1);
     const words = changetype<Span<i32>>(this.pools[sizeClass].take());
-    copyVectors(words.as<v128>(), links.words.as<v128>(), 1 << links.sizeClass);
-    this.pools[links.sizeClass].give(links.words.addressOf(0));
-    links.words = words;
-    links.sizeClass = sizeClass;
+    copyVectors(words.as<v128>(), region.words.as<v128>(), 1 << region.sizeClass);
+    this.pools[region.sizeClass].give(region.words.addressOf(0));
+    region.words = words;
+    region.sizeClass = sizeClass;
   }
 }
 
@@ -195,8 +188,8 @@ export function adjacencyOfBorders(borders: Borders): Adjacency {
   for (let index = 0; index < borders.count; index++) {
     const border = borders.at(index);
     border.link = 0;
-    graph.addLink(border.low, border.high, border);
-    graph.addLink(border.high, border.low, border);
+    graph.addLink(graph.regions[border.low], border.high, border);
+    graph.addLink(graph.regions[border.high], border.low, border);
   }
   return graph;
 }
@@ -210,11 +203,11 @@ export function adjacencyOfPixels(pixels: Partition): Adjacency {
   for (let y = 0, pixel = 0; y < height; y++) {
     for (let x = 0; x < width; x++, pixel++) {
       if (!labels[pixel]) continue;
-      const links = graph.linksOf(labels[pixel]);
-      if (y > 0 && labels[pixel - width]) links.words[links.count++] = labels[pixel - width];
-      if (x > 0 && labels[pixel - 1]) links.words[links.count++] = labels[pixel - 1];
-      if (x < width - 1 && labels[pixel + 1]) links.words[links.count++] = labels[pixel + 1];
-      if (y < height - 1 && labels[pixel + width]) links.words[links.count++] = labels[pixel + width];
+      const region = graph.regions[labels[pixel]];
+      if (y > 0 && labels[pixel - width]) region.words[region.linkCount++] = labels[pixel - width];
+      if (x > 0 && labels[pixel - 1]) region.words[region.linkCount++] = labels[pixel - 1];
+      if (x < width - 1 && labels[pixel + 1]) region.words[region.linkCount++] = labels[pixel + 1];
+      if (y < height - 1 && labels[pixel + width]) region.words[region.linkCount++] = labels[pixel + width];
     }
   }
   return graph;

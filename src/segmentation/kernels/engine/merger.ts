@@ -12,9 +12,10 @@
 //
 // Of pairs that cost the same, the one whose newer node is oldest merges first, then the one whose other node is.
 import { Border } from '../borders';
-import { Span, span, zeros } from '../span';
+import { Span, span } from '../span';
 import { Tree } from '../tree';
 import { Adjacency } from './adjacency';
+import { Preloader } from './preload';
 import { OfferQueue } from './queue';
 import { HUB_DEGREE, Shortlist } from './shortlist';
 
@@ -25,11 +26,7 @@ import { HUB_DEGREE, Shortlist } from './shortlist';
 @unmanaged
 export class Merger<Cost> {
   private queue: OfferQueue;
-  private partners: Span<i32>;
-  private isHub: Span<bool>;
-  private hasHubs: bool = false;
-  /** Set only where `isHub` is. */
-  private shortlists: Span<usize>;
+  private preloader: Preloader;
   /** The costs of all the links of the hub that was priced last. */
   private prices: Span<f64>;
 
@@ -40,9 +37,7 @@ export class Merger<Cost> {
   ) {
     const count = graph.regionCount;
     this.queue = new OfferQueue(count);
-    this.partners = span<i32>(count + 1);
-    this.isHub = zeros<bool>(count + 1);
-    this.shortlists = span<usize>(count + 1);
+    this.preloader = new Preloader(graph);
     this.prices = span<f64>(count);
     for (let region = 1; region <= count; region++) this.offerAgain(region);
   }
@@ -78,10 +73,10 @@ export class Merger<Cost> {
     let largest = 0.0;
     for (let region = 1; region <= graph.regionCount; region++) {
       if (graph.nodeOf(region) < 0) continue;
-      if (this.isHub[region]) this.shortlistOf(region).forget();
+      if (this.isHub(region)) this.shortlistOf(region).forget();
       graph.tidy(region, 0);
-      const links = graph.linksOf(region);
-      for (let index = 0; index < links.count; index++) {
+      const links = graph.regions[region];
+      for (let index = 0; index < links.linkCount; index++) {
         const neighbour = graph.neighbourAt(links, index);
         if (neighbour < region)
           largest = max(largest, this.cost.between(region, neighbour, graph.borderAt(links, index)));
@@ -94,14 +89,14 @@ export class Merger<Cost> {
   private mergeCheapest(limit: f64): i32 {
     const graph = this.graph;
     while (true) {
-      const offer = this.queue.peek<Adjacency>(graph);
+      const offer = this.queue.peek<Preloader>(this.preloader);
       if (!offer || offer.cost > limit) return 0;
       const price = offer.cost;
       const region = offer.region;
-      const isFresh = graph.isFresh(offer);
-      this.queue.pop();
+      const isFresh = this.preloader.isFresh(offer);
+      this.queue.pop(offer);
       if (!isFresh) continue;
-      const partner = this.partners[region];
+      const partner = graph.regions[region].partner;
       // An absorbed partner's node is negative, and a grown one's is newer.
       if (u32(graph.nodeOf(partner)) < u32(graph.nodeOf(region))) return this.merge(region, partner, price);
       this.offerAgain(region);
@@ -110,36 +105,36 @@ export class Merger<Cost> {
 
   @inline private merge(a: i32, b: i32, price: f64): i32 {
     const graph = this.graph;
-    const kept = select(a, b, graph.linksOf(a).count >= graph.linksOf(b).count);
+    const kept = select(a, b, graph.regions[a].linkCount >= graph.regions[b].linkCount);
     const absorbed = a + b - kept;
-    const firstGained = graph.linksOf(kept).count;
+    const firstGained = graph.regions[kept].linkCount;
     this.cost.join(kept, absorbed, graph.hasBorders ? graph.sharedBorder(absorbed, kept) : changetype<Border>(0));
     graph.join(kept, absorbed, this.tree.add(graph.nodeOf(a), graph.nodeOf(b), price));
-    if (graph.hasBorders && this.isHub[kept]) this.addUpGainedBorders(kept, firstGained);
+    if (graph.hasBorders && this.isHub(kept)) this.addUpGainedBorders(kept, firstGained);
     return kept;
   }
 
   /** A gained neighbour may have a parked border with the hub too, and only its own list shows both. */
   private addUpGainedBorders(hub: i32, firstGained: i32): void {
     const graph = this.graph;
-    const links = graph.linksOf(hub);
+    const links = graph.regions[hub];
     const shortlist = this.shortlistOf(hub);
-    for (let index = firstGained; index < links.count; index++) {
+    for (let index = firstGained; index < links.linkCount; index++) {
       const neighbour = graph.find(graph.neighbourAt(links, index));
       if (neighbour === shortlist.sentinel) shortlist.forget();
-      if (!this.isHub[neighbour]) graph.tidy(neighbour, 0);
+      if (!this.isHub(neighbour)) graph.tidy(neighbour, 0);
     }
   }
 
   /** Queues the cheapest of the pairs of a region that has just merged. */
   private offer(region: i32): void {
-    const isHub = this.isHub[region] || this.graph.linksOf(region).count >= HUB_DEGREE;
+    const isHub = this.isHub(region) || this.graph.regions[region].linkCount >= HUB_DEGREE;
     this.enqueue(region, isHub ? this.priceHub(region) : this.tidyAndPrice(region, 0, false));
   }
 
   /** The same for a region that has not changed. The links that it still owns have not either, so they need no tidying. */
   private offerAgain(region: i32): void {
-    this.enqueue(region, this.isHub[region] ? this.priceHub(region) : this.price(region, 0, false));
+    this.enqueue(region, this.isHub(region) ? this.priceHub(region) : this.price(region, 0, false));
   }
 
   @inline private enqueue(region: i32, cost: f64): void {
@@ -148,29 +143,26 @@ export class Merger<Cost> {
 
   private priceHub(hub: i32): f64 {
     const graph = this.graph;
-    if (!this.isHub[hub]) {
-      this.isHub[hub] = this.hasHubs = true;
-      this.shortlists[hub] = changetype<usize>(new Shortlist());
-    }
+    if (!this.isHub(hub)) graph.regions[hub].shortlist = changetype<usize>(new Shortlist());
     const shortlist = this.shortlistOf(hub);
     if (shortlist.parked) {
       const cheapest = this.tidyAndPrice(hub, shortlist.parked, false);
       if (shortlist.vouchesFor<Cost>(graph, this.cost, hub, cheapest)) return cheapest;
     }
     const cheapest = this.tidyAndPrice(hub, 0, true);
-    if (graph.linksOf(hub).count < HUB_DEGREE / 2) shortlist.forget();
-    else shortlist.draw<Cost>(graph, this.cost, hub, this.prices, cheapest, this.isHub);
+    if (graph.regions[hub].linkCount < HUB_DEGREE / 2) shortlist.forget();
+    else shortlist.draw<Cost>(graph, this.cost, hub, this.prices, cheapest);
     return cheapest;
   }
 
   @inline private tidyAndPrice(region: i32, first: i32, recordAll: bool): f64 {
     const graph = this.graph;
     graph.tidy(region, first);
-    const links = graph.linksOf(region);
-    for (let index = first, end = this.hasHubs ? links.count : 0; index < end; index++) {
+    const links = graph.regions[region];
+    for (let index = first, end = links.linkCount; index < end; index++) {
       const neighbour = graph.neighbourAt(links, index);
       // A hub must not rely on what it parked of this region.
-      if (this.isHub[neighbour]) graph.addLink(neighbour, region, graph.borderAt(links, index));
+      if (this.isHub(neighbour)) graph.addLink(graph.regions[neighbour], region, graph.borderAt(links, index));
     }
     return this.price(region, first, recordAll);
   }
@@ -178,12 +170,12 @@ export class Merger<Cost> {
   /** Finds a region's partner among its links from `first` on. With `recordAll`, `prices` gets the cost of every link. */
   @inline private price(region: i32, first: i32, recordAll: bool): f64 {
     const graph = this.graph;
-    const links = graph.linksOf(region);
+    const links = graph.regions[region];
     const node = graph.nodeOf(region);
     let cheapestBits = reinterpret<u64>(Infinity);
     let partner = 0;
     let partnerNode = 0;
-    for (let index = first, end = links.count; index < end; index++) {
+    for (let index = first, end = links.linkCount; index < end; index++) {
       const neighbour = graph.neighbourAt(links, index);
       const neighbourNode = graph.nodeOf(neighbour);
       const border = graph.borderAt(links, index);
@@ -196,11 +188,15 @@ export class Merger<Cost> {
       partner = select(neighbour, partner, isCheaper);
       partnerNode = select(neighbourNode, partnerNode, isCheaper);
     }
-    this.partners[region] = partner;
+    graph.regions[region].partner = partner;
     return reinterpret<f64>(cheapestBits);
   }
 
+  @inline private isHub(region: i32): bool {
+    return this.graph.regions[region].shortlist !== 0;
+  }
+
   @inline private shortlistOf(hub: i32): Shortlist {
-    return changetype<Shortlist>(this.shortlists[hub]);
+    return changetype<Shortlist>(this.graph.regions[hub].shortlist);
   }
 }

@@ -42,20 +42,28 @@ const BUCKET_SHIFT = 52 - 7;
 const LOWEST_BUCKET = (1023 - 20) << 7;
 const BUCKET_COUNT = 80 << 7;
 
+/** How many offers ahead the queue's reader is asked to prepare for. */
+export const LOOK_AHEAD = 48;
+
 /**
- * Offers by rising cost, then by rising node. Kurita's heap holds only the cheapest bucket and so stays in the cache;
- * the others wait unsorted.
+ * Offers by rising cost, then by rising node. They wait unsorted in buckets, and a bucket is sorted when its turn comes.
+ * Kurita's heap is left with the few that arrive after that, and so stays in the cache.
  */
 @unmanaged
 export class OfferQueue {
-  /** From index 1. */
-  private heap: Span<Offer>;
-  private size: i32 = 0;
-  private openBucket: i32 = -1;
   private buckets: Span<usize> = zeros<usize>(BUCKET_COUNT);
   private chunks: Pool = new Pool((CHUNK_OFFERS + 1) * offsetof<Offer>());
+  private openBucket: i32 = -1;
+  private sorted: Span<Offer>;
+  private sortedCount: i32 = 0;
+  private taken: i32 = 0;
+  private prepared: i32 = 0;
+  /** From index 1. It is empty whenever a bucket is sorted, and lends its room. */
+  private heap: Span<Offer>;
+  private heapSize: i32 = 0;
 
   constructor(capacity: i32) {
+    this.sorted = span<Offer>(capacity + 2);
     this.heap = span<Offer>(capacity + 2);
   }
 
@@ -63,7 +71,7 @@ export class OfferQueue {
     const costBits = reinterpret<u64>(cost);
     const bucket = min(max(i32(costBits >> BUCKET_SHIFT) - LOWEST_BUCKET, 0), BUCKET_COUNT - 1);
     if (bucket <= this.openBucket) {
-      this.siftUp(++this.size, costBits, node, region);
+      this.siftUp(++this.heapSize, costBits, node, region);
       return;
     }
     let chunk = changetype<Chunk>(this.buckets[bucket]);
@@ -77,18 +85,22 @@ export class OfferQueue {
     chunk.offers[chunk.count++].set(costBits, node, region);
   }
 
-  /** The first offer, or null. `filter.isFresh(offer)` sifts each bucket as it opens. */
-  @inline peek<Filter>(filter: Filter): Offer | null {
-    while (this.size === 0) {
-      if (this.openBucket === BUCKET_COUNT - 1) return null;
-      this.openNextBucket<Filter>(filter);
-    }
-    return this.heap[1];
+  /** The first offer, or null. `reader.isFresh(offer)` sifts each bucket, and `reader.prepare(offers, count)` sees what is next. */
+  @inline peek<Reader>(reader: Reader): Offer | null {
+    if (this.taken === this.prepared) this.lookAhead<Reader>(reader);
+    if (this.taken === this.sortedCount) return this.heapSize ? this.heap[1] : null;
+    const next = this.sorted[this.taken];
+    return this.heapSize && this.heap[1].precedes(next.costBits, next.node) ? this.heap[1] : next;
   }
 
-  @inline pop(): void {
+  /** Removes the offer that `peek` gave. */
+  @inline pop(offer: Offer): void {
+    if (offer !== this.heap[1]) {
+      this.taken++;
+      return;
+    }
     const heap = this.heap;
-    const size = --this.size;
+    const size = --this.heapSize;
     const last = heap[size + 1];
     // The hole sinks to the bottom without a branch to mispredict, and the last offer seldom rises far from there.
     let hole = 1;
@@ -108,16 +120,68 @@ export class OfferQueue {
     heap[hole].set(costBits, node, region);
   }
 
-  private openNextBucket<Filter>(filter: Filter): void {
-    let chunk = changetype<Chunk | null>(this.buckets[++this.openBucket]);
+  private lookAhead<Reader>(reader: Reader): void {
+    while (this.taken === this.sortedCount && this.heapSize === 0 && this.openBucket < BUCKET_COUNT - 1) {
+      if (this.buckets[++this.openBucket]) this.sortOpenBucket<Reader>(reader);
+    }
+    this.prepared = min(this.taken + LOOK_AHEAD, this.sortedCount);
+    if (this.prepared > this.taken) reader.prepare(this.sorted.from(this.taken), this.prepared - this.taken);
+  }
+
+  private sortOpenBucket<Reader>(reader: Reader): void {
+    const offers = this.sorted;
+    let count = 0;
+    let chunk = changetype<Chunk | null>(this.buckets[this.openBucket]);
     while (chunk) {
-      for (let i = 0; i < chunk.count; i++) {
-        const offer = chunk.offers[i];
-        if (filter.isFresh(offer)) this.siftUp(++this.size, offer.costBits, offer.node, offer.region);
+      for (let i = 0, end = chunk.count; i < end; i++) {
+        offers.as<v128>()[count] = chunk.offers.as<v128>()[i];
+        count += i32(reader.isFresh(chunk.offers[i]));
       }
       const next = chunk.next;
       this.chunks.give(changetype<usize>(chunk));
       chunk = next;
     }
+    for (let run = 1; run < count; run *= 2) {
+      const source = this.sorted;
+      const target = this.heap;
+      for (let start = 0; start < count; start += 2 * run) {
+        mergeRuns(source.from(start), min(run, count - start), min(2 * run, count - start), target.from(start));
+      }
+      this.sorted = target;
+      this.heap = source;
+    }
+    this.sortedCount = count;
+    this.taken = 0;
+  }
+}
+
+/** Merges the sorted offers before `middle` with those from there to `end`. */
+// @inline
+function mergeRuns(source: Span<Offer>, middle: i32, end: i32, target: Span<Offer>): void {
+  let left = 0;
+  let right = middle;
+  let out = 0;
+  if (2 * middle === end) {
+    // Runs of one length can be merged from both ends at once, with no test for their ends.
+    let lastLeft = middle - 1;
+    let lastRight = end - 1;
+    do {
+      const first = source[right].precedes(source[left].costBits, source[left].node);
+      target.as<v128>()[out] = source.as<v128>()[select(right, left, first)];
+      right += first;
+      left += 1 - first;
+      const last = source[lastRight].precedes(source[lastLeft].costBits, source[lastLeft].node);
+      target.as<v128>()[end - ++out] = source.as<v128>()[select(lastLeft, lastRight, last)];
+      lastLeft -= last;
+      lastRight -= 1 - last;
+    } while (out < middle);
+    return;
+  }
+  for (; out < end; out++) {
+    const first =
+      i32(left === middle) | (i32(right < end) & source[right].precedes(source[left].costBits, source[left].node));
+    target.as<v128>()[out] = source.as<v128>()[select(right, left, first)];
+    right += first;
+    left += 1 - first;
   }
 }

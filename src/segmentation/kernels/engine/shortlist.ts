@@ -29,7 +29,7 @@ export class Shortlist {
     return (
       cheapest <= this.floor &&
       graph.nodeOf(this.sentinel) === this.sentinelNode &&
-      graph.linksOf(hub).count <= this.mostLinks &&
+      graph.regions[hub].linkCount <= this.mostLinks &&
       cost.drift(hub, this.anchor) <= this.leeway
     );
   }
@@ -39,13 +39,13 @@ export class Shortlist {
   }
 
   /** Parks anew, from the hub's tidy links and their `prices`. */
-  draw<Cost>(graph: Adjacency, cost: Cost, hub: i32, prices: Span<f64>, cheapest: f64, isHub: Span<bool>): void {
-    const links = graph.linksOf(hub);
+  draw<Cost>(graph: Adjacency, cost: Cost, hub: i32, prices: Span<f64>, cheapest: f64): void {
+    const links = graph.regions[hub];
     // The cheapest of every nth link has about n cheaper than itself.
-    const wanted = i32(1.5 * sqrt(f64(links.count)));
+    const wanted = i32(1.5 * sqrt(f64(links.linkCount)));
     let sentinelPrice = Infinity;
     this.sentinelNode = i32.MAX_VALUE;
-    for (let index = wanted - 1; index < links.count; index += wanted) {
+    for (let index = wanted - 1; index < links.linkCount; index += wanted) {
       const neighbour = graph.neighbourAt(links, index);
       if (!this.precedesSentinel(prices[index], graph.nodeOf(neighbour), sentinelPrice)) continue;
       sentinelPrice = prices[index];
@@ -55,10 +55,11 @@ export class Shortlist {
 
     let parked = 0;
     let cheapestParked = Infinity;
-    for (let index = 0; index < links.count; index++) {
+    for (let index = 0; index < links.linkCount; index++) {
       const neighbour = graph.neighbourAt(links, index);
       const price = prices[index];
-      if (isHub[neighbour] || this.precedesSentinel(price, graph.nodeOf(neighbour), sentinelPrice)) continue;
+      if (graph.regions[neighbour].shortlist || this.precedesSentinel(price, graph.nodeOf(neighbour), sentinelPrice))
+        continue;
       const border = graph.borderAt(links, index);
       graph.put(links, index, graph.neighbourAt(links, parked), graph.borderAt(links, parked));
       graph.put(links, parked, neighbour, border);
@@ -68,7 +69,7 @@ export class Shortlist {
       parked++;
     }
     this.parked = parked;
-    this.mostLinks = links.count + 2 * wanted;
+    this.mostLinks = links.linkCount + 2 * wanted;
     this.anchor = cost.remember(hub, this.anchor);
 
     // Half of the gap below the parked links is for rising prices, and half for the hub's drift.

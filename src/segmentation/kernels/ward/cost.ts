@@ -1,6 +1,7 @@
 import { allocate } from '../arena';
 import { Pool } from '../pool';
 import { Border } from '../borders';
+import { Adjacency, Region } from '../engine/adjacency';
 import { Frame, loadIntegers } from '../frame';
 import { Partition } from '../partition';
 import { copyVectors, sameVectors } from '../simd';
@@ -27,38 +28,39 @@ function addSquare(sum: v128, difference: v128): v128 {
 /** Ward's criterion: ni nj / (ni + nj) · ‖μi − μj‖², the rise in squared error. */
 @unmanaged
 export class WardCost<T> {
-  /** By region: its cluster, or for a single pixel, which needs none, twice its number plus one. */
-  private records: Span<u32>;
+  /** A region's `statistics` is its cluster. A single pixel needs none, and points at its samples, which lie lower in memory. */
+  private regions: Span<Region>;
   private clusters: Pool;
-  private samples: usize;
-  private pixelBytes: usize;
+  private samplesEnd: usize;
   /** A cluster is this many fours of bands and then a last four, which holds the area. */
   private wholeFours: i32;
   private lastBands: Span<v128> = span<v128>(2);
   private squaredScale: f64;
-  /** A single pixel spelled out as a cluster, and its record. */
+  /** A single pixel spelled out as a cluster, and where its samples are. */
   private spare: Cluster;
-  private spareRecord: u32 = 0;
+  private sparePixel: usize = 0;
 
-  constructor(pixels: Partition) {
+  constructor(pixels: Partition, graph: Adjacency) {
     const frame: Frame = pixels.frame;
-    this.samples = frame.samples;
-    this.pixelBytes = frame.bands * sizeof<T>();
+    const pixelBytes = usize(frame.bands) * sizeof<T>();
+    this.samplesEnd = frame.samples + usize(frame.pixelCount) * pixelBytes;
     this.wholeFours = frame.bands >> 2;
     this.squaredScale = frame.scale * frame.scale;
     this.clusters = new Pool(32 * ((frame.bands >> 2) + 1));
     this.spare = span<v128>(2 * ((frame.bands >> 2) + 1));
-    this.records = span<u32>(pixels.count + 1);
+    this.regions = graph.regions;
     for (let lane = 0; lane < 4; lane++) this.lastBands.as<i64>()[lane] = lane < (frame.bands & 3) ? -1 : 0;
-    for (let pixel = 0; pixel < frame.pixelCount; pixel++) this.records[pixels.labels[pixel]] = 2 * pixel + 1;
+    for (let pixel = 0; pixel < frame.pixelCount; pixel++) {
+      this.regions[pixels.labels[pixel]].statistics = frame.samples + usize(pixel) * pixelBytes;
+    }
   }
 
   @inline between(region: i32, neighbour: i32, _border: Border): f64 {
     const own = this.clusterOf(region);
-    const record = this.records[neighbour];
+    const address = this.regions[neighbour].statistics;
     const area = this.areaOf(own);
-    if (record & 1) return (area / (area + 1)) * this.distanceToPixel(own, this.pixelOf(record)) * this.squaredScale;
-    const other = changetype<Cluster>(record);
+    if (this.isPixel(address)) return (area / (area + 1)) * this.distanceToPixel(own, address) * this.squaredScale;
+    const other = changetype<Cluster>(address);
     const otherArea = this.areaOf(other);
     return ((area * otherArea) / (area + otherArea)) * this.distance(own, other) * this.squaredScale;
   }
@@ -71,9 +73,9 @@ export class WardCost<T> {
       larger = absorbed;
       smaller = kept;
     }
-    let union = changetype<Cluster>(this.records[larger]);
-    if (this.records[larger] & 1)
-      union = this.spellOut(this.records[larger], changetype<Cluster>(this.clusters.take()));
+    let union = changetype<Cluster>(this.regions[larger].statistics);
+    if (this.isPixel(this.regions[larger].statistics))
+      union = this.spellOut(this.regions[larger].statistics, changetype<Cluster>(this.clusters.take()));
     const other = this.clusterOf(smaller);
     const area = this.areaOf(union) + this.areaOf(other);
     const share = f64x2.splat(this.areaOf(other) / area);
@@ -82,7 +84,7 @@ export class WardCost<T> {
     }
     union.as<f64>()[2 * this.vectors - 1] = area;
     if (other !== this.spare) this.clusters.give(changetype<usize>(other));
-    this.records[kept] = changetype<u32>(union);
+    this.regions[kept].statistics = changetype<usize>(union);
   }
 
   remember(hub: i32, anchor: usize): usize {
@@ -101,10 +103,10 @@ export class WardCost<T> {
   }
 
   areTwins(a: i32, b: i32): bool {
-    const record = this.records[b];
+    const address = this.regions[b].statistics;
     if (this.areaOfRegion(a) !== this.areaOfRegion(b)) return false;
-    if (record & 1) return this.distanceToPixel(this.clusterOf(a), this.pixelOf(record)) === 0;
-    return sameVectors(this.clusterOf(a), changetype<Cluster>(record), this.vectors);
+    if (this.isPixel(address)) return this.distanceToPixel(this.clusterOf(a), address) === 0;
+    return sameVectors(this.clusterOf(a), changetype<Cluster>(address), this.vectors);
   }
 
   @inline private get vectors(): i32 {
@@ -116,22 +118,23 @@ export class WardCost<T> {
   }
 
   @inline private areaOfRegion(region: i32): f64 {
-    return this.records[region] & 1 ? 1 : this.areaOf(changetype<Cluster>(this.records[region]));
+    return this.isPixel(this.regions[region].statistics)
+      ? 1
+      : this.areaOf(changetype<Cluster>(this.regions[region].statistics));
   }
 
-  @inline private pixelOf(record: u32): usize {
-    return this.samples + usize(record >> 1) * this.pixelBytes;
+  @inline private isPixel(address: usize): bool {
+    return address < this.samplesEnd;
   }
 
   @inline private clusterOf(region: i32): Cluster {
-    const record = this.records[region];
-    if (!(record & 1)) return changetype<Cluster>(record);
-    if (record !== this.spareRecord) this.spellOut((this.spareRecord = record), this.spare);
+    const address = this.regions[region].statistics;
+    if (!this.isPixel(address)) return changetype<Cluster>(address);
+    if (address !== this.sparePixel) this.spellOut((this.sparePixel = address), this.spare);
     return this.spare;
   }
 
-  @inline private spellOut(record: u32, cluster: Cluster): Cluster {
-    let pixel = this.pixelOf(record);
+  @inline private spellOut(pixel: usize, cluster: Cluster): Cluster {
     const last = 2 * this.wholeFours;
     for (let v = 0; v < last; v += 2, pixel += 4 * sizeof<T>()) {
       cluster[v] = loadPair<T>(pixel, false);

@@ -7,7 +7,8 @@ import { Tree } from '../tree';
 import { WardCost } from './cost';
 
 function mergeAs<T>(tree: Tree): void {
-  new Merger<WardCost<T>>(adjacencyOfPixels(tree.start), new WardCost<T>(tree.start), tree).mergeStepwise();
+  const graph = adjacencyOfPixels(tree.start);
+  new Merger<WardCost<T>>(graph, new WardCost<T>(tree.start, graph), tree).mergeStepwise();
 }
 
 /** Kurita's method, from a partition into single pixels. */

@@ -9,7 +9,7 @@ import { askPeer } from './peers.ts';
 
 if (!hasData) process.exit();
 
-export const methods = ['perceptual', 'ward'];
+export const methods = ['inspection', 'perceptual', 'ward'];
 
 export const real = (path) => readImage(dataPath(path));
 

@@ -16,11 +16,15 @@ const rounds = [
   { leaders: 6, between: 3, sample: 4096 },
   { leaders: 5, between: 0, sample: 16384 },
 ];
-/** The ladder stops here unless the peak may lie among finer levels. */
-const firstBaseRegions = 2048;
+/** Past this many regions the curve is smooth, and the ladder stops unless the peak may lie there. */
+const smoothRegions = 2048;
+
+/** Costs leap when one is this many times all before it. The level there wins against others that score about the same. */
+const leastLeap = 10;
+const leapFavour = 1.002;
 
 /** The ratio between the region counts of two rungs. Single merges move S less where there are many regions. */
-const rungRatio = (regions: number) => (regions < 512 ? 1.08 : regions < 2048 ? 1.25 : 1.6);
+const rungRatio = (regions: number) => (regions < 512 ? 1.08 : regions < smoothRegions ? 1.25 : 1.6);
 
 const byLevel = (a: number, b: number) => a - b;
 /** Of levels that score the same, the one with the fewest regions wins. */
@@ -33,21 +37,26 @@ export class Curve {
   /** What the ladder took. */
   readonly milliseconds: number;
   readonly #tree: Tree;
+  /** Many bands cost more a pixel, and their noise averages out within it. */
+  readonly #sampleShare: number;
   #base: Address = 0;
 
   /** Allocates in the tree's workspace. */
-  constructor(tree: Tree, sigma: number) {
+  constructor(tree: Tree, bands: number, sigma: number) {
     const started = performance.now();
     this.#tree = tree;
+    this.#sampleShare = bands <= 8 ? 1 : bands <= 32 ? 1 / 2 : 1 / 4;
     this.sigma = sigma;
     const { kernels } = tree.workspace;
     const mark = kernels.mark();
     let coarsest = tree.mergeCount;
-    for (let regions = firstBaseRegions; ; regions *= 16) {
+    for (let regions = Math.max(smoothRegions, tree.startCount >> 8); ; regions *= 16) {
       const finest = tree.levelOf(regions);
       kernels.release(mark);
       this.#base = kernels.baseLevel(tree.address, finest);
-      this.ladder.unshift(...this.#estimate(this.#rungs(finest, coarsest), ladderSample));
+      this.ladder.unshift(
+        ...this.#estimate(this.#rungs(finest, coarsest), ladderSample * Math.max(this.#sampleShare, 1 / 2)),
+      );
       coarsest = finest - 1;
       // S is at most Se, which falls as the levels get finer, once their regions are smaller than the things in the picture.
       if (finest === 0 || (this.ladder[0]?.Se ?? 0) < this.highest) break;
@@ -63,21 +72,38 @@ export class Curve {
   /** The level with the highest S. */
   findPeak(): number {
     const visited = new Set(this.ladder.map(({ level }) => level));
+    const leap = this.#levelBeforeLeap();
     let estimates = this.ladder;
     for (const { leaders, between, sample } of rounds) {
       const known = [...visited].sort(byLevel);
-      const levels = new Set<number>();
+      const levels = new Set(leap);
       for (const { level } of bestFirst(estimates).slice(0, leaders)) {
         const at = known.indexOf(level);
+        const steps = 1 + (this.#tree.startCount - level > smoothRegions ? Math.min(between, 1) : between);
         for (const side of [known[at - 1] ?? level, known[at + 1] ?? level]) {
-          for (let step = 0; step <= between; step++)
-            levels.add(Math.round(level + ((side - level) * step) / (between + 1)));
+          for (let step = 0; step < steps; step++) levels.add(Math.round(level + ((side - level) * step) / steps));
         }
       }
       for (const level of levels) visited.add(level);
-      estimates = this.#estimate([...levels].sort(byLevel), sample);
+      estimates = this.#estimate([...levels].sort(byLevel), sample * this.#sampleShare);
     }
-    return bestFirst(estimates)[0]?.level ?? 0;
+    const favoured = estimates.map((each) => (leap.includes(each.level) ? { ...each, S: each.S * leapFavour } : each));
+    return bestFirst(favoured)[0]?.level ?? 0;
+  }
+
+  /** The level, if any, after which the costs leap most. A clean scene's peak is there, too narrow for a sample to hit. */
+  #levelBeforeLeap(): number[] {
+    const { costs } = this.#tree;
+    const finest = this.ladder[0]?.level ?? 0;
+    let levels: number[] = [];
+    let widest = leastLeap;
+    let dearest = Math.max(costs[finest - 1] ?? 0, 1e-9);
+    for (let level = finest; level < costs.length; level++) {
+      const cost = costs[level] ?? 0;
+      if (cost > widest * dearest && level > 0) [levels, widest] = [[level], cost / dearest];
+      dearest = Math.max(dearest, cost);
+    }
+    return levels;
   }
 
   #rungs(finest: number, coarsest: number): number[] {

@@ -41,11 +41,11 @@ function build(workspace: Workspace, image: Raster, parameters: MethodParameters
   return { frame, start, tree, timingsMs: { initialise, merge: lap() } };
 }
 
-/** Ward's costs are the rises in squared error, so they add up to it. `points` are by falling region count. */
+/** Ward's costs are the rises in squared error, so they add up to it. */
 function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree): void {
   let merge = 0;
   let squaredError = 0;
-  for (const point of points) {
+  for (const point of points.toReversed()) {
     for (; merge < startCount - point.regions; merge++) squaredError += costs[merge] ?? 0;
     point.meanSquaredError = squaredError / Math.max(startCount, 1);
   }
@@ -64,7 +64,9 @@ function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters:
   const S = measures.Si * measures.Se;
   const peakS = chosen.isPeak ? S : Math.max(S, curve.highest);
   const salient = chosen.salient ?? [];
-  const points: CurvePoint[] = curve.ladder.map(({ level, S }) => ({ regions: tree.startCount - level, S }));
+  const curveOf = new Map(curve.ladder.map(({ level, S }) => [tree.startCount - level, S]));
+  if (chosen.isPeak) curveOf.set(measures.regionCount, S);
+  const points = Array.from(curveOf, ([regions, S]) => ({ regions, S })).sort((a, b) => a.regions - b.regions);
   if (method === 'ward') addMeanSquaredError(points, tree);
 
   let listed: Region[] | undefined;
@@ -82,7 +84,7 @@ function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters:
     salientCount: salient.length,
     salientArea: salient.reduce((sum, label) => sum + (areas[label] ?? 0), 0),
     fullScale: frame.fullScale,
-    curve: points.reverse(),
+    curve: points,
     mergeCount: tree.mergeCount,
     timingsMs: { ...timingsMs, select, finish: lap() },
   };
@@ -99,7 +101,7 @@ export async function segment(image: Raster, options: SegmentOptions = {}): Prom
   try {
     return workspace.scoped(() => {
       const built = build(workspace, image, parameters, options.mask);
-      return cut(built, new Curve(built.tree, parameters.sigma), parameters);
+      return cut(built, new Curve(built.tree, built.frame.bands, parameters.sigma), parameters);
     });
   } finally {
     kept = workspace.bytes <= keptBytes ? workspace : undefined;
@@ -119,7 +121,7 @@ export async function buildHierarchy(image: Raster, options: SegmentOptions = {}
       const cutParameters = resolve({ ...parameters, ...cutOptions });
       if (curve?.sigma !== cutParameters.sigma) {
         workspace.kernels.release(beforeCurve);
-        curve = new Curve(built.tree, cutParameters.sigma);
+        curve = new Curve(built.tree, built.frame.bands, cutParameters.sigma);
       }
       const current = curve;
       return workspace.scoped(() => cut(built, current, cutParameters));

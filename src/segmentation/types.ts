@@ -83,7 +83,7 @@ export interface Region {
 
 export interface CurvePoint {
   regions: number;
-  /** Estimated on a fixed sample of the pixels. */
+  /** Estimated on a fixed sample of the pixels, except at a published peak. */
   S: number;
   /** `ward` only: the mean over pixels of the squared distance to the region's mean, on the scale of 0 to 255. */
   meanSquaredError?: number;

@@ -88,4 +88,24 @@ describe('D', () => {
     expect(tree.startCount).toBeGreaterThan(300);
     expect(wrongMerges(image, tree, distanceD, 1e-4)).toEqual([]);
   });
+
+  test('in batches, no region merges twice in a round, and rounds hold many merges', async () => {
+    const image = cells(40, 40, 3, { count: 10, noise: 7 });
+    const tree = await treeOf(image, 'batch');
+    const graph = new NaiveGraph(image, tree, distanceD);
+    const expected = [];
+    let [threshold, nextLookUp, rounds] = [0, 0, 0];
+    for (let pairs = graph.pairs(); pairs.length > 0; pairs = graph.pairs(), rounds++) {
+      const merges = expected.length / 2;
+      if (merges >= nextLookUp)
+        [threshold, nextLookUp] = [1e-4 * pairs.at(-1).cost, (merges + tree.startCount + 1) >> 1];
+      for (const { older, newer } of pairs.filter(({ cost }, i) => i === 0 || cost <= threshold)) {
+        if (!graph.regions.has(older) || !graph.regions.has(newer)) continue;
+        graph.merge(older, newer);
+        expected.push(older, newer);
+      }
+    }
+    expect([...tree.children]).toEqual(expected);
+    expect(rounds).toBeLessThan(tree.costs.length / 2);
+  });
 });

@@ -69,3 +69,23 @@ export function hardImages(side, bands) {
     'varied specks in noise': specks(side, bands, across, { noise: 2, varied: true }),
   };
 }
+
+/** A height map as in Kurita's figure 4: a floor, a pyramid, a tilted slab and a dome. `parts` numbers the planes from 1. */
+export function rangeScene(side, noise, seed = 1) {
+  const random = randomFrom(seed);
+  const surfaceAt = (column, row) => {
+    const [x, y] = [(128 * column) / side, (128 * row) / side];
+    const [across, down] = [x - 36.3, y - 36.6];
+    const fromApex = Math.max(Math.abs(across), Math.abs(down));
+    const face = Math.abs(across) > Math.abs(down) ? 2 + Number(across > 0) : 4 + Number(down > 0);
+    if (fromApex < 28) return [0.8 * (28 - fromApex), face];
+    if (x > 76 && x < 118 && y > 14 && y < 60) return [12 + 0.5 * (x - 76) + 0.2 * (y - 14), 6];
+    const dome = 24 * 24 - (x - 64) * (x - 64) - (y - 97) * (y - 97);
+    return dome > 0 ? [Math.sqrt(dome), 0] : [0, 1];
+  };
+  const heightAt = (x, y) => 100 + (surfaceAt(x, y)[0] * side) / 128 + noise * bell(random);
+  return {
+    ...paint(side, side, 1, heightAt, Float32Array),
+    parts: paint(side, side, 1, (x, y) => surfaceAt(x, y)[1]).data,
+  };
+}

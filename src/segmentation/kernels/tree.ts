@@ -39,31 +39,26 @@ export class Tree {
     return joins.settle();
   }
 
-  /** By node, the lowest start label beneath it, for the first `merges` merges. */
-  lowestLabels(merges: i32): Span<i32> {
-    const count = this.start.count;
-    const children = this.children;
-    const lowest = span<i32>(count + 1 + merges);
-    for (let label = 0; label <= count; label++) lowest[label] = label;
-    for (let merge = 0; merge < merges; merge++) {
-      lowest[count + 1 + merge] = min(lowest[children[2 * merge]], lowest[children[2 * merge + 1]]);
-    }
-    return lowest;
-  }
-
   /** Fills `ended` and `joinedTo`, after which a cut reads memory in order. */
   private index(): void {
     if (this.indexed === this.mergeCount) return;
     this.indexed = this.mergeCount;
     const scratch = mark();
-    const lowest = this.lowestLabels(this.mergeCount);
-    this.joinedTo.copy(lowest, this.start.count + 1);
-    for (let merge = 0; merge < this.mergeCount; merge++) {
-      const a = lowest[this.children[2 * merge]];
-      const b = lowest[this.children[2 * merge + 1]];
-      this.ended[merge] = max(a, b);
-      this.joinedTo[max(a, b)] = min(a, b);
+    const count = this.start.count;
+    const children = this.children;
+    const ended = this.ended;
+    const joinedTo = this.joinedTo;
+    const names = span<i32>(count + 1 + this.mergeCount);
+    for (let label = 0; label <= count; label++) names[label] = label;
+    joinedTo.copy(names, count + 1);
+    for (let merge = 0, end = this.mergeCount; merge < end; merge++) {
+      const a = names[children[2 * merge]];
+      const b = names[children[2 * merge + 1]];
+      names[count + 1 + merge] = min(a, b);
+      ended[merge] = max(a, b);
     }
+    // Apart from the loop above, whose reads would wait for the addresses of these writes.
+    for (let merge = 0, end = this.mergeCount; merge < end; merge++) joinedTo[ended[merge]] = names[count + 1 + merge];
     release(scratch);
   }
 

@@ -5,7 +5,7 @@ import { Span, span, zeros } from '../span';
 import { Neighbours } from './neighbours';
 import { Score, Scorer } from './scorer';
 
-const TOLERANCE: f32 = 1e-5;
+const TOLERANCE: f32 = 4e-5;
 
 /** Scores every pixel, and gives the sums by label. */
 export function scoreRegions(partition: Partition, means: Means, neighbours: Neighbours, sigma: f64): Span<Score> {

@@ -56,6 +56,8 @@ class Four {
   d: Spectrum;
   /** A pixel that is nearer than this to its own mean is out of reach of these and all later ones. */
   clearance: f32;
+  /** A pixel that is farther than this from its own mean is out of reach of these and all earlier ones. */
+  horizon: f32;
 
   @inline squaredDistances(x: Spectrum, vectors: i32): v128 {
     const a = this.a;
@@ -138,6 +140,7 @@ export class Scorer {
     this.fourCount += fourCount + 1;
     for (let slot = count + 1; slot < 4 * fourCount; slot++) place(fours, slot, this.nowhere);
     fours[fourCount].clearance = Infinity;
+    fours[fourCount - 1].horizon = Infinity;
     place(fours, 0, means.of(label));
     if (count < FEW_NEIGHBOURS) {
       for (let i = 0; i < count; i++) place(fours, i + 1, means.of(neighbours[i]));
@@ -160,7 +163,11 @@ export class Scorer {
     for (let i = 0; i < count; i++) {
       const slot = ++ringEnds[this.rings[i]];
       place(fours, slot, means.of(neighbours[i]));
-      if ((slot & 3) === 0) fours[slot >> 2].clearance = f32(this.rings[i]) * ringWidth - reach;
+      const ringStart = f32(this.rings[i]) * ringWidth;
+      if ((slot & 3) === 0) fours[slot >> 2].clearance = ringStart - reach;
+      if ((slot & 3) === 3 && slot < count) {
+        fours[slot >> 2].horizon = i32(this.rings[i]) < RINGS - 1 ? ringStart + ringWidth + reach : Infinity;
+      }
     }
     return first;
   }
@@ -199,7 +206,7 @@ export class Scorer {
     steepness: v128,
   ): f32 {
     for (let four = fours.from(1); four[0].clearance < distance; four = four.from(1)) {
-      if (v128.any_true(f32x4.lt(factors, constant(7)))) return 0;
+      if (v128.any_true(f32x4.lt(f32x4.mul(factors, swapHalves(factors)), constant(7)))) return 0;
       const kernels = halve(f32x4.mul(four[0].squaredDistances(x, vectors), steepness));
       factors = f32x4.mul(factors, f32x4.sub(constant(6), kernels));
     }
@@ -218,6 +225,7 @@ export class Scorer {
     const slot = this.memo.from((hash & (MEMO_SIZE - 1)) * (1 + vectors));
     if (slot.as<usize>()[0] !== fours.addressOf(0) || !sameVectors(slot.from(1), x, vectors)) {
       slot.as<usize>()[0] = fours.addressOf(0);
+      while (fours[1].horizon < distance) fours = fours.from(1);
       slot.as<f32>()[1] = this.product(fours, x, distance, factors, vectors, f32x4.splat(this.steepness));
       copyVectors(slot.from(1), x, vectors);
     }

@@ -121,7 +121,7 @@ export class Merger<Cost> {
     const shortlist = this.shortlistOf(hub);
     for (let index = firstGained; index < links.linkCount; index++) {
       const neighbour = graph.find(graph.neighbourAt(links, index));
-      if (neighbour === shortlist.sentinel) shortlist.forget();
+      shortlist.noteLongerBorder(neighbour);
       if (!this.isHub(neighbour)) graph.tidy(neighbour, 0);
     }
   }

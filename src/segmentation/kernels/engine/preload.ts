@@ -14,7 +14,7 @@ const LINKS_READ = 12;
 export class Preloader {
   private labels: Span<i32> = span<i32>(2 * LOOK_AHEAD * (1 + LINKS_READ));
   /** Keeps the compiler from dropping the reads. */
-  private checksum: i32 = 0;
+  checksum: i32 = 0;
 
   constructor(private graph: Adjacency) {}
 

@@ -24,7 +24,7 @@ export class Offer {
   }
 }
 
-const CHUNK_OFFERS = 7;
+const CHUNK_OFFERS = 31;
 
 /** The head of a block of offers in one bucket. */
 @unmanaged

@@ -15,8 +15,9 @@ export const HUB_DEGREE = 96;
 export class Shortlist {
   parked: i32 = 0;
   /** Stands for its parked twins, which cost what it costs for as long as it is this node. */
-  sentinel: i32 = 0;
+  private sentinel: i32 = 0;
   private sentinelNode: i32 = 0;
+  private sentinelHasTies: bool = false;
   /** No other parked link costs less than this while the hub's drift is within `leeway`. */
   private floor: f64 = 0;
   private leeway: f64 = 0;
@@ -28,7 +29,7 @@ export class Shortlist {
   vouchesFor<Cost>(graph: Adjacency, cost: Cost, hub: i32, cheapest: f64): bool {
     return (
       cheapest <= this.floor &&
-      graph.nodeOf(this.sentinel) === this.sentinelNode &&
+      (!this.sentinelHasTies || graph.nodeOf(this.sentinel) === this.sentinelNode) &&
       graph.regions[hub].linkCount <= this.mostLinks &&
       cost.drift(hub, this.anchor) <= this.leeway
     );
@@ -36,6 +37,10 @@ export class Shortlist {
 
   forget(): void {
     this.parked = 0;
+  }
+
+  noteLongerBorder(neighbour: i32): void {
+    if (neighbour === this.sentinel) this.sentinelNode = 0;
   }
 
   /** Parks anew, from the hub's tidy links and their `prices`. */
@@ -54,6 +59,7 @@ export class Shortlist {
     }
 
     let parked = 0;
+    this.sentinelHasTies = false;
     let cheapestParked = Infinity;
     for (let index = 0; index < links.linkCount; index++) {
       const neighbour = graph.neighbourAt(links, index);
@@ -63,6 +69,7 @@ export class Shortlist {
       const border = graph.borderAt(links, index);
       graph.put(links, index, graph.neighbourAt(links, parked), graph.borderAt(links, parked));
       graph.put(links, parked, neighbour, border);
+      if (price === sentinelPrice) this.sentinelHasTies = true;
       const isTwin = price === sentinelPrice && cost.areTwins(neighbour, this.sentinel);
       prices[parked] = isTwin ? Infinity : price;
       if (prices[parked] < cheapestParked) cheapestParked = price;

@@ -93,12 +93,20 @@ export class Gaussian {
 
   /** A share t such that Σ is at most 1 + t times that of an earlier state of the same region, in every direction. */
   wideningSince(earlier: Gaussian): f64 {
+    // The Frobenius norm of W (Σ − Σ₀) Wᵀ, whose columns are built one by one.
     const whitening = earlier.whitening;
-    let trace = 0.0;
-    for (let i = 0; i < 16; i++) {
-      trace += (this.scatter[i] - earlier.scatter[i]) * laneSum(f32x4.mul(whitening[i >> 2], whitening[i & 3]));
+    const change = changetype<Span<f32>>(memory.data(64));
+    const weight = 1 / (this.area + PRIOR_PIXELS);
+    const earlierWeight = 1 / (earlier.area + PRIOR_PIXELS);
+    for (let i = 0; i < 16; i++) change[i] = f32(this.scatter[i] * weight - earlier.scatter[i] * earlierWeight);
+    for (let i = 0; i < 4; i++) change[5 * i] += f32(PRIOR_SCATTER * (weight - earlierWeight));
+    let squares = f32x4.splat(0);
+    for (let row = 0; row < 4; row++) {
+      const w = whitening.as<f32>().from(row);
+      const column = transform(whitening, transform(change.as<v128>(), f32x4(w[0], w[4], w[8], w[12])));
+      squares = addProduct(squares, column, column);
     }
-    const restWidening = this.restPrecision > 0 ? earlier.restPrecision / this.restPrecision - 1 : 0;
-    return max(trace / (earlier.area + PRIOR_PIXELS), restWidening);
+    const restWidening: f32 = this.restPrecision > 0 ? earlier.restPrecision / this.restPrecision - 1 : 0;
+    return max(sqrt(laneSum(squares)), restWidening);
   }
 }

@@ -55,9 +55,8 @@ class Growth {
       const length = own.length + other.length - 2 * border.length;
       const gradient = own.gradient + other.gradient - 2 * gradientSum(border);
       const rise = gradient / f32(max(length, 1)) - own.gradient / f32(own.length);
-      if (rise < other.rise) continue;
-      other.rise = rise;
-      other.taker = taker;
+      other.taker = select(taker, other.taker, rise >= other.rise);
+      other.rise = f32x4.extract_lane(f32x4.pmax(f32x4.splat(rise), f32x4.splat(other.rise)), 0);
     }
     const joins = new Joins(borders.regionCount);
     for (let label = 1; label <= borders.regionCount; label++) {

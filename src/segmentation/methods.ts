@@ -32,7 +32,19 @@ function wardFeatures(kernels: Kernels, frame: Frame, parameters: MethodParamete
   return kernels.surfaceNormals(frame.address, parameters.pixelPitch ?? 0, parameters.focalLength ?? 0);
 }
 
+function inspect({ workspace, address }: Tree, _curve: Curve, start: Address, parameters: MethodParameters): Cut {
+  const { detail, minArea, sensitivity } = parameters;
+  const findings = workspace.kernels.finishInspection(start, address, detail, minArea, sensitivity);
+  const [partition = 0, salient = 0, salientCount = 0] = workspace.view(Uint32Array, findings, 3);
+  return { partition, salient: [...workspace.view(Uint32Array, salient, salientCount)] };
+}
+
 export const methods: Record<MethodParameters['method'], MethodSteps> = {
+  inspection: {
+    start: (kernels, frame) => kernels.startByWatershed(frame.address),
+    merge: (kernels, start) => kernels.mergeByInspection(start),
+    cut: inspect,
+  },
   perceptual: {
     start: (kernels, frame) => kernels.startByQuadtree(frame.address),
     merge: (kernels, start, { merge }) => kernels.mergeByD(start, merge === 'batch'),

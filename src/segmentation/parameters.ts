@@ -13,7 +13,7 @@ export function described<Schema extends z.ZodMiniType>(description: string, sch
 
 /** The methods' settings, each defined once for the library, the commands and the results. */
 export const parametersSchema = z.object({
-  method: described('how to segment', z._default(z.enum(['perceptual', 'ward']), 'perceptual')),
+  method: described('how to segment', z._default(z.enum(['inspection', 'perceptual', 'ward']), 'inspection')),
   regions: described(
     "exactly this many regions, in place of the method's own cut",
     z.optional(z.int().check(z.gte(1))),
@@ -25,6 +25,15 @@ export const parametersSchema = z.object({
   ),
   fullScale: described('the sample value of full brightness, if not what the file implies', z.optional(positive())),
   nodata: described('the sample value that means no reading', z.optional(z.number())),
+  detail: described(
+    'inspection: above 1 keeps fainter borders and gives more regions, below 1 fewer',
+    z._default(z.number().check(z.gte(0.1), z.lte(10)), 1),
+  ),
+  minArea: described('inspection: the smallest region, in pixels', z._default(z.int().check(z.gte(1)), 12)),
+  sensitivity: described(
+    'inspection: above 1 marks fainter spots as salient, below 1 only plainer ones, and 0 none',
+    z._default(z.number().check(z.gte(0), z.lte(10)), 1),
+  ),
   merge: described(
     'perceptual: merge one pair at a time, or many a round',
     z._default(z.enum(['stepwise', 'batch']), 'stepwise'),

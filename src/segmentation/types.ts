@@ -58,6 +58,12 @@ export interface CutOptions {
   sigma?: number;
   /** A segmentation whose `peakS` is at most this is `discarded`. Default 0.2. */
   discardBelow?: number;
+  /** `inspection`: above 1 keeps fainter borders and gives more regions, below 1 fewer. From 0.1 to 10, default 1. */
+  detail?: number;
+  /** `inspection`: the smallest region, in pixels. Default 12. */
+  minArea?: number;
+  /** `inspection`: above 1 marks fainter spots as salient, below 1 only plainer ones, and 0 none. Up to 10, default 1. */
+  sensitivity?: number;
 }
 
 export type SegmentOptions = TreeOptions & CutOptions;

@@ -15,6 +15,10 @@ export interface Kernels {
   survey(frame: Address, nodata: number): number;
   setScale(frame: Address, scale: number): void;
 
+  startByWatershed(frame: Address): Address;
+  mergeByInspection(start: Address): Address;
+  finishInspection(start: Address, tree: Address, detail: number, minArea: number, sensitivity: number): Address;
+
   startByQuadtree(frame: Address): Address;
   mergeByD(start: Address, inBatches: boolean): Address;
 

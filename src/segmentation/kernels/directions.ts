@@ -3,7 +3,7 @@ import { Frame } from './frame';
 import { Spectrum, addProduct, blend, laneSum, scramble, square, transform } from './simd';
 import { Span, span, zeros } from './span';
 
-const SAMPLE_SIZE = 512;
+export const SAMPLE_SIZE = 512;
 const ITERATIONS = 6;
 /** The share of the total variance that is added in every direction, so that none collapses in a flat frame. */
 const RIDGE: f32 = 1e-4;
@@ -55,16 +55,19 @@ function centredSample(frame: Frame, count: i32): Spectrum {
   return sample;
 }
 
-/** By subspace iteration, which never forms the covariance and so is linear in the bands. */
 export function findDirections(frame: Frame): PrincipalDirections {
-  const vectors = frame.vectors;
-  const directions = new PrincipalDirections(vectors);
-  if (vectors === 1) return directions;
-
+  const directions = new PrincipalDirections(frame.vectors);
+  if (frame.vectors === 1) return directions;
   const scratch = mark();
-  const bands = frame.bands;
   const count = min(SAMPLE_SIZE, frame.validCount);
-  const sample = centredSample(frame, count);
+  fitDirections(directions, centredSample(frame, count), count, frame.bands);
+  release(scratch);
+  return directions;
+}
+
+/** By subspace iteration, which never forms the covariance and so is linear in the bands. */
+export function fitDirections(directions: PrincipalDirections, sample: Spectrum, count: i32, bands: i32): void {
+  const vectors = directions.vectors;
   let scatter: f32 = 1;
   for (let v = 0; v < count * vectors; v++) scatter += laneSum(square(sample[v]));
 
@@ -87,6 +90,4 @@ export function findDirections(frame: Frame): PrincipalDirections {
     orthonormalise(weights.as<f32>(), bands);
     orthonormalise(weights.as<f32>(), bands);
   }
-  release(scratch);
-  return directions;
 }

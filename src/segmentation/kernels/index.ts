@@ -8,6 +8,7 @@ import { Tree } from './tree';
 
 export { mark, release } from './arena';
 export { estimateLevels } from './criterion/levels';
+export { finishInspection, mergeByInspection, startByWatershed } from './inspection/method';
 export { singlePixels } from './partition';
 export { mergeByD, startByQuadtree } from './perceptual/method';
 export { describeRegions } from './regions';

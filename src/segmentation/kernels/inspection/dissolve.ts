@@ -1,0 +1,179 @@
+// Drops the borders that only shading or noise made. It is a second merging, of the few regions that the cut leaves.
+import { Border, Borders, traceBorders } from '../borders';
+import { adjacencyOfBorders } from '../engine/adjacency';
+import { Merger } from '../engine/merger';
+import { Joins, Partition } from '../partition';
+import { laneSum, square } from '../simd';
+import { Span } from '../span';
+import { Tree } from '../tree';
+import { colourOf, norm, times, toneOf } from './features';
+import { Crossing } from './maps';
+import { CONTRAST_SPAN, InspectionStart } from './start';
+
+/**
+ * A border's step is a weighted sum of the differences across it at three spans. A step adds the same to each and a
+ * slope adds in proportion to the span, so these weights keep the one and all but cancel the other.
+ */
+const NEAR_SPAN = 3;
+const FAR_SPAN = 21;
+const NEAR_WEIGHT: f32 = 0.66;
+const MIDDLE_WEIGHT: f32 = 0.24;
+const FAR_WEIGHT: f32 = -0.22;
+/** Of colour's square in a step. */
+const COLOUR_SHARE: f32 = 0.5;
+/** The borders of a region thinner than this count for less, in proportion: slivers line every soft edge. */
+const SLIVER_THICKNESS: f32 = 9;
+/** A border must have this share of the contrast of the outline around both its regions, such as the fruit's... */
+const OUTLINE_SHARE: f32 = 0.4;
+/** ...in which the frame's edge has no contrast and counts this many times, since only whole objects are round and shaded... */
+const RIM_WEIGHT: f32 = 6;
+/** ...plus this share of the frame's grain, plus what rounding to 8 bits can make. */
+const GRAIN_SHARE: f32 = 0.15;
+const ROUNDING: f32 = 0.1;
+
+export const enum Kind {
+  Plain,
+  Blemish,
+  Salient,
+}
+
+/** A region of the cut. */
+@unmanaged
+export class Piece {
+  area: f32;
+  /** As in `Shape`. */
+  perimeter: f32;
+  rim: f32;
+  /** Summed along the perimeter. */
+  contrast: f32;
+  kind: Kind;
+
+  @inline get thickness(): f32 {
+    return (2 * this.area) / (this.perimeter + this.rim);
+  }
+}
+
+/** Signed, from the lower label to the higher, so that texture cancels along a border. */
+@unmanaged
+class StepSums {
+  constructor(
+    private crossing: Crossing,
+    private labels: Span<i32>,
+  ) {}
+
+  @inline add(border: Border, pixel: i32, next: i32): void {
+    const crossing = this.crossing;
+    crossing.moveTo(pixel, next);
+    const sign: f32 = this.labels[pixel] === border.low ? 1 : -1;
+    const middle = crossing.step(CONTRAST_SPAN);
+    const ends = f32x4.add(times(crossing.step(NEAR_SPAN), NEAR_WEIGHT), times(crossing.step(FAR_SPAN), FAR_WEIGHT));
+    const sums = border.sums;
+    sums[0] = f32x4.add(sums[0], times(f32x4.add(ends, times(middle, MIDDLE_WEIGHT)), sign));
+    sums[1] = f32x4.add(sums[1], times(middle, sign));
+    sums[2] = f32x4.add(sums[2], f32x4.splat(crossing.prominence));
+  }
+}
+
+/** What a border's sums become once it is traced. */
+@unmanaged
+class Evidence {
+  step: f32;
+  contrast: f32;
+  prominence: f32;
+}
+
+// @inline
+function evidenceOf(border: Border): Evidence {
+  return changetype<Evidence>(border.sums);
+}
+
+/** A border's strength as a share of what it needs to stay. */
+@unmanaged
+class Faintness {
+  constructor(
+    private pieces: Span<Piece>,
+    private noise: f32,
+    private detail: f32,
+    private minArea: f32,
+  ) {}
+
+  between(region: i32, neighbour: i32, border: Border): f64 {
+    const a = this.pieces[region];
+    const b = this.pieces[neighbour];
+    const length = f32(border.length);
+    const evidence = evidenceOf(border);
+    const thickness = min<f32>(min(a.thickness, b.thickness) / SLIVER_THICKNESS, 1);
+    const strength = (evidence.step / length) * (evidence.prominence / length) * thickness;
+    const outlineLength = a.perimeter + b.perimeter - 2 * length + RIM_WEIGHT * (a.rim + b.rim);
+    const outline = max<f32>(a.contrast + b.contrast - 2 * evidence.contrast, 0) / outlineLength;
+    const share = f64((this.detail * strength) / (OUTLINE_SHARE * outline + this.noise));
+
+    const isSpotsBorder = (a.kind === Kind.Plain) !== (b.kind === Kind.Plain);
+    if (isSpotsBorder) {
+      const plain = a.kind === Kind.Plain ? a : b;
+      if (plain.perimeter === length && plain.area * 2 < a.area + b.area) return 0;
+    } else if (share < 1) return share;
+    // Regions that are too small go last, across their faintest border.
+    return min(a.area, b.area) < this.minArea ? 1 + share : Infinity;
+  }
+
+  join(kept: i32, absorbed: i32, border: Border): void {
+    const union = this.pieces[kept];
+    const other = this.pieces[absorbed];
+    union.area += other.area;
+    union.perimeter += other.perimeter - 2 * f32(border.length);
+    union.rim += other.rim;
+    union.contrast += other.contrast - 2 * evidenceOf(border).contrast;
+    union.kind = max(union.kind, other.kind);
+  }
+
+  // The regions are few, so a hub may price all its neighbours each time.
+  remember(_hub: i32, anchor: usize): usize {
+    return anchor;
+  }
+
+  drift(_hub: i32, _anchor: usize): f64 {
+    return Infinity;
+  }
+
+  steepness(_hub: i32, _neighbour: i32, _border: Border, _cost: f64): f64 {
+    return Infinity;
+  }
+
+  areTwins(_a: i32, _b: i32): bool {
+    return false;
+  }
+}
+
+function weighBorders(start: InspectionStart, partition: Partition, pieces: Span<Piece>): Borders {
+  const borders = traceBorders<StepSums>(partition, 3, new StepSums(new Crossing(start.maps), partition.labels));
+  for (let index = 0; index < borders.count; index++) {
+    const border = borders.at(index);
+    const step = border.sums[0];
+    const evidence = evidenceOf(border);
+    evidence.step = sqrt<f32>(toneOf(step) * toneOf(step) + COLOUR_SHARE * laneSum(square(colourOf(step))));
+    evidence.contrast = norm(border.sums[1]);
+    evidence.prominence = f32x4.extract_lane(border.sums[2], 0);
+    for (let side = 0; side < 2; side++) {
+      const piece = pieces[side ? border.high : border.low];
+      piece.perimeter += f32(border.length);
+      piece.contrast += evidence.contrast;
+    }
+  }
+  return borders;
+}
+
+/** Which regions become one. `pieces` come with their areas, rims and kinds, and are used up. */
+export function dissolve(
+  start: InspectionStart,
+  partition: Partition,
+  pieces: Span<Piece>,
+  detail: f32,
+  minArea: f32,
+): Joins {
+  const borders = weighBorders(start, partition, pieces);
+  const cost = new Faintness(pieces, GRAIN_SHARE * start.grain + ROUNDING, detail, minArea);
+  const tree = new Tree(partition);
+  new Merger<Faintness>(adjacencyOfBorders(borders), cost, tree).mergeStepwise();
+  return tree.joinsAfter(tree.mergeCount);
+}

@@ -1,0 +1,174 @@
+// A pixel's features are one vector, whatever the band count: its tone, then three of colour.
+import { mark, release } from '../arena';
+import { PrincipalDirections, SAMPLE_SIZE, fitDirections } from '../directions';
+import { Frame } from '../frame';
+import { Spectrum, addProduct, laneSum, laneSums, square, transform } from '../simd';
+import { Span, span, zeros } from '../span';
+
+/** Tone and colour keep their scale at this brightness. */
+const MID_GREY: f32 = 128;
+/** Tone is the root of brightness plus this, so that a step counts for more in the shade. */
+const TONE_OFFSET: f32 = 20;
+/** Shading scales all bands together, so colour is divided by brightness. Adding this keeps the noise of black small. */
+const COLOUR_OFFSET: f32 = 40;
+const COLOUR_WEIGHT: f32 = 3;
+/** Far past full scale, yet no later sum of squares overflows. */
+const FEATURE_LIMIT: f32 = 1e5;
+/** A variance that is added to the unexplained part of a spectrum, to drown its rounding errors. */
+const RESIDUAL_FLOOR: f32 = 0.25;
+
+/** From brightness and three parts of colour. */
+// @inline
+function withoutShading(pixel: v128): v128 {
+  const brightness = f32x4.extract_lane(pixel, 0);
+  const light = f32x4.extract_lane(f32x4.pmax(pixel, f32x4.splat(0)), 0);
+  const root = sqrt<f32>(light + TONE_OFFSET) - sqrt<f32>(TONE_OFFSET);
+  const tone: f32 = 2 * sqrt<f32>(MID_GREY + TONE_OFFSET) * root + (brightness - light);
+  const gain = (COLOUR_WEIGHT * (MID_GREY + COLOUR_OFFSET)) / (light + COLOUR_OFFSET);
+  const features = f32x4.replace_lane(f32x4.mul(pixel, f32x4.splat(gain)), 0, tone);
+  // In this order the limits replace NaN too.
+  return f32x4.pmin(f32x4.splat(FEATURE_LIMIT), f32x4.pmax(f32x4.splat(-FEATURE_LIMIT), features));
+}
+
+/** Up to four bands, colour is kept whole, in Helmert's contrasts: each band against the mean of those before it. */
+function convertFewBands(frame: Frame, features: Span<v128>): void {
+  const bands = frame.bands;
+  const columns = zeros<f32>(16);
+  for (let band = 0; band < bands; band++) {
+    columns[4 * band] = 1 / f32(bands);
+    for (let lane = max(band, 1); lane < bands; lane++) {
+      const weight = band < lane ? 1 : -lane;
+      columns[4 * band + lane] = f32(weight) / sqrt<f32>(f32(lane * (lane + 1) * bands));
+    }
+  }
+  for (let row = 0; row < frame.pixelCount; row += frame.width) {
+    frame.read(row, frame.width, features.from(row));
+    for (let pixel = row, end = row + frame.width; pixel < end; pixel++) {
+      features[pixel] = withoutShading(transform(columns.as<v128>(), features[pixel]));
+    }
+  }
+}
+
+// @inline
+function brightnessOf(spectrum: Spectrum, vectors: i32, bands: i32): f32 {
+  let sum = spectrum[0];
+  for (let v = 1; v < vectors; v++) sum = f32x4.add(sum, spectrum[v]);
+  return laneSum(sum) / f32(bands);
+}
+
+/** Three spectra: a flat one, and the two directions in which the frame's spectra differ most from flat. */
+function colourAxes(frame: Frame): Spectrum {
+  const bands = frame.bands;
+  const vectors = frame.vectors;
+  const count = min(SAMPLE_SIZE, frame.validCount);
+  const pixels = frame.sample(count);
+  const sample = frame.spectra(count);
+  for (let i = 0; i < count; i++) {
+    const spectrum = sample.from(i * vectors);
+    frame.read(pixels[i], 1, spectrum);
+    const brightness = brightnessOf(spectrum, vectors, bands);
+    for (let band = 0; band < bands; band++) spectrum.as<f32>()[band] -= brightness;
+  }
+  const directions = new PrincipalDirections(vectors);
+  fitDirections(directions, sample, count, bands);
+  const axes = zeros<f32>(12 * vectors);
+  for (let band = 0; band < bands; band++) {
+    axes[band] = 1;
+    axes[4 * vectors + band] = f32x4.extract_lane(directions.weights[band], 0);
+    axes[8 * vectors + band] = f32x4.extract_lane(directions.weights[band], 1);
+  }
+  return axes.as<v128>();
+}
+
+/**
+ * With more bands, colour is two principal directions and the length of all that they leave unexplained.
+ * So a patch that differs in a few bands shows, however small a part of the frame it is.
+ */
+function convertManyBands(frame: Frame, features: Span<v128>): void {
+  const bands = frame.bands;
+  const vectors = frame.vectors;
+  const flat = colourAxes(frame);
+  const firstAxis = flat.from(vectors);
+  const secondAxis = flat.from(2 * vectors);
+  const perBand = f32x4.splat(1 / sqrt<f32>(f32(bands)));
+  const spectra = frame.spectra(frame.width);
+  for (let row = 0; row < frame.pixelCount; row += frame.width) {
+    frame.read(row, frame.width, spectra);
+    for (let x = 0, width = frame.width; x < width; x++) {
+      const spectrum = spectra.from(x * vectors);
+      const brightness = brightnessOf(spectrum, vectors, bands);
+      const lessBrightness = f32x4.splat(-brightness);
+      let first = f32x4.splat(0);
+      let second = first;
+      let squares = first;
+      for (let v = 0; v < vectors; v++) {
+        const colour = addProduct(spectrum[v], flat[v], lessBrightness);
+        first = addProduct(first, colour, firstAxis[v]);
+        second = addProduct(second, colour, secondAxis[v]);
+        squares = addProduct(squares, colour, colour);
+      }
+      const parts = f32x4.mul(laneSums(squares, first, second, squares), perBand);
+      const explained = f32x4.extract_lane(square(parts), 1) + f32x4.extract_lane(square(parts), 2);
+      const residual = sqrt<f32>(
+        abs<f32>(f32x4.extract_lane(f32x4.mul(parts, perBand), 0) - explained) + RESIDUAL_FLOOR,
+      );
+      features[row + x] = withoutShading(f32x4.replace_lane(f32x4.replace_lane(parts, 0, brightness), 3, residual));
+    }
+  }
+}
+
+// @inline
+function takeIfNearer(features: Span<v128>, distances: Span<i32>, pixel: i32, from: i32): void {
+  if (distances[from] + 1 >= distances[pixel]) return;
+  distances[pixel] = distances[from] + 1;
+  features[pixel] = features[from];
+}
+
+/** Gives each invalid pixel the nearest valid one's features, so that filters meet a mask's edge as they do the frame's. */
+function coverInvalid(frame: Frame, features: Span<v128>): void {
+  const width = frame.width;
+  const count = frame.pixelCount;
+  const distances = span<i32>(count);
+  for (let pixel = 0; pixel < count; pixel++) {
+    distances[pixel] = frame.valid[pixel] ? 0 : count;
+    if (frame.valid[pixel]) continue;
+    features[pixel] = f32x4.splat(0);
+    if (pixel % width > 0) takeIfNearer(features, distances, pixel, pixel - 1);
+    if (pixel >= width) takeIfNearer(features, distances, pixel, pixel - width);
+  }
+  for (let pixel = count - 1; pixel >= 0; pixel--) {
+    if (frame.valid[pixel]) continue;
+    if (pixel % width < width - 1) takeIfNearer(features, distances, pixel, pixel + 1);
+    if (pixel + width < count) takeIfNearer(features, distances, pixel, pixel + width);
+  }
+}
+
+export function featuresOf(frame: Frame): Span<v128> {
+  const features = span<v128>(frame.pixelCount);
+  const scratch = mark();
+  if (frame.vectors === 1) convertFewBands(frame, features);
+  else convertManyBands(frame, features);
+  if (frame.validCount < frame.pixelCount) coverInvalid(frame, features);
+  release(scratch);
+  return features;
+}
+
+// @inline
+export function toneOf(features: v128): f32 {
+  return f32x4.extract_lane(features, 0);
+}
+
+// @inline
+export function colourOf(features: v128): v128 {
+  return f32x4.replace_lane(features, 0, 0);
+}
+
+// @inline
+export function norm(features: v128): f32 {
+  return sqrt<f32>(laneSum(square(features)));
+}
+
+// @inline
+export function times(features: v128, factor: f32): v128 {
+  return f32x4.mul(features, f32x4.splat(factor));
+}

@@ -1,0 +1,101 @@
+// The method `inspection`; docs/inspection.md tells it in words.
+import { mark, release } from '../arena';
+import { adjacencyOfBorders } from '../engine/adjacency';
+import { Merger } from '../engine/merger';
+import { Frame } from '../frame';
+import { Joins, Partition } from '../partition';
+import { Span, span, zeros } from '../span';
+import { Tree } from '../tree';
+import { smoothContours } from './contours';
+import { InspectionCost } from './cost';
+import { Kind, Piece, dissolve } from './dissolve';
+import { Spots } from './spots';
+import { InspectionStart } from './start';
+
+/** The merges up to this many from the end are taken to lie within things, and so tell what such merges cost in this frame. */
+const REFERENCE_MERGES: f32 = 200;
+/** The cut comes before the first merge that costs this many times the dearest of those. */
+const CLIMB = 5.0;
+
+/** ../../methods.ts reads these fields in this order. */
+@unmanaged
+export class Findings {
+  constructor(
+    public partition: Partition,
+    public salientLabels: Span<i32>,
+    public salientCount: i32,
+  ) {}
+}
+
+export function startByWatershed(frame: Frame): InspectionStart {
+  return new InspectionStart(frame);
+}
+
+export function mergeByInspection(start: InspectionStart): Tree {
+  const tree = new Tree(start.partition);
+  const scratch = mark();
+  new Merger<InspectionCost>(adjacencyOfBorders(start.borders), new InspectionCost(start), tree).mergeStepwise();
+  release(scratch);
+  return tree;
+}
+
+function mergesBeforeClimb(tree: Tree, detail: f32): i32 {
+  let merges = 0;
+  let dearest = 0.0;
+  for (; merges < tree.mergeCount - i32(REFERENCE_MERGES * detail); merges++)
+    dearest = max(dearest, tree.costs[merges]);
+  while (merges < tree.mergeCount && tree.costs[merges] <= CLIMB * dearest) merges++;
+  return merges;
+}
+
+/** The cut with the spots taken out of it, which can leave a region in several parts. */
+function cutAroundSpots(start: InspectionStart, cut: Joins, spots: Spots): Joins {
+  const joins = new Joins(cut.count);
+  for (let index = 0; index < start.borders.count; index++) {
+    const low = start.borders.at(index).low;
+    const high = start.borders.at(index).high;
+    if (spots.nodes[low] !== spots.nodes[high]) continue;
+    if (spots.nodes[low] || cut.newLabels[low] === cut.newLabels[high]) joins.join(low, high);
+  }
+  return joins.settle();
+}
+
+function piecesOf(start: InspectionStart, joins: Joins, spots: Spots): Span<Piece> {
+  const pieces = zeros<Piece>(joins.newCount + 1);
+  for (let label = 1; label <= joins.count; label++) {
+    const piece = pieces[joins.newLabels[label]];
+    piece.area += start.shapes[label].area;
+    piece.rim += start.shapes[label].rim;
+    if (spots.nodes[label]) piece.kind = spots.isSalient[spots.nodes[label]] ? Kind.Salient : Kind.Blemish;
+  }
+  return pieces;
+}
+
+export function finishInspection(
+  start: InspectionStart,
+  tree: Tree,
+  detail: f32,
+  minArea: f32,
+  sensitivity: f32,
+): Findings {
+  const partition = new Partition(start.partition.frame);
+  const findings = new Findings(partition, span<i32>(start.partition.count), 0);
+  const scratch = mark();
+  const spots = new Spots(start, tree, minArea, sensitivity);
+  const joins = cutAroundSpots(start, tree.joinsAfter(mergesBeforeClimb(tree, detail)), spots);
+  partition.relabel(start.partition, joins);
+  const dissolved = dissolve(start, partition, piecesOf(start, joins, spots), detail, minArea);
+  partition.relabel(partition, dissolved);
+  joins.extend(dissolved);
+  const newLabels = smoothContours(start, partition, minArea);
+
+  const isSalient = zeros<bool>(partition.count + 1);
+  for (let label = 1; label <= joins.count; label++) {
+    if (spots.isSalient[spots.nodes[label]]) isSalient[newLabels[joins.newLabels[label]]] = true;
+  }
+  for (let label = 1; label <= partition.count; label++) {
+    if (isSalient[label]) findings.salientLabels[findings.salientCount++] = label;
+  }
+  release(scratch);
+  return findings;
+}

@@ -1,0 +1,165 @@
+// How far a node of the tree stands out. Its contrast is set against what the same outline finds when it is laid
+// on the surround, so pores, streaks and grain of the node's own size and direction count against it.
+import { laneSum } from '../simd';
+import { Span, span } from '../span';
+import { Family } from './family';
+import { norm, times, toneOf } from './features';
+import { Leaders } from './leaders';
+import { Shape } from './shape';
+import { InspectionStart } from './start';
+
+/** About how many pairs of pixels span the outline, and the most that may. */
+const PAIRS: f32 = 32;
+const MOST_PAIRS = 96;
+const FEWEST_SAMPLES = 4;
+/** How far a pair reaches in and out of the outline: in pixels, plus a share of the node's thickness. */
+const REACH_IN: f32 = 1;
+const REACH_IN_SHARE: f32 = 0.15;
+const REACH_OUT: f32 = 3.25;
+const REACH_OUT_SHARE: f32 = 0.1;
+/** A spot differs on every side, so its contrast is what all but this share of its outline has. */
+const WEAK_SHARE: f32 = 0.25;
+
+/** The outline is laid at this many places on a sunflower spiral. */
+const PLACES = 24;
+const NEAREST_PLACE: f32 = 5.5;
+const NEAREST_PLACE_SHARE: f32 = 2;
+/** How much the squared radius grows from place to place. */
+const SPIRAL_GROWTH: f32 = 4.0 / 3;
+const GOLDEN_COS: f32 = -0.7373689;
+const GOLDEN_SIN: f32 = 0.6754903;
+
+/** Even a calm surround is taken to vary by this much, plus a share of the frame's grain. */
+const CALM: f32 = 0.43;
+const GRAIN_SHARE: f32 = 0.69;
+/** Gloss and glints are lighter than their surround, so what is lighter loses up to this share... */
+const GLINT_DISCOUNT: f32 = 0.6;
+/** ...all of it once tone is this much of the contrast. */
+const GLINT_TONE: f32 = 1.0 / 3;
+/** What has this share of its outline on the frame's edge is a piece of something else. */
+const MOST_RIM: f32 = 0.25;
+/** Puts the limit of salience at 1. */
+const SALIENT: f32 = 43;
+
+/** Enough digits for a score, and the same ones everywhere. */
+function cubeRoot(value: f32): f32 {
+  let root = sqrt<f32>(sqrt<f32>(value));
+  for (let round = 0; round < 4; round++) root = sqrt<f32>(sqrt<f32>(value * root));
+  return root;
+}
+
+/** The part of a node's salience that its shape alone gives. */
+// @inline
+export function wholeness(shape: Shape): f32 {
+  return 1 - shape.rim / (MOST_RIM * shape.perimeter);
+}
+
+@unmanaged
+export class Probe {
+  private node: i32 = 0;
+  private pairCount: i32 = 0;
+  /** x and y inside, then x and y outside. */
+  private pairs: Span<v128> = span<v128>(MOST_PAIRS);
+  private samples: Leaders = new Leaders(MOST_PAIRS);
+
+  constructor(
+    private start: InspectionStart,
+    private family: Family,
+  ) {}
+
+  /** 1 or more where the node is salient at the default sensitivity. */
+  salienceOf(node: i32): f32 {
+    const shape = this.start.shapes[node];
+    this.node = node;
+    this.pairCount = 0;
+    this.spanOutline(shape, true);
+    this.spanOutline(shape, false);
+    if (this.pairCount < FEWEST_SAMPLES) return 0;
+
+    let sum = f32x4.splat(0);
+    for (let i = 0; i < this.pairCount; i++) sum = f32x4.add(sum, this.differenceAt(this.pairs[i]));
+    if (norm(sum) === 0) return 0;
+    const direction = times(sum, 1 / norm(sum));
+    this.samples.count = 0;
+    for (let i = 0; i < this.pairCount; i++) {
+      this.samples.offer(laneSum(f32x4.mul(this.differenceAt(this.pairs[i]), direction)));
+    }
+    const contrast = this.samples.quantile(WEAK_SHARE);
+    if (contrast <= 0) return 0;
+
+    const surround = this.contrastAround(shape, direction) + CALM + GRAIN_SHARE * this.start.grain;
+    const glint = min<f32>(max<f32>(toneOf(direction) / GLINT_TONE, 0), 1);
+    const weight = cubeRoot(shape.area) * sqrt<f32>(shape.prominence / shape.perimeter) * wholeness(shape);
+    return ((contrast / surround) * weight * (1 - GLINT_DISCOUNT * glint)) / SALIENT;
+  }
+
+  /** The median contrast that the outline finds elsewhere nearby. */
+  private contrastAround(shape: Shape, direction: v128): f32 {
+    const nearestPlace = NEAREST_PLACE + NEAREST_PLACE_SHARE * shape.thickness;
+    let cos: f32 = 1;
+    let sin: f32 = 0;
+    this.samples.count = 0;
+    for (let place = 0; place < PLACES; place++) {
+      const radius = nearestPlace * sqrt<f32>(1 + SPIRAL_GROWTH * f32(place));
+      const shift = i32x4.trunc_sat_f32x4_s(f32x4.nearest(times(f32x4(cos, sin, cos, sin), radius)));
+      let sum = f32x4.splat(0);
+      let count = 0;
+      for (let i = 0; i < this.pairCount; i++) {
+        const pair = i32x4.add(this.pairs[i], shift);
+        if (!this.isSurround(i32x4.extract_lane(pair, 0), i32x4.extract_lane(pair, 1))) continue;
+        if (!this.isSurround(i32x4.extract_lane(pair, 2), i32x4.extract_lane(pair, 3))) continue;
+        sum = f32x4.add(sum, this.differenceAt(pair));
+        count++;
+      }
+      if (2 * count >= this.pairCount) this.samples.offer(abs<f32>(laneSum(f32x4.mul(sum, direction))) / f32(count));
+      const turned = cos * GOLDEN_COS - sin * GOLDEN_SIN;
+      sin = sin * GOLDEN_COS + cos * GOLDEN_SIN;
+      cos = turned;
+    }
+    return this.samples.count < FEWEST_SAMPLES ? Infinity : this.samples.quantile(0.5);
+  }
+
+  /** Adds a pair at both ends of each run of the node's pixels, on evenly spaced rows or columns. */
+  private spanOutline(shape: Shape, alongRows: bool): void {
+    const width = this.start.partition.frame.width;
+    const box = alongRows ? shape.box : v128.shuffle<i32>(shape.box, shape.box, 1, 0, 3, 2);
+    const last = -i32x4.extract_lane(box, 2);
+    const stride = alongRows ? 1 : width;
+    const spacing = max(1, i32((shape.perimeter + shape.rim) / PAIRS));
+    const reachIn = i32(REACH_IN + REACH_IN_SHARE * shape.thickness);
+    const reachOut = i32(REACH_OUT + REACH_OUT_SHARE * shape.thickness);
+    for (let line = i32x4.extract_lane(box, 1) + spacing / 2; line <= -i32x4.extract_lane(box, 3); line += spacing) {
+      const labels = this.start.partition.labels.from(alongRows ? line * width : line);
+      for (let from = i32x4.extract_lane(box, 0); from <= last; from++) {
+        if (!this.family.holds(this.node, labels[from * stride])) continue;
+        let to = from;
+        while (to < last && this.family.holds(this.node, labels[(to + 1) * stride])) to++;
+        const depth = min(reachIn, (to - from) / 2);
+        this.addPair(i32x4(from + depth, line, from - reachOut, line), alongRows);
+        this.addPair(i32x4(to - depth, line, to + reachOut, line), alongRows);
+        from = to;
+      }
+    }
+  }
+
+  private addPair(along: v128, alongRows: bool): void {
+    const pair = alongRows ? along : v128.shuffle<i32>(along, along, 1, 0, 3, 2);
+    if (this.pairCount < MOST_PAIRS && this.isSurround(i32x4.extract_lane(pair, 2), i32x4.extract_lane(pair, 3))) {
+      this.pairs[this.pairCount++] = pair;
+    }
+  }
+
+  @inline private isSurround(x: i32, y: i32): bool {
+    const partition = this.start.partition;
+    if (u32(x) >= u32(partition.frame.width) || u32(y) >= u32(partition.frame.height)) return false;
+    const label = partition.labels[y * partition.frame.width + x];
+    return label !== 0 && !this.family.holds(this.node, label);
+  }
+
+  @inline private differenceAt(pair: v128): v128 {
+    const width = this.start.partition.frame.width;
+    const smooth = this.start.maps.smooth;
+    const inside = smooth[i32x4.extract_lane(pair, 1) * width + i32x4.extract_lane(pair, 0)];
+    return f32x4.sub(inside, smooth[i32x4.extract_lane(pair, 3) * width + i32x4.extract_lane(pair, 2)]);
+  }
+}

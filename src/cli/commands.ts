@@ -4,4 +4,9 @@ import type { CommandEntry } from './command.ts';
 export const commands: Record<string, CommandEntry> = {
   run: { summary: 'Segment a set of images, here or through the queue', load: () => import('./run.ts') },
   worker: { summary: 'Take frames from the queue and segment them', load: () => import('./worker.ts') },
+  runs: { summary: "List a store's runs; follow, pause, resume, cancel or retry one", load: () => import('./runs.ts') },
+  export: {
+    summary: "Print a run's frames or regions as a table, or compare two runs",
+    load: () => import('./export.ts'),
+  },
 };

@@ -12,7 +12,7 @@ import { Tally } from './tally.ts';
 export interface Production {
   settings: Settings<typeof dispatchSettings> & { json: boolean };
   index: RunIndex;
-  batches: (producer: Producer, tally: Tally) => AsyncIterable<Batch>;
+  batches: (tally: Tally) => AsyncIterable<Batch>;
   /** Listing no frame is a failure. */
   needsFrames?: boolean;
 }
@@ -30,14 +30,16 @@ export async function produce({ settings, index, batches, needsFrames }: Product
   const dispatcher = await openDispatcher(settings, { log, outages, patienceMs: redisPatienceMs });
   const producer = new Producer({ index, dispatcher, line: settings.line, outages, events: tally, signal });
 
-  const ending = await producer.produce(batches(producer, tally)).finally(() => {
+  const ending = await producer.produce(batches(tally)).finally(() => {
     end();
     tally.print();
     return dispatcher.close();
   });
+  // A list may still be coming down a pipe, which would keep the process alive.
+  if (ending !== 'finished') process.stdin.destroy();
   if (needsFrames && ending === 'finished' && tally.counts.listed === 0) {
     throw new Error(['No image was found among the inputs.', ...passedOverLines(tally)].join(' '));
   }
   (settings.json ? console.error : console.log)(summarise(run, tally, ending, queueFlags(settings)));
-  return ending === 'finished' && tally.counts.failed === 0 ? 0 : 1;
+  return ending === 'finished' && tally.counts.failed + tally.unlistable.length === 0 ? 0 : 1;
 }

@@ -63,6 +63,7 @@ export function summarise(run: Run, tally: Tally, ending: Ending, flags: string)
     ...passedOverLines(tally),
     scales.length > 1 &&
       `The frames differ in full scale (${scales.join(', ')}). If they are from one camera, give --full-scale.`,
+    ...tally.unlistable.map((reason) => `A listing was cut short, and needs its own command again. ${reason}`),
     ...causeLines(tally.causes),
     `Results: ${run.store.addressOf(run.name)}`,
     example && `Look at: ${run.store.addressOf(frameKey(run.name, example, 'preview.jpg'))}`,

@@ -22,6 +22,8 @@ export class Tally implements ProducerEvents {
   readonly counts = noCounts();
   readonly causes = new Causes();
   readonly passedOver = new Map<string, number>();
+  /** Why a listing that was cut short cannot be finished. */
+  readonly unlistable: string[] = [];
   readonly fullScales = new Set<number>();
   readonly startedAt = performance.now();
   isListed = false;
@@ -41,6 +43,8 @@ export class Tally implements ProducerEvents {
   readonly onPassedOver = (kind: string) => {
     this.passedOver.set(kind, (this.passedOver.get(kind) ?? 0) + 1);
   };
+
+  readonly onUnlistable = (reason: string) => void this.unlistable.push(reason);
 
   onListed(count: number): void {
     this.counts.listed += count;

@@ -62,6 +62,7 @@ const withoutExtension = (name: string) => name.replace(/\.[^./\\]+$/, '');
 const formatOf = (name: string) => formatOfExtension.get(extensionOf(name));
 const mainOf = (files: string[]) => files[0] as string;
 
+export const isImageName = (name: string) => formatOf(name) !== undefined || isEnviData(name);
 export const isEnviHeader = (name: string) => extensionOf(name) === 'hdr';
 export const isEnviData = (name: string) => dataExtensions.has(extensionOf(name));
 

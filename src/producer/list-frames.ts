@@ -9,6 +9,7 @@ import type { Folder } from '../shared/sources/source.ts';
 import { inBatches } from '../shared/streams.ts';
 import { CaptureFinder, frameOfCapture } from './captures.ts';
 import { everythingIn, parseGlob, type Selection } from './glob.ts';
+import type { NamedInput } from './list-file.ts';
 
 export interface ListOptions {
   /** Files and folders that a walk leaves out: the store, and the images of the recipe. */
@@ -17,20 +18,10 @@ export interface ListOptions {
 }
 
 const batchSize = 500;
+// Each may cost a request.
+const namedAtOnce = 64;
 
-/** Refuses a command none of whose inputs exist, which is a slip of the hand. One of several fails alone, as a frame. */
-export async function requireSomeInput({ paths, list, workingFolder }: Listing): Promise<void> {
-  if (list) return;
-  if (paths.length === 0) throw new UsageError('Name at least one image, folder, glob or S3 prefix, or give --list.');
-  for (const path of paths) {
-    const address = toAddress(path, workingFolder);
-    if ((await (await sourceOf(address)).kindOf(address)) !== 'missing' || (await parseGlob(path, workingFolder)))
-      return;
-  }
-  throw new UsageError(paths.map((path) => `${toAddress(path, workingFolder)} does not exist.`).join('\n'));
-}
-
-class Lister {
+export class Lister {
   readonly #listing: Listing;
   readonly #options: ListOptions;
   readonly #finder = new CaptureFinder();
@@ -40,30 +31,66 @@ class Lister {
     this.#options = options;
   }
 
-  async *ofArgument(path: string): AsyncGenerator<Frame[]> {
-    const { workingFolder } = this.#listing;
-    const address = toAddress(path, workingFolder);
-    const kind = await this.#kindOf(address);
-    // A file may have brackets or a star in its name, so only what does not exist is read as a glob.
-    const glob = kind === 'missing' ? await parseGlob(path, workingFolder) : undefined;
-    if (glob) yield* this.#ofTree(glob, {});
-    else yield* this.#ofAddress(address, kind, pathWithin(workingFolder, address) ?? nameOf(address), {});
+  /** Why there is nothing to list. Where no input exists that is a slip of the hand; one of several fails as a frame. */
+  async obstacle(): Promise<string | undefined> {
+    const { paths, list, workingFolder } = this.#listing;
+    if (list) return list === '-' || (await this.#kindOf(list)) === 'file' ? undefined : `The list ${list} is no file.`;
+    if (paths.length === 0) return 'Name at least one image, folder, glob or S3 prefix, or give --list.';
+    for (const path of paths) {
+      const address = (await this.#globOf(path))?.root ?? toAddress(path, workingFolder);
+      if ((await this.#kindOf(address)) !== 'missing') return undefined;
+    }
+    return paths.map((path) => `${toAddress(path, workingFolder)} does not exist.`).join('\n');
   }
 
-  async *ofRow(address: string, name: string, tags: Tags): AsyncGenerator<Frame[]> {
-    yield* this.#ofAddress(address, await this.#kindOf(address), name, tags);
+  /** In batches, as they are found. A frame that is named twice comes twice. */
+  async *frames(): AsyncGenerator<Frame[]> {
+    const { paths, list, workingFolder } = this.#listing;
+    for (const path of paths) {
+      const address = toAddress(path, workingFolder);
+      const glob = await this.#globOf(path);
+      let isMatched = false;
+      for await (const frames of glob ? this.#ofTree(glob, {}) : []) {
+        isMatched = true;
+        yield frames;
+      }
+      // A glob that finds nothing fails by name, like a file that is not there.
+      if (isMatched || (glob && paths.length === 1)) continue;
+      yield* this.named([{ address, name: pathWithin(workingFolder, address) ?? nameOf(address), tags: {} }]);
+    }
+    if (!list) return;
+    const { readList } = await import('./list-file.ts');
+    for await (const rows of readList(list, workingFolder, this.#options.onPassedOver)) yield* this.named(rows);
+  }
+
+  async *named(inputs: NamedInput[]): AsyncGenerator<Frame[]> {
+    for (const batch of inBatches(inputs, namedAtOnce)) {
+      const frames = await Promise.all(batch.map((input) => this.#frameUnlessFolder(input)));
+      yield frames.filter((frame) => frame !== undefined);
+      for (const { address, tags } of batch.filter((_, position) => !frames[position])) {
+        yield* this.#ofTree(everythingIn(address), tags);
+      }
+    }
+  }
+
+  /** A file may have brackets or a star in its name, so only what does not exist is read as a glob. */
+  async #globOf(path: string): Promise<Selection | undefined> {
+    const { workingFolder } = this.#listing;
+    if (!/[*?[{(]/.test(path) || (await this.#kindOf(toAddress(path, workingFolder))) !== 'missing') return undefined;
+    return parseGlob(path, workingFolder);
   }
 
   async #kindOf(address: string) {
-    return (await this.#finder.knowsFile(address)) ? 'file' : (await sourceOf(address)).kindOf(address);
+    if (await this.#finder.knowsFile(address)) return 'file';
+    return (await sourceOf(address)).kindOf(address);
   }
 
-  async *#ofAddress(address: string, kind: string, name: string, tags: Tags): AsyncGenerator<Frame[]> {
-    if (kind === 'folder') yield* this.#ofTree(everythingIn(address), tags);
-    else if (kind === 'missing') yield [createFrame({ input: address, name, files: [{ address, version: '' }], tags })];
-    else if (this.#listing.stack)
-      throw new UsageError(`--stack makes a frame of each folder, and ${address} is a file.`);
-    else yield [await this.#finder.frameOfFile(address, name, tags)];
+  async #frameUnlessFolder({ address, name, tags }: NamedInput): Promise<Frame | undefined> {
+    const kind = await this.#kindOf(address);
+    if (kind === 'folder') return undefined;
+    if (kind === 'missing') return createFrame({ input: address, name, files: [{ address, version: '' }], tags });
+    if (this.#listing.stack) throw new UsageError(`--stack makes a frame of each folder, and ${address} is a file.`);
+    return this.#finder.frameOfFile(address, name, tags);
   }
 
   async *#ofTree(selection: Selection, tags: Tags): AsyncGenerator<Frame[]> {
@@ -99,10 +126,4 @@ class Lister {
       yield Promise.all(batch.map((capture) => frameOfCapture(folder, capture, identify(inputOf(capture.files)))));
     }
   }
-}
-
-/** In batches, as they are found. A frame that is named twice comes twice. */
-export async function* listFrames(listing: Listing, options: ListOptions): AsyncGenerator<Frame[]> {
-  const lister = new Lister(listing, options);
-  for (const path of listing.paths) yield* lister.ofArgument(path);
 }

@@ -3,17 +3,18 @@ import { isDeepStrictEqual } from 'node:util';
 import { RecordWriter } from '../runs/record-writer.ts';
 import { findRun, type Run } from '../runs/run-file.ts';
 import type { Entry, RunIndex } from '../runs/run-index.ts';
+import { storedOutcomes } from '../runs/stored-outcomes.ts';
 import type { Dispatcher } from '../shared/dispatcher.ts';
-import { type Frame, frameKey, framesFolder } from '../shared/frame.ts';
+import type { Frame } from '../shared/frame.ts';
 import type { Outages } from '../shared/outage.ts';
-import { failureFile, hasResult, type Outcome, readOutcome, resultFile } from '../shared/result.ts';
-import type { Store } from '../shared/stores/store.ts';
+import type { Outcome } from '../shared/result.ts';
 import { Backlog } from './backlog.ts';
 
 export interface Batch {
   frames: Frame[];
   /** Which of the run's `inputs` they came from. */
   listing?: string;
+  endsListing?: boolean;
 }
 
 export interface ProducerEvents {
@@ -45,19 +46,18 @@ export class Producer {
   readonly #record: RecordWriter;
   readonly #backlog: Backlog;
   readonly #taken = new Set<string>();
+  readonly #unfinished: Set<string | undefined>;
   readonly #startedAt = performance.now();
-  #presence?: ReturnType<Store['presence']>;
+  readonly #storedOutcome: (entry: Entry) => Promise<Outcome | undefined>;
   #ending: Ending = 'finished';
 
   constructor(options: ProducerOptions) {
     this.#options = options;
     this.#run = options.index.run;
     this.#record = new RecordWriter(this.#run, options.outages);
+    this.#unfinished = new Set(options.index.unfinishedListings().map(([listing]) => listing));
+    this.#storedOutcome = storedOutcomes(this.#run);
     this.#backlog = new Backlog(options.dispatcher.window, (frame) => this.#dispatch(frame));
-  }
-
-  hasTaken(id: string): boolean {
-    return this.#taken.has(id);
   }
 
   /** Takes each frame to an outcome, unless the run is stopped first. Work starts while the listing goes on. */
@@ -83,12 +83,13 @@ export class Producer {
   }
 
   async #takeAll(batches: AsyncIterable<Batch>): Promise<void> {
-    for await (const { frames, listing } of batches) {
+    for await (const { frames, listing, endsListing } of batches) {
       if (this.#ending !== 'finished') return;
       const fresh = frames.filter(({ id }) => !this.#taken.has(id) && this.#taken.add(id));
       this.#options.events.onListed(fresh.length);
       const toDo = await Promise.all(fresh.map((frame) => this.#take(frame, listing)));
       this.#backlog.add(toDo.filter((frame) => frame !== undefined));
+      if (endsListing && this.#unfinished.delete(listing)) this.#record.append({ listedAll: listing }, listedWithinMs);
     }
   }
 
@@ -96,14 +97,14 @@ export class Producer {
   async #take(found: Frame, listing?: string): Promise<Frame | undefined> {
     const entry = this.#options.index.entries.get(found.id);
     if (!entry) {
-      this.#record.append({ listed: found, listing }, listedWithinMs);
+      this.#recordListed(found, listing);
       return found;
     }
     // Its first name stays, wherever it is found from now, since its key follows from that.
     const hasNewTags = Object.keys(found.tags).length > 0 && !isDeepStrictEqual(found.tags, entry.frame.tags);
     const frame = hasNewTags ? { ...entry.frame, tags: found.tags } : entry.frame;
-    if (hasNewTags || (!entry.outcome && listing !== entry.listing)) {
-      this.#record.append({ listed: frame, listing }, listedWithinMs);
+    if (listing && (hasNewTags || (!entry.outcome && listing !== entry.listing))) {
+      this.#recordListed(frame, listing);
     }
 
     const outcome = await this.#options.outages.waitOut(this.#run.store.address, () => this.#storedOutcome(entry));
@@ -116,14 +117,9 @@ export class Producer {
     return undefined;
   }
 
-  /** The frame's own files decide. The record only saves reading them. */
-  async #storedOutcome({ frame, outcome }: Entry): Promise<Outcome | undefined> {
-    const { store, name } = this.#run;
-    this.#presence ??= this.#options.outages.waitOut(store.address, () => store.presence(framesFolder(name)));
-    const has = await this.#presence;
-    const isSegmented = await has(frameKey(name, frame, resultFile));
-    if (!isSegmented && !(await has(frameKey(name, frame, failureFile)))) return undefined;
-    return outcome && hasResult(outcome) === isSegmented ? outcome : readOutcome(store, name, frame);
+  #recordListed(frame: Frame, listing?: string): void {
+    this.#unfinished.add(listing);
+    this.#record.append({ listed: frame, listing }, listedWithinMs);
   }
 
   async #dispatch(frame: Frame): Promise<void> {

@@ -9,6 +9,8 @@ export interface RecordLine {
   listed?: Frame;
   /** With `listed`: which of the run's `inputs` it came from. */
   listing?: string;
+  /** One of the run's `inputs` has been listed to its end. */
+  listedAll?: string;
   outcome?: Outcome;
   /** The id of a frame whose outcome no longer stands, as it is to be done again. */
   reopened?: string;

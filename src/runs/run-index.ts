@@ -3,7 +3,7 @@ import type { Frame } from '../shared/frame.ts';
 import { hasResult, type Outcome, readOutcome, type Status, statuses } from '../shared/result.ts';
 import { mapAhead } from '../shared/streams.ts';
 import { chunkPrefix, type RecordLine, recordFolder, recordVersion } from './record.ts';
-import type { Run } from './run-file.ts';
+import type { Listing, Run } from './run-file.ts';
 
 export interface Entry {
   frame: Frame;
@@ -27,6 +27,7 @@ export class RunIndex {
   readonly counts = noCounts();
   /** Outcomes that were read before their frames, as when two writers' clocks differ. */
   readonly #early = new Map<string, Outcome>();
+  readonly #listedAll = new Set<string | undefined>();
   #recentChunks = new Set<string>();
   #after: string;
 
@@ -80,8 +81,14 @@ export class RunIndex {
     }
   }
 
+  /** The run's `inputs` that are still being listed, or whose listing was cut short. */
+  unfinishedListings(): [string, Listing][] {
+    return Object.entries(this.run.inputs).filter(([listing]) => !this.#listedAll.has(listing));
+  }
+
   /** Gives the entry that the line changed, if any. */
-  apply({ listed, listing, outcome, reopened }: RecordLine): Entry | undefined {
+  apply({ listed, listing, listedAll, outcome, reopened }: RecordLine): Entry | undefined {
+    if (listedAll) this.#listedAll.add(listedAll);
     if (listed) return this.#list(listed, listing);
     const entry = this.entries.get(outcome?.id ?? reopened ?? '');
     if (!entry && outcome) this.#early.set(outcome.id, outcome);
@@ -93,6 +100,7 @@ export class RunIndex {
   }
 
   #list(frame: Frame, listing?: string): Entry {
+    this.#listedAll.delete(listing);
     const known = this.entries.get(frame.id);
     if (known) return Object.assign(known, { frame, listing });
     const entry = { frame, listing, outcome: this.#early.get(frame.id) };

@@ -36,7 +36,8 @@ export function createFrame(found: Omit<Frame, 'id' | 'receivedAt'>, receivedAt 
   const versions = [found.files, found.white, found.dark].map((files = []) =>
     files.map(({ address, version }) => [address, version]),
   );
-  return { id: hashOf([found.input, versions], 16), ...found, receivedAt };
+  // The letter keeps a spreadsheet from reading an id as a number.
+  return { id: `f${hashOf([found.input, versions], 16)}`, ...found, receivedAt };
 }
 
 function lastBytes(text: string, limit: number): string {

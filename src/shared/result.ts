@@ -1,6 +1,6 @@
 // The files that end a frame, and their summary. docs/results.md describes each field.
 import type { Segmentation } from '../segmentation/types.ts';
-import { type Frame, frameKey, type Tags } from './frame.ts';
+import { type Frame, frameKey, hashOf, type Tags } from './frame.ts';
 import type { Recipe } from './recipe.ts';
 import { getJson, jsonType, type Store } from './stores/store.ts';
 
@@ -61,7 +61,10 @@ const summarised = [
   'labels',
 ] as const;
 
-export type ResultSummary = Pick<Result, (typeof summarised)[number]>;
+export interface ResultSummary extends Pick<Result, (typeof summarised)[number]> {
+  /** Tells which frames have the same wavelengths. */
+  wavelengthsHash?: string;
+}
 export type FailureSummary = Pick<Failure, 'id' | 'status' | 'finishedAt' | 'error'>;
 /** How a frame ended. */
 export type Outcome = ResultSummary | FailureSummary;
@@ -69,8 +72,10 @@ export type Outcome = ResultSummary | FailureSummary;
 export const hasResult = (outcome?: Outcome): outcome is ResultSummary =>
   outcome?.status === 'accepted' || outcome?.status === 'discarded';
 
-export const summariseResult = (result: ResultSummary) =>
-  Object.fromEntries(summarised.map((field) => [field, result[field]])) as ResultSummary;
+export function summariseResult(result: ResultSummary & Pick<Result, 'wavelengths'>): ResultSummary {
+  const summary = Object.fromEntries(summarised.map((field) => [field, result[field]])) as unknown as ResultSummary;
+  return result.wavelengths ? { ...summary, wavelengthsHash: hashOf(result.wavelengths, 12) } : summary;
+}
 
 const summariseFailure = ({ id, status, finishedAt, error }: Failure) => ({ id, status, finishedAt, error });
 

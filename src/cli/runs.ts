@@ -1,0 +1,85 @@
+import { batchesToResume, ownFolders } from '../producer/batches.ts';
+import { batchesToRetry } from '../producer/retry.ts';
+import { openRun, type Run, requireRun, saveRun } from '../runs/run-file.ts';
+import { RunIndex, readRun } from '../runs/run-index.ts';
+import { methodRevision } from '../segmentation/parameters.ts';
+import { UsageError } from '../shared/errors.ts';
+import type { Settings } from '../shared/resolve-settings.ts';
+import { jsonSettings, storeSettings } from '../shared/settings.ts';
+import { openStore } from '../shared/stores/open.ts';
+import { defineCommand } from './command.ts';
+import { dispatchSettings } from './dispatch.ts';
+import { produce } from './produce.ts';
+import { printRuns, printStatus } from './run-status.ts';
+import { commandFor } from './summary.ts';
+
+const runsSettings = { ...storeSettings, ...jsonSettings, ...dispatchSettings };
+
+type Verb = (run: Run, settings: Settings<typeof runsSettings>) => Promise<number | void>;
+
+function refuseIfCancelled({ name, state }: Run): void {
+  if (state === 'cancelled')
+    throw new Error(`The run ${name} was cancelled. "segline run" with its inputs takes it up again.`);
+}
+
+function reopen(run: Run): Promise<Run> {
+  refuseIfCancelled(run);
+  if (run.recipe.methodRevision !== methodRevision) {
+    const revisions = `revision ${run.recipe.methodRevision} of the methods, and this segline has ${methodRevision}`;
+    throw new Error(`The run ${run.name} was made with ${revisions}. Go on with that release, or start a new run.`);
+  }
+  return openRun(run.store, run.name, run.recipe);
+}
+
+/** What can be done to one run. */
+const verbs: Record<string, Verb> = {
+  status: (run, { json }) => printStatus(run, json),
+
+  async pause(run) {
+    refuseIfCancelled(run);
+    await saveRun({ ...run, state: 'paused' });
+    console.log(`Paused ${run.name}. Its producer finishes the frames in hand, and ends.`);
+    console.log(`Resume:  ${commandFor('runs resume', run)}`);
+  },
+
+  async resume(run, settings) {
+    const index = await RunIndex.read(await reopen(run));
+    const excluded = new Set(ownFolders(run));
+    return produce({
+      settings,
+      index,
+      batches: (tally) => batchesToResume(index, { excluded, onPassedOver: tally.onPassedOver }, tally.onUnlistable),
+    });
+  },
+
+  async cancel(run) {
+    await saveRun({ ...run, state: 'cancelled' });
+    console.log(`Cancelled ${run.name}. Its producer finishes the frames in hand, and ends. Its results stay.`);
+  },
+
+  async retry(run, settings) {
+    const index = await readRun(await reopen(run));
+    return produce({ settings, index, batches: () => batchesToRetry(index, { excluded: new Set(ownFolders(run)) }) });
+  },
+};
+
+const verbNames = ['list', ...Object.keys(verbs)];
+
+export default defineCommand({
+  arguments: { '<verb>': verbNames.join(', '), '[name]': "the run's name, for every verb but list" },
+  settings: runsSettings,
+  examples: [
+    'segline runs list --out results',
+    'segline runs status night --out results --json',
+    'segline runs pause night --out s3://results',
+    'segline runs retry night --out s3://results --redis redis://127.0.0.1:6379',
+  ],
+
+  async action(settings, [verb = '', name]) {
+    if (!verbNames.includes(verb)) throw new UsageError(`"${verb}" is not one of ${verbNames.join(', ')}.`);
+    const store = await openStore(settings.out);
+    if (verb === 'list') return printRuns(store, settings.json);
+    if (!name) throw new UsageError(`Name the run: segline runs ${verb} NAME. "segline runs list" shows the names.`);
+    return verbs[verb]?.(await requireRun(store, name), settings);
+  },
+});

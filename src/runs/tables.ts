@@ -1,0 +1,131 @@
+// A run's frames and regions as tables. docs/archives.md describes the columns.
+import { frameKey } from '../shared/frame.ts';
+import { failureFile, hasResult, type ResultSummary, readResult, resultFile } from '../shared/result.ts';
+import { mapAhead } from '../shared/streams.ts';
+import type { Run } from './run-file.ts';
+import type { Entry, RunIndex } from './run-index.ts';
+
+export type Cell = string | number | boolean | undefined;
+
+export interface Table {
+  columns: string[];
+  /** In batches. */
+  rows: Iterable<Cell[][]> | AsyncIterable<Cell[][]>;
+}
+
+/** How many frames' files are read at once. */
+export const readsAhead = 16;
+// All that a spreadsheet holds.
+const mostColumns = 16_384;
+
+/** The columns that say which frame a row is about, and their cells. */
+export function identityColumns(entries: Iterable<Entry>) {
+  const tags = new Set<string>();
+  for (const { frame } of entries) for (const name of Object.keys(frame.tags)) tags.add(name);
+  const names = [...tags];
+  return {
+    columns: ['id', 'input', 'name', ...names.map((name) => `tag_${name}`)],
+    cellsOf: ({ frame }: Entry): Cell[] => [
+      frame.id,
+      frame.input,
+      frame.name,
+      ...names.map((name) => (Object.hasOwn(frame.tags, name) ? frame.tags[name] : undefined)),
+    ],
+  };
+}
+
+const measures = [
+  'width',
+  'height',
+  'bands',
+  'fullScale',
+  'regionCount',
+  'S',
+  'Si',
+  'Se',
+  'peakS',
+  'borsotti',
+  'salientCount',
+  'salientArea',
+] as const;
+
+/** One row for each listed frame, from the record alone. */
+export function frameTable({ run, entries }: RunIndex): Table {
+  const identity = identityColumns(entries.values());
+  function* rows() {
+    for (const entry of entries.values()) {
+      const { frame, outcome } = entry;
+      const result = hasResult(outcome) ? outcome : undefined;
+      const error = outcome && !hasResult(outcome) ? outcome.error : undefined;
+      const file = outcome && run.store.addressOf(frameKey(run.name, frame, result ? resultFile : failureFile));
+      const ending = [error?.code, error?.message, outcome?.finishedAt, file];
+      yield [
+        [
+          ...identity.cellsOf(entry),
+          outcome?.status ?? 'pending',
+          ...measures.map((name) => result?.[name]),
+          ...ending,
+        ],
+      ];
+    }
+  }
+  const columns = [...identity.columns, 'status', ...measures, 'errorCode', 'errorMessage', 'finishedAt', 'result'];
+  return { columns, rows: rows() };
+}
+
+async function requireResult({ store, name }: Run, { frame }: Entry) {
+  const result = await readResult(store, name, frame);
+  if (result) return result;
+  throw new Error(
+    `${store.addressOf(frameKey(name, frame, resultFile))} was deleted. Resuming the run makes it again.`,
+  );
+}
+
+const bandSetOf = ({ bands, wavelengthsHash }: ResultSummary) => wavelengthsHash ?? bands;
+
+/** A column for each wavelength or, for frames that name none, each band. It reads one result for each set of them. */
+async function spectrumColumns(run: Run, entries: Entry[]) {
+  const namesByBandSet = new Map<string | number, string[]>();
+  const order = new Map<string, number>();
+  for (const entry of entries) {
+    const bandSet = bandSetOf(entry.outcome as ResultSummary);
+    if (namesByBandSet.has(bandSet)) continue;
+    const { bands, wavelengths } = await requireResult(run, entry);
+    const names = new Set<string>();
+    for (let band = 0; band < bands; band++) {
+      const wavelength = wavelengths?.[band];
+      const plain = wavelength === undefined ? `mean_band${band + 1}` : `mean_${Number(wavelength.toFixed(3))}nm`;
+      // Two detectors of one camera can share a wavelength.
+      const name = names.has(plain) ? `${plain}_band${band + 1}` : plain;
+      names.add(name);
+      order.set(name, wavelength ?? band - mostColumns);
+    }
+    namesByBandSet.set(bandSet, [...names]);
+    if (order.size > mostColumns)
+      throw new Error(`The frames have over ${mostColumns} different wavelengths, too many for one table.`);
+  }
+  const columns = [...order].sort(([, a], [, b]) => a - b).map(([name]) => name);
+  const bandsByColumn = (names: string[]) => columns.map((column) => names.indexOf(column));
+  return { columns, bandsOf: new Map([...namesByBandSet].map(([bandSet, names]) => [bandSet, bandsByColumn(names)])) };
+}
+
+const regionColumns =
+  'label area perimeter centroidX centroidY boxX boxY boxWidth boxHeight contrast salient neighbourCount'.split(' ');
+
+/** One row for each region of each frame that has a result. */
+export async function regionTable({ run, entries }: RunIndex): Promise<Table> {
+  const segmented = [...entries.values()].filter(({ outcome }) => hasResult(outcome));
+  const identity = identityColumns(segmented);
+  const spectrum = await spectrumColumns(run, segmented);
+
+  const rows = mapAhead(segmented, readsAhead, async (entry) => {
+    const { status, regions } = await requireResult(run, entry);
+    const bands = spectrum.bandsOf.get(bandSetOf(entry.outcome as ResultSummary)) as number[];
+    const frame = [...identity.cellsOf(entry), status];
+    return regions.map(({ label, area, perimeter, centroid, box, contrast, salient, neighbours, mean }) => {
+      const shape = [label, area, perimeter, centroid.x, centroid.y, box.x, box.y, box.width, box.height];
+      return [...frame, ...shape, contrast, salient, neighbours.length, ...bands.map((band) => mean[band])];
+    });
+  });
+  return { columns: [...identity.columns, 'status', ...regionColumns, ...spectrum.columns], rows };
+}

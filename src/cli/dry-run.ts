@@ -15,7 +15,7 @@ import { Pool, type PoolOptions } from '../worker/pool.ts';
 import type { Plan } from './recipe.ts';
 import { passedOverLines } from './summary.ts';
 import { Tally } from './tally.ts';
-import { byteSize, counted, grouped, printable, timeSpan } from './words.ts';
+import { byteSize, counted, grouped, printable, timeSpan } from '../shared/words.ts';
 
 interface DryRun extends Plan {
   settings: PoolOptions & { json: boolean };

@@ -5,7 +5,7 @@ import { hasResult } from '../shared/result.ts';
 import type { Store } from '../shared/stores/store.ts';
 import { causeLines, commandFor, countLines } from './summary.ts';
 import { Causes } from './tally.ts';
-import { counted, grouped, rate, timeSpan } from './words.ts';
+import { counted, grouped, rate, timeSpan } from '../shared/words.ts';
 
 const recentMs = 120_000;
 

@@ -3,7 +3,7 @@ import type { Run } from '../runs/run-file.ts';
 import type { Counts } from '../runs/run-index.ts';
 import { frameKey } from '../shared/frame.ts';
 import type { Causes, Tally } from './tally.ts';
-import { counted, grouped, printable, quoted, rate, timeSpan } from './words.ts';
+import { counted, grouped, printable, quoted, rate, timeSpan } from '../shared/words.ts';
 
 const meanings = {
   accepted: 'segmented',

@@ -19,15 +19,18 @@ const compared = ['S', 'regionCount', 'salientArea'] as const;
 
 const resultOf = (entry?: Entry) => (hasResult(entry?.outcome) ? entry.outcome : undefined);
 
+const standing = ({ entries }: RunIndex) =>
+  new Map([...entries].filter(([, { outcome }]) => outcome?.status !== 'superseded'));
+
 /** The same frame in both runs, else the latest version of the same input that is left in each. */
 function pairUp(own: RunIndex, other: RunIndex): Pair[] {
-  const onlyInOther = [...other.entries.values()].filter(({ frame }) => !own.entries.has(frame.id));
+  const [owns, others] = [standing(own), standing(other)];
+  const onlyInOther = [...others.values()].filter(({ frame }) => !owns.has(frame.id));
   const byInput = new Map(onlyInOther.map((entry) => [entry.frame.input, entry]));
   const unpaired = new Set(onlyInOther);
-  const pairs = [...own.entries.values()].reverse().map((entry): Pair => {
+  const pairs = [...owns.values()].reverse().map((entry): Pair => {
     const sameInput = byInput.get(entry.frame.input);
-    const partner =
-      other.entries.get(entry.frame.id) ?? (sameInput && unpaired.delete(sameInput) ? sameInput : undefined);
+    const partner = others.get(entry.frame.id) ?? (sameInput && unpaired.delete(sameInput) ? sameInput : undefined);
     return { own: entry, other: partner };
   });
   return [...pairs.reverse(), ...[...unpaired].map((entry) => ({ other: entry }))];

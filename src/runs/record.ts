@@ -1,4 +1,4 @@
-// The format of a run's record: chunks of JSON Lines that are never rewritten, in folders by the hour.
+// The format of a run's record: chunks of JSON Lines that are never rewritten, in folders by the hour and minute.
 import type { Frame } from '../shared/frame.ts';
 import type { Outcome } from '../shared/result.ts';
 
@@ -18,8 +18,7 @@ export interface RecordLine {
 
 export const recordFolder = (run: string) => `${run}/record`;
 
-/** The start of the key of a chunk that is written at `time`, such as `RUN/record/2027-01-02T09/4114.123`. */
+/** The start of the key of a chunk that is written at `time`, such as `RUN/record/2027-01-02T09/41/14.123`. */
 export function chunkPrefix(run: string, time: number): string {
-  const [hour, minute, second] = new Date(time).toISOString().slice(0, -1).split(':');
-  return `${recordFolder(run)}/${hour}/${minute}${second}`;
+  return `${recordFolder(run)}/${new Date(time).toISOString().slice(0, -1).replaceAll(':', '/')}`;
 }

@@ -2,6 +2,7 @@ import { execSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildKernels } from './kernels.ts';
+import { buildPage } from './page.ts';
 
 // Every command loads these, and Node starts several times faster on one file than on their hundreds.
 const bundled = ['commander', 'zod'];
@@ -26,4 +27,5 @@ await build({
   },
   logLevel: 'warning',
 });
+await buildPage();
 execSync('tsc --noCheck', { stdio: 'inherit' });

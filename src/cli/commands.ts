@@ -9,4 +9,5 @@ export const commands: Record<string, CommandEntry> = {
     summary: "Print a run's frames or regions as a table, or compare two runs",
     load: () => import('./export.ts'),
   },
+  monitor: { summary: "Serve the page, and the queue's metrics", load: () => import('./monitor.ts') },
 };

@@ -14,6 +14,10 @@ export function findProgram(program: string, environment: string, condaPackage: 
   const path = onPath(program) ?? fromConda(program, environment, [condaPackage]);
   if (path) return path;
   const advice = `Put ${program} on the PATH, or micromamba, mamba or conda, which install ${condaPackage} into .tools.`;
+  return missingProgram(program, advice);
+}
+
+export function missingProgram(program: string, advice: string): undefined {
   if (process.env.CI === 'true') throw new Error(`${program} is missing. ${advice}`);
   console.warn(`Skipping the tests that need ${program}. ${advice}`);
 }

@@ -1,0 +1,112 @@
+// Draws a frame. Contours are found at the screen's own pixels, so they stay thin at any zoom and cost the same at any level.
+import type { Region, Shape } from '../../../segmentation/types.ts';
+import { colourOf, rem } from '../parts/chart.tsx';
+import type { Partition } from './layers.ts';
+
+/** Where the frame's corner lies on the canvas, and how many of the canvas's pixels one of the frame's takes. */
+export interface Placement {
+  left: number;
+  top: number;
+  scale: number;
+}
+
+export interface Scene {
+  size: Pick<Shape, 'width' | 'height'>;
+  backdrop?: ImageBitmap;
+  partition?: Partition;
+  hasContours: boolean;
+  /** The regions to mark. */
+  salient: Region[];
+  /** The label to light up, or 0. */
+  chosen: number;
+}
+
+const rgba = (red: number, green: number, blue: number, alpha: number) =>
+  new Uint32Array(Uint8Array.of(red, green, blue, alpha).buffer)[0] as number;
+const inks = {
+  contour: rgba(255, 255, 255, 225),
+  shadow: rgba(0, 0, 0, 110),
+  salient: rgba(255, 32, 160, 255),
+  chosenEdge: rgba(90, 220, 255, 255),
+  chosenFill: rgba(200, 240, 255, 26),
+};
+
+/** The label under a point of the frame, or 0. */
+export function labelAt({ size, partition }: Scene, x: number, y: number): number {
+  if (!partition || x < 0 || y < 0 || x >= size.width || y >= size.height) return 0;
+  const { width, height, labels } = partition.map;
+  const pixel = Math.floor((y * height) / size.height) * width + Math.floor((x * width) / size.width);
+  return partition.relabel[labels[pixel] as number] as number;
+}
+
+/** The canvas's pixels along one axis that the frame covers: the first, and the label map's index under each. */
+function coverage(start: number, shownLength: number, canvasLength: number, mapLength: number) {
+  const first = Math.max(0, Math.round(start));
+  const length = Math.max(0, Math.min(canvasLength, Math.round(start + shownLength)) - first);
+  const indexAt = (_: unknown, at: number) =>
+    Math.min(mapLength - 1, ((first + at + 0.5 - start) * mapLength) / shownLength);
+  return { first, indices: Int32Array.from({ length }, indexAt) };
+}
+
+function outlines(scene: Scene, { map, relabel }: Partition, columns: Int32Array, rows: Int32Array, lineWidth: number) {
+  const { hasContours, chosen } = scene;
+  const salient = new Set(scene.salient.map(({ label }) => label));
+  const width = columns.length;
+  const image = new ImageData(width, rows.length);
+  const pixels = new Uint32Array(image.data.buffer);
+  /** Between the pixel `at`, of `label`, and the one `stride` before it. */
+  function drawBorder(at: number, stride: number, label: number, other: number): void {
+    const isChosen = chosen > 0 && (label === chosen || other === chosen);
+    const isSalient = salient.has(label) || salient.has(other);
+    if (!isChosen && !isSalient && !hasContours) return;
+    const ink = isChosen ? inks.chosenEdge : isSalient ? inks.salient : inks.contour;
+    for (let step = 1; step <= lineWidth; step++) pixels[at - step * stride] = ink;
+    pixels[at] = ink === inks.contour ? inks.shadow : ink;
+  }
+
+  let [above, row] = [new Uint32Array(width), new Uint32Array(width)];
+  for (let y = 0, at = 0; y < rows.length; y++) {
+    const rowStart = (rows[y] as number) * map.width;
+    for (let x = 0; x < width; x++, at++) {
+      const label = relabel[map.labels[rowStart + (columns[x] as number)] as number] as number;
+      row[x] = label;
+      if (label === chosen && chosen > 0) pixels[at] = inks.chosenFill;
+      if (x >= lineWidth && row[x - 1] !== label) drawBorder(at, 1, label, row[x - 1] as number);
+      if (y >= lineWidth && above[x] !== label) drawBorder(at, width, label, above[x] as number);
+    }
+    [above, row] = [row, above];
+  }
+  return image;
+}
+
+function drawRing(context: CanvasRenderingContext2D, { box }: Region, { left, top, scale }: Placement, unit: number) {
+  const radius = (Math.hypot(box.width, box.height) / 2) * scale + 9 * unit;
+  context.beginPath();
+  context.arc(left + (box.x + box.width / 2) * scale, top + (box.y + box.height / 2) * scale, radius, 0, 2 * Math.PI);
+  Object.assign(context, { strokeStyle: '#0005', lineWidth: 5 * unit }).stroke();
+  Object.assign(context, { strokeStyle: colourOf('salient'), lineWidth: 2.5 * unit }).stroke();
+}
+
+export function paintBackdrop(canvas: HTMLCanvasElement, { size, backdrop }: Scene, { left, top, scale }: Placement) {
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+  context.clearRect(0, 0, canvas.width, canvas.height);
+  // Close up, each pixel is a square, as its label is.
+  context.imageSmoothingEnabled = scale < 4;
+  if (backdrop) context.drawImage(backdrop, left, top, size.width * scale, size.height * scale);
+}
+
+export function paintRegions(canvas: HTMLCanvasElement, scene: Scene, placement: Placement): void {
+  const { size, partition } = scene;
+  const { left, top, scale } = placement;
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+  const unit = (canvas.width / canvas.clientWidth) * (rem() / 14);
+  context.clearRect(0, 0, canvas.width, canvas.height);
+  if (partition) {
+    const across = coverage(left, size.width * scale, canvas.width, partition.map.width);
+    const down = coverage(top, size.height * scale, canvas.height, partition.map.height);
+    if (across.indices.length === 0 || down.indices.length === 0) return;
+    const image = outlines(scene, partition, across.indices, down.indices, Math.max(1, Math.round(unit)));
+    context.putImageData(image, across.first, down.first);
+  }
+  for (const region of scene.salient) drawRing(context, region, placement, unit);
+}

@@ -1,0 +1,68 @@
+import { Check, Copy, Images, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { quoted } from '../../../cli/words.ts';
+
+/** Fills a space that has nothing to show. */
+export function Empty(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <span class="emblem">
+        <props.icon />
+      </span>
+      <h2>{props.title}</h2>
+      {props.children}
+    </div>
+  );
+}
+
+/** Stands in for a view whose answer has not come. */
+export function Awaited({ problem }: { problem?: string }) {
+  if (!problem) {
+    return (
+      <div class="awaited" role="status">
+        <LoaderCircle /> Reading the record…
+      </div>
+    );
+  }
+  return (
+    <Empty icon={TriangleAlert} title="This cannot be shown">
+      <p role="alert">{problem}</p>
+      <a class="button" href="#/runs">
+        See all runs
+      </a>
+    </Empty>
+  );
+}
+
+export function NoRuns({ store }: { store: string }) {
+  return (
+    <Empty icon={Images} title="No frames yet">
+      <p>This page fills by itself as soon as a frame reaches the store.</p>
+      <h3>Follow a camera's folder</h3>
+      <Command text={`segline feed FOLDER --out ${quoted(store)}`} />
+      <h3>Segment a set of images</h3>
+      <Command text={`segline run FOLDER --out ${quoted(store)}`} />
+    </Empty>
+  );
+}
+
+export function Command({ text }: { text: string }) {
+  const code = useRef<HTMLElement>(null);
+  const [copied, setCopied] = useState<string>();
+  async function copy() {
+    // Over plain HTTP a browser gives the page no clipboard, and the selection is then ready for Ctrl+C.
+    getSelection()?.selectAllChildren(code.current as HTMLElement);
+    if (!isSecureContext) return;
+    await navigator.clipboard.writeText(text);
+    setCopied(text);
+  }
+  return (
+    <div class="command">
+      <code ref={code}>{text}</code>
+      <button type="button" aria-label="Copy the command" title="Copy" onClick={() => void copy().catch(() => {})}>
+        {copied === text ? <Check /> : <Copy />}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+// The commands that the page offers to copy.
+import type { Run } from '../runs/run-file.ts';
+import { parametersSchema } from '../segmentation/parameters.ts';
+import { parentOf } from '../shared/address.ts';
+import type { Frame } from '../shared/frame.ts';
+import { attachmentKey } from '../shared/recipe.ts';
+import { flagOf } from '../shared/resolve-settings.ts';
+import { quoted } from '../cli/words.ts';
+
+const defaults: Record<string, unknown> = parametersSchema.parse({});
+
+export const retryCommand = ({ name, store }: Run) =>
+  `segline runs retry ${quoted(name)} --out ${quoted(store.address)}`;
+
+/** Segments one frame by the run's recipe. The count of regions goes at its end. */
+export function levelCommand({ name, store, recipe }: Run, frame: Frame): string {
+  const words = ['segline', 'run', frame.input, '--out', store.address];
+  if (frame.files.some(({ address }) => parentOf(address) === frame.input)) words.push('--stack');
+  for (const [setting, value] of Object.entries(recipe.parameters)) {
+    if (setting !== 'regions' && value !== defaults[setting]) words.push(`--${flagOf(setting)}`, String(value));
+  }
+  for (const [role, [file]] of Object.entries(recipe.attachments)) {
+    if (file) words.push(`--${role}`, store.addressOf(attachmentKey(name, file)));
+  }
+  return [...words, '--regions'].map(quoted).join(' ');
+}

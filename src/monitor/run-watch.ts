@@ -1,0 +1,107 @@
+import { chunkPrefix, recordFolder } from '../runs/record.ts';
+import { findRun, type Run } from '../runs/run-file.ts';
+import { messageOf } from '../shared/errors.ts';
+import { hasResult } from '../shared/result.ts';
+import type { Store } from '../shared/stores/store.ts';
+import type { Progress, RunSummary } from './api.ts';
+import { assess } from './progress.ts';
+import { reused } from './reuse.ts';
+import { isFeed, WatchedRun } from './watched-run.ts';
+
+const activeForMs = 120_000;
+const heldForMs = 300_000;
+
+/** Follows one run, and touches the store only when it is asked. Its frames are in memory only while they are wanted. */
+export class RunWatch {
+  readonly name: string;
+  /** Absent for a folder that holds no run. */
+  run?: Run;
+  readonly #store: Store;
+  #problem?: string;
+  #newestChunk = '';
+  #index?: WatchedRun;
+  #release?: NodeJS.Timeout;
+  #known?: { stamp: string; at: number; progress: Progress };
+
+  constructor(store: Store, name: string) {
+    this.#store = store;
+    this.name = name;
+  }
+
+  /** Sorts by when the record was last written. */
+  get lastWritten(): string {
+    return this.#newestChunk.slice(this.name.length);
+  }
+
+  get isActive(): boolean {
+    return this.#newestChunk > chunkPrefix(this.name, Date.now() - activeForMs);
+  }
+
+  /** Absent for a folder that holds no run. */
+  get summary(): RunSummary | undefined {
+    const { name, run } = this;
+    if (!run) return this.#problem ? { name, problem: this.#problem } : undefined;
+    const { createdAt, recipe } = run;
+    const progress = this.#known && { ...this.#known.progress };
+    if (this.#known && progress?.quietFor !== undefined) progress.quietFor += (Date.now() - this.#known.at) / 1000;
+    return { name, isFeed: isFeed(run), method: recipe.parameters.method, createdAt, progress, problem: this.#problem };
+  }
+
+  /** Reads `run.json` and finds the record's end, which is cheap for a run of any size. */
+  readonly glance = reused(
+    () => this.#glance().catch((error: unknown) => void (this.#problem = messageOf(error))),
+    () => (this.#index || this.isActive || !this.#newestChunk ? 1000 : 5000),
+  );
+
+  /** Its frames as they are now. */
+  async current(): Promise<WatchedRun> {
+    clearTimeout(this.#release);
+    this.#release = setTimeout(() => (this.#release = this.#index = undefined), heldForMs).unref();
+    return this.#refresh();
+  }
+
+  /** Spares the store a look for each picture of a frame that is settled. */
+  async holding(id: string): Promise<WatchedRun> {
+    return this.#index && hasResult(this.#index.entries.get(id)?.outcome) ? this.#index : this.current();
+  }
+
+  /** Brings `summary` up to date. A run at rest is read once, and only its counts are kept. */
+  async summarise(): Promise<void> {
+    const stamp = `${this.#newestChunk} ${this.run?.state} ${this.isActive}`;
+    if (!this.run || (this.#known?.stamp === stamp && !this.isActive && !this.#index)) return;
+    try {
+      const index = await (this.isActive ? this.current() : this.#refresh());
+      this.#known = { stamp, at: Date.now(), progress: assess(index).progress };
+    } catch (error) {
+      this.#problem = messageOf(error);
+    }
+    if (!this.#release) this.#index = undefined;
+  }
+
+  async #glance(): Promise<void> {
+    const folder = recordFolder(this.name);
+    const run = await findRun(this.#store, this.name);
+    // A run that was deleted and made again has nothing in common with the one that is held.
+    if (run?.createdAt !== this.run?.createdAt)
+      [this.#index, this.#known, this.#newestChunk] = [undefined, undefined, ''];
+    if (!this.run) this.#problem = undefined;
+    this.run = run;
+    if (!run) return;
+    if (this.#index) Object.assign(this.#index.run, run);
+    const after = this.#newestChunk || `${folder}/${(await this.#store.folders(folder)).sort().at(-1) ?? ''}`;
+    for await (const key of this.#store.list(folder, after)) if (key > this.#newestChunk) this.#newestChunk = key;
+  }
+
+  readonly #refresh = reused(
+    async () => {
+      const index = this.#index ?? (await WatchedRun.open(this.run as Run));
+      await index.refresh();
+      // A feed writes its outcomes down at once, but an archive's producer gathers them for up to half a minute.
+      if (index.counts.pending > 0 && !(isFeed(index.run) && this.isActive)) await index.catchUp();
+      this.#problem = undefined;
+      this.#index = index;
+      return index;
+    },
+    () => 100,
+  );
+}

@@ -1,0 +1,83 @@
+import { type RecordLine, recordFolder } from '../runs/record.ts';
+import type { Run } from '../runs/run-file.ts';
+import { type Entry, RunIndex } from '../runs/run-index.ts';
+import type { FrameRow } from './api.ts';
+
+/** An entry with its times as numbers, since each report goes through all of them. */
+export interface Row {
+  entry: Entry;
+  receivedAt: number;
+  /** Infinite while it is pending. */
+  finishedAt: number;
+}
+
+// A feed's record grows for weeks, so only its end is read and held.
+const chunksToRead = 20_000;
+const framesToHold = 300_000;
+
+export const isFeed = (run: Run) => Object.keys(run.inputs).length === 0;
+
+export const toFrameRow = ({ entry: { frame, outcome } }: Row): FrameRow => ({
+  id: frame.id,
+  name: frame.name,
+  tags: frame.tags,
+  outcome,
+});
+
+/** The hour from which a feed's record is short enough to read, unless all of it is. */
+async function readableFrom({ store, name }: Run): Promise<number | undefined> {
+  const hours = (await store.folders(recordFolder(name))).sort().reverse();
+  let chunks = 0;
+  for (const hour of hours.slice(0, -1)) {
+    for await (const _ of store.list(`${recordFolder(name)}/${hour}`)) chunks++;
+    if (chunks > chunksToRead) return Date.parse(`${hour}:00Z`);
+  }
+  return undefined;
+}
+
+/** A run's index as the page holds it. */
+export class WatchedRun extends RunIndex {
+  /** By frame id, in the order of listing. */
+  readonly rows = new Map<string, Row>();
+  /** Rises with every change. */
+  revision = 0;
+  /** Set where earlier frames are left out. */
+  since?: number;
+  readonly #limit: number;
+
+  constructor(run: Run, since?: number, limit = framesToHold) {
+    super(run, since);
+    this.since = since;
+    this.#limit = limit;
+  }
+
+  static async open(run: Run): Promise<WatchedRun> {
+    return new WatchedRun(run, isFeed(run) ? await readableFrom(run) : undefined);
+  }
+
+  override apply(line: RecordLine): Entry | undefined {
+    const entry = super.apply(line);
+    if (!entry) return undefined;
+    const { frame, outcome } = entry;
+    const finishedAt = outcome ? Date.parse(outcome.finishedAt) : Number.POSITIVE_INFINITY;
+    // Another machine's clock, or a frame that was listed again, can put the two the wrong way round.
+    this.rows.set(frame.id, { entry, receivedAt: Math.min(Date.parse(frame.receivedAt), finishedAt), finishedAt });
+    this.revision++;
+    if (this.rows.size > this.#limit && isFeed(this.run) && this.revision % Math.ceil(this.#limit / 20) === 0) {
+      this.#forgetOldest();
+    }
+    return entry;
+  }
+
+  #forgetOldest(): void {
+    for (const [id, { entry, receivedAt }] of this.rows) {
+      if (this.rows.size <= this.#limit) return;
+      if (!entry.outcome) continue;
+      this.rows.delete(id);
+      this.entries.delete(id);
+      this.counts.listed--;
+      this.counts[entry.outcome.status]--;
+      this.since = receivedAt;
+    }
+  }
+}

@@ -5,7 +5,7 @@ import { parentOf } from '../shared/address.ts';
 import type { Frame } from '../shared/frame.ts';
 import { attachmentKey } from '../shared/recipe.ts';
 import { flagOf } from '../shared/resolve-settings.ts';
-import { quoted } from '../cli/words.ts';
+import { quoted } from '../shared/words.ts';
 
 const defaults: Record<string, unknown> = parametersSchema.parse({});
 

@@ -1,4 +1,4 @@
-import { grouped, timeSpan } from '../../cli/words.ts';
+import { grouped, timeSpan } from '../../shared/words.ts';
 
 export const none = '–';
 

@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, FileWarning, Hourglass } from 'lucide-preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../cli/words.ts';
+import { counted } from '../../../shared/words.ts';
 import type { FrameReport } from '../../api.ts';
 import { dayAndClock } from '../format.ts';
 import { useKeys } from '../keys.ts';

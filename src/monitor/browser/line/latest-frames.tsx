@@ -1,6 +1,6 @@
 import { ArrowRight, Camera, Pause } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { counted } from '../../../cli/words.ts';
+import { counted } from '../../../shared/words.ts';
 import type { FrameRow, Recent } from '../../api.ts';
 import { score } from '../format.ts';
 import { Empty } from '../parts/notices.tsx';

@@ -1,4 +1,4 @@
-import { grouped } from '../../../cli/words.ts';
+import { grouped } from '../../../shared/words.ts';
 import type { LineReport } from '../../api.ts';
 import { duration, none, perSecond, roughly, score, short } from '../format.ts';
 import { Chart, type ChartProps } from '../parts/chart.tsx';

@@ -1,6 +1,6 @@
 import { WifiOff } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { counted, grouped } from '../../../cli/words.ts';
+import { counted, grouped } from '../../../shared/words.ts';
 import type { Condition, Progress } from '../../api.ts';
 import { roughly } from '../format.ts';
 import { conditions } from '../parts/status.tsx';

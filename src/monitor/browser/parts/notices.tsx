@@ -1,7 +1,7 @@
 import { Check, Copy, Images, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { quoted } from '../../../cli/words.ts';
+import { quoted } from '../../../shared/words.ts';
 
 /** Fills a space that has nothing to show. */
 export function Empty(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {

@@ -12,7 +12,7 @@ import {
 import type { Counts } from '../../../runs/run-index.ts';
 import type { Tags } from '../../../shared/frame.ts';
 import type { Outcome, ResultSummary } from '../../../shared/result.ts';
-import { grouped } from '../../../cli/words.ts';
+import { grouped } from '../../../shared/words.ts';
 import type { Condition } from '../../api.ts';
 
 export const conditions = {

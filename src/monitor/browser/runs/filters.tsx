@@ -1,7 +1,7 @@
 import { Search, Tag, X } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { grouped } from '../../../cli/words.ts';
+import { grouped } from '../../../shared/words.ts';
 import { type Order, orders, type RunReport } from '../../api.ts';
 import { useKeys } from '../keys.ts';
 import { statuses, statusNames } from '../parts/status.tsx';

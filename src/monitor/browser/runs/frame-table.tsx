@@ -1,4 +1,4 @@
-import { grouped } from '../../../cli/words.ts';
+import { grouped } from '../../../shared/words.ts';
 import type { FrameRow } from '../../api.ts';
 import { dayAndClock, none, score } from '../format.ts';
 import { errorOf, resultOf, StatusBadge, TagList } from '../parts/status.tsx';

@@ -1,5 +1,5 @@
 import { Activity, ChevronLeft, ChevronRight, SearchX } from 'lucide-preact';
-import { counted, grouped } from '../../../cli/words.ts';
+import { counted, grouped } from '../../../shared/words.ts';
 import { pageSize, type RunReport } from '../../api.ts';
 import { dayAndClock, percent, perSecond } from '../format.ts';
 import { useKeys } from '../keys.ts';

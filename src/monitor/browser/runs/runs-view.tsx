@@ -1,4 +1,4 @@
-import { grouped } from '../../../cli/words.ts';
+import { grouped } from '../../../shared/words.ts';
 import type { RunList, RunSummary } from '../../api.ts';
 import { dayAndClock, none, perSecond, roughly } from '../format.ts';
 import { Awaited, NoRuns } from '../parts/notices.tsx';

@@ -10,4 +10,8 @@ export const commands: Record<string, CommandEntry> = {
     load: () => import('./export.ts'),
   },
   monitor: { summary: "Serve the page, and the queue's metrics", load: () => import('./monitor.ts') },
+  simulate: {
+    summary: "write a made-up conveyor's frames, with their true masks",
+    load: () => import('./simulate.ts'),
+  },
 };

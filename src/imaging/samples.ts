@@ -1,0 +1,41 @@
+// The types that samples come in, and the ways from a file's bytes to them.
+import type { Samples } from '../segmentation/types.ts';
+
+const arrayTypes = {
+  uint8: Uint8Array,
+  int8: Int8Array,
+  uint16: Uint16Array,
+  int16: Int16Array,
+  uint32: Uint32Array,
+  int32: Int32Array,
+  uint64: BigUint64Array,
+  int64: BigInt64Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+
+export type SampleType = keyof typeof arrayTypes;
+
+export const isSampleType = (name: string): name is SampleType => Object.hasOwn(arrayTypes, name);
+export const sizeOf = (type: SampleType) => arrayTypes[type].BYTES_PER_ELEMENT;
+export const isFloat = (type: SampleType) => type.startsWith('float');
+
+export function typeOf(samples: Samples): SampleType {
+  const types = Object.keys(arrayTypes) as SampleType[];
+  return types.find((type) => samples instanceof arrayTypes[type]) ?? 'uint8';
+}
+
+export const allocate = (type: SampleType, length: number): Samples => new arrayTypes[type](length);
+
+export const bytesOf = (view: ArrayBufferView) => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
+
+/** Little-endian bytes as samples, which share their memory unless it is misaligned. */
+export function samplesIn(bytes: Uint8Array, type: SampleType): Samples {
+  const aligned = bytes.byteOffset % sizeOf(type) === 0 ? bytes : new Uint8Array(bytes);
+  return new arrayTypes[type](aligned.buffer as ArrayBuffer, aligned.byteOffset, bytes.length / sizeOf(type));
+}
+
+/** Turns big-endian samples of `size` bytes little-endian, in place. */
+export function swapBytes(samples: ArrayBufferView, size: number): void {
+  if (size > 1) bytesOf(samples)[size === 2 ? 'swap16' : size === 4 ? 'swap32' : 'swap64']();
+}

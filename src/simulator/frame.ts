@@ -1,0 +1,89 @@
+import type { Image } from '../imaging/image.ts';
+import { spectraAt, wavelengthsFor } from './materials.ts';
+import { gaussian, seeded } from './random.ts';
+import { type DefectKind, type Patch, placeDefects, placeFruit, placePatch, randomKinds } from './scene.ts';
+import { coverage, lookAt, reach, Surface, truthValues } from './surface.ts';
+
+export interface FrameOptions {
+  /** Default 512. */
+  width?: number;
+  /** Default 512. */
+  height?: number;
+  /** Default 3. One or three give an 8-bit photograph, and any other count 12-bit counts that are linear in the light. */
+  bands?: number;
+  /** With `index`, decides everything that is random. Default 1. */
+  seed?: number;
+  /** The frame's place on the conveyor. */
+  index?: number;
+  /** How many oranges. Default 1; 0 is the empty belt. */
+  fruit?: number;
+  /** The defects of each orange. Default: random ones, or none where there is a `patch`. */
+  defects?: DefectKind[];
+  patch?: Patch;
+  /** The sensor noise's standard deviation, as a share of full scale. Default 0.01. */
+  noise?: number;
+  /** Leaves shading alone: no pores, gloss, shadows or wear of the belt. */
+  smooth?: boolean;
+}
+
+export interface Frame {
+  image: Image & { data: Uint8Array | Uint16Array };
+  /** One byte a pixel, of `truthValues`. */
+  truth: Uint8Array;
+}
+
+const photographGamma = 2.2;
+const greenNm = 545;
+
+let normalDeviates: Float32Array | undefined;
+
+/** Drawing from a table is many times quicker than a logarithm and a cosine for each of a cube's samples. */
+function deviateTable(): Float32Array {
+  const random = seeded(0);
+  return (normalDeviates ??= new Float32Array(2 ** 14).map(() => gaussian(random)));
+}
+
+/** A made-up frame of oranges on a conveyor belt, and what each pixel truly is. */
+export function simulateFrame(options: FrameOptions = {}): Frame {
+  const { width = 512, height = 512, bands = 3, seed = 1, index = 0, noise = 0.01, smooth = false, patch } = options;
+  const random = seeded(seed, index);
+  const fruit = placeFruit(random, width, height, options.fruit ?? 1);
+  for (const one of fruit)
+    one.defects = placeDefects(random, one, options.defects ?? (patch ? [] : randomKinds(random)));
+  const stage = { fruit, side: Math.min(width, height), beltSeed: Math.floor(random() * 2 ** 30), smooth };
+  const patchBlob = patch && fruit[0] && placePatch(random, fruit[0], patch.area * width * height);
+
+  const isPhotograph = bands === 1 || bands === 3;
+  const fullScale = isPhotograph ? 255 : 4095;
+  const wavelengths = wavelengthsFor(bands);
+  const spectra = spectraAt(wavelengths);
+  const { belt, peel } = spectra;
+  const greenOfPeel = peel.map(
+    (value, band) => value * Math.exp(-((((wavelengths[band] as number) - greenNm) / 30) ** 2)),
+  );
+  const darkening = peel.map((_, band) => (patch && (patch.bands?.includes(band) ?? true) ? patch.darker : 0));
+  const deviates = deviateTable();
+  const data = new (isPhotograph ? Uint8Array : Uint16Array)(width * height * bands);
+  const truth = new Uint8Array(width * height);
+  const surface = new Surface();
+
+  for (let pixel = 0; pixel < truth.length; pixel++) {
+    const [x, y] = [(pixel % width) + 0.5, Math.floor(pixel / width) + 0.5];
+    lookAt(stage, x, y, surface);
+    const patched = patchBlob ? coverage(patchBlob, reach(patchBlob, x, y)) : 0;
+    truth[pixel] = patched > 0.5 ? truthValues.defect : surface.truth;
+    const defect = spectra[surface.defectMaterial];
+    for (let band = 0; band < bands; band++) {
+      const light =
+        surface.belt * (belt[band] as number) +
+        surface.peel * ((peel[band] as number) + (surface.yellowness - 1) * (greenOfPeel[band] as number)) +
+        surface.defect * (defect[band] as number) +
+        surface.gloss;
+      const signal =
+        (isPhotograph ? light ** (1 / photographGamma) : light) * (1 - patched * (darkening[band] as number));
+      const reading = signal + noise * (deviates[(random() * deviates.length) | 0] as number);
+      data[pixel * bands + band] = Math.min(1, Math.max(0, reading)) * fullScale + 0.5;
+    }
+  }
+  return { image: { width, height, bands, data, ...(!isPhotograph && { wavelengths, fullScale }) }, truth };
+}

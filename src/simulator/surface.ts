@@ -1,0 +1,111 @@
+// What the camera sees at one point: how much light each material returns there.
+import type { Material } from './materials.ts';
+import { mix, smoothStep, valueNoise } from './random.ts';
+import type { Blob, Fruit } from './scene.ts';
+
+/** The values of a true mask. */
+export const truthValues = { belt: 0, fruit: 128, defect: 255 } as const;
+
+/** Reused from pixel to pixel. The first three are shares of the full light. */
+export class Surface {
+  belt = 0;
+  peel = 0;
+  defect = 0;
+  defectMaterial: Material = 'peel';
+  /** White light that the waxy skin mirrors. */
+  gloss = 0;
+  yellowness = 1;
+  truth: number = truthValues.belt;
+}
+
+export interface Stage {
+  fruit: Fruit[];
+  /** The frame's shorter side, in pixels. */
+  side: number;
+  beltSeed: number;
+  smooth: boolean;
+}
+
+/** Unit vectors towards the lamp, and halfway between it and the camera. */
+const lamp = { x: -0.33, y: -0.42, z: 0.845 };
+const halfway = { x: -0.172, y: -0.219, z: 0.96 };
+const ambient = 0.2;
+const poresPerRadius = 46;
+
+/** 0 at a blob's centre and 1 on its outline. */
+export function reach(blob: Blob, x: number, y: number): number {
+  const [dx, dy] = [(x - blob.x) / blob.radius, (y - blob.y) / blob.radius];
+  const along = dx * blob.cos + dy * blob.sin;
+  const across = dy * blob.cos - dx * blob.sin;
+  const distance = Math.sqrt((along * along) / blob.stretch + across * across * blob.stretch);
+  if (distance > 2) return distance;
+  const waves = valueNoise(blob.seed, dx * 1.3, dy * 1.3) + 0.35 * valueNoise(blob.seed + 1, dx * 4, dy * 4);
+  return distance * (1 + blob.raggedness * waves);
+}
+
+/** How much of a pixel a blob covers, given its reach there and the width of its edge in pixels. */
+export const coverage = (blob: Blob, reached: number, edge = 1.4) =>
+  smoothStep(-edge / 2, edge / 2, (1 - reached) * blob.radius);
+
+function lightOnBelt({ fruit, side, beltSeed, smooth }: Stage, x: number, y: number): number {
+  if (smooth) return 1;
+  const [u, v] = [x / side, y / side];
+  const wear = 0.06 * valueNoise(beltSeed, u * 2, v * 45) + 0.07 * valueNoise(beltSeed + 1, u * 190, v * 190);
+  let light = 1 + wear;
+  for (const { x: centreX, y: centreY, radius } of fruit) {
+    const [dx, dy] = [(x - centreX) / radius + lamp.x * 0.3, (y - centreY) / radius + lamp.y * 0.3];
+    light *= mix(0.4, 1, smoothStep(0.8, 1.3, Math.sqrt(dx * dx + dy * dy)));
+  }
+  return light;
+}
+
+/** Shades a sphere with a pitted skin. */
+function lightPeel(surface: Surface, fruit: Fruit, x: number, y: number, reached: number, smooth: boolean): void {
+  let [nx, ny] = [(x - fruit.x) / fruit.radius, (y - fruit.y) / fruit.radius];
+  const nz = Math.sqrt(Math.max(0, 1 - reached * reached));
+  surface.yellowness = fruit.yellowness;
+  if (!smooth) {
+    // Pores crowd together towards the limb, where the skin turns away.
+    const density = (2 * poresPerRadius) / (1 + nz);
+    const [u, v] = [nx * density * 0.6, ny * density * 0.6];
+    surface.yellowness *= 1 + 0.07 * valueNoise(fruit.seed + 2, nx * 2.2, ny * 2.2);
+    nx += 0.06 * valueNoise(fruit.seed + 3, u * 0.8 + v * 0.6, v * 0.8 - u * 0.6);
+    ny += 0.06 * valueNoise(fruit.seed + 4, u * 0.8 - v * 0.6, v * 0.8 + u * 0.6);
+    const mirrored = (nx * halfway.x + ny * halfway.y + nz * halfway.z) / Math.sqrt(nx * nx + ny * ny + nz * nz);
+    if (mirrored > 0.8) surface.gloss = 0.1 * mirrored ** 70 + 0.025 * (mirrored - 0.8) ** 2 * 25;
+  }
+  const facing = nx * lamp.x + ny * lamp.y + nz * lamp.z;
+  surface.peel = ambient + (1 - ambient) * ((facing + 0.55) / 1.55) ** 2;
+}
+
+function blemish(surface: Surface, { defects }: Fruit, x: number, y: number): void {
+  for (const defect of defects) {
+    const reached = reach(defect, x, y);
+    const share = coverage(defect, reached, Math.max(1.4, defect.radius * 0.12));
+    if (share === 0) continue;
+    const mottle = 1 + 0.13 * valueNoise(defect.seed + 2, (x / defect.radius) * 7, (y / defect.radius) * 7);
+    surface.defect = surface.peel * share * mottle * mix(0.82, 1.05, reached * reached);
+    surface.defectMaterial = defect.kind;
+    surface.peel *= 1 - share;
+    surface.gloss *= 1 - share * 0.85;
+    if (reached < 1) surface.truth = truthValues.defect;
+    return;
+  }
+}
+
+export function lookAt(stage: Stage, x: number, y: number, surface: Surface): void {
+  surface.peel = surface.defect = surface.gloss = 0;
+  surface.truth = truthValues.belt;
+  let covered = 0;
+  for (const fruit of stage.fruit) {
+    const reached = reach(fruit, x, y);
+    covered = coverage(fruit, reached);
+    if (covered === 0) continue;
+    if (reached < 1) surface.truth = truthValues.fruit;
+    lightPeel(surface, fruit, x, y, reached, stage.smooth);
+    surface.peel *= covered;
+    blemish(surface, fruit, x, y);
+    break;
+  }
+  surface.belt = covered < 1 ? (1 - covered) * lightOnBelt(stage, x, y) : 0;
+}

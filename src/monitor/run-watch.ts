@@ -6,7 +6,7 @@ import type { Store } from '../shared/stores/store.ts';
 import type { Progress, RunSummary } from './api.ts';
 import { assess } from './progress.ts';
 import { reused } from './reuse.ts';
-import { isFeed, WatchedRun } from './watched-run.ts';
+import { outlineOf, isFeed, WatchedRun } from './watched-run.ts';
 
 const activeForMs = 120_000;
 const heldForMs = 300_000;
@@ -19,6 +19,7 @@ export class RunWatch {
   readonly #store: Store;
   #problem?: string;
   #newestChunk = '';
+  #catchUpAt = 0;
   #index?: WatchedRun;
   #release?: NodeJS.Timeout;
   #known?: { stamp: string; at: number; progress: Progress };
@@ -33,18 +34,21 @@ export class RunWatch {
     return this.#newestChunk.slice(this.name.length);
   }
 
+  wasWrittenWithin(ms: number): boolean {
+    return this.#newestChunk > chunkPrefix(this.name, Date.now() - ms);
+  }
+
   get isActive(): boolean {
-    return this.#newestChunk > chunkPrefix(this.name, Date.now() - activeForMs);
+    return this.wasWrittenWithin(activeForMs);
   }
 
   /** Absent for a folder that holds no run. */
   get summary(): RunSummary | undefined {
     const { name, run } = this;
     if (!run) return this.#problem ? { name, problem: this.#problem } : undefined;
-    const { createdAt, recipe } = run;
     const progress = this.#known && { ...this.#known.progress };
     if (this.#known && progress?.quietFor !== undefined) progress.quietFor += (Date.now() - this.#known.at) / 1000;
-    return { name, isFeed: isFeed(run), method: recipe.parameters.method, createdAt, progress, problem: this.#problem };
+    return { ...outlineOf(run), progress, problem: this.#problem };
   }
 
   /** Reads `run.json` and finds the record's end, which is cheap for a run of any size. */
@@ -92,12 +96,21 @@ export class RunWatch {
     for await (const key of this.#store.list(folder, after)) if (key > this.#newestChunk) this.#newestChunk = key;
   }
 
+  /** A feed writes its outcomes down at once, but an archive's producer gathers them for up to half a minute. */
+  async #catchUp(index: WatchedRun): Promise<void> {
+    const start = performance.now();
+    const isDue = index !== this.#index || start >= this.#catchUpAt;
+    if (!isDue || index.counts.pending === 0 || (isFeed(index.run) && this.isActive)) return;
+    await index.catchUp();
+    // It takes many requests, so a slow store and a run at rest are asked less often.
+    this.#catchUpAt = start + (this.isActive ? Math.min(5000, 20 * (performance.now() - start)) : 10_000);
+  }
+
   readonly #refresh = reused(
     async () => {
       const index = this.#index ?? (await WatchedRun.open(this.run as Run));
       await index.refresh();
-      // A feed writes its outcomes down at once, but an archive's producer gathers them for up to half a minute.
-      if (index.counts.pending > 0 && !(isFeed(index.run) && this.isActive)) await index.catchUp();
+      await this.#catchUp(index);
       this.#problem = undefined;
       this.#index = index;
       return index;

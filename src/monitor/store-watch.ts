@@ -4,15 +4,19 @@ import { ifReadyWithin, reused } from './reuse.ts';
 import { RunWatch } from './run-watch.ts';
 import { isFeed } from './watched-run.ts';
 
-/** Live lines by name, then archives under way, newest first, then the rest by when they were last written. */
+// A line that has just stopped is news, so it keeps its place for a shift.
+const shiftMs = 8 * 3_600_000;
+
+function rankOf(watch: RunWatch): number {
+  const isLine = watch.run && isFeed(watch.run);
+  if (watch.isActive) return isLine ? 0 : 2;
+  return isLine && watch.wasWrittenWithin(shiftMs) ? 1 : 3;
+}
+
+/** Lines before archives, and the newest first. Runs under way keep their order, whichever wrote last. */
 function byInterest(a: RunWatch, b: RunWatch): number {
-  const rank = ({ isActive, run }: RunWatch) => (!run ? 3 : !isActive ? 2 : isFeed(run) ? 0 : 1);
-  const newestFirst = (first = '', second = '') => Number(first < second) - Number(first > second);
-  if (rank(a) !== rank(b)) return rank(a) - rank(b);
-  if (rank(a) === 0) return newestFirst(b.name, a.name);
-  return (
-    (rank(a) === 2 && newestFirst(a.lastWritten, b.lastWritten)) || newestFirst(a.run?.createdAt, b.run?.createdAt)
-  );
+  const timeOf = (watch: RunWatch) => (watch.isActive ? watch.run?.createdAt : watch.lastWritten) ?? '';
+  return rankOf(a) - rankOf(b) || (timeOf(a) < timeOf(b) ? 1 : -1);
 }
 
 /** Follows the runs of a store. A name that a browser sends is only ever looked up among them. */

@@ -1,7 +1,7 @@
 import { type RecordLine, recordFolder } from '../runs/record.ts';
 import type { Run } from '../runs/run-file.ts';
 import { type Entry, RunIndex } from '../runs/run-index.ts';
-import type { FrameRow } from './api.ts';
+import type { FrameRow, RunSummary } from './api.ts';
 
 /** An entry with its times as numbers, since each report goes through all of them. */
 export interface Row {
@@ -13,9 +13,16 @@ export interface Row {
 
 // A feed's record grows for weeks, so only its end is read and held.
 const chunksToRead = 20_000;
-const framesToHold = 300_000;
+const framesToHold = 200_000;
 
 export const isFeed = (run: Run) => Object.keys(run.inputs).length === 0;
+
+export const outlineOf = (run: Run): RunSummary => ({
+  name: run.name,
+  isFeed: isFeed(run),
+  method: run.recipe.parameters.method,
+  createdAt: run.createdAt,
+});
 
 export const toFrameRow = ({ entry: { frame, outcome } }: Row): FrameRow => ({
   id: frame.id,

@@ -17,7 +17,7 @@ export function explanation({ condition, counts, oldestWait, quietFor, secondsLe
     idle:
       quietFor === undefined
         ? 'Waiting for the first frame.'
-        : `The last one was done ${roughly(quietFor)} ago, and none is waiting.`,
+        : `The last one was done ${roughly(quietFor)} ago. Are the camera and the feed running?`,
     running: secondsLeft === undefined ? `${done}.` : `${done}, about ${roughly(secondsLeft)} left.`,
     finished: `${counted(counts.listed, 'frame')}, the last one ${roughly(quietFor ?? 0)} ago.${counts.failed > 0 ? ` ${grouped(counts.failed)} failed.` : ''}`,
     paused: `${done}. "segline runs resume" goes on.`,

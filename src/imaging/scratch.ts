@@ -1,0 +1,37 @@
+// The kernels, and the memory through which bytes pass them.
+import { kernelsBase64 } from './kernels.generated.ts';
+
+/** kernels/index.ts, as the host sees it. */
+interface Kernels {
+  firstFree(): number;
+  transpose(source: number, rowBytes: number, bands: number, size: number, target: number): void;
+}
+
+export interface Scratch {
+  kernels: Kernels;
+  memory: Uint8Array;
+  /** The address of the bytes that were asked for. */
+  start: number;
+}
+
+const pageBytes = 2 ** 16;
+/** WebAssembly memory never shrinks, so only this much is kept between calls. */
+const keptBytes = 2 ** 22;
+
+let compiled: WebAssembly.Module | undefined;
+let kept: Scratch | undefined;
+
+function instantiate(bytes: number): Scratch {
+  compiled ??= new WebAssembly.Module(Buffer.from(kernelsBase64, 'base64'));
+  // The kernels' own tables take the first page.
+  const memory = new WebAssembly.Memory({ initial: 1 + Math.ceil(bytes / pageBytes) });
+  const kernels = new WebAssembly.Instance(compiled, { env: { memory } }).exports as unknown as Kernels;
+  return { kernels, memory: new Uint8Array(memory.buffer), start: kernels.firstFree() };
+}
+
+/** Room for `bytes`, not cleared, and good until the next call. */
+export function scratchOf(bytes: number): Scratch {
+  if (bytes > keptBytes) return instantiate(bytes);
+  kept ??= instantiate(keptBytes);
+  return kept;
+}

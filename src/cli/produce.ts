@@ -12,7 +12,7 @@ import { Tally } from './tally.ts';
 export interface Production {
   settings: Settings<typeof dispatchSettings> & { json: boolean };
   index: RunIndex;
-  batches: (tally: Tally) => AsyncIterable<Batch>;
+  batches: (tally: Tally, outages: Outages) => AsyncIterable<Batch>;
   /** Listing no frame is a failure. */
   needsFrames?: boolean;
 }
@@ -30,7 +30,7 @@ export async function produce({ settings, index, batches, needsFrames }: Product
   const dispatcher = await openDispatcher(settings, { log, outages, patienceMs: redisPatienceMs });
   const producer = new Producer({ index, dispatcher, line: settings.line, outages, events: tally, signal });
 
-  const ending = await producer.produce(batches(tally)).finally(() => {
+  const ending = await producer.produce(batches(tally, outages)).finally(() => {
     end();
     tally.print();
     return dispatcher.close();

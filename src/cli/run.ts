@@ -56,7 +56,7 @@ export default defineCommand({
     return produce({
       settings,
       index,
-      batches: ({ onPassedOver }) => batchesToRun(index, listing, { excluded, onPassedOver }),
+      batches: ({ onPassedOver }, outages) => batchesToRun(index, listing, { excluded, onPassedOver, outages }),
       needsFrames: true,
     });
   },

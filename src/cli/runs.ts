@@ -48,7 +48,8 @@ const verbs: Record<string, Verb> = {
     return produce({
       settings,
       index,
-      batches: (tally) => batchesToResume(index, { excluded, onPassedOver: tally.onPassedOver }, tally.onUnlistable),
+      batches: ({ onPassedOver, onUnlistable }, outages) =>
+        batchesToResume(index, { excluded, onPassedOver, outages }, onUnlistable),
     });
   },
 

@@ -36,9 +36,13 @@ export function passedOverLines({ passedOver }: Tally): string[] {
   return kinds.length > 0 ? [`Passed over: ${kinds.join(', ')}`] : [];
 }
 
+// Someone who came by `npm start` has no `segline` on the PATH.
+const { npm_package_name: project, npm_lifecycle_event: script } = process.env;
+const program = project === 'segline' && script === 'start' ? 'npm start --silent --' : 'segline';
+
 /** A command that acts on this run, ready to paste. */
 export const commandFor = (words: string, { name, store }: Run) =>
-  `segline ${words} ${quoted(name)} --out ${quoted(store.address)}`;
+  `${program} ${words} ${quoted(name)} --out ${quoted(store.address)}`;
 
 /** The flags that send a pasted command to the same workers, without the password. */
 export function queueFlags({ redis, queue }: { redis?: string; queue: string }): string {

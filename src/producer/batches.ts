@@ -1,10 +1,14 @@
 // Which frames each command hands to the producer.
 import type { Listing, Run } from '../runs/run-file.ts';
 import type { Entry, RunIndex } from '../runs/run-index.ts';
-import { UsageError } from '../shared/errors.ts';
+import { codeOf, outageCode, UsageError } from '../shared/errors.ts';
+import type { Frame } from '../shared/frame.ts';
+import type { Outages } from '../shared/outage.ts';
 import { inBatches } from '../shared/streams.ts';
 import { Lister, type ListOptions } from './list-frames.ts';
 import type { Batch } from './produce.ts';
+
+type BatchOptions = ListOptions & { outages: Outages };
 
 const batchSize = 500;
 
@@ -15,10 +19,34 @@ function* recorded(entries: Entry[]): Generator<Batch> {
   for (const batch of inBatches(entries, batchSize)) yield { frames: batch.map((entry) => entry.frame) };
 }
 
-async function* listed(listing: string, inputs: Listing, options: ListOptions): AsyncGenerator<Batch> {
+/** After an outage it lists from the start again, and the producer drops the frames that it has. */
+async function* throughOutages(inputs: Listing, { outages, ...options }: BatchOptions): AsyncGenerator<Frame[]> {
+  let [passedOver, reported] = [0, 0];
+  const onPassedOver = (kind: string) => {
+    if (++passedOver <= reported) return;
+    reported++;
+    options.onPassedOver?.(kind);
+  };
+  const start = () => new Lister(inputs, { ...options, onPassedOver }).frames();
+  let frames = start();
+  const next = () =>
+    frames.next().catch((error: unknown) => {
+      if (codeOf(error) !== outageCode || inputs.list === '-') return { error };
+      [frames, passedOver] = [start(), 0];
+      throw error;
+    });
+  for (;;) {
+    const step = await outages.waitOut("the inputs' store", next);
+    if ('error' in step) throw step.error;
+    if (step.done) return;
+    yield step.value;
+  }
+}
+
+async function* listed(listing: string, inputs: Listing, options: BatchOptions): AsyncGenerator<Batch> {
   const end = { frames: [], listing, endsListing: true };
   try {
-    for await (const frames of new Lister(inputs, options).frames()) yield { frames, listing };
+    for await (const frames of throughOutages(inputs, options)) yield { frames, listing };
   } catch (error) {
     // Inputs that were refused are nothing to resume.
     if (error instanceof UsageError) yield end;
@@ -28,7 +56,7 @@ async function* listed(listing: string, inputs: Listing, options: ListOptions): 
 }
 
 /** What these inputs hold now, then what they held before and has no outcome: that has changed or gone. */
-export async function* batchesToRun(index: RunIndex, listing: string, options: ListOptions): AsyncGenerator<Batch> {
+export async function* batchesToRun(index: RunIndex, listing: string, options: BatchOptions): AsyncGenerator<Batch> {
   const inputs = index.run.inputs[listing] as Listing;
   yield* listed(listing, inputs, options);
   // Standard input may have held something else altogether.
@@ -39,7 +67,7 @@ export async function* batchesToRun(index: RunIndex, listing: string, options: L
 /** All that the record holds, then the rest of any listing that was cut short. */
 export async function* batchesToResume(
   index: RunIndex,
-  options: ListOptions,
+  options: BatchOptions,
   onUnlistable: (reason: string) => void,
 ): AsyncGenerator<Batch> {
   const { inputs } = index.run;

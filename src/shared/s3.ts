@@ -24,8 +24,9 @@ export function locate(address: string): { Bucket: string; Key: string } {
   return { Bucket, Key: path.join('/') };
 }
 
+/** A missing bucket counts too, since some servers make it at the first write. */
 export function ifNoSuchKey(error: unknown): undefined {
-  if (statusOf(error) !== 404 || (error as Error).name === 'NoSuchBucket') throw error;
+  if (statusOf(error) !== 404) throw error;
 }
 
 export async function getObject(address: string): Promise<{ bytes: Buffer; etag?: string } | undefined> {

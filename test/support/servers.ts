@@ -23,7 +23,8 @@ export function missingProgram(program: string, advice: string): undefined {
 }
 
 export const redisProgram = () => findProgram('redis-server', 'redis', 'redis-server');
-export const s3Program = () => findProgram('weed', 'seaweedfs', 'seaweedfs');
+// 4.18 works too, but holds up all writes for 15 s after each start.
+export const s3Program = () => findProgram('weed', 'seaweedfs-4.09', 'seaweedfs=4.09');
 
 const isFree = (port: number) =>
   new Promise<boolean>((resolve) => {
@@ -119,7 +120,8 @@ export async function startS3() {
   const args = `server -s3 -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none
     -master.volumeSizeLimitMB=64 -volume.max=100 -volume.preStopSeconds=0 -s3.port.iceberg=0
     -s3.port=${port} -master.port=${master} -volume.port=${volume} -filer.port=${filer}`.split(/\s+/);
-  const server = await startProgram(s3Program() as string, [...args, `-dir=${folder}`], isReady, env);
+  const sockets = ['filer', 's3'].map((part) => `-${part}.localSocket=${join(folder, `${part}.sock`)}`);
+  const server = await startProgram(s3Program() as string, [...args, `-dir=${folder}`, ...sockets], isReady, env);
   return Object.assign(server, {
     port,
     env,

@@ -6,9 +6,28 @@ import { type Folder, type Source, superseded } from './source.ts';
 
 const versionFrom = (etag = '') => etag.replaceAll('"', '');
 
+/** Tells a refusal, which will not pass, from an outage. */
+const failing =
+  (address: string) =>
+  (error: unknown): never => {
+    const status = statusOf(error) ?? 500;
+    const isRefusal = status >= 400 && status < 500 && status !== 408 && status !== 429;
+    const cause = status === 403 ? 'access is denied. Check the AWS keys and their policy.' : messageOf(error);
+    throw new FrameError(isRefusal ? 'unreadable' : outageCode, `${address} cannot be read: ${cause}`);
+  };
+
+async function* pagesOf(folder: string, options?: { shallow: boolean }) {
+  try {
+    yield* listPages(folder, options);
+  } catch (error) {
+    if (statusOf(error) !== 404) failing(folder)(error);
+  }
+}
+
 async function versionOf(address: string): Promise<string> {
   const place = locate(address);
-  return versionFrom(place.Key && (await s3.send(new HeadObjectCommand(place)).catch(ifNoSuchKey))?.ETag);
+  if (!place.Key) return '';
+  return versionFrom((await s3.send(new HeadObjectCommand(place)).catch(ifNoSuchKey).catch(failing(address)))?.ETag);
 }
 
 /** One listing serves all folders, which matters where each capture has its own. */
@@ -16,7 +35,7 @@ async function* walk(root: string, enter: (folder: string) => boolean): AsyncIte
   const mayEnter = (folder: string): boolean => folder === root || (enter(folder) && mayEnter(parentOf(folder)));
   // Keys come in order, so a folder is complete once a key lies outside it.
   const open: Folder[] = [];
-  for await (const { files } of listPages(root)) {
+  for await (const { files } of pagesOf(root)) {
     for (const { path, etag } of files) {
       const address = childOf(root, path);
       const parent = parentOf(address);
@@ -31,15 +50,10 @@ async function* walk(root: string, enter: (folder: string) => boolean): AsyncIte
   yield* open;
 }
 
-function isRefusal(error: unknown): boolean {
-  const status = statusOf(error) ?? 500;
-  return status >= 400 && status < 500 && status !== 408 && status !== 429;
-}
-
 export const s3Source: Source = {
   async kindOf(address) {
     if (await versionOf(address)) return 'file';
-    for await (const { files, folders } of listPages(address, { shallow: true })) {
+    for await (const { files, folders } of pagesOf(address, { shallow: true })) {
       if (files.length + folders.length > 0) return 'folder';
     }
     return 'missing';
@@ -47,19 +61,14 @@ export const s3Source: Source = {
   versionOf,
   async readFolder(address) {
     const files: Folder['files'] = new Map();
-    for await (const page of listPages(address, { shallow: true })) {
+    for await (const page of pagesOf(address, { shallow: true })) {
       for (const { path, etag } of page.files) files.set(path, versionFrom(etag));
     }
     return { address, files };
   },
   walk,
   async read({ address, version }) {
-    const object = await getObject(address).catch((error: unknown) => {
-      throw new FrameError(
-        isRefusal(error) ? 'unreadable' : outageCode,
-        `${address} cannot be read: ${messageOf(error)}`,
-      );
-    });
+    const object = await getObject(address).catch(failing(address));
     if (!object) throw new FrameError('gone', `${address} does not exist.`);
     if (versionFrom(object.etag) !== version) throw superseded(address);
     return object.bytes;

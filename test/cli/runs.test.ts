@@ -1,0 +1,88 @@
+import { renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { folderWith, numberedPngs, readJson, smallPng, writeFiles } from '../support/archive.ts';
+import { jsonLines, segline, startSegline } from '../support/cli.ts';
+import { until } from '../support/until.ts';
+
+const env = { SEGLINE_OUT: 'out', SEGLINE_RUN: 'night', SEGLINE_JSON: 'true', SEGLINE_CONCURRENCY: '1' };
+const runs = (cwd, verb) => segline(['runs', verb, 'night'], { cwd, env });
+const statusOf = async (cwd) => JSON.parse((await runs(cwd, 'status')).stdout);
+const segmented = ({ accepted, discarded }) => accepted + discarded;
+
+/** A run that cannot end by itself, since its list never does. */
+async function startEndless(cwd) {
+  const running = startSegline(['run', '--list', '-'], { cwd, env, input: null });
+  running.child.stdin.write('in\n');
+  await until('a first result', () => running.output.stdout);
+  return running;
+}
+
+test('a run that is killed resumes, and redoes nothing', async () => {
+  const cwd = folderWith(await numberedPngs(150));
+  const running = startSegline(['run', 'in'], { cwd, env });
+  await until('a first result', () => running.output.stdout);
+  const early = jsonLines((await running.stop('SIGKILL')).stdout).map((line) => [line.result, readJson(line.result)]);
+
+  const { status, stdout } = await runs(cwd, 'resume');
+  expect([status, new Set(jsonLines(stdout).map((line) => line.input)).size]).toEqual([0, 150]);
+  for (const [path, result] of early) expect(readJson(path)).toEqual(result);
+  expect(await statusOf(cwd)).toSatisfy((counts) => counts.listed === 150 && segmented(counts) === 150);
+});
+
+test('two people who start one run at once get the same results', async () => {
+  const cwd = folderWith(await numberedPngs(20));
+  const [first, second] = await Promise.all([1, 2].map(() => segline(['run', 'in'], { cwd, env })));
+  expect([first.status, second.status]).toEqual([0, 0]);
+  expect(first.stdout.split('\n').sort()).toEqual(second.stdout.split('\n').sort());
+  expect(await statusOf(cwd)).toSatisfy((counts) => counts.listed === 20 && segmented(counts) === 20);
+});
+
+test('pause and cancel stop the producer from another terminal', async () => {
+  const cwd = folderWith(await numberedPngs(3));
+  const stateOf = async () => JSON.parse((await runs(cwd, 'list')).stdout).state;
+  const paused = await startEndless(cwd);
+  await runs(cwd, 'pause');
+  expect(await paused.ended).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/night paused[^]*runs resume night/),
+  });
+  expect(await stateOf()).toBe('paused');
+  expect((await runs(cwd, 'resume')).stderr).toMatch(/3 frames[^]*cut short.*standard input/);
+
+  const cancelled = await startEndless(cwd);
+  await runs(cwd, 'cancel');
+  expect((await cancelled.ended).stderr).toContain('night cancelled');
+  expect(await runs(cwd, 'resume')).toMatchObject({ status: 1, stderr: expect.stringContaining('was cancelled') });
+  expect((await segline(['run', 'in'], { cwd, env })).status).toBe(0);
+  expect(await stateOf()).toBe('finished');
+});
+
+test('frames that changed or went while the run stood still get an outcome too', async () => {
+  const cwd = folderWith(await numberedPngs(3));
+  const lines = jsonLines((await segline(['run', 'in'], { cwd, env })).stdout).sort((a, b) =>
+    a.input < b.input ? -1 : 1,
+  );
+  for (const { result } of lines) rmSync(result);
+  rmSync(lines[0].input);
+  writeFiles(cwd, { 'in/001.png': await smallPng(9) });
+  const codes = jsonLines((await runs(cwd, 'resume')).stdout).map((line) => line.error?.code ?? 'result');
+  expect(codes.sort()).toEqual(['gone', 'result', 'superseded']);
+  expect(await statusOf(cwd)).toMatchObject({ listed: 3, pending: 0, failed: 1, superseded: 1 });
+});
+
+test('retry does a failed frame again, or the mended file in its place', async () => {
+  const cwd = folderWith({ 'mended.png': 'x', 'hopeless.png': 'x', 'away/a.png': await smallPng() });
+  const input = 'path,lot\nmended.png,1\nhopeless.png,2\nlate.png,3\naway/a.png,4\n';
+  const lines = jsonLines((await segline(['run', '--list', '-'], { cwd, env, input })).stdout);
+  rmSync(lines.find((line) => line.result).result);
+  renameSync(join(cwd, 'away'), join(cwd, 'elsewhere'));
+  await runs(cwd, 'resume');
+  expect(await statusOf(cwd)).toMatchObject({ listed: 4, failed: 4 });
+
+  renameSync(join(cwd, 'elsewhere'), join(cwd, 'away'));
+  writeFiles(cwd, { 'mended.png': await smallPng(), 'late.png': await smallPng() });
+  const results = jsonLines((await runs(cwd, 'retry')).stdout).filter((line) => line.result);
+  expect(results.map((line) => readJson(line.result).tags.lot).sort()).toEqual(['1', '3', '4']);
+  expect(await statusOf(cwd)).toMatchObject({ listed: 6, pending: 0, failed: 1, superseded: 2 });
+});

@@ -1,0 +1,90 @@
+// The contract that every store keeps.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { openStore } from '../../src/shared/stores/open.ts';
+import { s3Program, startS3 } from '../support/servers.ts';
+
+async function startFolder() {
+  const url = mkdtempSync(join(tmpdir(), 'segline-'));
+  return { url, close: () => rmSync(url, { recursive: true }) };
+}
+
+for (const [kind, start, isAvailable] of [
+  ['a folder', startFolder, true],
+  ['S3', startS3, s3Program()],
+]) {
+  describe.skipIf(!isAvailable)(kind, () => {
+    let place;
+    let store;
+    beforeAll(async () => {
+      place = await start();
+      store = await openStore(`${place.url}/store/`);
+    });
+    afterAll(() => place?.close());
+
+    async function list(folder, after?) {
+      const keys = [];
+      for await (const key of store.list(folder, after)) keys.push(key);
+      return keys.sort();
+    }
+
+    test('is empty before anything is written', async () => {
+      expect([await store.get('a/b'), await list('a'), await store.folders('')]).toEqual([undefined, [], []]);
+      expect(store.addressOf('a/b')).toBe(`${place.url}/store/a/b`);
+    });
+
+    test('gives back what was put last, until it is deleted', async () => {
+      await store.put('put/a', 'first');
+      await store.put('put/a', Uint8Array.of(0, 255));
+      expect(await store.get('put/a')).toEqual(Buffer.of(0, 255));
+      await store.delete('put/a');
+      await store.delete('put/a');
+      expect(await store.get('put/a')).toBeUndefined();
+    });
+
+    test('never replaces what was created', async () => {
+      expect([await store.create('create/a', 'first'), await store.create('create/a', 'second')]).toEqual([
+        true,
+        false,
+      ]);
+      expect(String(await store.get('create/a'))).toBe('first');
+      expect(await list('create')).toEqual(['create/a']);
+    });
+
+    // Some S3 servers check and write in two steps. Two workers then write results that differ in their times alone.
+    test.runIf(kind === 'a folder')('lets one of several creators win', async () => {
+      const wins = await Promise.all(['0', '1', '2', '3'].map((body) => store.create('race/a', body)));
+      expect(wins.filter(Boolean)).toHaveLength(1);
+      expect(String(await store.get('race/a'))).toBe(String(wins.indexOf(true)));
+    });
+
+    test('shows a file whole or not at all', async () => {
+      let isWritten = false;
+      const written = store.put('whole/a', Buffer.alloc(4e6)).then(() => (isWritten = true));
+      while (!isWritten) expect([undefined, 4e6]).toContain((await store.get('whole/a'))?.length);
+      await written;
+    });
+
+    test('takes odd characters in keys', async () => {
+      const keys = ['a b+c', '100%25', 'é 語 🍊', "#&=;'", '.hidden/x'].map((name) => `odd/${name}`);
+      for (const key of keys) await store.put(key, key);
+      expect(await list('odd')).toEqual(keys.sort());
+      for (const key of keys) expect(String(await store.get(key))).toBe(key);
+    });
+
+    test('lists one folder, at any depth, and from a key on', async () => {
+      const keys = ['list/09/58/a.json', 'list/09/59/a.json', 'list/09/59/b.json', 'list/10/00/a.json'];
+      for (const key of [...keys, 'list-2/a.json']) await store.put(key, '{}');
+      expect(await list('list')).toEqual(keys);
+      expect(await list('list', keys[1])).toEqual(keys.slice(2));
+      expect(await list('list', 'list/09/59/0')).toEqual(keys.slice(1));
+      expect(await list('list', 'list/09/57/0')).toEqual(keys);
+      expect(await list('list', 'list/08/59/z')).toEqual(keys);
+      expect((await store.folders('list')).sort()).toEqual(['09', '10']);
+      const has = await store.presence('list');
+      expect([await has(keys[3]), await has('list/10/00/b.json')]).toEqual([true, false]);
+    });
+  });
+}

@@ -18,7 +18,7 @@ export const recipe = { methodRevision, parameters: parametersSchema.parse({}), 
 export const archiveInputs = { all: { paths: ['/frames'], stack: false, workingFolder: '/' } };
 
 /** The lines of one frame. Without `finishedAt` it is pending, and with `code` it has no result. */
-export function madeUpFrame({ name, receivedAt, finishedAt, code, tags = {}, ...measures }: Record<string, any>) {
+export function madeUpFrame({ name, receivedAt, finishedAt, code, tags = {}, ...measures }) {
   const input = `/frames/${name}`;
   const found = { input, name, files: [{ address: input, version: '1-1' }], tags };
   const listed = createFrame(found, new Date(receivedAt).toISOString());

@@ -1,7 +1,9 @@
-# Redis, an S3 server and workers. See docs/deployment.md.
+# Redis, an S3 server, workers, the page, Prometheus and Grafana. See docs/deployment.md and docs/monitoring.md.
 #
 #   INPUTS=/my/images docker compose up -d --scale worker=4
 #   INPUTS=/my/images docker compose run --rm segline run /data
+#   FRAMES=/camera/folder docker compose --profile line up -d
+#   docker compose --profile demo up
 name: segline
 
 x-s3-keys: &s3-keys # These defaults open nothing beyond loopback. Set your own in .env before you publish a port more widely.
@@ -15,6 +17,7 @@ x-environment: &environment
   SEGLINE_REDIS: redis://redis:6379
   SEGLINE_OUT: s3://segline
   SEGLINE_HOST: 0.0.0.0
+  SEGLINE_TOKEN: ${SEGLINE_TOKEN:-segline-local}
 
 x-segline: &segline
   build: .
@@ -23,6 +26,7 @@ x-segline: &segline
   volumes:
     # A job names its input by path, so every container has the inputs at the same one.
     - ${INPUTS:-./inputs}:/data:ro
+    - ${FRAMES:-belt}:/frames:ro
   depends_on:
     redis:
       condition: service_healthy
@@ -78,6 +82,59 @@ services:
       interval: 30s
     restart: unless-stopped
 
+  feed:
+    <<: *segline
+    profiles: [line, demo]
+    command: [feed, /frames]
+    ports:
+      - 127.0.0.1:8080:8080
+    stop_grace_period: 2m
+    restart: unless-stopped
+
+  # An hour of a conveyor, which leaves about 2 GB in the volume. It never writes to FRAMES.
+  simulator:
+    <<: *segline
+    profiles: [demo]
+    command: [simulate, /frames, --rate, "2", --count, "7200", --width, "384", --height, "384"]
+    volumes:
+      - belt:/frames
+
+  monitor:
+    <<: *segline
+    command: [monitor]
+    ports:
+      - 127.0.0.1:8081:8081
+    restart: unless-stopped
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    volumes:
+      - ./deploy/prometheus:/etc/prometheus:ro
+      - metrics:/prometheus
+    ports:
+      - 127.0.0.1:9090:9090
+    restart: unless-stopped
+
+  grafana:
+    image: grafana/grafana:12.3.1
+    environment:
+      # Whoever reaches the port may look. There is no account, and so no default password.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/segline.json
+    volumes:
+      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+    ports:
+      - 127.0.0.1:3000:3000
+    depends_on: [prometheus]
+    restart: unless-stopped
+
   # For single commands: `docker compose run --rm segline runs list`.
   segline:
     <<: *segline
@@ -85,3 +142,5 @@ services:
 
 volumes:
   results:
+  belt:
+  metrics:

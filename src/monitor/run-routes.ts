@@ -39,13 +39,13 @@ export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
     const rangeMs = 60_000 * (rangeMinutes.find((minutes) => `${minutes}` === c.req.query('minutes')) ?? 5);
     const now = Math.floor((Date.now() - recordLagMs) / tickMs) * tickMs;
     // The charts of a run that is over end where it did.
-    const lastAt = Math.ceil(((latest[0]?.finishedAt ?? now) + 1) / tickMs) * tickMs;
+    const lastAt = (latest[0]?.finishedAt ?? now) + 1;
     const isOver = isFeed(index.run)
       ? progress.condition === 'idle' && now - lastAt > rangeMs
       : !['running', 'stalled'].includes(progress.condition);
     const to = isOver ? lastAt : now;
     const timeline = keptTimeline([name, to, rangeMs, isOver && index.revision], () =>
-      timelineOf(index.rows, to, rangeMs),
+      timelineOf(index.rows, to, rangeMs, isOver ? 1000 : undefined),
     );
     const shown = latest.slice(0, latestShown).map(toFrameRow);
     return { store, runs: names, line: { run: outlineOf(index.run), progress, recent, timeline, latest: shown } };

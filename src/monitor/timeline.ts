@@ -3,18 +3,25 @@ import type { Timeline } from './api.ts';
 import { quantile } from './progress.ts';
 import type { Row } from './watched-run.ts';
 
-const stepsMs = [2, 5, 10, 20, 30, 60, 120, 300, 600].map((seconds) => seconds * 1000);
+const stepsMs = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600].map((seconds) => seconds * 1000);
 const mostSteps = 64;
-const shortestSpanMs = 60_000;
+const fewestSteps = 8;
+const framesInAStep = 4;
 
 const rounded = (value?: number) => (value === undefined ? null : Number(value.toPrecision(4)));
 
-/** The last `rangeMs` before `to`, or less for a run that is younger. */
-export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number): Timeline {
+/** The last `rangeMs` before `to`, or less for a run that is younger, down to `shortestMs`. */
+export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number, shortestMs = 60_000): Timeline {
   let startedAt = to;
-  for (const { receivedAt } of rows.values()) startedAt = Math.min(startedAt, receivedAt);
-  const span = Math.min(rangeMs, Math.max(shortestSpanMs, to - startedAt));
-  const step = stepsMs.find((length) => span / length <= mostSteps) ?? Math.ceil(span / mostSteps);
+  let frames = 0;
+  for (const { receivedAt, finishedAt } of rows.values()) {
+    startedAt = Math.min(startedAt, receivedAt);
+    if (finishedAt > to - rangeMs) frames++;
+  }
+  const span = Math.min(rangeMs, Math.max(shortestMs, to - startedAt));
+  // Steps that hold a frame or none would turn a slow line's charts into combs.
+  const wanted = Math.max(fewestSteps, Math.min(mostSteps, frames / framesInAStep));
+  const step = stepsMs.find((length) => span / length <= wanted) ?? Math.ceil(span / wanted);
   // Steps lie at fixed times, so that the charts only scroll. The last takes in what is left, lest it be a noisy sliver.
   const from = Math.floor((to - span) / step) * step;
   const count = Math.floor((to - from) / step);

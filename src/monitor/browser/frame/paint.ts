@@ -21,6 +21,8 @@ export interface Scene {
   chosen: number;
 }
 
+const fewRings = 8;
+
 const rgba = (red: number, green: number, blue: number, alpha: number) =>
   new Uint32Array(Uint8Array.of(red, green, blue, alpha).buffer)[0] as number;
 const inks = {
@@ -108,5 +110,7 @@ export function paintRegions(canvas: HTMLCanvasElement, scene: Scene, placement:
     const image = outlines(scene, partition, across.indices, down.indices, Math.max(1, Math.round(unit)));
     context.putImageData(image, across.first, down.first);
   }
-  for (const region of scene.salient) drawRing(context, region, placement, unit);
+  // Many rings would hide the picture, so then only regions that are easy to miss get one.
+  const needsRing = ({ area }: Region) => scene.salient.length <= fewRings || Math.sqrt(area) * scale < 8 * unit;
+  for (const region of scene.salient.filter(needsRing)) drawRing(context, region, placement, unit);
 }

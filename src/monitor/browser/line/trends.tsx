@@ -33,14 +33,17 @@ const axisDuration = (seconds: number) =>
 export function Trends({ run, progress, recent, timeline }: NonNullable<LineReport['line']>) {
   const { times, arrived, finished, medianLatency, slowLatency, backlog, medianS, lowestS } = timeline;
   const { pending } = progress.counts;
+  const isFinished = progress.condition === 'finished';
+  const rates = finished.filter((rate) => rate !== null);
+  const meanRate = rates.reduce((sum, rate) => sum + rate / rates.length, 0);
   // An archive is listed all at once, which would dwarf the rate of the work.
   const arrivals = run.isFeed ? [{ label: 'arriving', colour: 'dim', values: arrived }] : [];
   return (
     <div class="trends" key={run.name}>
       <Trend
         label="Rate"
-        figure={perSecond(progress.rate)}
-        unit="frames/s"
+        figure={perSecond(isFinished ? meanRate : progress.rate)}
+        unit={isFinished ? 'frames/s on average' : 'frames/s'}
         x={times}
         series={[...arrivals, { label: 'done', colour: 'good', values: finished, isFilled: true }]}
         formatY={short}

@@ -30,7 +30,7 @@ export interface ChartProps {
 }
 
 const wholeSteps = [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((power) => [power, 2 * power, 5 * power]);
-const timeSteps = [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400].map((seconds) => seconds * 1000);
+const timeSteps = [1, 2, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400].map((seconds) => seconds * 1000);
 
 function axesOf({ xScale, formatY, isWhole }: ChartProps): Plot.Axis[] {
   const unit = rem();

@@ -9,6 +9,7 @@
 //   drift(hub, anchor): f64                   how far the hub has changed since
 //   steepness(hub, neighbour, border, cost)   the most that √cost can fall for each unit of drift
 //   areTwins(a, b): bool                      whether two neighbours that cost the same now always will
+//   slack: f64                                optional: a hub may pass over a pair that is cheaper by up to this factor
 //
 // Of pairs that cost the same, the one whose newer node is oldest merges first, then the one whose other node is.
 import { Border } from '../borders';

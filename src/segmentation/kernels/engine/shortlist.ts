@@ -71,8 +71,8 @@ export class Shortlist {
       graph.put(links, parked, neighbour, border);
       if (price === sentinelPrice) this.sentinelHasTies = true;
       const isTwin = price === sentinelPrice && cost.areTwins(neighbour, this.sentinel);
-      prices[parked] = isTwin ? Infinity : price;
-      if (prices[parked] < cheapestParked) cheapestParked = price;
+      prices[parked] = isTwin ? Infinity : isDefined(cost.slack) ? price * cost.slack : price;
+      if (prices[parked] < cheapestParked) cheapestParked = prices[parked];
       parked++;
     }
     this.parked = parked;

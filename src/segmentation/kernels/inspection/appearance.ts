@@ -5,8 +5,8 @@ import { colourOf, times, toneOf } from './features';
 import { Maps } from './maps';
 
 /** Added to a region's variances, so that a flat region is not infinitely far from all others. */
-const TONE_VARIANCE_FLOOR: f32 = 100;
-const COLOUR_VARIANCE_FLOOR: f32 = 100;
+const TONE_VARIANCE_FLOOR: f32 = 150;
+const COLOUR_VARIANCE_FLOOR: f32 = 70;
 /** A difference in tone between adjacent pixels that is half as rough as any can be. */
 const TEXTURE_KNEE: f32 = 8;
 

@@ -24,6 +24,8 @@ function distance(a: Appearance, b: Appearance): f32 {
 /** size · distance · edge · exposure. It also writes down the shape of each node that it makes. */
 @unmanaged
 export class InspectionCost {
+  /** Many specks cost nearly the same, and to keep them in exact order would take quadratic time. */
+  readonly slack: f64 = 1.5;
   private regions: Span<Appearance>;
   private shapes: Span<Shape>;
   private lastNode: i32;

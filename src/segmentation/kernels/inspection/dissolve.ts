@@ -6,7 +6,7 @@ import { Joins, Partition } from '../partition';
 import { laneSum, square } from '../simd';
 import { Span } from '../span';
 import { Tree } from '../tree';
-import { colourOf, norm, times, toneOf } from './features';
+import { colourOf, lightAt, norm, times, toneOf } from './features';
 import { Crossing } from './maps';
 import { CONTRAST_SPAN, InspectionStart } from './start';
 
@@ -14,17 +14,24 @@ import { CONTRAST_SPAN, InspectionStart } from './start';
  * A border's step is a weighted sum of the differences across it at three spans. A step adds the same to each and a
  * slope adds in proportion to the span, so these weights keep the one and all but cancel the other.
  */
-const NEAR_SPAN = 3;
-const FAR_SPAN = 21;
+const NEAR_SPAN: f32 = 3;
+const FAR_SPAN: f32 = 19;
 const NEAR_WEIGHT: f32 = 0.66;
 const MIDDLE_WEIGHT: f32 = 0.24;
-const FAR_WEIGHT: f32 = -0.22;
+const FAR_WEIGHT: f32 = -0.23;
 /** Of colour's square in a step. */
 const COLOUR_SHARE: f32 = 0.5;
+/** A change of material adds to a border's strength, however soft the border is. */
+const MATERIAL_WEIGHT: f32 = 0.6;
+/** The lit side of one material may be this much richer in colour than its shaded side. */
+const RICHEST: f32 = 1.4;
 /** The borders of a region thinner than this count for less, in proportion: slivers line every soft edge. */
-const SLIVER_THICKNESS: f32 = 9;
+const SLIVER_THICKNESS: f32 = 10;
+/** A region thinner than this joins a neighbour from which it differs by less than this share of their border's contrast. */
+const FRINGE_THICKNESS: f32 = 4;
+const FRINGE_SHARE: f32 = 0.6;
 /** A border must have this share of the contrast of the outline around both its regions, such as the fruit's... */
-const OUTLINE_SHARE: f32 = 0.4;
+const OUTLINE_SHARE: f32 = 0.42;
 /** ...in which the frame's edge has no contrast and counts this many times, since only whole objects are round and shaded... */
 const RIM_WEIGHT: f32 = 6;
 /** ...plus this share of the frame's grain, plus what rounding to 8 bits can make. */
@@ -40,6 +47,8 @@ export const enum Kind {
 /** A region of the cut. */
 @unmanaged
 export class Piece {
+  /** Of its pixels' features. */
+  sum: v128;
   area: f32;
   /** As in `Shape`. */
   perimeter: f32;
@@ -47,6 +56,10 @@ export class Piece {
   /** Summed along the perimeter. */
   contrast: f32;
   kind: Kind;
+
+  @inline get mean(): v128 {
+    return times(this.sum, 1 / this.area);
+  }
 
   @inline get thickness(): f32 {
     return (2 * this.area) / (this.perimeter + this.rim);
@@ -87,6 +100,23 @@ function evidenceOf(border: Border): Evidence {
   return changetype<Evidence>(border.sums);
 }
 
+/** The difference in colour that light cannot explain: light leaves the hue alone, and gloss only pales the lighter side. */
+function changeOfMaterial(a: v128, b: v128): f32 {
+  const lighter = toneOf(a) > toneOf(b) ? a : b;
+  const darker = toneOf(a) > toneOf(b) ? b : a;
+  const dimming = lightAt(toneOf(darker)) / lightAt(toneOf(lighter));
+  const colour = colourOf(darker);
+  const bestFit = laneSum(f32x4.mul(colourOf(lighter), colour)) / (laneSum(square(colour)) + 1e-3);
+  return norm(f32x4.sub(colourOf(lighter), times(colour, min(max(bestFit, dimming * dimming), RICHEST))));
+}
+
+/** Under 1 where a thin region is only the mixed pixels of an edge. A crack differs by more than the contrast across it. */
+function fringeScore(a: Piece, b: Piece, border: Border): f32 {
+  const contrast = evidenceOf(border).contrast / f32(border.length);
+  if (min(a.thickness, b.thickness) >= FRINGE_THICKNESS || contrast === 0) return Infinity;
+  return norm(f32x4.sub(a.mean, b.mean)) / (FRINGE_SHARE * contrast);
+}
+
 /** A border's strength as a share of what it needs to stay. */
 @unmanaged
 class Faintness {
@@ -100,26 +130,32 @@ class Faintness {
   between(region: i32, neighbour: i32, border: Border): f64 {
     const a = this.pieces[region];
     const b = this.pieces[neighbour];
-    const length = f32(border.length);
-    const evidence = evidenceOf(border);
-    const thickness = min<f32>(min(a.thickness, b.thickness) / SLIVER_THICKNESS, 1);
-    const strength = (evidence.step / length) * (evidence.prominence / length) * thickness;
-    const outlineLength = a.perimeter + b.perimeter - 2 * length + RIM_WEIGHT * (a.rim + b.rim);
-    const outline = max<f32>(a.contrast + b.contrast - 2 * evidence.contrast, 0) / outlineLength;
-    const share = f64((this.detail * strength) / (OUTLINE_SHARE * outline + this.noise));
-
+    const share = f64(min(this.shareOfNeed(a, b, border), fringeScore(a, b, border)));
     const isSpotsBorder = (a.kind === Kind.Plain) !== (b.kind === Kind.Plain);
     if (isSpotsBorder) {
       const plain = a.kind === Kind.Plain ? a : b;
-      if (plain.perimeter === length && plain.area * 2 < a.area + b.area) return 0;
+      if (plain.perimeter === f32(border.length) && plain.area * 2 < a.area + b.area) return 0;
     } else if (share < 1) return share;
     // Regions that are too small go last, across their faintest border.
     return min(a.area, b.area) < this.minArea ? 1 + share : Infinity;
   }
 
+  private shareOfNeed(a: Piece, b: Piece, border: Border): f32 {
+    const length = f32(border.length);
+    const evidence = evidenceOf(border);
+    const prominence = evidence.prominence / length;
+    const edge = (evidence.step / length) * prominence * sqrt<f32>(prominence);
+    const thickness = min<f32>(min(a.thickness, b.thickness) / SLIVER_THICKNESS, 1);
+    const strength = (edge + MATERIAL_WEIGHT * changeOfMaterial(a.mean, b.mean)) * thickness;
+    const outlineLength = a.perimeter + b.perimeter - 2 * length + RIM_WEIGHT * (a.rim + b.rim);
+    const outline = max<f32>(a.contrast + b.contrast - 2 * evidence.contrast, 0) / outlineLength;
+    return (this.detail * strength) / (OUTLINE_SHARE * outline + this.noise);
+  }
+
   join(kept: i32, absorbed: i32, border: Border): void {
     const union = this.pieces[kept];
     const other = this.pieces[absorbed];
+    union.sum = f32x4.add(union.sum, other.sum);
     union.area += other.area;
     union.perimeter += other.perimeter - 2 * f32(border.length);
     union.rim += other.rim;

@@ -16,6 +16,8 @@ const COLOUR_WEIGHT: f32 = 3;
 const FEATURE_LIMIT: f32 = 1e5;
 /** A variance that is added to the unexplained part of a spectrum, to drown its rounding errors. */
 const RESIDUAL_FLOOR: f32 = 0.25;
+/** A faint difference lengthens that part but little, since the noise of all bands is in it. */
+const RESIDUAL_WEIGHT: f32 = 2.5;
 
 /** From brightness and three parts of colour. */
 // @inline
@@ -109,9 +111,8 @@ function convertManyBands(frame: Frame, features: Span<v128>): void {
       }
       const parts = f32x4.mul(laneSums(squares, first, second, squares), perBand);
       const explained = f32x4.extract_lane(square(parts), 1) + f32x4.extract_lane(square(parts), 2);
-      const residual = sqrt<f32>(
-        abs<f32>(f32x4.extract_lane(f32x4.mul(parts, perBand), 0) - explained) + RESIDUAL_FLOOR,
-      );
+      const unexplained = abs<f32>(f32x4.extract_lane(f32x4.mul(parts, perBand), 0) - explained);
+      const residual = RESIDUAL_WEIGHT * sqrt<f32>(unexplained + RESIDUAL_FLOOR);
       features[row + x] = withoutShading(f32x4.replace_lane(f32x4.replace_lane(parts, 0, brightness), 3, residual));
     }
   }
@@ -151,6 +152,12 @@ export function featuresOf(frame: Frame): Span<v128> {
   if (frame.validCount < frame.pixelCount) coverInvalid(frame, features);
   release(scratch);
   return features;
+}
+
+/** What a pixel of this tone has had its colour divided by. */
+export function lightAt(tone: f32): f32 {
+  const root = max<f32>(tone, 0) / (sqrt<f32>(MID_GREY + TONE_OFFSET) * 2) + sqrt<f32>(TONE_OFFSET);
+  return root * root - TONE_OFFSET + COLOUR_OFFSET;
 }
 
 // @inline

@@ -11,6 +11,10 @@ const SURROUND_BLURS = 4;
 /** The squared gradient that even a flat surround is taken to have. */
 const SURROUND_FLOOR: f32 = 0.09;
 
+/** Lengths in pixels are for frames up to this side. They grow with a larger one, though only so far: it may just show more. */
+const PLAIN_SIDE: f32 = 380;
+const MOST_ZOOM: f32 = 2;
+
 // @inline
 function binomial(before: v128, here: v128, after: v128): v128 {
   return f32x4.add(f32x4.add(before, after), f32x4.add(here, here));
@@ -101,12 +105,15 @@ export class Maps {
   gradient: Span<f32>;
   /** √(∇ᵀ J⁻¹ ∇), with J the surround's mean ∇∇ᵀ: low in texture and on shading, high on a lone edge or across a grain. */
   prominence: Span<f32>;
+  /** From 1 to `MOST_ZOOM`. */
+  zoom: f32;
 
   constructor(public frame: Frame) {
     this.features = featuresOf(frame);
     this.smooth = span<v128>(frame.pixelCount);
     this.gradient = span<f32>(frame.pixelCount + 3);
     this.prominence = span<f32>(frame.pixelCount + 3);
+    this.zoom = min(max<f32>(sqrt<f32>(f32(frame.pixelCount)) / PLAIN_SIDE, 1), MOST_ZOOM);
     blur(this.features, this.smooth, frame.width, frame.height);
     const scratch = mark();
     this.measureGradients();
@@ -166,10 +173,11 @@ export class Crossing {
     this.roomAfter = select(frame.height, frame.width, isDown) - 2 - this.roomBefore;
   }
 
-  /** The difference between two pixels an odd distance apart, with the border midway. */
-  @inline step(distance: i32): v128 {
-    const before = this.pixel - this.stride * min(distance >> 1, this.roomBefore);
-    const after = this.pixel + this.stride * (1 + min(distance >> 1, this.roomAfter));
+  /** The difference between two pixels about `distance` apart, with the border midway. */
+  @inline step(distance: f32): v128 {
+    const reach = i32x4.extract_lane(i32x4.trunc_sat_f32x4_s(f32x4.splat(this.maps.zoom * (distance / 2))), 0);
+    const before = this.pixel - this.stride * min(reach, this.roomBefore);
+    const after = this.pixel + this.stride * (1 + min(reach, this.roomAfter));
     return f32x4.sub(this.maps.smooth[before], this.maps.smooth[after]);
   }
 

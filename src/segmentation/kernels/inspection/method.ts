@@ -9,6 +9,7 @@ import { Tree } from '../tree';
 import { smoothContours } from './contours';
 import { InspectionCost } from './cost';
 import { Kind, Piece, dissolve } from './dissolve';
+import { times } from './features';
 import { Spots } from './spots';
 import { InspectionStart } from './start';
 
@@ -64,6 +65,7 @@ function piecesOf(start: InspectionStart, joins: Joins, spots: Spots): Span<Piec
   const pieces = zeros<Piece>(joins.newCount + 1);
   for (let label = 1; label <= joins.count; label++) {
     const piece = pieces[joins.newLabels[label]];
+    piece.sum = f32x4.add(piece.sum, times(start.means[label], start.shapes[label].area));
     piece.area += start.shapes[label].area;
     piece.rim += start.shapes[label].rim;
     if (spots.nodes[label]) piece.kind = spots.isSalient[spots.nodes[label]] ? Kind.Salient : Kind.Blemish;
@@ -81,7 +83,7 @@ export function finishInspection(
   const partition = new Partition(start.partition.frame);
   const findings = new Findings(partition, span<i32>(start.partition.count), 0);
   const scratch = mark();
-  const spots = new Spots(start, tree, minArea, sensitivity);
+  const spots = new Spots(start, tree).find(minArea, detail, sensitivity);
   const joins = cutAroundSpots(start, tree.joinsAfter(mergesBeforeClimb(tree, detail)), spots);
   partition.relabel(start.partition, joins);
   const dissolved = dissolve(start, partition, piecesOf(start, joins, spots), detail, minArea);

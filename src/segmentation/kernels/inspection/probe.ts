@@ -12,11 +12,9 @@ import { InspectionStart } from './start';
 const PAIRS: f32 = 32;
 const MOST_PAIRS = 96;
 const FEWEST_SAMPLES = 4;
-/** How far a pair reaches in and out of the outline: in pixels, plus a share of the node's thickness. */
+/** How far a pair reaches in and out of the outline, in pixels. A share of the node's thickness is added to both. */
 const REACH_IN: f32 = 1;
-const REACH_IN_SHARE: f32 = 0.15;
 const REACH_OUT: f32 = 3.25;
-const REACH_OUT_SHARE: f32 = 0.1;
 /** A spot differs on every side, so its contrast is what all but this share of its outline has. */
 const WEAK_SHARE: f32 = 0.25;
 
@@ -29,33 +27,16 @@ const SPIRAL_GROWTH: f32 = 4.0 / 3;
 const GOLDEN_COS: f32 = -0.7373689;
 const GOLDEN_SIN: f32 = 0.6754903;
 
-/** Even a calm surround is taken to vary by this much, plus a share of the frame's grain. */
-const CALM: f32 = 0.43;
-const GRAIN_SHARE: f32 = 0.69;
-/** Gloss and glints are lighter than their surround, so what is lighter loses up to this share... */
-const GLINT_DISCOUNT: f32 = 0.6;
-/** ...all of it once tone is this much of the contrast. */
-const GLINT_TONE: f32 = 1.0 / 3;
-/** What has this share of its outline on the frame's edge is a piece of something else. */
-const MOST_RIM: f32 = 0.25;
-/** Puts the limit of salience at 1. */
-const SALIENT: f32 = 43;
-
-/** Enough digits for a score, and the same ones everywhere. */
-function cubeRoot(value: f32): f32 {
-  let root = sqrt<f32>(sqrt<f32>(value));
-  for (let round = 0; round < 4; round++) root = sqrt<f32>(sqrt<f32>(value * root));
-  return root;
-}
-
-/** The part of a node's salience that its shape alone gives. */
-// @inline
-export function wholeness(shape: Shape): f32 {
-  return 1 - shape.rim / (MOST_RIM * shape.perimeter);
-}
-
 @unmanaged
 export class Probe {
+  /** What most of the outline has. */
+  contrast: f32 = 0;
+  /** That as a share of the outline's mean contrast: near 1 for a spot, and low beside an edge. */
+  evenness: f32 = 0;
+  /** Tone's part in the contrast, from -1 where the node is only darker to 1 where it is only lighter. */
+  lightness: f32 = 0;
+  /** Of the mean contrast, at unit length. */
+  private direction: v128 = f32x4.splat(0);
   private node: i32 = 0;
   private pairCount: i32 = 0;
   /** x and y inside, then x and y outside. */
@@ -67,34 +48,35 @@ export class Probe {
     private family: Family,
   ) {}
 
-  /** 1 or more where the node is salient at the default sensitivity. */
-  salienceOf(node: i32): f32 {
+  /** Sets the public fields, or gives false where the node has no contrast to speak of. A softer edge needs a longer reach. */
+  measure(node: i32, reachShare: f32): bool {
     const shape = this.start.shapes[node];
     this.node = node;
     this.pairCount = 0;
-    this.spanOutline(shape, true);
-    this.spanOutline(shape, false);
-    if (this.pairCount < FEWEST_SAMPLES) return 0;
+    this.spanOutline(shape, reachShare * shape.thickness, true);
+    this.spanOutline(shape, reachShare * shape.thickness, false);
+    if (this.pairCount < FEWEST_SAMPLES) return false;
 
     let sum = f32x4.splat(0);
     for (let i = 0; i < this.pairCount; i++) sum = f32x4.add(sum, this.differenceAt(this.pairs[i]));
-    if (norm(sum) === 0) return 0;
+    if (norm(sum) === 0) return false;
     const direction = times(sum, 1 / norm(sum));
     this.samples.count = 0;
     for (let i = 0; i < this.pairCount; i++) {
       this.samples.offer(laneSum(f32x4.mul(this.differenceAt(this.pairs[i]), direction)));
     }
-    const contrast = this.samples.quantile(WEAK_SHARE);
-    if (contrast <= 0) return 0;
-
-    const surround = this.contrastAround(shape, direction) + CALM + GRAIN_SHARE * this.start.grain;
-    const glint = min<f32>(max<f32>(toneOf(direction) / GLINT_TONE, 0), 1);
-    const weight = cubeRoot(shape.area) * sqrt<f32>(shape.prominence / shape.perimeter) * wholeness(shape);
-    return ((contrast / surround) * weight * (1 - GLINT_DISCOUNT * glint)) / SALIENT;
+    this.contrast = this.samples.quantile(WEAK_SHARE);
+    if (this.contrast <= 0) return false;
+    this.evenness = (this.contrast * f32(this.pairCount)) / norm(sum);
+    this.lightness = toneOf(direction);
+    this.direction = direction;
+    return true;
   }
 
-  /** The median contrast that the outline finds elsewhere nearby. */
-  private contrastAround(shape: Shape, direction: v128): f32 {
+  /** The median contrast that the outline last measured finds nearby. */
+  contrastAround(): f32 {
+    const shape = this.start.shapes[this.node];
+    const direction = this.direction;
     const nearestPlace = NEAREST_PLACE + NEAREST_PLACE_SHARE * shape.thickness;
     let cos: f32 = 1;
     let sin: f32 = 0;
@@ -120,14 +102,14 @@ export class Probe {
   }
 
   /** Adds a pair at both ends of each run of the node's pixels, on evenly spaced rows or columns. */
-  private spanOutline(shape: Shape, alongRows: bool): void {
+  private spanOutline(shape: Shape, reach: f32, alongRows: bool): void {
     const width = this.start.partition.frame.width;
     const box = alongRows ? shape.box : v128.shuffle<i32>(shape.box, shape.box, 1, 0, 3, 2);
     const last = -i32x4.extract_lane(box, 2);
     const stride = alongRows ? 1 : width;
     const spacing = max(1, i32((shape.perimeter + shape.rim) / PAIRS));
-    const reachIn = i32(REACH_IN + REACH_IN_SHARE * shape.thickness);
-    const reachOut = i32(REACH_OUT + REACH_OUT_SHARE * shape.thickness);
+    const reachIn = i32(REACH_IN + reach);
+    const reachOut = i32(REACH_OUT + reach);
     for (let line = i32x4.extract_lane(box, 1) + spacing / 2; line <= -i32x4.extract_lane(box, 3); line += spacing) {
       const labels = this.start.partition.labels.from(alongRows ? line * width : line);
       for (let from = i32x4.extract_lane(box, 0); from <= last; from++) {

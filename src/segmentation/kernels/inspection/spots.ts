@@ -4,22 +4,28 @@ import { Tree } from '../tree';
 import { Family } from './family';
 import { norm } from './features';
 import { Leaders } from './leaders';
-import { Probe, wholeness } from './probe';
+import { Probe } from './probe';
+import { salienceOf, stainOf, wholeness } from './salience';
 import { Shape } from './shape';
 import { InspectionStart } from './start';
 
 /** Of the frame's area. */
 const LARGEST_SHARE: f32 = 0.03;
-/** A spot that is not salient is still a region if it has this salience and this share of the frame's area. */
+/** A spot that is not salient is still a region if it is a stain or has this salience, and has this share of the frame's area. */
 const BLEMISH_SALIENCE: f32 = 0.7;
 const BLEMISH_SHARE: f32 = 0.001;
 /** Probing is dear, so only the most promising nodes of each size get it. Each class is four times the area of the last. */
 const SIZE_CLASSES = 16;
 const PROBES_PER_CLASS = 14;
 /** A class gets more probes for as long as it finds salient spots, up to this many. */
-const MOST_PROBES_PER_CLASS = 256;
+const MOST_PROBES_PER_CLASS = 128;
 /** A node and its ancestor are the same candidate unless their areas differ by this factor. */
 const DISTINCT_AREA: f32 = 1.3;
+/** One spot lies in another only if their areas differ by this factor. */
+const NESTED_AREA: f32 = 12;
+/** Where salient spots of over the first share of the frame together cover the second, they are the goods and no defects. */
+const THING_SHARE: f32 = 0.004;
+const CROWD_SHARE: f32 = 0.1;
 
 // @inline
 function promiseOf(shape: Shape): f32 {
@@ -41,63 +47,94 @@ function candidatesByClass(start: InspectionStart, family: Family, minArea: f32)
   return classes;
 }
 
-function repeatsAny(family: Family, shapes: Span<Shape>, node: i32, others: Span<i32>, count: i32): bool {
-  for (let i = 0; i < count; i++) {
-    const outer = max(node, others[i]);
-    const inner = min(node, others[i]);
-    if (family.holds(outer, inner) && shapes[outer].area < DISTINCT_AREA * shapes[inner].area) return true;
-  }
-  return false;
-}
-
 @unmanaged
 export class Spots {
-  /** By start label: the node of the spot that it lies in, or 0. */
+  /** By node: the innermost spot that it lies in, or 0. */
   nodes: Span<i32>;
   /** By node. */
   isSalient: Span<bool>;
+  private family: Family;
   private found: Leaders = new Leaders(SIZE_CLASSES * MOST_PROBES_PER_CLASS);
 
-  constructor(start: InspectionStart, tree: Tree, minArea: f32, sensitivity: f32) {
+  constructor(
+    private start: InspectionStart,
+    tree: Tree,
+  ) {
     const family = new Family(tree);
+    this.family = family;
     this.nodes = zeros<i32>(family.nodeCount + 1);
     this.isSalient = zeros<bool>(family.nodeCount + 1);
-    const classes = candidatesByClass(start, family, minArea);
-    for (let size = 0; size < SIZE_CLASSES; size++) {
-      this.probeClass(start, family, changetype<Leaders>(classes[size]), sensitivity);
-    }
-    this.takeBestFirst(family);
   }
 
-  private probeClass(start: InspectionStart, family: Family, candidates: Leaders, sensitivity: f32): void {
-    const probe = new Probe(start, family);
-    const probed = span<i32>(candidates.count);
-    const blemishArea = BLEMISH_SHARE * f32(start.partition.frame.pixelCount);
-    for (let i = 0, count = 0, misses = 0; i < candidates.count && misses < PROBES_PER_CLASS; i++) {
+  find(minArea: f32, detail: f32, sensitivity: f32): Spots {
+    const classes = candidatesByClass(this.start, this.family, minArea);
+    for (let size = 0; size < SIZE_CLASSES; size++)
+      this.probeClass(changetype<Leaders>(classes[size]), detail, sensitivity);
+
+    let taken = this.takeBestFirst(1);
+    let covered: f32 = 0;
+    for (let i = 0; i < taken.count; i++) {
+      if (taken.scores[i] >= 1 && this.shareOf(taken.items[i]) > THING_SHARE) covered += this.shareOf(taken.items[i]);
+    }
+    if (covered > CROWD_SHARE) taken = this.takeBestFirst(THING_SHARE);
+
+    const nodes = this.nodes;
+    for (let i = 0; i < taken.count; i++) {
+      nodes[taken.items[i]] = taken.items[i];
+      this.isSalient[taken.items[i]] = taken.scores[i] >= 1;
+    }
+    for (let node = this.family.nodeCount; node > 0; node--) {
+      if (!nodes[node]) nodes[node] = nodes[this.family.parents[node]];
+    }
+    return this;
+  }
+
+  private shareOf(node: i32): f32 {
+    return this.start.shapes[node].area / f32(this.start.partition.frame.pixelCount);
+  }
+
+  private probeClass(candidates: Leaders, detail: f32, sensitivity: f32): void {
+    const start = this.start;
+    const probe = new Probe(start, this.family);
+    const probed = new Leaders(candidates.count);
+    const leastBlemish: f32 = 1 / sqrt<f32>(detail);
+    const leastSalience = min(BLEMISH_SALIENCE * leastBlemish, 1 / sensitivity);
+    for (let i = 0, misses = 0; i < candidates.count && misses < PROBES_PER_CLASS; i++) {
       const node = candidates.items[i];
-      if (repeatsAny(family, start.shapes, node, probed, count)) continue;
-      probed[count++] = node;
-      const salience = sensitivity * probe.salienceOf(node);
-      if (salience < 1) misses++;
-      if (salience >= (start.shapes[node].area < blemishArea ? 1 : BLEMISH_SALIENCE)) this.found.offer(salience, node);
+      if (this.nestsWithAny(node, probed, DISTINCT_AREA)) continue;
+      probed.offer(0, node);
+      const salience = salienceOf(start, probe, node, leastSalience);
+      if (sensitivity * salience >= 1) {
+        this.found.offer(sensitivity * salience, node);
+        continue;
+      }
+      misses++;
+      if (this.shareOf(node) < BLEMISH_SHARE) continue;
+      const blemish = max(salience / BLEMISH_SALIENCE, stainOf(start, probe, node, leastBlemish));
+      // Its score is below every salient spot's.
+      if (blemish >= leastBlemish) this.found.offer(-1 / blemish, node);
     }
   }
 
-  /** Spots never nest. */
-  private takeBestFirst(family: Family): void {
+  private takeBestFirst(largestShare: f32): Leaders {
     const found = this.found;
-    const taken = span<i32>(found.count);
-    for (let i = 0, count = 0; i < found.count; i++) {
+    const taken = new Leaders(found.count);
+    for (let i = 0; i < found.count; i++) {
       const node = found.items[i];
-      let isFree = true;
-      for (let j = 0; j < count && isFree; j++) isFree = !family.holds(max(node, taken[j]), min(node, taken[j]));
-      if (!isFree) continue;
-      taken[count++] = node;
-      this.nodes[node] = node;
-      this.isSalient[node] = found.scores[i] >= 1;
+      if (this.shareOf(node) > largestShare || this.nestsWithAny(node, taken, NESTED_AREA)) continue;
+      taken.offer(found.scores[i], node);
     }
-    for (let node = family.nodeCount; node > 0; node--) {
-      if (!this.nodes[node]) this.nodes[node] = this.nodes[family.parents[node]];
+    return taken;
+  }
+
+  /** Whether it lies in or around one of the others, with their areas within this factor. */
+  private nestsWithAny(node: i32, others: Leaders, factor: f32): bool {
+    const shapes = this.start.shapes;
+    for (let i = 0; i < others.count; i++) {
+      const outer = max(node, others.items[i]);
+      const inner = min(node, others.items[i]);
+      if (this.family.holds(outer, inner) && shapes[outer].area < factor * shapes[inner].area) return true;
     }
+    return false;
   }
 }

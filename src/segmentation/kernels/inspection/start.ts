@@ -12,10 +12,11 @@ import { findBasins } from './watershed';
 
 /** A basin under this area joins its most alike neighbour before the merging proper, which is far dearer... */
 const SMALL_AREA: f32 = 16;
-/** ...unless that would add more squared error than this. */
+/** ...unless that would add more squared error than this, or in a rough frame than so many squared grains. */
 const MOST_ADDED_ERROR: f32 = 700;
+const MOST_ADDED_GRAINS: f32 = 8;
 /** The distance in pixels over which a border's contrast is taken. */
-export const CONTRAST_SPAN = 9;
+export const CONTRAST_SPAN: f32 = 9;
 
 /** Sums each border's contrast and prominence, in its first two lanes. */
 @unmanaged
@@ -31,6 +32,13 @@ class ContrastSums {
   }
 }
 
+/** The plain mean of the regions' mean gradients, to which a flat backdrop adds little. */
+function grainOf(regions: Span<Appearance>, count: i32): f32 {
+  let sum = 0.0;
+  for (let label = 1; label <= count; label++) sum += regions[label].gradientSum / regions[label].area;
+  return f32(sum / max(count, 1));
+}
+
 function joinsOfSmallBasins(basins: Span<Appearance>, borders: Borders): Joins {
   const count = borders.regionCount;
   const joins = new Joins(count);
@@ -44,10 +52,12 @@ function joinsOfSmallBasins(basins: Span<Appearance>, borders: Borders): Joins {
     nearest[low] = min(nearest[low], distance | high);
     nearest[high] = min(nearest[high], distance | low);
   }
+  const grain = grainOf(basins, count);
+  const mostError = max(MOST_ADDED_ERROR, MOST_ADDED_GRAINS * grain * grain);
   for (let label = 1; label <= count; label++) {
     const area = basins[label].area;
     const addedError = area * reinterpret<f32>(u32(nearest[label] >> 32));
-    if (area < SMALL_AREA && addedError < MOST_ADDED_ERROR) joins.join(label, i32(nearest[label]));
+    if (area < SMALL_AREA && addedError < mostError) joins.join(label, i32(nearest[label]));
   }
   return joins.settle();
 }
@@ -60,9 +70,11 @@ export class InspectionStart {
   /** Merging uses up these two. */
   borders: Borders;
   appearances: Span<Appearance>;
+  /** The start regions' mean features, by label. */
+  means!: Span<v128>;
   /** By node of the tree. Merging adds those above the start regions. */
   shapes!: Span<Shape>;
-  /** The frame's noise and texture: the plain mean of the start regions' mean gradients, to which a flat backdrop adds little. */
+  /** The frame's noise and texture, as a gradient. */
   grain: f32 = 0;
 
   constructor(frame: Frame) {
@@ -76,11 +88,9 @@ export class InspectionStart {
     this.joinSmallBasins();
     this.shapes = measureShapes(partition, this.appearances, this.borders);
 
-    let grainSum = 0.0;
-    for (let label = 1; label <= partition.count; label++) {
-      grainSum += this.appearances[label].gradientSum / this.appearances[label].area;
-    }
-    this.grain = f32(grainSum / max(partition.count, 1));
+    this.means = span<v128>(partition.count + 1);
+    for (let label = 1; label <= partition.count; label++) this.means[label] = this.appearances[label].mean;
+    this.grain = grainOf(this.appearances, partition.count);
   }
 
   private joinSmallBasins(): void {

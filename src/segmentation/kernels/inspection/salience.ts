@@ -1,0 +1,61 @@
+// Two scores for a node of the tree, each with its limit at 1.
+import { Probe } from './probe';
+import { Shape } from './shape';
+import { InspectionStart } from './start';
+
+/** What has this share of its outline on the frame's edge is a piece of something else. */
+const MOST_RIM: f32 = 0.25;
+/** Gloss and glints are lighter than their surround. A node counts as one in full once tone is this much of its contrast. */
+const GLINT_LIGHTNESS: f32 = 0.3;
+/** Even a calm surround is taken to vary by this much, plus a share of the frame's grain. */
+const CALM: f32 = 0.45;
+const GRAIN_SHARE: f32 = 0.7;
+
+/** Of a node's thickness: how much further the probe reaches. */
+const SHARP_REACH: f32 = 0.12;
+const SOFT_REACH: f32 = 0.7;
+/** The share of its score that a glint loses. */
+const SHARP_GLINT_DISCOUNT: f32 = 0.6;
+const SOFT_GLINT_DISCOUNT: f32 = 0.8;
+/** More pixels are more evidence, up to this many. */
+const AMPLE_AREA: f32 = 400;
+/** These put the limits at 1. */
+const SALIENT: f32 = 33;
+const STAINED: f32 = 1.5;
+
+/** Enough digits for a score, and the same ones everywhere. */
+function cubeRoot(value: f32): f32 {
+  let root = sqrt<f32>(sqrt<f32>(value));
+  for (let round = 0; round < 4; round++) root = sqrt<f32>(sqrt<f32>(value * root));
+  return root;
+}
+
+// @inline
+export function wholeness(shape: Shape): f32 {
+  return 1 - shape.rim / (MOST_RIM * shape.perimeter);
+}
+
+/** The probe's contrast against its surround, times `weight`. Gives 0 early where that cannot reach `least`. */
+function standingOut(start: InspectionStart, probe: Probe, weight: f32, glintDiscount: f32, least: f32): f32 {
+  const glint = min<f32>(max<f32>(probe.lightness / GLINT_LIGHTNESS, 0), 1);
+  const contrast = probe.contrast * weight * (1 - glintDiscount * glint);
+  const calmest = CALM + GRAIN_SHARE * start.grain;
+  return contrast < least * calmest ? 0 : contrast / (calmest + probe.contrastAround());
+}
+
+/** For holes, cracks and other spots with a clear edge. */
+export function salienceOf(start: InspectionStart, probe: Probe, node: i32, least: f32): f32 {
+  if (!probe.measure(node, SHARP_REACH)) return 0;
+  const shape = start.shapes[node];
+  const zoom = start.maps.zoom;
+  const size = cubeRoot(min(shape.area, AMPLE_AREA * zoom * zoom)) / zoom;
+  const clarity = sqrt<f32>((probe.evenness * shape.prominence) / shape.perimeter);
+  return standingOut(start, probe, (size * clarity * wholeness(shape)) / SALIENT, SHARP_GLINT_DISCOUNT, least);
+}
+
+/** For russet, bruises and other patches that fade into their surround. */
+export function stainOf(start: InspectionStart, probe: Probe, node: i32, least: f32): f32 {
+  if (!probe.measure(node, SOFT_REACH)) return 0;
+  const weight = (probe.evenness * wholeness(start.shapes[node])) / STAINED;
+  return standingOut(start, probe, weight, SOFT_GLINT_DISCOUNT, least);
+}

@@ -24,3 +24,8 @@ export class ImageError extends Error {
 export const grouped = (count: number) => count.toLocaleString('en-US');
 
 export const truncated = (finding: string) => new ImageError('truncated', `${finding}. Is it still being written?`);
+
+export const tooShort = (name: string, size: number, needed: number) =>
+  truncated(`${name} holds ${grouped(size)} bytes, but its header describes ${grouped(needed)}`);
+
+export const corrupt = (name: string, cause: string) => new ImageError('corrupt', `${name} is damaged: ${cause}.`);

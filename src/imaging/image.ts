@@ -7,6 +7,20 @@ export interface ImageFile {
   bytes: Uint8Array;
 }
 
+/** A file that is read piece by piece, for its header's sake. */
+export interface FileView {
+  name: string;
+  size: number;
+  /** Gives fewer bytes only where the file ends. */
+  read(offset: number, length: number): Promise<Uint8Array>;
+}
+
+export const viewOf = ({ name, bytes }: ImageFile): FileView => ({
+  name,
+  size: bytes.length,
+  read: async (offset, length) => bytes.subarray(offset, offset + length),
+});
+
 /** Where an image lies on the Earth, as the GeoTIFF tags of these names hold it. */
 export interface Georeferencing {
   ModelPixelScale?: number[];
@@ -34,4 +48,11 @@ export interface Header extends Shape, Metadata {
   /** The format and its layout, in words. */
   format: string;
   type: SampleType;
+}
+
+/** What each format's module exports. Both throw an `ImageError`, and call `checkShape` before they allocate. */
+export interface Decoder {
+  readHeader(file: FileView): Promise<Header>;
+  /** Leaves the file's bytes as they are, though the samples may share their memory. */
+  decode(file: ImageFile): Promise<Image>;
 }

@@ -1,0 +1,74 @@
+// sharp decodes the pixels. The chunks tell what it does not: whether the file is whole, and the samples' own range.
+import { corrupt, truncated } from '../errors.ts';
+import type { FileView, Image, ImageFile } from '../image.ts';
+import { checkShape } from '../limits.ts';
+import { bytesOf } from '../samples.ts';
+import { animation, decodePixels, rotatedHeader, type Stored } from './sharp.ts';
+import { parseStart } from './start.ts';
+
+const colourTypes = { grey: 0, rgb: 2, palette: 3, greyAlpha: 4, rgbAlpha: 6 };
+
+/** The chunks before the first one of the type `last`. */
+function* chunksBefore({ name, bytes }: ImageFile, last: 'IDAT' | 'IEND'): Generator<[type: string, body: Buffer]> {
+  const file = bytesOf(bytes);
+  for (let at = 8; at + 12 <= file.length; ) {
+    const type = file.toString('latin1', at + 4, at + 8);
+    if (type === last) return;
+    if (type.endsWith('\0') && file.at(-1) === 0) break;
+    if (!/^[a-z]{4}$/i.test(type)) throw corrupt(name, `no PNG chunk begins at byte ${at}`);
+    const end = at + 8 + file.readUInt32BE(at);
+    if (end > file.length) break;
+    yield [type, file.subarray(at + 8, end)];
+    at = end + 4;
+  }
+  throw truncated(`${name} ends before the mark that closes a PNG`);
+}
+
+function describe(name: string, header: Buffer): Stored {
+  const [width, height] = [header.readUInt32BE(0), header.readUInt32BE(4)];
+  const [bits, colourType] = [header.readUInt8(8), header.readUInt8(9)];
+  const plainGrey = colourType === colourTypes.grey;
+  const bands = plainGrey || colourType === colourTypes.greyAlpha ? 1 : 3;
+  const type = bits === 16 ? 'uint16' : 'uint8';
+  checkShape(name, { width, height, bands }, type);
+  const format = `PNG, ${bits}-bit${colourType === colourTypes.palette ? ' palette' : ''}`;
+  const fullScale = plainGrey && bits < 8 ? 2 ** bits - 1 : undefined;
+  return { format, width, height, bands, type, fullScale, plainGrey };
+}
+
+function survey(file: ImageFile, last: 'IDAT' | 'IEND'): Stored & { significantBits?: number } {
+  let stored: (Stored & { significantBits?: number }) | undefined;
+  for (const [type, body] of chunksBefore(file, last)) {
+    if (!stored) {
+      if (type !== 'IHDR' || body.length !== 13) break;
+      stored = describe(file.name, body);
+    } else if (type === 'tRNS') stored.plainGrey = false;
+    else if (type === 'sBIT' && stored.type === 'uint16') stored.significantBits = body[0];
+    else if (type === 'PLTE' && stored.format.endsWith('palette')) {
+      if (body.every((value, at) => value === body[at - (at % 3)])) stored.bands = 1;
+    } else if (type === 'acTL') throw animation(file.name);
+  }
+  if (!stored) throw corrupt(file.name, 'its first chunk is no PNG header');
+  return stored;
+}
+
+/** PNG wants samples of fewer bits scaled up to all 16, but some cameras leave them as they are. */
+function fullScaleOf(samples: Uint16Array, significantBits: number): number {
+  const largest = 2 ** significantBits - 1;
+  // Scaling leaves a small sample's spare bits at 0, or at 1 by rounding.
+  const spareBits = (0xffff >> significantBits) & ~1;
+  const used = samples.reduce((bits, sample) => bits | sample, 0);
+  return used <= largest && used & spareBits ? largest : 0xffff;
+}
+
+export const readHeader = (file: FileView) => parseStart(file, (start) => rotatedHeader(start, survey(start, 'IDAT')));
+
+export async function decode(file: ImageFile): Promise<Image> {
+  const { significantBits = 16, ...stored } = survey(file, 'IEND');
+  const image = await decodePixels(file, stored);
+  if (significantBits < 16) return { ...image, fullScale: fullScaleOf(image.data as Uint16Array, significantBits) };
+  const { fullScale } = stored;
+  if (!fullScale) return image;
+  // sharp stretches grey of 1, 2 and 4 bits to 8.
+  return { ...image, fullScale, data: (image.data as Uint8Array).map((sample) => sample & fullScale) };
+}

@@ -1,0 +1,51 @@
+// PNG, JPEG and WebP go through sharp, asked in just the way that leaves their samples as they are.
+import sharp, { type Metadata } from 'sharp';
+import { splitAlpha } from '../alpha.ts';
+import { pickBands } from '../bands.ts';
+import { corrupt, ImageError, truncated } from '../errors.ts';
+import type { Header, Image, ImageFile } from '../image.ts';
+import { samplesIn } from '../samples.ts';
+
+/** How a file holds its pixels, before any rotation. */
+export interface Stored extends Header {
+  /** One grey channel and no alpha, which is all that sharp can give as grey. */
+  plainGrey: boolean;
+  cmyk?: boolean;
+}
+
+export const animation = (name: string) =>
+  new ImageError('unsupported', `${name} is an animation. Save each of its frames as a file.`);
+
+function explain(name: string, error: unknown): ImageError {
+  const [cause = ''] = (error as Error).message.split('\n');
+  if (/premature end of (jpeg|input)/i.test(cause)) return truncated(`${name} ends before its last pixel`);
+  return corrupt(name, cause.replace(/[\s.:]+$/, ''));
+}
+
+// A profile would change the samples, and only ink needs one to become light.
+const open = (bytes: Uint8Array, cmyk = false) =>
+  sharp(bytes, { ignoreIcc: !cmyk, autoOrient: true, limitInputPixels: false });
+
+export const metadataOf = ({ name, bytes }: ImageFile): Promise<Metadata> =>
+  open(bytes)
+    .metadata()
+    .catch((error: unknown) => Promise.reject(explain(name, error)));
+
+/** The header as a viewer shows the picture. */
+export async function rotatedHeader(file: ImageFile, { format, bands, type, fullScale }: Stored): Promise<Header> {
+  const { width, height } = (await metadataOf(file)).autoOrient;
+  return { format, width, height, bands, type, fullScale };
+}
+
+export async function decodePixels(file: ImageFile, { bands, type, plainGrey, cmyk }: Stored): Promise<Image> {
+  const [depth, grey, colour] =
+    type === 'uint16' ? (['ushort', 'grey16', 'rgb16'] as const) : (['uchar', 'b-w', 'srgb'] as const);
+  const { data, info } = await open(file.bytes, cmyk)
+    .toColourspace(plainGrey ? grey : colour)
+    .raw({ depth })
+    .toBuffer({ resolveWithObject: true })
+    .catch((error: unknown) => Promise.reject(explain(file.name, error)));
+  const image = { width: info.width, height: info.height, bands: info.channels, data: samplesIn(data, type) };
+  if (image.bands === bands) return image;
+  return image.bands % 2 === 0 ? splitAlpha(image, bands) : { ...image, bands, data: pickBands(image, [0]) };
+}

@@ -1,0 +1,59 @@
+// Which decoder a file needs. Its first bytes decide, since extensions lie.
+import { ImageError, truncated } from './errors.ts';
+import type { Decoder } from './image.ts';
+import { isEnviData } from './naming.ts';
+import { bytesOf } from './samples.ts';
+
+export const signatureLength = 16;
+
+/** Each signature is bytes as Latin-1, with `?` for any. */
+const formats: [signatures: string[], load: () => Promise<Decoder>][] = [
+  [['\x89PNG\r\n\x1a\n'], () => import('./decoders/png.ts')],
+  [['\xff\xd8\xff'], () => import('./decoders/jpeg.ts')],
+  [['RIFF????WEBP'], () => import('./decoders/webp.ts')],
+  [['II*\0', 'MM\0*', 'II+\0', 'MM\0+'], () => import('./decoders/sharp-tiff.ts')], // TIFF
+];
+
+const foreign = Object.entries({
+  GIF8: 'a GIF',
+  '????ftyp': 'HEIF, AVIF or video',
+  '????jP  ': 'JPEG 2000',
+  '\xff\x0a': 'JPEG XL',
+  '????JXL ': 'JPEG XL',
+  'v/1\x01': 'OpenEXR',
+  '8BPS': 'a Photoshop file',
+  '\x89HDF': 'HDF5',
+  MATLAB: 'a MATLAB file',
+  'SIMPLE  =': 'FITS',
+  '%PDF': 'a PDF',
+  'PK\x03\x04': 'a ZIP archive',
+  '\x1f\x8b': 'compressed with gzip',
+  'P7\n': 'a PAM image',
+  'version https://': 'a Git LFS pointer',
+});
+
+/** Whether they agree as far as both go. */
+const agree = (start: string, signature: string) =>
+  signature.split('').every((byte, at) => byte === '?' || at >= start.length || start[at] === byte);
+
+/** `head` is the file's first `signatureLength` bytes, or all that it has. */
+export function decoderFor(name: string, head: Uint8Array): Promise<Decoder> {
+  const start = bytesOf(head).toString('latin1', 0, signatureLength);
+  if (start === '') throw truncated(`${name} is empty`);
+  const startsWith = (signature: string) => start.length >= signature.length && agree(start, signature);
+  const format = formats.find(([signatures]) => signatures.some(startsWith));
+  if (format) return format[1]();
+
+  if (isEnviData(name)) throw truncated(`${name} has no ENVI header (.hdr) of the same name beside it`);
+  if (formats.some(([signatures]) => signatures.some((signature) => agree(start, signature)))) {
+    throw truncated(`${name} ends within its first bytes`);
+  }
+  // A network share shows a file at its full size, filled with zeros, while it is being copied.
+  if (head.subarray(0, signatureLength).every((byte) => byte === 0)) throw truncated(`${name} begins with zeros`);
+  const kind = foreign.find(([signature]) => startsWith(signature))?.[1];
+  const finding = kind ? `is ${kind}` : `begins with ${JSON.stringify(start.replace(/[^ -~]/g, '·'))}`;
+  throw new ImageError(
+    'unsupported',
+    `${name} ${finding}, but segline reads TIFF, ENVI with its .hdr, PNG, JPEG, WebP, BMP, PNM and NumPy .npy.`,
+  );
+}

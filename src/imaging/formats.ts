@@ -11,7 +11,7 @@ const formats: [signatures: string[], load: () => Promise<Decoder>][] = [
   [['\x89PNG\r\n\x1a\n'], () => import('./decoders/png.ts')],
   [['\xff\xd8\xff'], () => import('./decoders/jpeg.ts')],
   [['RIFF????WEBP'], () => import('./decoders/webp.ts')],
-  [['II*\0', 'MM\0*', 'II+\0', 'MM\0+'], () => import('./decoders/sharp-tiff.ts')], // TIFF
+  [['II*\0', 'MM\0*', 'II+\0', 'MM\0+'], () => import('./tiff/read.ts')],
 ];
 
 const foreign = Object.entries({

@@ -4,7 +4,7 @@ import { allocate, bytesOf, type SampleType, sizeOf } from './samples.ts';
 import { scratchOf } from './scratch.ts';
 
 /** As much as stays in the processor's cache on its way through the kernel. */
-const batchBytes = 2 ** 18;
+export const batchBytes = 2 ** 18;
 
 /** Interleaves `rows`, which together hold `rowBytes` of each band, one band after another. */
 function transposed(rows: Uint8Array[], rowBytes: number, bands: number, size: number): Uint8Array {

@@ -4,6 +4,10 @@ import { kernelsBase64 } from './kernels.generated.ts';
 /** kernels/index.ts, as the host sees it. */
 interface Kernels {
   firstFree(): number;
+  expandLzw(source: number, length: number, target: number, room: number): number;
+  expandPackBits(source: number, length: number, target: number, room: number): number;
+  undoDifferences(start: number, rows: number, rowBytes: number, samples: number, size: number): void;
+  undoFloatDifferences(start: number, rows: number, rowBytes: number, samples: number, size: number): void;
   transpose(source: number, rowBytes: number, bands: number, size: number, target: number): void;
 }
 

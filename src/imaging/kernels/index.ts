@@ -1,4 +1,7 @@
 // What the host calls; ../scratch.ts has the same list as types. The kernels allocate nothing.
+export { expandLzw } from './lzw';
+export { expandPackBits } from './packbits';
+export { undoDifferences, undoFloatDifferences } from './predictors';
 export { transpose } from './transpose';
 
 /** The memory from here on is the host's to lay out. */

@@ -16,16 +16,21 @@ export const tags = {
   StripByteCounts: 279,
   MaxSampleValue: 281,
   PlanarConfiguration: 284,
+  T4Options: 292,
   Predictor: 317,
   ColorMap: 320,
   TileWidth: 322,
   TileLength: 323,
   TileOffsets: 324,
   TileByteCounts: 325,
+  SubIFDs: 330,
+  InkSet: 332,
   ExtraSamples: 338,
   SampleFormat: 339,
   JPEGTables: 347,
+  YCbCrCoefficients: 529,
   YCbCrSubSampling: 530,
+  ReferenceBlackWhite: 532,
   ImageDepth: 32997,
   ModelPixelScale: 33550,
   ModelTiepoint: 33922,
@@ -43,3 +48,6 @@ export type Tag = keyof typeof tags;
 
 /** The values of `SampleFormat`, by how the names of sample types begin. */
 export const sampleFormats = { uint: 1, int: 2, float: 3 } as const;
+
+/** The values of `PhotometricInterpretation`. */
+export const photometrics = { whiteIsZero: 0, blackIsZero: 1, rgb: 2, palette: 3, mask: 4, inks: 5, yCbCr: 6 } as const;

@@ -2,15 +2,15 @@
 import { deflateSync } from 'node:zlib';
 import type { Image } from '../image.ts';
 import { bytesOf, sizeOf, typeOf } from '../samples.ts';
-import { sampleFormats, type Tag, tags } from './tags.ts';
+import { photometrics, sampleFormats, type Tag, tags } from './tags.ts';
 
-type Value = Uint16Array | Uint32Array | Float64Array | string;
-type Fields = Partial<Record<Tag, Value>>;
+type Value = Uint8Array | Uint16Array | Uint32Array | Float64Array | string;
+export type Fields = Partial<Record<Tag, Value>>;
 
 const stripBytes = 2 ** 18;
 const headerBytes = 8;
 const entryBytes = 12;
-const fieldTypes = { String: 2, Uint16Array: 3, Uint32Array: 4, Float64Array: 12 };
+const fieldTypes = { String: 2, Uint16Array: 3, Uint32Array: 4, Uint8Array: 7, Float64Array: 12 };
 
 const shorts = (value: number, count = 1) => new Uint16Array(count).fill(value);
 /** To a multiple of 8, so that a reader can use the samples where they lie. */
@@ -56,6 +56,19 @@ function encodeHead(fields: Fields): Buffer {
   return Buffer.concat(parts);
 }
 
+/** A file of one page, whose strips are ready to be stored. */
+export function encodePage(strips: Uint8Array[], given: Fields): Uint8Array {
+  const offsets = new Uint32Array(strips.length);
+  const byteCounts = Uint32Array.from(strips, (strip) => strip.length);
+  const fields: Fields = { ...given, StripOffsets: offsets, StripByteCounts: byteCounts };
+  let end = encodeHead(fields).length;
+  strips.forEach((strip, index) => {
+    offsets[index] = end;
+    end += strip.length;
+  });
+  return Buffer.concat([encodeHead(fields), ...strips]);
+}
+
 /** A pixel-interleaved TIFF of any band count and sample type, with the image's metadata. */
 export function encodeTiff(image: Image, { compress = true } = {}): Uint8Array {
   const { width, height, bands, data } = image;
@@ -66,26 +79,17 @@ export function encodeTiff(image: Image, { compress = true } = {}): Uint8Array {
     const strip = bytesOf(data).subarray(index * rowsPerStrip * rowBytes, (index + 1) * rowsPerStrip * rowBytes);
     return compress ? deflateSync(strip, { level: 1 }) : strip;
   });
-  const offsets = new Uint32Array(strips.length);
-  const fields: Fields = {
+  return encodePage(strips, {
     ImageWidth: Uint32Array.of(width),
     ImageLength: Uint32Array.of(height),
     BitsPerSample: shorts(sizeOf(type) * 8, bands),
     Compression: shorts(compress ? 8 : 1),
-    PhotometricInterpretation: shorts(1),
-    StripOffsets: offsets,
+    PhotometricInterpretation: shorts(photometrics.blackIsZero),
     SamplesPerPixel: shorts(bands),
     RowsPerStrip: Uint32Array.of(rowsPerStrip),
-    StripByteCounts: Uint32Array.from(strips, (strip) => strip.length),
     PlanarConfiguration: shorts(1),
     ...(bands > 1 && { ExtraSamples: shorts(0, bands - 1) }),
     SampleFormat: shorts(sampleFormats[type.replace(/\d+/, '') as keyof typeof sampleFormats], bands),
     ...metadataFields(image),
-  };
-  let end = encodeHead(fields).length;
-  strips.forEach((strip, index) => {
-    offsets[index] = end;
-    end += strip.length;
   });
-  return Buffer.concat([encodeHead(fields), ...strips]);
 }

@@ -1,0 +1,115 @@
+// TIFF, BigTIFF and GeoTIFF.
+import type { Raster } from '../../segmentation/types.ts';
+import { firstBands } from '../bands.ts';
+import { ImageError } from '../errors.ts';
+import { type FileView, type Header, type Image, type ImageFile, type Metadata, viewOf } from '../image.ts';
+import { interleavePlanes } from '../interleave.ts';
+import { checkShape } from '../limits.ts';
+import { assemble, storedAlike } from './assemble.ts';
+import { alphaOf, bothValid, meaningOf, validUnless } from './colours.ts';
+import { type Contents, readContents } from './contents.ts';
+import { checkForLibtiff, decodeByLibtiff, needsLibtiff } from './libtiff.ts';
+import { georeferencingOf, wavelengthsOf } from './metadata.ts';
+import { orient, orientedSize } from './orient.ts';
+import type { Page } from './page.ts';
+import { needsUnpacking } from './unpack.ts';
+
+/** Georeferencing places the rows as they are stored, so with it a map viewer turns nothing. */
+const orientationOf = (page: Page) => (georeferencingOf(page) ? 1 : (page.directory.number('Orientation') ?? 1));
+
+function describe({ bigTiff, pages, pictures, mask }: Contents): string {
+  const [page] = pages;
+  return [
+    georeferencingOf(page) ? 'GeoTIFF' : !bigTiff && 'TIFF',
+    bigTiff && 'BigTIFF',
+    page.compression.name,
+    page.tiled ? 'tiles' : 'strips',
+    page.planes > 1 && 'planar',
+    pages.length > 1 && 'a page for each band',
+    !page.littleEndian && 'big-endian',
+    needsUnpacking(page) && `${page.bits}-bit`,
+    meaningOf(page).kind,
+    mask && 'with a mask',
+    pictures > 1 && `the first of ${pictures} pictures`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function headerOf(contents: Contents): Header {
+  const { pages, mask } = contents;
+  const [page] = pages;
+  for (const part of mask ? [...pages, mask] : pages) if (needsLibtiff(part)) checkForLibtiff(part);
+  const { bands, type, nodata } = meaningOf(page);
+  if (pages.some((other) => other.type !== type || other.bits !== page.bits)) {
+    throw new ImageError('unsupported', `${page.name} has pages of different sample types, but bands must be of one.`);
+  }
+  const shape = { ...orientedSize(page, orientationOf(page)), bands: bands * pages.length };
+  checkShape(page.name, shape, type);
+  const wavelengths = pages.flatMap((each) => {
+    const alpha = alphaOf(each.directory);
+    const samples = firstBands(each.bands).filter((sample) => sample !== alpha);
+    return wavelengthsOf(each, samples) ?? [];
+  });
+  const scales = pages.map((each) => meaningOf(each).fullScale);
+  return {
+    ...shape,
+    format: describe(contents),
+    type,
+    nodata,
+    fullScale: scales.includes(undefined) ? undefined : Math.max(...(scales as number[])),
+    wavelengths: wavelengths.length === shape.bands ? wavelengths : undefined,
+    georeferencing: georeferencingOf(page),
+  };
+}
+
+async function storedRaster(file: Uint8Array, page: Page): Promise<Raster> {
+  const { width, height, bands } = page;
+  return {
+    width,
+    height,
+    bands,
+    data: await (needsLibtiff(page) ? decodeByLibtiff(file, page) : assemble(file, [page])),
+  };
+}
+
+async function decodePages(file: Uint8Array, pages: Contents['pages']): Promise<Raster> {
+  const [{ width, height, type }] = pages;
+  const plain = pages.every((page) => !needsLibtiff(page) && !meaningOf(page).convert);
+  if (pages.length > 1 && plain && storedAlike(pages)) {
+    return { width, height, bands: pages.length, data: await assemble(file, pages) };
+  }
+  const rasters: Raster[] = [];
+  for (const page of pages) {
+    const stored = await storedRaster(file, page);
+    rasters.push(meaningOf(page).convert?.(stored) ?? stored);
+  }
+  if (rasters.length === 1) return rasters[0] as Raster;
+  const data = interleavePlanes(
+    rasters.map((raster) => raster.data),
+    type,
+  );
+  return { width, height, bands: pages.length, data, valid: rasters.map(({ valid }) => valid).reduce(bothValid) };
+}
+
+/** Some writers declare a largest value of 1 or 255 whatever they store. A sample of the samples shows it. */
+function belies({ data }: Raster, { fullScale, nodata }: Metadata): boolean {
+  if (fullScale === undefined) return false;
+  const step = Math.ceil(data.length / 2 ** 16) | 1;
+  for (let at = 0; at < data.length; at += step) if (Number(data[at]) > fullScale && data[at] !== nodata) return true;
+  return false;
+}
+
+export async function readHeader(file: FileView): Promise<Header> {
+  return headerOf(await readContents(file));
+}
+
+export async function decode(file: ImageFile): Promise<Image> {
+  const contents = await readContents(viewOf(file));
+  const { format: _format, type: _type, ...header } = headerOf(contents);
+  const { pages, mask } = contents;
+  const raster = await decodePages(file.bytes, pages);
+  if (mask) raster.valid = bothValid(raster.valid, validUnless(0, await storedRaster(file.bytes, mask)));
+  if (belies(raster, header)) header.fullScale = undefined;
+  return { ...header, ...orient(raster, orientationOf(pages[0])) };
+}

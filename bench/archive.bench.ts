@@ -44,7 +44,7 @@ async function withKills(): Promise<void> {
   await startProducer(count / 3);
   const replacement = workers[0].ended.then(() => startWorker(server.url));
   const lines = jsonLines((await startProducer((2 * count) / 3, workers[0])).stdout);
-  await Promise.all([workers[1].stop(), (await replacement).stop()]);
+  for (const worker of [workers[1], await replacement]) await worker.stop();
 
   const { accepted, discarded } = JSON.parse((await timed(['runs', 'status', 'night', '--out', out, '--json'])).stdout);
   const endings = readdirSync(out, { recursive: true }).filter((path) =>

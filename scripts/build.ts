@@ -8,6 +8,17 @@ import { buildPage } from './page.ts';
 const bundled = ['commander', 'zod'];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
+// sharp's CommonJS build loads in half the time of its ES modules.
+const requireSharp = {
+  name: 'require-sharp',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^sharp$/ }, ({ kind, path }) =>
+      kind === 'require-call' ? { path, external: true } : { path, namespace: 'required' },
+    );
+    onLoad({ filter: /./, namespace: 'required' }, () => ({ contents: "export default require('sharp');" }));
+  },
+};
+
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });
 await build({
@@ -25,6 +36,7 @@ await build({
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
+  plugins: [requireSharp],
   logLevel: 'warning',
 });
 await buildPage();

@@ -29,8 +29,9 @@ function optionFor(name: string, schema: z.ZodMiniType): Option {
 
 async function readConfig(path: string) {
   try {
-    const values: unknown = JSON.parse(new TextDecoder().decode(await readFile(path)));
-    if (!z.core.util.isPlainObject(values)) throw new Error('it holds something other than an object');
+    const { decode } = await import('whatwg-encoding');
+    const values = z.record(z.string(), z.unknown()).safeParse(JSON.parse(decode(await readFile(path), 'UTF-8'))).data;
+    if (!values) throw new Error('it holds something other than an object');
     return { path, values };
   } catch (error) {
     throw new UsageError(`${path} should be UTF-8 JSON, such as {"out": "results"}: ${messageOf(error)}`);

@@ -2,7 +2,12 @@
 import { CommanderError, program } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, messageOf, UsageError } from '../shared/errors.ts';
+import { forkAhead } from '../worker/fork.ts';
 import { commands } from './commands.ts';
+
+const [first, second] = process.argv.slice(2);
+// A pool process takes as long to load as this one, so the two do it side by side.
+if (first === 'run') forkAhead();
 
 program
   .name('segline')
@@ -12,7 +17,6 @@ program
   .addHelpText('after', '\nExample:\n  segline run my-images --out results')
   .exitOverride();
 
-const [first, second] = process.argv.slice(2);
 for (const [name, entry] of Object.entries(commands)) {
   const command = program.command(name).description(entry.summary);
   if (name !== (first === 'help' ? second : first)) continue;

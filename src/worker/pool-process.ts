@@ -1,5 +1,6 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { FrameError } from '../shared/errors.ts';
+import { forkProcess } from './fork.ts';
 import type { TaskReply, TaskRequest } from './serve-tasks.ts';
 
 /** One child process, which does one task at a time. */
@@ -11,9 +12,8 @@ export class PoolProcess {
   #awaited?: { resolve(reply: TaskReply): void; reject(error: Error): void };
   #lastWords = '';
 
-  constructor(entry: string) {
-    // The parent's flags, such as --inspect, are not for it.
-    this.#child = fork(entry, { serialization: 'advanced', execArgv: [], stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
+  constructor(entry?: string) {
+    this.#child = forkProcess(entry);
     this.#child.stderr?.on('data', (bytes: Buffer) => {
       this.#lastWords = (this.#lastWords + bytes.toString()).slice(-8000);
     });

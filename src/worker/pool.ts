@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { codeOf, FrameError } from '../shared/errors.ts';
 import { PoolProcess } from './pool-process.ts';
@@ -35,7 +34,7 @@ const largeProcessBytes = 512 * 2 ** 20;
 export class Pool {
   readonly size: number;
   readonly #timeLimit: number;
-  readonly #entry: string;
+  readonly #entry?: string;
   readonly #all = new Set<PoolProcess>();
   readonly #idle: PoolProcess[] = [];
   readonly #urgent: WaitingTask[] = [];
@@ -46,7 +45,7 @@ export class Pool {
   constructor({ concurrency, timeLimit, entry }: PoolOptions) {
     this.size = concurrency ?? availableParallelism();
     this.#timeLimit = timeLimit;
-    this.#entry = entry ?? createRequire(import.meta.url).resolve('#pool-child');
+    this.#entry = entry;
   }
 
   /** How many processes have a task. */

@@ -1,5 +1,5 @@
 export type * from './segmentation/types.ts';
 export { ImageError, type ImageErrorCode } from './imaging/errors.ts';
-export type { Image } from './imaging/image.ts';
-export { readImage } from './imaging/read.ts';
+export type { Header, Image } from './imaging/image.ts';
+export { readHeader, readImage } from './imaging/read.ts';
 export { buildHierarchy, SegmentationError, segment } from './segmentation/index.ts';

@@ -29,3 +29,6 @@ export const tooShort = (name: string, size: number, needed: number) =>
   truncated(`${name} holds ${grouped(size)} bytes, but its header describes ${grouped(needed)}`);
 
 export const corrupt = (name: string, cause: string) => new ImageError('corrupt', `${name} is damaged: ${cause}.`);
+
+export const tooLong = (name: string, size: number, needed: number) =>
+  corrupt(name, `it holds ${grouped(size)} bytes, but its header describes one image of ${grouped(needed)}`);

@@ -12,6 +12,9 @@ const formats: [signatures: string[], load: () => Promise<Decoder>][] = [
   [['\xff\xd8\xff'], () => import('./decoders/jpeg.ts')],
   [['RIFF????WEBP'], () => import('./decoders/webp.ts')],
   [['II*\0', 'MM\0*', 'II+\0', 'MM\0+'], () => import('./tiff/read.ts')],
+  [['BM'], () => import('./decoders/bmp.ts')],
+  [['P1', 'P2', 'P3', 'P4', 'P5', 'P6'], () => import('./decoders/pnm.ts')],
+  [['\x93NUMPY'], () => import('./decoders/npy.ts')],
 ];
 
 const foreign = Object.entries({

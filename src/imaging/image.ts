@@ -56,3 +56,6 @@ export interface Decoder {
   /** Leaves the file's bytes as they are, though the samples may share their memory. */
   decode(file: ImageFile): Promise<Image>;
 }
+
+/** The part of a header that its image carries. */
+export const metadataIn = ({ format: _format, type: _type, ...carried }: Header): Shape & Metadata => carried;

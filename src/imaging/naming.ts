@@ -65,9 +65,24 @@ const mainOf = (files: string[]) => files[0] as string;
 export const isImageName = (name: string) => formatOf(name) !== undefined || isEnviData(name);
 export const isEnviHeader = (name: string) => extensionOf(name) === 'hdr';
 export const isEnviData = (name: string) => dataExtensions.has(extensionOf(name));
+/** Whether a file is a whole image, so that its folder need not be listed. */
+export const standsAlone = (name: string) => formatOf(name) !== undefined && !isEnviHeader(name);
 
 /** A walk takes no such file and enters no such folder. */
 export const isHidden = (name: string) => name.startsWith('.') || systemName.test(name);
+
+type Some<Item> = [Item, ...Item[]];
+
+/** A capture's files by image: each stands alone, but an ENVI header is followed by whatever may be its data. */
+export function groupByImage<File extends { name: string }>(files: File[]): Some<Some<File>> {
+  const images: Some<File>[] = [];
+  for (const file of files) {
+    const last = images.at(-1);
+    if (last && isEnviHeader(last[0].name) && !isEnviHeader(file.name)) last.push(file);
+    else images.push([file]);
+  }
+  return images as Some<Some<File>>;
+}
 
 /** `a` for each of `a.png`, `a.hdr` and `a.bil.hdr`. */
 function stemOf(name: string): string {

@@ -1,7 +1,9 @@
 const nanometresIn: [unit: RegExp, nanometres: number][] = [
   [/^(nm|nanomet)/i, 1],
-  [/^([uµμ]m|micro)/i, 1e3],
+  // Windows' own encoding of µ is not UTF-8.
+  [/^([uµμ\uFFFD]m|micro)/i, 1e3],
   [/^(mm|millimet)/i, 1e6],
+  [/^(m$|met)/i, 1e9],
   [/^(å|angstr)/i, 0.1],
 ];
 

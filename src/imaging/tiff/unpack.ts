@@ -16,7 +16,7 @@ function bitsAt(bytes: Uint8Array, row: number, bit: number, count: number): num
 }
 
 /** Floats of 16 and 24 bits, which differ only in how many are the exponent's. */
-function unpackFloats(bytes: Uint8Array, samples: Float32Array, bits: number, littleEndian: boolean): void {
+export function unpackFloats(bytes: Uint8Array, samples: Float32Array, bits: number, littleEndian: boolean): void {
   const size = bits / 8;
   const exponentBits = bits === 16 ? 5 : 7;
   const fractionBits = bits - 1 - exponentBits;

@@ -1,0 +1,107 @@
+// What the fields of an ENVI header mean.
+import type { RawLayout } from '../decoders/raw.ts';
+import { corrupt, grouped, ImageError, truncated } from '../errors.ts';
+import type { Header, ImageFile } from '../image.ts';
+import { checkShape } from '../limits.ts';
+import { isFloat, type SampleType, sizeOf } from '../samples.ts';
+import { inNanometres } from '../wavelengths.ts';
+import { Fields } from './fields.ts';
+import { georeferencingOf } from './map-info.ts';
+
+export interface EnviHeader {
+  header: Header;
+  layout: RawLayout;
+  /** Of the samples within the data file, once that is unpacked. */
+  offset: number;
+  gzipped: boolean;
+}
+
+const dataTypes: Record<number, SampleType> = {
+  1: 'uint8',
+  2: 'int16',
+  3: 'int32',
+  4: 'float32',
+  5: 'float64',
+  12: 'uint16',
+  13: 'uint32',
+  14: 'int64',
+  15: 'uint64',
+};
+
+function sampleTypeOf(fields: Fields): SampleType {
+  const code = fields.whole('data type');
+  const type = dataTypes[code];
+  if (type) return type;
+  const kind = code === 6 || code === 9 ? 'complex samples' : 'samples of no known type';
+  const finding = `${fields.name} describes ${kind} (data type ${code})`;
+  throw new ImageError('unsupported', `${finding}, but segline reads types 1 to 5 and 12 to 15.`);
+}
+
+function interleaveOf(fields: Fields, bands: number): RawLayout['interleave'] {
+  const written = (bands === 1 ? (fields.text('interleave') ?? 'bsq') : fields.required('interleave')).toLowerCase();
+  if (written === 'bsq' || written === 'bil' || written === 'bip') return written;
+  if (['b', 'bs', 'bi'].includes(written)) throw truncated(`${fields.name} ends within its "interleave"`);
+  throw corrupt(fields.name, `"interleave" is ${JSON.stringify(written)}, not bsq, bil or bip`);
+}
+
+function flag(fields: Fields, key: string): boolean {
+  const value = fields.whole(key, 0);
+  if (value > 1) throw corrupt(fields.name, `"${key}" is ${value}, not 0 or 1`);
+  return value === 1;
+}
+
+function byBand(fields: Fields, key: string, bands: number): number[] | undefined {
+  const values = fields.numbers(key);
+  if (!values || values.length === bands) return values;
+  const hint = values.length > bands ? ' (a decimal comma parts a number in two)' : '';
+  throw corrupt(fields.name, `"${key}" lists ${grouped(values.length)} values for ${grouped(bands)} bands${hint}`);
+}
+
+function wavelengthsOf(fields: Fields, bands: number): number[] | undefined {
+  const values = byBand(fields, 'wavelength', bands);
+  const unit = fields.text('wavelength units');
+  // Some writers fill the list with zeros, or with the bands' numbers.
+  const isFiller = values?.some((value) => value <= 0) || values?.every((value, band) => value === band + 1);
+  return values && !isFiller ? inNanometres(values, unit) : undefined;
+}
+
+function fullScaleOf(fields: Fields, type: SampleType): number | undefined {
+  const factor = fields.number('reflectance scale factor') ?? 0;
+  if (isFloat(type)) return factor > 0 ? factor : undefined;
+  if (factor > 1) return factor;
+  // Resonon's keys for the sensor's highest count.
+  const ceiling = fields.number('ceiling') ?? 2 ** (fields.number('bit depth') ?? 0) - 1;
+  return ceiling > 1 && ceiling < 2 ** (8 * sizeOf(type)) - 1 ? ceiling : undefined;
+}
+
+function nodataOf(fields: Fields, type: SampleType): number | undefined {
+  // What is not finite is invalid in any case.
+  if (/^[-+]?(nan|inf)/i.test(fields.text('data ignore value') ?? '')) return undefined;
+  const value = fields.number('data ignore value');
+  return value !== undefined && type === 'float32' ? Math.fround(value) : value;
+}
+
+export function parseHeader(file: ImageFile): EnviHeader {
+  const fields = new Fields(file);
+  const shape = { width: fields.whole('samples'), height: fields.whole('lines'), bands: fields.whole('bands') };
+  const type = sampleTypeOf(fields);
+  checkShape(file.name, shape, type);
+  if (['major', 'minor'].some((kind) => fields.numbers(`${kind} frame offsets`)?.some(Boolean))) {
+    throw new ImageError('unsupported', `${file.name} has "frame offsets" between its lines. Save it without them.`);
+  }
+  const layout = { interleave: interleaveOf(fields, shape.bands), bigEndian: flag(fields, 'byte order') };
+  const gzipped = flag(fields, 'file compression');
+  const badBands = byBand(fields, 'bbl', shape.bands)?.flatMap((good, band) => (good ? [] : [band]));
+  const words = ['ENVI', layout.interleave.toUpperCase(), layout.bigEndian && 'big-endian', gzipped && 'gzip'];
+  const header = {
+    format: words.filter(Boolean).join(', '),
+    ...shape,
+    type,
+    wavelengths: wavelengthsOf(fields, shape.bands),
+    badBands: badBands?.length ? badBands : undefined,
+    nodata: nodataOf(fields, type),
+    fullScale: fullScaleOf(fields, type),
+    georeferencing: georeferencingOf(fields),
+  };
+  return { header, layout, offset: fields.whole('header offset', 0), gzipped };
+}

@@ -11,7 +11,7 @@ export const commands: Record<string, CommandEntry> = {
   },
   monitor: { summary: "Serve the page, and the queue's metrics", load: () => import('./monitor.ts') },
   simulate: {
-    summary: "write a made-up conveyor's frames, with their true masks",
+    summary: "Write a made-up conveyor's frames, with their true masks",
     load: () => import('./simulate.ts'),
   },
 };

@@ -1,8 +1,12 @@
-// The files that are published for a frame, apart from result.json.
+// The files that are published for a frame, apart from result.json. docs/outputs.md describes each.
 import type { MergeTree, Segmentation } from '../segmentation/types.ts';
 import { encodeJpeg, encodePng } from './encode.ts';
 import type { Image } from './image.ts';
+import { encodeLinkage } from './linkage.ts';
+import { curveChart } from './pictures/curve.ts';
 import { previewPicture } from './pictures/preview.ts';
+import { edgeImage, meanImage, randomColours } from './pictures/regions.ts';
+import { encodeTiff } from './tiff/write.ts';
 
 export type ExtraOutput = 'edges' | 'colours' | 'means' | 'curve' | 'tree';
 
@@ -12,18 +16,57 @@ export interface OutputFile {
   contentType: string;
 }
 
+const treeVersion = 1;
+
+const contentTypes = {
+  png: 'image/png',
+  jpg: 'image/jpeg',
+  tif: 'image/tiff',
+  svg: 'image/svg+xml',
+  json: 'application/json',
+  npy: 'application/octet-stream',
+};
+
+const file = (stem: string, extension: keyof typeof contentTypes, contents: Uint8Array | string): OutputFile => ({
+  name: `${stem}.${extension}`,
+  bytes: typeof contents === 'string' ? Buffer.from(contents) : contents,
+  contentType: contentTypes[extension],
+});
+
+/** PNG holds neither more than 16 bits nor a place on the Earth. */
+async function labelMap(stem: string, { width, height, georeferencing }: Image, labels: Uint32Array, count: number) {
+  const shape = { width, height, bands: 1 };
+  const narrow = count < 2 ** 16 ? new Uint16Array(labels) : undefined;
+  if (narrow && !georeferencing) return file(stem, 'png', await encodePng({ ...shape, data: narrow }));
+  return file(stem, 'tif', encodeTiff({ ...shape, data: narrow ?? labels, nodata: 0, georeferencing }));
+}
+
+async function treeFiles(image: Image, tree: MergeTree): Promise<OutputFile[]> {
+  const start = await labelMap('start', image, tree.startLabels, tree.startCount);
+  const linkage = file('linkage', 'npy', encodeLinkage(tree));
+  const parts = tree.startCount - tree.costs.length;
+  const index = { version: treeVersion, start: start.name, linkage: linkage.name, startCount: tree.startCount, parts };
+  return [start, linkage, file('tree', 'json', `${JSON.stringify(index)}\n`)];
+}
+
 /** The label map comes first, then the preview, then the extras. `tree` is needed for the extra of that name. */
 export async function encodeOutputs(
   image: Image,
   segmentation: Segmentation,
-  _extras: readonly ExtraOutput[] = [],
-  _tree?: MergeTree,
+  extras: readonly ExtraOutput[] = [],
+  tree?: MergeTree,
 ): Promise<[labels: OutputFile, ...others: OutputFile[]]> {
-  const { width, height, labels } = segmentation;
-  const labelMap = await encodePng({ width, height, bands: 1, data: new Uint16Array(labels) });
-  const preview = await encodeJpeg(await previewPicture(image, segmentation));
-  return [
-    { name: 'labels.png', bytes: labelMap, contentType: 'image/png' },
-    { name: 'preview.jpg', bytes: preview, contentType: 'image/jpeg' },
-  ];
+  const makers = {
+    edges: async () => file('edges', 'png', await encodePng(edgeImage(segmentation))),
+    colours: async () => file('colours', 'png', await encodePng(randomColours(segmentation))),
+    means: async () => file('means', 'tif', encodeTiff(meanImage(image, segmentation))),
+    curve: async () => file('curve', 'svg', curveChart(segmentation)),
+    tree: async () => (tree ? treeFiles(image, tree) : []),
+  };
+  const [labels, preview, ...others] = await Promise.all([
+    labelMap('labels', image, segmentation.labels, segmentation.regionCount),
+    previewPicture(image, segmentation).then(encodeJpeg),
+    ...extras.map((extra) => makers[extra]()),
+  ]);
+  return [labels, file('preview', 'jpg', preview), ...others.flat()];
 }

@@ -1,4 +1,4 @@
-// The picture with its regions' contours, and a ring round each salient region.
+// The picture with its regions' contours, and a ring round each small salient region.
 import sharp from 'sharp';
 import type { Region, Segmentation } from '../../segmentation/types.ts';
 import type { Image } from '../image.ts';
@@ -10,6 +10,8 @@ const contourColour: Colour = [255, 255, 255];
 const salientColour: Colour = [255, 32, 160];
 /** What is left of a pixel's brightness in the shadow beside a line, which makes the line show on white too. */
 const shadowShare = 0.45;
+/** A region whose ring would have a larger radius than this share of the picture catches the eye without one. */
+const widestRing = 0.1;
 const longestSide = 2048;
 /** Contours would hide a smaller picture, so it is enlarged. */
 const shortestLongSide = 256;
@@ -73,20 +75,24 @@ function drawContours({ width, height, rgb }: Picture, labels: Uint32Array, regi
   }
 }
 
+const clamped = (share: number) => Math.min(1, Math.max(0, share));
+
 function drawRing({ width, height, rgb }: Picture, { box }: Region, scale: number): void {
   const unit = Math.max(1, Math.max(width, height) / 512);
   const [centreX, centreY] = [(box.x + box.width / 2) * scale - 0.5, (box.y + box.height / 2) * scale - 0.5];
   const radius = (Math.hypot(box.width, box.height) / 2) * scale + 7 * unit;
+  if (radius > widestRing * Math.max(width, height)) return;
   const [halfLine, halfShadow] = [1.1 * unit, 2.1 * unit];
   const [inner, outer] = [radius - halfShadow - 1, radius + halfShadow + 1];
   for (let y = Math.max(0, Math.ceil(centreY - outer)); y <= Math.min(height - 1, centreY + outer); y++) {
-    for (let x = Math.max(0, Math.ceil(centreX - outer)); x <= Math.min(width - 1, centreX + outer); x++) {
-      const squared = (x - centreX) ** 2 + (y - centreY) ** 2;
-      if (squared < inner ** 2 || squared > outer ** 2) continue;
-      const offLine = Math.abs(Math.sqrt(squared) - radius);
-      const coverage = (half: number) => Math.min(1, Math.max(0, half + 0.5 - offLine));
-      blend(rgb, y * width + x, black, coverage(halfShadow) * (1 - shadowShare));
-      blend(rgb, y * width + x, salientColour, coverage(halfLine));
+    const down = (y - centreY) * (y - centreY);
+    const [reach, hollow] = [Math.sqrt(outer * outer - down), Math.sqrt(Math.max(inner * inner - down, 0))];
+    for (let x = Math.max(0, Math.ceil(centreX - reach)); x <= Math.min(width - 1, centreX + reach); x++) {
+      const across = x - centreX;
+      if (Math.abs(across) < hollow) continue;
+      const nearness = 0.5 - Math.abs(Math.sqrt(across * across + down) - radius);
+      blend(rgb, y * width + x, black, clamped(halfShadow + nearness) * (1 - shadowShare));
+      blend(rgb, y * width + x, salientColour, clamped(halfLine + nearness));
     }
   }
 }

@@ -18,12 +18,11 @@ export function loadIntegers<T>(address: usize): v128 {
 }
 
 // @inline
-function loadScaled<T>(address: usize, scale: v128): v128 {
-  if (isInteger<T>()) return f32x4.mul(f32x4.convert_i32x4_s(loadIntegers<T>(address)), scale);
-  if (sizeof<T>() === 4) return f32x4.mul(v128.load(address), scale);
+function loadFloats<T>(address: usize): v128 {
+  if (isInteger<T>()) return f32x4.convert_i32x4_s(loadIntegers<T>(address));
+  if (sizeof<T>() === 4) return v128.load(address);
   const low = f32x4.demote_f64x2_zero(v128.load(address));
-  const high = f32x4.demote_f64x2_zero(v128.load(address, 16));
-  return f32x4.mul(v128.shuffle<f64>(low, high, 0, 2), scale);
+  return v128.shuffle<f64>(low, f32x4.demote_f64x2_zero(v128.load(address, 16)), 0, 2);
 }
 
 /** An image's samples in their own type. Kernels see them through `read`, as spectra on the scale of 0 to 255. */
@@ -32,6 +31,8 @@ export class Frame {
   pixelCount: i32;
   /** The length of a spectrum. */
   vectors: i32;
+  /** Masks the padding out of a spectrum's last vector. */
+  private realBands: v128;
 
   constructor(
     public width: i32,
@@ -46,13 +47,14 @@ export class Frame {
   ) {
     this.pixelCount = width * height;
     this.vectors = (bands + 3) >> 2;
+    this.realBands = i32x4.le_s(i32x4(0, 1, 2, 3), i32x4.splat((bands - 1) & 3));
   }
 
   spectra(count: i32): Spectrum {
     return span<v128>(i64(count) * this.vectors);
   }
 
-  /** Writes `count` pixels as spectra. Invalid pixels come out as they are, NaN included. */
+  /** Writes `count` pixels, at least one, as spectra. Invalid pixels come out as they are, NaN included. */
   read(first: i32, count: i32, spectra: Spectrum): void {
     if (this.type === SampleType.U8) this.convert<u8>(first, count, spectra);
     else if (this.type === SampleType.U16) this.convert<u16>(first, count, spectra);
@@ -64,15 +66,16 @@ export class Frame {
   private convert<T>(first: i32, count: i32, spectra: Spectrum): void {
     const last = this.vectors - 1;
     const scale = f32x4.splat(f32(this.scale));
-    const realBands = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(this.bands - 4 * last));
+    const realBands = this.realBands;
     const pixelBytes = usize(this.bands) * sizeof<T>();
     const tailOffset = usize(last) * 4 * sizeof<T>();
     let pixel = this.samples + usize(first) * pixelBytes;
     let out = spectra.addressOf(0);
     const end = pixel + usize(count) * pixelBytes;
+    // These loops test at the bottom, since V8 moves what never changes into a loop that tests at the top.
     if (last === 0) {
       do {
-        v128.store(out, v128.and(loadScaled<T>(pixel, scale), realBands));
+        v128.store(out, v128.and(f32x4.mul(loadFloats<T>(pixel), scale), realBands));
         out += 16;
       } while ((pixel += pixelBytes) < end);
       return;
@@ -81,12 +84,53 @@ export class Frame {
       const tail = pixel + tailOffset;
       let four = pixel;
       do {
-        v128.store(out, loadScaled<T>(four, scale));
+        v128.store(out, f32x4.mul(loadFloats<T>(four), scale));
         out += 16;
       } while ((four += 4 * sizeof<T>()) < tail);
-      v128.store(out, v128.and(loadScaled<T>(tail, scale), realBands));
+      v128.store(out, v128.and(f32x4.mul(loadFloats<T>(tail), scale), realBands));
       out += 16;
     } while ((pixel += pixelBytes) < end);
+  }
+
+  /** Writes the sum of `count` pixels, unscaled, which is exact for whole numbers up to 2²⁴. */
+  @inline sum(first: i32, count: i32, total: Spectrum): void {
+    if (this.type === SampleType.U8) this.sumAs<u8>(first, count, total);
+    else if (this.type === SampleType.U16) this.sumAs<u16>(first, count, total);
+    else if (this.type === SampleType.I16) this.sumAs<i16>(first, count, total);
+    else if (this.type === SampleType.F32) this.sumAs<f32>(first, count, total);
+    else this.sumAs<f64>(first, count, total);
+  }
+
+  @inline private sumAs<T>(first: i32, count: i32, total: Spectrum): void {
+    const vectors = this.vectors;
+    const pixelBytes = usize(this.bands) * sizeof<T>();
+    const start = this.samples + usize(first) * pixelBytes;
+    const end = start + usize(count) * pixelBytes;
+    const step = 4 * sizeof<T>();
+    let v = 0;
+    // Four sums at a time, since each addition waits for the one before.
+    for (; v + 4 <= vectors; v += 4) {
+      let a = f32x4.splat(0);
+      let b = a;
+      let c = a;
+      let d = a;
+      for (let at = start + v * step; at < end; at += pixelBytes) {
+        a = f32x4.add(a, loadFloats<T>(at));
+        b = f32x4.add(b, loadFloats<T>(at + step));
+        c = f32x4.add(c, loadFloats<T>(at + 2 * step));
+        d = f32x4.add(d, loadFloats<T>(at + 3 * step));
+      }
+      total[v] = a;
+      total[v + 1] = b;
+      total[v + 2] = c;
+      total[v + 3] = d;
+    }
+    for (; v < vectors; v++) {
+      let sum = f32x4.splat(0);
+      for (let at = start + v * step; at < end; at += pixelBytes) sum = f32x4.add(sum, loadFloats<T>(at));
+      total[v] = sum;
+    }
+    total[vectors - 1] = v128.and(total[vectors - 1], this.realBands);
   }
 
   /** Picks `count` valid pixels, at most `validCount`: one from each of as many equal stretches, always the same ones. */

@@ -29,20 +29,22 @@ export class Means {
   }
 }
 
+/** So few 16-bit samples add up exactly in f32, and stay in the cache while their bands are summed in turns. */
+const LONGEST_RUN = 64;
+
 /** Adds a row's runs to the regions' sums, which are f64 so that a large region loses nothing. */
-function addRow(partition: Partition, row: i32, pixels: Spectrum, areas: Span<i32>, sums: Span<v128>): void {
-  const vectors = partition.frame.vectors;
-  const rowEnd = row + partition.frame.width;
+function addRow(partition: Partition, row: i32, runSum: Spectrum, areas: Span<i32>, sums: Span<v128>): void {
+  const frame = partition.frame;
+  const vectors = frame.vectors;
+  const rowEnd = row + frame.width;
   for (let start = row, end = 0; start < rowEnd; start = end) {
-    end = partition.runEnd(start, rowEnd);
+    end = partition.runEnd(start, min(start + LONGEST_RUN, rowEnd));
     const label = partition.labels[start];
     areas[label] += end - start;
-    const run = pixels.from((start - row) * vectors);
-    const runVectors = (end - start) * vectors;
+    frame.sum(start, end - start, runSum);
     const total = sums.from(2 * label * vectors);
     for (let v = 0; v < vectors; v++) {
-      let sum = run[v];
-      for (let i = v + vectors; i < runVectors; i += vectors) sum = f32x4.add(sum, run[i]);
+      const sum = runSum[v];
       total[2 * v] = f64x2.add(total[2 * v], f64x2.promote_low_f32x4(sum));
       total[2 * v + 1] = f64x2.add(total[2 * v + 1], f64x2.promote_low_f32x4(v128.shuffle<f64>(sum, sum, 1, 1)));
     }
@@ -55,13 +57,10 @@ export function measureMeans(partition: Partition): Means {
   const means = new Means(partition.count, vectors);
   const scratch = mark();
   const sums = zeros<v128>(i64(partition.count + 1) * 2 * vectors);
-  const pixels = frame.spectra(frame.width);
-  for (let row = 0; row < frame.pixelCount; row += frame.width) {
-    frame.read(row, frame.width, pixels);
-    addRow(partition, row, pixels, means.areas, sums);
-  }
+  const runSum = frame.spectra(1);
+  for (let row = 0; row < frame.pixelCount; row += frame.width) addRow(partition, row, runSum, means.areas, sums);
   for (let label = 1; label <= partition.count; label++) {
-    const share = f64x2.splat(1 / f64(means.areas[label]));
+    const share = f64x2.splat(frame.scale / f64(means.areas[label]));
     for (let v = label * vectors; v < (label + 1) * vectors; v++) {
       const low = f32x4.demote_f64x2_zero(f64x2.mul(sums[2 * v], share));
       const high = f32x4.demote_f64x2_zero(f64x2.mul(sums[2 * v + 1], share));

@@ -32,7 +32,12 @@ export function stackHeader(layers: Layer[]): Header {
   const fullScale = Math.max(...layers.map((layer) => layer.fullScale ?? Infinity));
   return {
     format: `a stack of ${layers.length} images`,
-    ...{ width, height, bands, type, nodata, georeferencing },
+    width,
+    height,
+    bands,
+    type,
+    nodata,
+    georeferencing,
     wavelengths: wavelengths.length === bands ? wavelengths : undefined,
     badBands: badBands.length > 0 ? badBands : undefined,
     fullScale: fullScale < Infinity ? fullScale : undefined,

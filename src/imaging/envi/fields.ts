@@ -7,7 +7,7 @@ const isNumber = (text: string) => /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.tes
 const shown = (text: string) => JSON.stringify(text.slice(0, 40));
 
 function linesOf({ name, bytes }: ImageFile): string[] {
-  const lines = decode(bytes, 'utf-8')
+  const lines = decode(bytes, 'UTF-8')
     .split(/\r\n?|\n/)
     .map((line) => line.trim())
     .filter((line) => line !== '' && (!line.startsWith(';') || line.endsWith('}')));

@@ -1,4 +1,5 @@
-// A large archive of small frames: kills, memory, listing, resuming, and how times grow. FRAMES=100000 is the full size.
+// A large archive of small frames: kills, memory, listing, resuming, and how times grow.
+// FRAMES=100000 is the full size, and PART=withKills runs one part alone.
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { createServer, request } from 'node:http';
@@ -45,6 +46,10 @@ async function withKills(): Promise<void> {
   const replacement = workers[0].ended.then(() => startWorker(server.url));
   const lines = jsonLines((await startProducer((2 * count) / 3, workers[0])).stdout);
   for (const worker of [workers[1], await replacement]) await worker.stop();
+
+  const started = performance.now();
+  await startProducer(count);
+  row('The same command again, frames/s', Math.round((1000 * count) / (performance.now() - started)), '10,000');
 
   const { accepted, discarded } = JSON.parse((await timed(['runs', 'status', 'night', '--out', out, '--json'])).stdout);
   const endings = readdirSync(out, { recursive: true }).filter((path) =>

@@ -20,9 +20,19 @@ export interface Production {
 // A wrong address should not hang a script. Once it has answered, Redis is waited for without end.
 const redisPatienceMs = 10_000;
 
+/**
+ * V8 lets garbage grow to several times what is live, and a large listing stays live all night.
+ * Setting a flag slows the loading of Node's own modules, so a short run is spared it.
+ */
+function keepHeapTight(): void {
+  const tighten = async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=30');
+  setTimeout(() => void tighten(), 500).unref();
+}
+
 /** Gives the exit status. */
 export async function produce({ settings, index, batches, needsFrames }: Production): Promise<number> {
   const { run } = index;
+  keepHeapTight();
   const tally = new Tally(settings.json ? { store: run.store, run: run.name } : undefined);
   const { log, end } = showProgress(tally);
   const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand. Signal again to stop at once.'));

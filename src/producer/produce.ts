@@ -25,7 +25,7 @@ export interface ProducerEvents {
 }
 
 export interface ProducerOptions {
-  /** The record as it stood at the start. */
+  /** The record as it stood at the start. To spare memory, each frame's entry is dropped once the frame is taken. */
   index: RunIndex;
   dispatcher: Dispatcher;
   line: string;
@@ -95,7 +95,9 @@ export class Producer {
 
   /** Gives the frame back if it is still to do. */
   async #take(found: Frame, listing?: string): Promise<Frame | undefined> {
-    const entry = this.#options.index.entries.get(found.id);
+    const { entries } = this.#options.index;
+    const entry = entries.get(found.id);
+    entries.delete(found.id);
     if (!entry) {
       this.#recordListed(found, listing);
       return found;

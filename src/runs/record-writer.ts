@@ -3,7 +3,7 @@ import type { Outages } from '../shared/outage.ts';
 import { chunkPrefix, type RecordLine, recordVersion } from './record.ts';
 import type { Run } from './run-file.ts';
 
-const linesPerChunk = 5000;
+const linesPerChunk = 1000;
 
 /** Appends to a run's record. Each writer has chunks of its own, so any number can work at once. */
 export class RecordWriter {

@@ -3,6 +3,7 @@ import type { Samples } from '../../segmentation/types.ts';
 import { batchBytes, interleaveInto } from '../interleave.ts';
 import { allocate, bytesOf, samplesIn, sizeOf, swapBytes } from '../samples.ts';
 import { finishBlock, startBlock, staysBigEndian } from './block.ts';
+import { uncompressed } from './compressions.ts';
 import { blocksAcross, blocksDown, type Page, rowsIn } from './page.ts';
 
 /** Enough to keep zlib's four threads busy. */
@@ -11,7 +12,7 @@ const blocksAhead = 6;
 /** Uncompressed strips that follow each other in the file are one strip, which is less work. */
 function joinStrips(page: Page): Page {
   const { offsets, byteCounts, height, rowBytes } = page;
-  if (page.tiled || page.compression.name !== 'uncompressed' || byteCounts.includes(0)) return page;
+  if (page.tiled || page.compression !== uncompressed || byteCounts.includes(0)) return page;
   const strips = blocksDown(page);
   const follows = (offset: number, strip: number) =>
     strip % strips === 0 || offset === (offsets[strip - 1] as number) + page.blockHeight * rowBytes;
@@ -48,7 +49,7 @@ export const storedAlike = (pages: Page[]) =>
     .size === 1;
 
 /** Gives a function that copies one place's blocks, one a plane, to where they belong in `target`. */
-export function blockPlacer(target: Uint8Array, page: Page): (place: number, blocks: Uint8Array[]) => void {
+function blockPlacer(target: Uint8Array, page: Page): (place: number, blocks: Uint8Array[]) => void {
   const { width, height, blockWidth, blockHeight } = page;
   const size = sizeOf(page.type);
   const pixelBytes = target.length / (width * height);

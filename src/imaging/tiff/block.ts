@@ -13,8 +13,6 @@ const reversedBits = Uint8Array.from({ length: 256 }, (_, byte) =>
   Number.parseInt(byte.toString(2).padStart(8, '0').split('').reverse().join(''), 2),
 );
 
-export const isLowBitFirst = (page: Page) => page.directory.number('FillOrder') === 2;
-
 export function storedBytes(file: Uint8Array, page: Page, block: number): Uint8Array {
   const offset = page.offsets[block] as number;
   return file.subarray(offset, offset + (page.byteCounts[block] as number));
@@ -28,7 +26,7 @@ const damaged = (page: Page, block: number, cause: string) =>
 /** The part of the work that may go on for several blocks at once. */
 export async function startBlock(file: Uint8Array, page: Page, block: number): Promise<Uint8Array> {
   const stored = storedBytes(file, page, block);
-  const packed = isLowBitFirst(page) ? stored.map((byte) => reversedBits[byte] as number) : stored;
+  const packed = page.lowBitFirst ? stored.map((byte) => reversedBits[byte] as number) : stored;
   if (!page.compression.expandAhead || packed.length === 0) return packed;
   try {
     return await page.compression.expandAhead(packed, roomIn(page));

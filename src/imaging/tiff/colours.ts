@@ -61,9 +61,10 @@ function palette(page: Page, bands: number): Meaning {
     throw corrupt(page.name, `its palette of ${Math.floor(count)} colours does not fit its samples`);
   }
   const grey = map.every((value, entry) => value === map[entry % count]);
-  // Entries should have 16 bits, but old writers store 8.
-  const shift = page.bits <= 8 && map.some((value) => value > 255) ? 8 : 0;
-  const table = Uint16Array.from(map, (value) => value >> shift);
+  // Entries should have 16 bits. Writers get there from 8 by a factor of 257 or 256, and old ones do not at all.
+  const factor = map.every((value) => value % 256 === 0) ? 256 : 257;
+  const narrowed = page.bits <= 8 && map.some((value) => value > 255);
+  const table = Uint16Array.from(map, (value) => (narrowed ? value / factor : value));
   // On a page that is one band of many, colours are only a way to show it, and the indices are the readings.
   if (page.isBand && !grey) return { bands, type: page.type, nodata: nodataOf(page), fullScale: fullScaleOf(page) };
   const channels = grey ? 1 : 3;

@@ -12,8 +12,8 @@ export interface Compression {
   expandAhead?(packed: Uint8Array, room: number): Uint8Array | Promise<Uint8Array>;
   /** The same, but into the scratch memory, so one block at a time. */
   expand?(packed: Uint8Array, room: number): Uint8Array;
-  /** Whole pages go to libtiff, within sharp. */
-  byLibtiff?: boolean;
+  /** Where whole pages go to libtiff, within sharp: the one depth that it reads. */
+  libtiffBits?: number;
 }
 
 /** What a kernel may write past the room that it is given. */
@@ -45,20 +45,21 @@ async function expandZstandard(packed: Uint8Array, room: number): Promise<Uint8A
   return decoder.decode(packed, room);
 }
 
+export const uncompressed: Compression = { name: 'uncompressed' };
 const deflate: Compression = { name: 'deflate', predicts: true, expandAhead: inflateBlock };
 
 const compressions: Record<number, Compression> = {
-  1: { name: 'uncompressed' },
-  2: { name: 'CCITT run-length', byLibtiff: true },
-  3: { name: 'CCITT group 3', byLibtiff: true },
-  4: { name: 'CCITT group 4', byLibtiff: true },
+  1: uncompressed,
+  2: { name: 'CCITT run-length', libtiffBits: 1 },
+  3: { name: 'CCITT group 3', libtiffBits: 1 },
+  4: { name: 'CCITT group 4', libtiffBits: 1 },
   5: { name: 'LZW', predicts: true, expand: (packed, room) => expandByKernel('expandLzw', packed, room) },
-  7: { name: 'JPEG', byLibtiff: true },
+  7: { name: 'JPEG', libtiffBits: 8 },
   8: deflate,
   32773: { name: 'PackBits', predicts: true, expand: (packed, room) => expandByKernel('expandPackBits', packed, room) },
   32946: deflate,
   50000: { name: 'Zstandard', predicts: true, expandAhead: expandZstandard },
-  50001: { name: 'WebP', byLibtiff: true },
+  50001: { name: 'WebP', libtiffBits: 8 },
 };
 
 const unread: Record<number, string> = {

@@ -35,11 +35,6 @@ export class Directory {
     return typeof value === 'number' ? value : undefined;
   }
 
-  fractions(tag: Tag): number[] {
-    const terms = this.numbers(tag);
-    return terms.flatMap((term, at) => (at % 2 ? [] : [term / (terms[at + 1] as number)]));
-  }
-
   text(tag: Tag): string | undefined {
     const value = this.#value(tag);
     return typeof value === 'string' ? value.split('\0')[0] : undefined;

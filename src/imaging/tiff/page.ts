@@ -4,7 +4,7 @@ import { corrupt, grouped, ImageError } from '../errors.ts';
 import type { FileView } from '../image.ts';
 import { checkShape, limits } from '../limits.ts';
 import { type SampleType, sizeOf } from '../samples.ts';
-import { type Compression, compressionOf } from './compressions.ts';
+import { type Compression, compressionOf, uncompressed } from './compressions.ts';
 import { type Directory, endsEarly } from './directories.ts';
 import { photometrics, sampleFormats } from './tags.ts';
 
@@ -22,6 +22,7 @@ export interface Page extends Shape {
   photometric: number;
   compression: Compression;
   predictor: number;
+  lowBitFirst: boolean;
   /** 1 if each pixel's samples lie together, else one a band. */
   planes: number;
   tiled: boolean;
@@ -81,6 +82,15 @@ export function rowsIn(page: Page, block: number): number {
   return Math.min(page.blockHeight, page.height - top);
 }
 
+function checkCoding({ name, type, bits, compression, photometric, bands, planes }: Page): void {
+  if (compression.libtiffBits && (type !== 'uint8' || bits !== compression.libtiffBits)) {
+    throw unsupported(name, `holds ${compression.name} of ${bits} bits (${type})`);
+  }
+  if (photometric === photometrics.yCbCr && (compression.name !== 'JPEG' || planes > 1 || bands !== 3)) {
+    throw unsupported(name, 'holds YCbCr that is not interleaved JPEG');
+  }
+}
+
 function checkBlocks(page: Page): void {
   const { name, offsets, byteCounts, blockWidth, blockHeight, rowBytes } = page;
   const kind = page.tiled ? 'tile' : 'strip';
@@ -103,7 +113,7 @@ function checkBlocks(page: Page): void {
     if (![offset, bytes].every((value) => Number.isInteger(value) && value >= 0) || !offset !== !bytes) {
       throw corrupt(name, `${kind} ${block} has ${bytes} bytes at offset ${offset}`);
     }
-    if (page.compression.name !== 'uncompressed' || bytes === 0 || page.photometric === photometrics.yCbCr) return;
+    if (page.compression !== uncompressed || bytes === 0) return;
     const needed = rowsIn(page, block) * rowBytes;
     // Some writers count their padding, but a surplus in each row means that the width or the depth is wrong.
     if (bytes < needed || (bytes > blockHeight * rowBytes && bytes % blockHeight === 0)) {
@@ -142,12 +152,14 @@ export function pageOf(name: string, directory: Directory, littleEndian: boolean
     photometric: directory.number('PhotometricInterpretation') ?? photometrics.blackIsZero,
     compression,
     predictor: predictorOf(name, directory, compression, bits),
+    lowBitFirst: directory.number('FillOrder') === 2,
     planes,
     tiled: tileWidth !== undefined,
     blockWidth,
     blockHeight: tileWidth === undefined ? stripHeight : (directory.number('TileLength') ?? 0),
     rowBytes: Math.ceil((blockWidth * (shape.bands / planes) * bits) / 8),
   };
+  checkCoding(page);
   checkBlocks(page);
   return page;
 }

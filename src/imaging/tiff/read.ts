@@ -8,7 +8,7 @@ import { checkShape } from '../limits.ts';
 import { assemble, storedAlike } from './assemble.ts';
 import { alphaOf, bothValid, meaningOf, validUnless } from './colours.ts';
 import { type Contents, readContents } from './contents.ts';
-import { checkForLibtiff, decodeByLibtiff, needsLibtiff } from './libtiff.ts';
+import { decodeByLibtiff } from './libtiff.ts';
 import { georeferencingOf, wavelengthsOf } from './metadata.ts';
 import { orient, orientedSize } from './orient.ts';
 import type { Page } from './page.ts';
@@ -37,9 +37,8 @@ function describe({ bigTiff, pages, pictures, mask }: Contents): string {
 }
 
 function headerOf(contents: Contents): Header {
-  const { pages, mask } = contents;
+  const { pages } = contents;
   const [page] = pages;
-  for (const part of mask ? [...pages, mask] : pages) if (needsLibtiff(part)) checkForLibtiff(part);
   const { bands, type, nodata } = meaningOf(page);
   if (pages.some((other) => other.type !== type || other.bits !== page.bits)) {
     throw new ImageError('unsupported', `${page.name} has pages of different sample types, but bands must be of one.`);
@@ -69,13 +68,13 @@ async function storedRaster(file: Uint8Array, page: Page): Promise<Raster> {
     width,
     height,
     bands,
-    data: await (needsLibtiff(page) ? decodeByLibtiff(file, page) : assemble(file, [page])),
+    data: await (page.compression.libtiffBits ? decodeByLibtiff(file, page) : assemble(file, [page])),
   };
 }
 
 async function decodePages(file: Uint8Array, pages: Contents['pages']): Promise<Raster> {
   const [{ width, height, type }] = pages;
-  const plain = pages.every((page) => !needsLibtiff(page) && !meaningOf(page).convert);
+  const plain = pages.every((page) => !page.compression.libtiffBits && !meaningOf(page).convert);
   if (pages.length > 1 && plain && storedAlike(pages)) {
     return { width, height, bands: pages.length, data: await assemble(file, pages) };
   }

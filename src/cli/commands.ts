@@ -10,6 +10,7 @@ export const commands: Record<string, CommandEntry> = {
     load: () => import('./export.ts'),
   },
   monitor: { summary: "Serve the page, and the queue's metrics", load: () => import('./monitor.ts') },
+  info: { summary: 'Show what segline sees in a file', load: () => import('./info.ts') },
   simulate: {
     summary: "Write a made-up conveyor's frames, with their true masks",
     load: () => import('./simulate.ts'),

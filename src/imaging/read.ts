@@ -1,6 +1,8 @@
 // The library's way to an image: by its path.
 import { open, readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { type CalibratedImage, calibrate, chooseReferences, type Shade } from './calibration/calibrate.ts';
+import type { Selection } from './calibration/cut.ts';
 import { checkBeforeReading, decodeHeader, decodeImage } from './decode.ts';
 import { ImageError } from './errors.ts';
 import type { FileView, Header, Image } from './image.ts';
@@ -50,4 +52,24 @@ export const readImage = async (path: string): Promise<Image> => decodeAt((await
 /** What `readImage` would give, without reading the pixels. */
 export async function readHeader(path: string): Promise<Header> {
   return decodeHeader(await Promise.all((await captureAt(path)).files.map(viewAt)));
+}
+
+/** Each reference is a path, or an image that was read once for many frames. */
+export interface FrameOptions extends Selection, Partial<Record<Shade, string | Image>> {
+  /** Leaves the references beside the capture unused. */
+  ignoreReferences?: boolean;
+}
+
+/** Reads an image as `segline run` does: without its bad bands, and calibrated by the references given or its own. */
+export async function readFrame(path: string, options: FrameOptions = {}): Promise<CalibratedImage> {
+  const capture = await captureAt(path, { references: !options.ignoreReferences });
+  const image = await decodeAt(capture.files);
+  const read = async (reference?: string | Image) => (typeof reference === 'string' ? readImage(reference) : reference);
+  const given = { white: await read(options.white), dark: await read(options.dark) };
+  const readOwn = (shade: Shade) => (options.ignoreReferences ? undefined : capture[shade] && decodeAt(capture[shade]));
+  return calibrate(image, {
+    bands: options.bands,
+    crop: options.crop,
+    ...(await chooseReferences(image, given, readOwn)),
+  });
 }

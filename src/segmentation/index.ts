@@ -108,6 +108,10 @@ export async function segment(image: Raster, options: SegmentOptions = {}): Prom
   }
 }
 
+/** The sample value that `segment` would count as 255. */
+export const fullScaleOf = (image: Raster, options: SegmentOptions = {}): number =>
+  loadFrame(new Workspace(), image, resolve(options), options.mask).fullScale;
+
 /** Builds an image's merge tree, to cut at any number of levels. It holds a copy of the image for as long as it is kept. */
 export async function buildHierarchy(image: Raster, options: SegmentOptions = {}): Promise<Hierarchy> {
   const parameters = resolve(options);

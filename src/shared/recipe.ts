@@ -1,21 +1,49 @@
 // Everything that decides a run's results.
 import * as z from 'zod/mini';
+import { bandsForm, cropForm, formatRange, parseBands, parseCrop } from '../imaging/calibration/selection.ts';
 import { parametersSchema } from '../segmentation/parameters.ts';
 import { hashOf } from './frame.ts';
-import { setting, text } from './settings.ts';
+import { setting, text, toggle } from './settings.ts';
 
 const extraOutputs = ['edges', 'colours', 'means', 'curve', 'tree'] as const;
 
 /** Images that settings name. Their contents are part of the recipe, and workers read a copy of them in the store. */
 export const attachmentSettings = {
   mask: setting('segment only where this image is not black', z.optional(text()), { placeholder: 'file' }),
+  white: setting('a white reference, which turns samples into reflectance', z.optional(text()), {
+    placeholder: 'file',
+  }),
+  dark: setting('a dark reference, which is subtracted', z.optional(text()), { placeholder: 'file' }),
 };
 export type AttachmentRole = keyof typeof attachmentSettings;
 export const attachmentRoles = Object.keys(attachmentSettings) as AttachmentRole[];
 
+const parsedBy = <Value>(parse: (written: string) => Value | undefined, form: string) =>
+  z.optional(
+    z.pipe(
+      z.coerce.string().check(z.refine((written) => parse(written) !== undefined, form)),
+      z.transform((written) => parse(written) as Value),
+    ),
+  );
+
+/** What is taken from each image. */
+export const selectionSettings = {
+  bands: setting(
+    'only these bands, by number from 1 or by wavelength: 1-20,35 or 450-700nm',
+    // One spelling, so that the same bands are the same recipe.
+    parsedBy((written) => parseBands(written)?.map(formatRange).join(), bandsForm),
+    { placeholder: 'list' },
+  ),
+  crop: setting('only this box, in pixels from the top left', parsedBy(parseCrop, cropForm), {
+    placeholder: 'x,y,width,height',
+  }),
+  ignoreReferences: toggle('leave the white and dark references beside a capture unused'),
+};
+
 export const recipeSettings = {
   ...parametersSchema.shape,
   outputs: setting('further files for each frame, with commas between', z._default(z.array(z.enum(extraOutputs)), [])),
+  ...selectionSettings,
   ...attachmentSettings,
 };
 
@@ -26,6 +54,9 @@ export const recipeSchema = z.object({
   methodRevision: z.int(),
   parameters: parametersSchema,
   outputs: z.array(z.enum(extraOutputs)),
+  bands: z.optional(z.string()),
+  crop: z.optional(z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int() })),
+  ignoreReferences: z.optional(z.boolean()),
   attachments: z.partialRecord(z.enum(attachmentRoles), z.array(attachedFileSchema)),
 });
 export type Recipe = z.output<typeof recipeSchema>;

@@ -29,6 +29,12 @@ export interface Findings extends Omit<Segmentation, 'labels' | 'timingsMs'> {
   bands: number;
   /** In nanometres, one a band. */
   wavelengths?: number[];
+  /** Each band's number in the input, from 1, where they are not simply all. */
+  sourceBands?: number[];
+  /** The part of the input that was segmented. The label map and the regions' places are within it. */
+  crop?: Recipe['crop'];
+  /** Those that were applied: a capture's own by address, and those of `--white` and `--dark` by name. */
+  references?: { white?: string; dark?: string };
   /** The name of the label map's file. */
   labels: string;
 }

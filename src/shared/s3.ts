@@ -29,8 +29,11 @@ export function ifNoSuchKey(error: unknown): undefined {
   if (statusOf(error) !== 404) throw error;
 }
 
-export async function getObject(address: string): Promise<{ bytes: Buffer; etag?: string } | undefined> {
-  const response = await s3.send(new GetObjectCommand(locate(address))).catch(ifNoSuchKey);
+export async function getObject(
+  address: string,
+  Range?: string,
+): Promise<{ bytes: Buffer; etag?: string } | undefined> {
+  const response = await s3.send(new GetObjectCommand({ ...locate(address), Range })).catch(ifNoSuchKey);
   const body = await response?.Body?.transformToByteArray();
   return body && { bytes: Buffer.from(body.buffer, body.byteOffset, body.length), etag: response?.ETag };
 }

@@ -1,9 +1,10 @@
 // Reads what a job names. Runs in a pool process.
 import { ImageError } from '../imaging/errors.ts';
-import { decodeImage } from '../imaging/decode.ts';
-import type { Image, ImageFile } from '../imaging/image.ts';
+import { checkBeforeReading, decodeHeader, decodeImage } from '../imaging/decode.ts';
+import type { FileView, Header, Image, ImageFile } from '../imaging/image.ts';
+import { isS3 } from '../shared/address.ts';
 import { FrameError, messageOf, outageCode } from '../shared/errors.ts';
-import type { InputFile } from '../shared/frame.ts';
+import type { Frame, InputFile } from '../shared/frame.ts';
 import type { Job } from '../shared/job.ts';
 import { type AttachedFile, type AttachmentRole, attachmentKey } from '../shared/recipe.ts';
 import { sourceOf } from '../shared/sources/open.ts';
@@ -12,10 +13,31 @@ import { openStore } from '../shared/stores/open.ts';
 /** What a frame's picture and labels follow from. */
 export type FrameOrder = Pick<Job, 'store' | 'run' | 'recipe' | 'frame'>;
 
-export const readFiles = (files: InputFile[]): Promise<ImageFile[]> =>
-  Promise.all(
+/** An image with the name that a result gives it. */
+export type NamedImage = Image & { name: string };
+
+async function viewFile(file: InputFile): Promise<FileView> {
+  const { size, read } = await (await sourceOf(file.address)).view(file);
+  return {
+    name: file.address,
+    size,
+    read: async (offset, length) =>
+      offset < size && length > 0 ? read(offset, Math.min(length, size - offset)) : new Uint8Array(),
+  };
+}
+
+/** A capture's header, from as little of its files as tells it. Throws an `ImageError` or a `FrameError`. */
+export const readHeader = async (files: InputFile[]): Promise<Header> =>
+  decodeHeader(await Promise.all(files.map(viewFile)));
+
+export async function readFiles(files: InputFile[]): Promise<ImageFile[]> {
+  // Asking S3 for the size first would double the requests for an ordinary frame.
+  const isOneObject = files.length === 1 && files.every(({ address }) => isS3(address));
+  if (!isOneObject) await checkBeforeReading(await Promise.all(files.map(viewFile)));
+  return Promise.all(
     files.map(async (file) => ({ name: file.address, bytes: await (await sourceOf(file.address)).read(file) })),
   );
+}
 
 async function readAttachedFile({ store: address, run }: FrameOrder, file: AttachedFile): Promise<ImageFile> {
   const store = await openStore(address);
@@ -28,18 +50,32 @@ async function readAttachedFile({ store: address, run }: FrameOrder, file: Attac
 }
 
 // Frame after frame uses the same ones.
-const latest = new Map<AttachmentRole, { contents: string; image: Image }>();
+const latest = new Map<AttachmentRole, { identity: string; image: NamedImage }>();
+
+async function decodeOnce(
+  role: AttachmentRole,
+  files: object[],
+  read: () => Promise<ImageFile[]>,
+): Promise<NamedImage> {
+  const identity = JSON.stringify(files);
+  const known = latest.get(role);
+  if (known?.identity === identity) return known.image;
+  const contents = await read();
+  const image = { ...(await decodeImage(contents)), name: (contents[0] as ImageFile).name };
+  latest.set(role, { identity, image });
+  return image;
+}
 
 /** The image that a setting such as `--mask` named, from the run's copy. */
-export async function readAttachment(order: FrameOrder, role: AttachmentRole): Promise<Image | undefined> {
+export async function readAttachment(order: FrameOrder, role: AttachmentRole): Promise<NamedImage | undefined> {
   const files = order.recipe.attachments[role];
-  if (!files) return undefined;
-  const contents = files.map((file) => file.sha256).join();
-  if (latest.get(role)?.contents !== contents) {
-    const image = await decodeImage(await Promise.all(files.map((file) => readAttachedFile(order, file))));
-    latest.set(role, { contents, image });
-  }
-  return latest.get(role)?.image;
+  return files && decodeOnce(role, files, () => Promise.all(files.map((file) => readAttachedFile(order, file))));
+}
+
+/** A capture's own reference. */
+export function readReference(frame: Frame, shade: 'white' | 'dark'): Promise<NamedImage> | undefined {
+  const files = frame[shade];
+  return files && decodeOnce(shade, files, () => readFiles(files));
 }
 
 /** One byte a pixel of `image`: 1 where the mask is neither black nor transparent. */

@@ -1,9 +1,11 @@
 // The part of a frame that takes a core: read, decode, segment, encode. Runs in a pool process.
+import { calibrate, chooseReferences } from '../imaging/calibration/calibrate.ts';
+import { cropSamples } from '../imaging/calibration/cut.ts';
 import { decodeImage } from '../imaging/decode.ts';
 import { encodeOutputs, type OutputFile } from '../imaging/outputs.ts';
 import { buildHierarchy, segment } from '../segmentation/index.ts';
 import type { Findings, Stage } from '../shared/result.ts';
-import { type FrameOrder, maskFor, readAttachment, readFiles } from './inputs.ts';
+import { type FrameOrder, maskFor, readAttachment, readFiles, readReference } from './inputs.ts';
 
 export interface SegmentedFrame {
   files: OutputFile[];
@@ -24,27 +26,39 @@ function stopwatch(): () => number {
 
 /** A function of its own, so that the files' bytes can be freed before segmenting. */
 export async function loadFrame(order: FrameOrder) {
+  const { frame, recipe } = order;
+  const { parameters, bands, crop } = recipe;
   const lap = stopwatch();
-  const files = await readFiles(order.frame.files);
+  const files = await readFiles(frame.files);
   const maskImage = await readAttachment(order, 'mask');
+  const given = { white: await readAttachment(order, 'white'), dark: await readAttachment(order, 'dark') };
   const read = lap();
-  const image = await decodeImage(files);
-  const options = { ...order.recipe.parameters, mask: maskImage && maskFor(image, maskImage) };
-  return { image, options, timingsMs: { read, decode: lap() } };
+
+  const stored = await decodeImage(files);
+  const { white, dark } = await chooseReferences(stored, given, (shade) =>
+    recipe.ignoreReferences ? undefined : readReference(frame, shade),
+  );
+  // `--nodata` names a stored value, which calibrating changes.
+  const image = calibrate({ ...stored, nodata: parameters.nodata ?? stored.nodata }, { white, dark, bands, crop });
+  const wholeMask = maskImage && maskFor(stored, maskImage);
+  const mask = wholeMask && crop ? cropSamples(wholeMask, stored.width, 1, crop) : wholeMask;
+  const references = (white || dark) && { white: white?.name, dark: dark?.name };
+  return { image, references, options: { ...parameters, nodata: undefined, mask }, timingsMs: { read, decode: lap() } };
 }
 
 export async function segmentFrame(order: FrameOrder): Promise<SegmentedFrame> {
-  const { outputs } = order.recipe;
-  const { image, options, timingsMs: loading } = await loadFrame(order);
+  const { outputs, crop } = order.recipe;
+  const { image, references, options, timingsMs: loading } = await loadFrame(order);
   const tree = outputs.includes('tree') ? await buildHierarchy(image, options) : undefined;
   const segmentation = await (tree ? tree.cut(options) : segment(image, options));
 
   const lap = stopwatch();
   const files = await encodeOutputs(image, segmentation, outputs, tree);
   const { labels: _, regions, curve, timingsMs, ...measures } = segmentation;
+  const { bands, wavelengths, sourceBands } = image;
   return {
     files,
-    findings: { ...measures, bands: image.bands, wavelengths: image.wavelengths, labels: files[0].name },
+    findings: { ...measures, bands, wavelengths, sourceBands, crop, references, labels: files[0].name },
     detailsJson: JSON.stringify({ curve, regions }),
     timingsMs: { ...loading, ...timingsMs, encode: lap() },
   };

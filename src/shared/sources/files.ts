@@ -1,5 +1,15 @@
-import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, type Stats, stat } from 'node:fs';
-import { readdir, realpath } from 'node:fs/promises';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  type Stats,
+  stat,
+  statSync,
+} from 'node:fs';
+import { open, readdir, realpath } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { childOf } from '../address.ts';
@@ -66,6 +76,28 @@ function readVersion({ address, version }: InputFile): Buffer {
   }
 }
 
+async function readPiece(address: string, offset: number, length: number): Promise<Buffer> {
+  const handle = await open(address);
+  const { buffer, bytesRead } = await handle
+    .read(Buffer.alloc(length), 0, length, offset)
+    .finally(() => handle.close());
+  return buffer.subarray(0, bytesRead);
+}
+
+async function view(file: InputFile): ReturnType<Source['view']> {
+  const fail = (error: unknown) => Promise.reject(explain(error, file));
+  let stats: Stats;
+  try {
+    // Every frame comes through here, and a turn in the thread pool takes longer than the call.
+    stats = statSync(file.address);
+  } catch (error) {
+    return fail(error);
+  }
+  if (!stats.isFile()) return fail(new Error('it is not a regular file'));
+  if (versionFrom(stats) !== file.version) throw superseded(file.address);
+  return { size: stats.size, read: (offset, length) => readPiece(file.address, offset, length).catch(fail) };
+}
+
 export const fileSource: Source = {
   async kindOf(address) {
     const stats = await statIfAny(address);
@@ -78,6 +110,7 @@ export const fileSource: Source = {
   },
   readFolder,
   walk,
+  view,
   async read(file) {
     try {
       return readVersion(file);

@@ -1,6 +1,7 @@
 import { HeadObjectCommand } from '@aws-sdk/client-s3';
 import { childOf, nameOf, parentOf, pathWithin } from '../address.ts';
 import { FrameError, messageOf, outageCode, statusOf } from '../errors.ts';
+import type { InputFile } from '../frame.ts';
 import { getObject, ifNoSuchKey, listPages, locate, s3 } from '../s3.ts';
 import { type Folder, type Source, superseded } from './source.ts';
 
@@ -50,6 +51,17 @@ async function* walk(root: string, enter: (folder: string) => boolean): AsyncIte
   yield* open;
 }
 
+function requireVersion<Found>({ address, version }: InputFile, object: Found | undefined, etag?: string): Found {
+  if (!object) throw new FrameError('gone', `${address} does not exist.`);
+  if (versionFrom(etag) !== version) throw superseded(address);
+  return object;
+}
+
+async function readVersion(file: InputFile, range?: string): Promise<Buffer> {
+  const object = await getObject(file.address, range).catch(failing(file.address));
+  return requireVersion(file, object, object?.etag).bytes;
+}
+
 export const s3Source: Source = {
   async kindOf(address) {
     if (await versionOf(address)) return 'file';
@@ -67,10 +79,14 @@ export const s3Source: Source = {
     return { address, files };
   },
   walk,
-  async read({ address, version }) {
-    const object = await getObject(address).catch(failing(address));
-    if (!object) throw new FrameError('gone', `${address} does not exist.`);
-    if (versionFrom(object.etag) !== version) throw superseded(address);
-    return object.bytes;
+  read: (file) => readVersion(file),
+  async view(file) {
+    const { address } = file;
+    const head = await s3
+      .send(new HeadObjectCommand(locate(address)))
+      .catch(ifNoSuchKey)
+      .catch(failing(address));
+    const { ContentLength: size = 0 } = requireVersion(file, head, head?.ETag);
+    return { size, read: (offset, length) => readVersion(file, `bytes=${offset}-${offset + length - 1}`) };
   },
 };

@@ -19,6 +19,8 @@ export interface Source {
   walk(address: string, enter: (folder: string) => boolean): AsyncIterable<Folder>;
   /** The bytes of exactly this version. Throws a `FrameError`. */
   read(file: InputFile): Promise<Buffer>;
+  /** For reading a few pieces of this version, each within its size. Throws a `FrameError`. */
+  view(file: InputFile): Promise<{ size: number; read: (offset: number, length: number) => Promise<Buffer> }>;
 }
 
 export const superseded = (address: string) =>

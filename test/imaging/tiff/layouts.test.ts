@@ -30,9 +30,9 @@ test('gives the stored samples in every layout, depth and compression', async ()
     const { width, height, bands, bits, compression, arrangement } = layout;
     const format = layout.format === 3 && bits !== 32 && bits !== 64 ? 1 : layout.format;
     const predicts = layout.predicted && compression !== 1 && [8, 16, 32, 64].includes(bits);
-    const wrap = format === 2 ? BigInt.asIntN : BigInt.asUintN;
+    const wrap = (value) => (format === 2 ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value));
     const samples = Array.from({ length: width * height * bands }, () =>
-      random() < 0.3 ? 1n : wrap(bits, (word() << 32n) | word()),
+      random() < 0.3 ? 1n : wrap((word() << 32n) | word()),
     );
     const predictor = predicts ? Math.max(format, 2) : 1;
     const page = { ...layout, format, samples, predictor, planar: arrangement === 'planar' };
@@ -44,7 +44,7 @@ test('gives the stored samples in every layout, depth and compression', async ()
     expect(image.type).toBe(['uint', 'int', 'float'][format - 1] + Math.max(8, 2 ** Math.ceil(Math.log2(bits))));
     const Words = bits === 32 ? Uint32Array : BigUint64Array;
     const found = format === 3 ? new Words(image.data.slice().buffer) : image.data;
-    expect(Array.from(found, BigInt).join()).toBe(samples.map((sample) => wrap(bits, sample)).join());
+    expect(Array.from(found, BigInt).join()).toBe(samples.map((sample) => wrap(sample)).join());
   });
   await fc.assert(property, { numRuns: 300 });
 });

@@ -4,6 +4,7 @@ import { splitAlpha } from '../alpha.ts';
 import { pickBands } from '../bands.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { Header, Image, ImageFile } from '../image.ts';
+import { inksToLight } from '../inks.ts';
 import { samplesIn } from '../samples.ts';
 
 /** How a file holds its pixels, before any rotation. */
@@ -22,9 +23,8 @@ function explain(name: string, error: unknown): ImageError {
   return corrupt(name, cause.replace(/[\s.:]+$/, ''));
 }
 
-// A profile would change the samples, and only ink needs one to become light.
-const open = (bytes: Uint8Array, cmyk = false) =>
-  sharp(bytes, { ignoreIcc: !cmyk, autoOrient: true, limitInputPixels: false });
+// A profile would change the samples.
+const open = (bytes: Uint8Array) => sharp(bytes, { ignoreIcc: true, autoOrient: true, limitInputPixels: false });
 
 export const metadataOf = ({ name, bytes }: ImageFile): Promise<Metadata> =>
   open(bytes)
@@ -40,12 +40,14 @@ export async function rotatedHeader(file: ImageFile, { format, bands, type, full
 export async function decodePixels(file: ImageFile, { bands, type, plainGrey, cmyk }: Stored): Promise<Image> {
   const [depth, grey, colour] =
     type === 'uint16' ? (['ushort', 'grey16', 'rgb16'] as const) : (['uchar', 'b-w', 'srgb'] as const);
-  const { data, info } = await open(file.bytes, cmyk)
-    .toColourspace(plainGrey ? grey : colour)
+  const pipeline = open(file.bytes).toColourspace(cmyk ? 'cmyk' : plainGrey ? grey : colour);
+  if (cmyk) pipeline.pipelineColourspace('cmyk');
+  const { data, info } = await pipeline
     .raw({ depth })
     .toBuffer({ resolveWithObject: true })
     .catch((error: unknown) => Promise.reject(explain(file.name, error)));
   const image = { width: info.width, height: info.height, bands: info.channels, data: samplesIn(data, type) };
+  if (cmyk) return inksToLight(image, 255);
   if (image.bands === bands) return image;
   return image.bands % 2 === 0 ? splitAlpha(image, bands) : { ...image, bands, data: pickBands(image, [0]) };
 }

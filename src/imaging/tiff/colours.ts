@@ -3,6 +3,7 @@ import type { Raster } from '../../segmentation/types.ts';
 import { splitAlpha } from '../alpha.ts';
 import { firstBands, pickBands } from '../bands.ts';
 import { corrupt } from '../errors.ts';
+import { inksToLight } from '../inks.ts';
 import { allocate, isFloat, type SampleType } from '../samples.ts';
 import type { Directory } from './directories.ts';
 import { fullScaleOf, nodataOf } from './metadata.ts';
@@ -95,18 +96,9 @@ function whiteIsZero(page: Page, plain: Meaning): Meaning {
   return { ...plain, kind: 'white is zero', nodata, convert };
 }
 
-/** With no profile, as GDAL does it. */
 function cmyk(page: Page, plain: Meaning): Meaning {
   const top = 2 ** page.bits - 1;
-  const convert = (stored: Raster): Raster => {
-    const inks = stored.data as Uint16Array;
-    const data = allocate(page.type, (inks.length / 4) * 3);
-    for (let from = 0, to = 0; from < inks.length; from += 4) {
-      const light = top - (inks[from + 3] as number);
-      for (let ink = from; ink < from + 3; ink++) data[to++] = ((top - (inks[ink] as number)) * light) / top;
-    }
-    return { ...stored, bands: 3, data, valid: validUnless(plain.nodata, stored) };
-  };
+  const convert = (stored: Raster) => ({ ...inksToLight(stored, top), valid: validUnless(plain.nodata, stored) });
   return { ...plain, kind: 'CMYK', bands: 3, nodata: undefined, convert };
 }
 

@@ -1,5 +1,5 @@
 // The library's way to an image: by its path.
-import { open, readdir, readFile, stat } from 'node:fs/promises';
+import { open, readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { type CalibratedImage, calibrate, chooseReferences, type Shade } from './calibration/calibrate.ts';
 import type { Selection } from './calibration/cut.ts';
@@ -7,6 +7,7 @@ import { checkBeforeReading, decodeHeader, decodeImage } from './decode.ts';
 import { ImageError } from './errors.ts';
 import type { FileView, Header, Image } from './image.ts';
 import { type Capture, captureFinder, findCaptures, standsAlone } from './naming.ts';
+import { readWhole, release } from './reused-memory.ts';
 
 async function filesIn(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true });
@@ -37,10 +38,13 @@ async function viewAt(name: string): Promise<FileView> {
 }
 
 async function decodeAt(paths: string[]): Promise<Image> {
-  await checkBeforeReading(await Promise.all(paths.map(viewAt)));
+  const views = await Promise.all(paths.map(viewAt));
+  await checkBeforeReading(views);
   const files = [];
-  for (const name of paths) files.push({ name, bytes: await readFile(name) });
-  return decodeImage(files);
+  for (const view of views) files.push(await readWhole(view));
+  const image = await decodeImage(files);
+  release(files, image);
+  return image;
 }
 
 /**

@@ -54,7 +54,7 @@ function blockPlacer(target: Uint8Array, page: Page): (place: number, blocks: Ui
   const size = sizeOf(page.type);
   const pixelBytes = target.length / (width * height);
   const rowBytes = blockWidth * pixelBytes;
-  const batchRows = Math.ceil(batchBytes / rowBytes);
+  const batchRows = Math.max(1, Math.floor(batchBytes / rowBytes));
   let batch: Uint8Array | undefined;
   return (place, blocks) => {
     const left = (place % blocksAcross(page)) * blockWidth;

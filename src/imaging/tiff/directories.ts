@@ -26,7 +26,10 @@ export class Directory {
   numbers(tag: Tag): number[] {
     const value = this.#value(tag);
     if (typeof value === 'number') return [value];
-    return typeof value === 'object' ? Array.from(value as ArrayLike<number>) : [];
+    const numbers: number[] = [];
+    // Several times as fast as `Array.from`, and there may be an entry for each row of each band.
+    if (typeof value === 'object') (value as number[]).forEach((number) => numbers.push(number));
+    return numbers;
   }
 
   number(tag: Tag): number | undefined {

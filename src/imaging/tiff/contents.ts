@@ -58,6 +58,23 @@ function checkPageCount(name: string, directories: Directory[]): void {
   }
 }
 
+/** Unless told otherwise, tifffile saves an array of (rows, columns, bands) as a page for each row. */
+function checkAxes(name: string, pages: Contents['pages']): void {
+  const [{ directory, width, height }] = pages;
+  const description = directory.text('ImageDescription') ?? '';
+  if (pages.length === 1 || !description.startsWith(`{"shape": [${pages.length}, ${height}, ${width}]`)) return;
+  const axes = /"axes": "(\w+)"/.exec(description)?.[1];
+  const isSlim = 2 * width <= Math.min(pages.length, height);
+  const isSquareSideways = pages.length === height && height !== width && height > 32;
+  if (axes ? axes.startsWith('Y') : isSlim || isSquareSideways) {
+    throw new ImageError(
+      'unsupported',
+      `${name} holds an array of (${pages.length}, ${height}, ${width}) whose pages seem to be rows, not bands. ` +
+        "Give tifffile planarconfig='contig' if the bands come last, or 'separate' if they come first.",
+    );
+  }
+}
+
 export async function readContents(file: FileView): Promise<Contents> {
   const { name } = file;
   const { directories, littleEndian, bigTiff } = await readDirectories(file);
@@ -67,6 +84,7 @@ export async function readContents(file: FileView): Promise<Contents> {
   ) as Contents['pages'];
   for (const directory of directories) checkWhole(file, directory);
   checkPageCount(name, directories);
+  checkAxes(name, pages);
   const masks = directories.filter((directory) => isMask(directory) && !chosen.includes(directory));
   const mask = masks.find((directory) => sizeText(directory) === sizeText(pages[0].directory));
   return { bigTiff, pages, pictures, mask: mask && pageOf(name, mask, littleEndian) };

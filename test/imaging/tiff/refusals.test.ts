@@ -76,6 +76,19 @@ test.each([1, 5, 8, 32773])('a width that disagrees with the data is refused (co
   for (const width of [4, 7]) expect(await outcome(changed({ ImageWidth: [width] }, { compression }))).toBe('corrupt');
 });
 
+test.each([
+  [[8, 9, 3], '', 'unsupported'],
+  [[33, 33, 34], '', 'unsupported'],
+  [[3, 4, 5], ', "axes": "YXC"', 'unsupported'],
+  [[8, 9, 3], ', "axes": "CYX"', 'an image'],
+  [[9, 4, 5], '', 'an image'],
+])("tifffile's array of %j%s, a page for each first index, is %s", async (shape, axes, expected) => {
+  const [count, height, width] = shape;
+  const tags = { ImageDescription: `{"shape": [${shape.join(', ')}]${axes}}` };
+  const pages = Array.from({ length: count }, () => ({ width, height, blocks: [Buffer.alloc(width * height)], tags }));
+  expect(await outcome(tiffOf(pages))).toBe(expected);
+});
+
 test('a failed read is not blamed on the file', async () => {
   const failure = new Error('connection reset');
   await expect(readHeader({ name: 'a.tif', size: 100, read: () => Promise.reject(failure) })).rejects.toBe(failure);

@@ -67,15 +67,16 @@ class ListReader {
   #bases: string[];
   #layout?: Layout;
   readonly #above: string[] = [];
+  #pathlessRows = 0;
 
   constructor(title: string, bases: string[]) {
     this.#title = title;
     this.#bases = bases;
   }
 
-  /** Titles and the like: what stands above the rows, less the header. */
+  /** Titles and the like above the rows, less the header, and rows whose path is empty. */
   get linesPassedOver(): number {
-    return this.#above.length - (this.#layout?.names.length ? 1 : 0);
+    return this.#above.length - (this.#layout?.names.length ? 1 : 0) + this.#pathlessRows;
   }
 
   async read(text: string): Promise<NamedInput | undefined> {
@@ -85,9 +86,9 @@ class ListReader {
     const { separator, pathColumn, names } = this.#layout as Layout;
     const cells = this.#cellsOf(line, separator);
     const path = cells[pathColumn];
-    if (!path) throw new UsageError(`${this.#title} has no path in the row ${JSON.stringify(line)}.`);
+    if (!path) this.#pathlessRows++;
     // Lists that were joined repeat their header.
-    if (path === names[pathColumn]) return undefined;
+    if (!path || path === names[pathColumn]) return undefined;
     const tags = cells.flatMap((cell, column) =>
       cell && column !== pathColumn ? [[this.#tagName(column), cell]] : [],
     );
@@ -175,5 +176,5 @@ export async function* readList(
     yield rows.filter((row) => row !== undefined);
   }
   reader.requireRows();
-  for (let line = 0; line < reader.linesPassedOver; line++) onPassedOver?.("lines above the list's rows");
+  for (let line = 0; line < reader.linesPassedOver; line++) onPassedOver?.('lines of the list without a path');
 }

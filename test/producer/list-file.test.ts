@@ -64,6 +64,13 @@ test('a first row is never taken for a header', async () => {
   expect(await read('images,lot\na.png,7\n')).toEqual([['a.png', { lot: '7' }]]);
 });
 
+test('lines without a path are counted', async () => {
+  const folder = folderWith({ ...images, 'list.csv': 'March\npath,weight\n,g\na.png,7\n' });
+  const passedOver = [];
+  for await (const _ of readList(join(folder, 'list.csv'), folder, (kind) => passedOver.push(kind)));
+  expect(passedOver).toEqual(Array(2).fill('lines of the list without a path'));
+});
+
 test('any tags come back as a spreadsheet wrote them', async () => {
   const folder = folderWith(images);
   const tag = fc
@@ -85,7 +92,6 @@ test("relative paths start at the list's folder or the working folder, whichever
 
 test.each([
   [Buffer.from('a.png\né.png', 'latin1'), 'is not UTF-8 text, at "\uFFFD.png"'],
-  ['path,lot\n,7\n', 'has no path in the row ",7"'],
   ['lot,weight\n7,12\n', 'holds no path of an image'],
   [`path,lot\na.png,"7\n${'a.png,8\n'.repeat(5000)}`, 'Is a quote left open?'],
 ])('a list that cannot be read says why (%#)', (contents, cause) => expect(read(contents)).rejects.toThrow(cause));

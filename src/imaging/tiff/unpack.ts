@@ -42,7 +42,7 @@ export function unpack(page: Page, bytes: Uint8Array, rows: number): Samples {
   const perRow = (page.blockWidth * page.bands) / page.planes;
   const samples = allocate(type, rows * perRow);
   if (isFloat(type)) {
-    unpackFloats(bytes, samples as Float32Array, bits, page.littleEndian || page.predictor === 3);
+    unpackFloats(bytes, samples as Float32Array, bits, page.littleEndian || page.predictor > 1);
     return samples;
   }
   const signed = type.startsWith('int');

@@ -72,6 +72,11 @@ test.each([
   expect(image).toMatchObject({ type: 'float32', samples: values });
 });
 
+test.each([2, 3])('widens big-endian half floats under predictor %i', async (predictor) => {
+  const page = row([0x3c00, 0xc100], { bits: 16, format: 3, compression: 8, predictor });
+  expect((await read(tiffOf([page], { bigEndian: true }))).samples).toEqual([1, -2.5]);
+});
+
 test.each([
   [false, 0x010203],
   [true, 0x030201],

@@ -19,8 +19,13 @@ export function levelCommand({ name, store, recipe }: Run, frame: Frame): string
   for (const [setting, value] of Object.entries(recipe.parameters)) {
     if (setting !== 'regions' && value !== defaults[setting]) words.push(`--${flagOf(setting)}`, String(value));
   }
-  for (const [role, [file]] of Object.entries(recipe.attachments)) {
-    if (file) words.push(`--${role}`, store.addressOf(attachmentKey(name, file)));
+  const { bands, crop, ignoreReferences } = recipe;
+  if (bands) words.push('--bands', bands);
+  if (crop) words.push('--crop', [crop.x, crop.y, crop.width, crop.height].join());
+  if (ignoreReferences) words.push('--ignore-references');
+  for (const [role, [file, ...companions]] of Object.entries(recipe.attachments)) {
+    // The run's copies are named by their contents, under which an ENVI header would not find its data.
+    if (file) words.push(`--${role}`, companions.length > 0 ? file.name : store.addressOf(attachmentKey(name, file)));
   }
   return [...words, '--regions'].map(quoted).join(' ');
 }

@@ -12,7 +12,6 @@ import { outlineOf, isFeed, type Row, toFrameRow } from './watched-run.ts';
 
 const patienceMs = 3000;
 const latestShown = 16;
-const tickMs = 2000;
 // A step of the charts is drawn once its frames have had time to reach the record.
 const recordLagMs = 500;
 
@@ -37,6 +36,8 @@ export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
 
     const { progress, recent, latest } = assess(index);
     const rangeMs = 60_000 * (rangeMinutes.find((minutes) => `${minutes}` === c.req.query('minutes')) ?? 5);
+    // The charts move on every two seconds, and less often over hours, which are more work and show no more for it.
+    const tickMs = Math.min(20_000, rangeMs / 150);
     const now = Math.floor((Date.now() - recordLagMs) / tickMs) * tickMs;
     // The charts of a run that is over end where it did.
     const lastAt = (latest[0]?.finishedAt ?? now) + 1;

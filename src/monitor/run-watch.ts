@@ -17,7 +17,8 @@ export class RunWatch {
   /** Absent for a folder that holds no run. */
   run?: Run;
   readonly #store: Store;
-  #problem?: string;
+  #fileProblem?: string;
+  #recordProblem?: string;
   #newestChunk = '';
   #catchUpAt = 0;
   #index?: WatchedRun;
@@ -45,15 +46,16 @@ export class RunWatch {
   /** Absent for a folder that holds no run. */
   get summary(): RunSummary | undefined {
     const { name, run } = this;
-    if (!run) return this.#problem ? { name, problem: this.#problem } : undefined;
+    const problem = this.#fileProblem ?? this.#recordProblem;
+    if (!run) return problem ? { name, problem } : undefined;
     const progress = this.#known && { ...this.#known.progress };
     if (this.#known && progress?.quietFor !== undefined) progress.quietFor += (Date.now() - this.#known.at) / 1000;
-    return { ...outlineOf(run), progress, problem: this.#problem };
+    return { ...outlineOf(run), progress, problem };
   }
 
   /** Reads `run.json` and finds the record's end, which is cheap for a run of any size. */
   readonly glance = reused(
-    () => this.#glance().catch((error: unknown) => void (this.#problem = messageOf(error))),
+    async () => void (this.#fileProblem = await this.#glance().then(() => undefined, messageOf)),
     () => (this.#index || this.isActive || !this.#newestChunk ? 1000 : 5000),
   );
 
@@ -77,7 +79,7 @@ export class RunWatch {
       const index = await (this.isActive ? this.current() : this.#refresh());
       this.#known = { stamp, at: Date.now(), progress: assess(index).progress };
     } catch (error) {
-      this.#problem = messageOf(error);
+      this.#recordProblem = messageOf(error);
     }
     if (!this.#release) this.#index = undefined;
   }
@@ -88,7 +90,6 @@ export class RunWatch {
     // A run that was deleted and made again has nothing in common with the one that is held.
     if (run?.createdAt !== this.run?.createdAt)
       [this.#index, this.#known, this.#newestChunk] = [undefined, undefined, ''];
-    if (!this.run) this.#problem = undefined;
     this.run = run;
     if (!run) return;
     if (this.#index) Object.assign(this.#index.run, run);
@@ -111,7 +112,7 @@ export class RunWatch {
       const index = this.#index ?? (await WatchedRun.open(this.run as Run));
       await index.refresh();
       await this.#catchUp(index);
-      this.#problem = undefined;
+      this.#recordProblem = undefined;
       this.#index = index;
       return index;
     },

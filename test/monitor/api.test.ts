@@ -61,7 +61,10 @@ describe('the hierarchy', () => {
   });
 
   it('comes with a command that gives the same level in a shell', async () => {
-    const { path } = await segmented('pasted', input, '--method', 'ward', '--mask', mask, '--regions', '4');
+    const white = join(folder, 'white.png');
+    writeFileSync(white, await encodePng(paint(72, 60, 3, (x) => 255 - 2 * x, Uint8Array)));
+    const flags = '--method ward --regions 4 --crop 5,6,60,40 --bands 1,3 --ignore-references'.split(' ');
+    const { path } = await segmented('pasted', input, ...flags, '--mask', mask, '--white', white);
     const script = `segline() { "$NODE" "$BIN" "$@"; }; ${(await monitor.api(path)).levelCommand} 9 --json`;
     const env = { ...process.env, NODE: process.execPath, BIN: bin };
     const [{ result }] = jsonLines(execFileSync('sh', ['-c', script], { env, encoding: 'utf8', stdio: 'pipe' }));

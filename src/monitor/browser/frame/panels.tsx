@@ -53,15 +53,16 @@ function frameMean({ regions, bands }: Result): number[] {
 }
 
 function Spectrum({ result, region: { mean } }: { result: Result; region: Region }) {
-  const { bands, wavelengths, fullScale } = result;
+  const { bands, wavelengths, sourceBands, fullScale } = result;
+  const numberOf = (band: number) => sourceBands?.[band] ?? band + 1;
   if (bands <= 3) {
-    const isColour = bands === 3 && !wavelengths;
+    const isColour = bands === 3 && !wavelengths && !sourceBands;
     const rows = mean.map((value, band) => ({
       name: wavelengths
         ? `${wavelengths[band]} nm`
         : isColour
           ? (['red', 'green', 'blue'][band] as string)
-          : `band ${band + 1}`,
+          : `band ${numberOf(band)}`,
       colour: isColour ? (['bad', 'good', 'busy'][band] as string) : 'chosen',
       share: value / fullScale,
       value: short(value),
@@ -69,7 +70,7 @@ function Spectrum({ result, region: { mean } }: { result: Result; region: Region
     return <Bars rows={rows} />;
   }
   // A header may list its wavelengths in any order.
-  const points = mean.map((_, band) => ({ band, x: wavelengths?.[band] ?? band + 1 })).sort((a, b) => a.x - b.x);
+  const points = mean.map((_, band) => ({ band, x: wavelengths?.[band] ?? numberOf(band) })).sort((a, b) => a.x - b.x);
   const inOrder = (values: number[]) => points.map(({ band }) => values[band] ?? null);
   return (
     <Chart

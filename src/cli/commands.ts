@@ -3,6 +3,7 @@ import type { CommandEntry } from './command.ts';
 /** Every command, in the order of `--help`. Only the one that is called is loaded. */
 export const commands: Record<string, CommandEntry> = {
   run: { summary: 'Segment a set of images, here or through the queue', load: () => import('./run.ts') },
+  feed: { summary: "Follow a conveyor's folder, and take frames by HTTP", load: () => import('./feed.ts') },
   worker: { summary: 'Take frames from the queue and segment them', load: () => import('./worker.ts') },
   runs: { summary: "List a store's runs; follow, pause, resume, cancel or retry one", load: () => import('./runs.ts') },
   export: {

@@ -96,6 +96,13 @@ function referenceIn(name: string): { shade: string; owner: string } | undefined
   return groups && { shade: (groups.shade as string).toLowerCase(), owner: groups.owner ?? '' };
 }
 
+/** What the names of one capture's files have in common, its own references too. Empty for a whole folder's reference. */
+export function familyOf(name: string): string {
+  let stem = name;
+  while (isImageName(stem)) stem = withoutExtension(stem);
+  return referenceIn(`${stem}.hdr`)?.owner ?? stem;
+}
+
 /** Orders `band2` before `band10`, whatever the locale. */
 function inNaturalOrder(images: string[][]): string[][] {
   const keyOf = (name: string) =>

@@ -71,7 +71,10 @@ export interface ResultSummary extends Pick<Result, (typeof summarised)[number]>
   /** Tells which frames have the same wavelengths. */
   wavelengthsHash?: string;
 }
-export type FailureSummary = Pick<Failure, 'id' | 'status' | 'finishedAt' | 'error'>;
+export type FailureSummary = Pick<Failure, 'id' | 'status' | 'finishedAt' | 'error'> & {
+  /** Of an early job. It is not in the store: the feed submits the frame again once its files have settled. */
+  isTentative?: boolean;
+};
 /** How a frame ended. */
 export type Outcome = ResultSummary | FailureSummary;
 

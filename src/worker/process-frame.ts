@@ -88,6 +88,11 @@ export async function processFrame(job: Job, context: FrameContext, hooks: Frame
 
   const segmented = await segmentInPool(job, context, hooks);
   if (segmented instanceof FrameError) {
+    const { code, message } = segmented;
+    if (job.isEarly && /^(truncated|corrupt|unsupported|unreadable)$/.test(code)) {
+      const finishedAt = new Date().toISOString();
+      return { id: frame.id, status: 'failed', finishedAt, error: { code, message }, isTentative: true };
+    }
     const outcome = await patiently(() => publishFailure(store, run, frame, segmented));
     context.observe?.(job, outcome);
     return outcome;

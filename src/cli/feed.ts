@@ -1,0 +1,122 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { storeAttachments } from '../producer/attachments.ts';
+import { ownFolders } from '../producer/batches.ts';
+import { Feed } from '../producer/feed/feed.ts';
+import { mqttReceiver, webhookReceiver } from '../producer/feed/receivers.ts';
+import { findRun, openRun, type Run } from '../runs/run-file.ts';
+import { isS3, toAddress } from '../shared/address.ts';
+import { statusOf, UsageError } from '../shared/errors.ts';
+import { createLog, type Log } from '../shared/log.ts';
+import { Outages } from '../shared/outage.ts';
+import type { Settings } from '../shared/resolve-settings.ts';
+import { fileSource } from '../shared/sources/files.ts';
+import { openStore } from '../shared/stores/open.ts';
+import { defineCommand } from './command.ts';
+import { openDispatcher } from './dispatch.ts';
+import { feedSettings } from './feed-settings.ts';
+import { type Plan, planRun } from './recipe.ts';
+import { stopSignal } from './signals.ts';
+
+type FeedSettings = Settings<typeof feedSettings>;
+
+async function requireFolder(typed: string): Promise<string> {
+  const folder = toAddress(typed);
+  if (isS3(folder)) throw new UsageError('A feed follows a folder of this machine. For S3, use "segline run".');
+  if ((await fileSource.kindOf(folder)) === 'folder') return folder;
+  throw new UsageError(`${folder} is no folder. Make it, or mount the share, before the feed starts.`);
+}
+
+/** After a power cut the feed may be up before its S3 server, which it waits for. A refusal ends it. */
+async function openFeedRun(out: string, { name, recipe, attachments }: Plan, outages: Outages): Promise<Run> {
+  const store = await openStore(out);
+  const answers = () =>
+    findRun(store, name).catch((error: unknown) => {
+      if ((statusOf(error) ?? 500) >= 500) throw error;
+    });
+  if (isS3(store.address)) await outages.waitOut(store.address, answers);
+  const run = await openRun(store, name, recipe);
+  await storeAttachments(store, name, attachments);
+  return run;
+}
+
+async function openReceivers({ webhook, mqtt, mqttTopic, line }: FeedSettings) {
+  return [
+    ...(webhook ? [webhookReceiver(webhook)] : []),
+    ...(mqtt ? [await mqttReceiver(mqtt, mqttTopic ?? `segline/${line}/frames`)] : []),
+  ];
+}
+
+async function untilPausedOrCancelled({ store, name }: Run, log: Log): Promise<void> {
+  for (;;) {
+    await sleep(2000);
+    const run = await findRun(store, name).catch(() => undefined);
+    if (run && run.state !== 'active') return log.info({}, `The run was ${run.state}, so the feed stops`);
+  }
+}
+
+export default defineCommand({
+  arguments: { '<folder>': 'where the camera writes, with any subfolders' },
+  settings: feedSettings,
+  examples: [
+    'segline feed /camera --out results',
+    'segline feed /camera --out results --line oranges --deadline 5s --mqtt mqtt://broker',
+    'segline feed /mnt/cubes --out s3://results --redis redis://queue:6379 --webhook http://sorter/frames',
+  ],
+
+  async action(settings, [typed = '']) {
+    const [folder, plan, log] = [
+      await requireFolder(typed),
+      await planRun(settings),
+      await createLog(settings.logLevel),
+    ];
+    const [metrics, { requireTokenBeyondLoopback, startServer }, { createPage }, { feedRoutes }] = await Promise.all([
+      import('../shared/metrics.ts'),
+      import('../shared/server.ts'),
+      import('../monitor/page.ts'),
+      import('../producer/feed/routes.ts'),
+    ]);
+    requireTokenBeyondLoopback(settings);
+    const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
+    const outages = new Outages(log, signal);
+    const run = await openFeedRun(settings.out, plan, outages);
+
+    const registry = metrics.createRegistry();
+    const observe = metrics.createFrameMetrics(registry, settings.line);
+    const dispatcher = openDispatcher(settings, { log, outages, observe });
+    const dispatcherFailure = dispatcher.then(() => new Promise<never>(() => {}));
+    dispatcherFailure.catch(() => {});
+    const attached = [...plan.attachments.values()].flat().map((file) => file.address);
+    const feed = new Feed({
+      ...settings,
+      folder,
+      run,
+      log,
+      outages,
+      observe,
+      dispatcher,
+      receivers: await openReceivers(settings),
+      excluded: new Set([...ownFolders(run), ...attached]),
+      settleMs: settings.settle * 1000,
+      patienceMs: Math.max(settings.patience, settings.settle) * 1000,
+      pollMs: settings.poll * 1000,
+      deadlineMs: settings.deadline && settings.deadline * 1000,
+    });
+    metrics.watchBacklog(registry, settings.line, () => feed.intake.backlog());
+
+    const page = createPage({ store: run.store, run: run.name });
+    const problems = () =>
+      [outages.ongoing && 'the store is away', feed.folderProblem].filter((text) => typeof text === 'string');
+    const routes = feedRoutes(feed).route('/', page.routes);
+    const { url } = await startServer({ ...settings, registry, problems, routes });
+    await feed.start();
+    log.info({ url, run: run.name }, `Following ${folder}. The page is at ${url}`);
+
+    const stopped = Promise.race([signal.aborted || once(signal, 'abort'), untilPausedOrCancelled(run, log)]);
+    await Promise.race([stopped, dispatcherFailure, feed.catchUp().then(() => stopped)]);
+    await feed.stop();
+    page.close();
+    // All is written down, but a connection to Redis or a receiver may still be trying.
+    process.exit(0);
+  },
+});

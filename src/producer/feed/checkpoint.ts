@@ -1,0 +1,38 @@
+// Spares a feed that starts again the reading of weeks of record.
+import type { Run } from '../../runs/run-file.ts';
+import { RunIndex } from '../../runs/run-index.ts';
+import { pathWithin } from '../../shared/address.ts';
+import type { Frame } from '../../shared/frame.ts';
+import { feedIdOf, Shelf } from './files.ts';
+import { markOf } from './hot-folder.ts';
+
+export interface Checkpoint {
+  /** In milliseconds since 1970. Each frame that was listed before has its outcome in the record. */
+  since: number;
+  /** Of the files that were in the folder and part of a frame. */
+  marks: string[];
+}
+
+// The clock may have been set back meanwhile.
+const clockSlackMs = 120_000;
+
+const checkpointsOf = ({ store, name }: Run) => new Shelf<Checkpoint>(store, `${name}/feeds`);
+
+export const saveCheckpoint = (run: Run, folder: string, checkpoint: Checkpoint) =>
+  checkpointsOf(run).put(feedIdOf(folder), checkpoint);
+
+/** The marks of the folder's files that were taken before, and its frames that have no outcome yet. */
+export async function recall(run: Run, folder: string): Promise<{ known: Set<string>; unfinished: Frame[] }> {
+  const checkpoint = await checkpointsOf(run).get(feedIdOf(folder));
+  const index = new RunIndex(run, checkpoint ? checkpoint.since - clockSlackMs : 0);
+  await index.refresh();
+  const known = new Set(checkpoint?.marks);
+  const unfinished: Frame[] = [];
+  for (const { frame, outcome } of index.entries.values()) {
+    const { files, white = [], dark = [] } = frame;
+    if (pathWithin(folder, files[0]?.address ?? '') === undefined) continue;
+    for (const file of [...files, ...white, ...dark]) known.add(markOf(file));
+    if (!outcome) unfinished.push(frame);
+  }
+  return { known, unfinished };
+}

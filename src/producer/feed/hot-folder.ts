@@ -1,0 +1,181 @@
+// Turns the changes in a tree of folders into frames, each once its files are whole.
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { familyOf, findCaptures } from '../../imaging/naming.ts';
+import { nameOf, parentOf, pathWithin } from '../../shared/address.ts';
+import { createFrame, type Frame, type InputFile } from '../../shared/frame.ts';
+import type { Job } from '../../shared/job.ts';
+import { inBatches } from '../../shared/streams.ts';
+import { addressOf, asInput, keepRecent, type SeenFile, SeenFolder } from './seen.ts';
+import { filesOf, ownFilesOf, type SeenCapture, Stillness, type StillnessOptions } from './stillness.ts';
+import { Tree, type TreeOptions } from './tree.ts';
+
+export interface HotFolderOptions extends StillnessOptions, Omit<TreeOptions, 'onChange' | 'onLoss'> {
+  folder: string;
+  /** It takes nothing, and only knows the names. */
+  postedOnly: boolean;
+  hasRoom(kind: Job['kind']): boolean;
+  /** `stillMs`: for how long its files have not changed. */
+  take(frame: Frame, kind: Job['kind'], stillMs: number): void;
+}
+
+const roomCheckMs = 2000;
+const postsExpectedForMs = 60_000;
+const postWaitMs = 1000;
+
+/** Stands for one version of one file. */
+export const markOf = ({ address, version }: InputFile) => `${version} ${address}`;
+
+export class HotFolder {
+  readonly #options: HotFolderOptions;
+  readonly #tree: Tree;
+  readonly #stillness: Stillness;
+  readonly #timers = new Map<SeenFile, NodeJS.Timeout>();
+  readonly #lastAddresses = new Map<number, string>();
+  /** Frames whose files went before they were taken, unless it turns out that they were only renamed. */
+  readonly #losses = new Set<() => void>();
+  #postsExpectedUntil = 0;
+  #isStopped = false;
+
+  constructor(options: HotFolderOptions) {
+    this.#options = options;
+    this.#stillness = new Stillness(options);
+    const root = new SeenFolder(options.folder, options.stack ? () => 'stack' : familyOf);
+    const onChange = (file: SeenFile) => {
+      keepRecent(this.#lastAddresses, 10_000, file.identity, addressOf(file));
+      // By then any event of a write that is under way has been heard.
+      void nextTurn().then(() => this.#consider(file));
+    };
+    this.#tree = new Tree(root, { ...options, onChange, onLoss: (file) => this.#onLoss(file) });
+  }
+
+  get problem(): string | undefined {
+    return this.#tree.problem;
+  }
+
+  start = () => this.#tree.start();
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#tree.stop();
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    for (const report of this.#losses) report();
+  }
+
+  /** Takes the files that were there at the start, but for those whose marks are known. */
+  async takeOld(known: Set<string>): Promise<void> {
+    if (this.#options.postedOnly) return;
+    const old = [...this.#tree.root.everyFile()].filter((file) => file.isOld);
+    const untaken: SeenFile[] = [];
+    for (const files of inBatches(old, 32)) {
+      await this.#lookAt(files.filter((file) => !file.version));
+      if (this.#isStopped) return;
+      for (const file of files) if (file.isOld && !known.has(markOf(asInput(file)))) untaken.push(file);
+    }
+    for (const file of untaken) file.isTaken = false;
+    for (const file of untaken) {
+      while (!this.#options.hasRoom('archive') && !this.#isStopped) await sleep(roomCheckMs);
+      await this.#consider(file);
+    }
+  }
+
+  /** Of the files that are in the folder now and part of a frame. */
+  takenMarks(): string[] {
+    if (this.#options.postedOnly) return [];
+    return [...this.#tree.root.everyFile()].filter((file) => file.isTaken).map((file) => markOf(asInput(file)));
+  }
+
+  /** A line that posts tags does so just after each file, so for a while files leave their posts time to come first. */
+  expectPosts(): void {
+    this.#postsExpectedUntil = performance.now() + postsExpectedForMs;
+  }
+
+  /** The names beside a file that may belong to its capture. */
+  namesBeside(address: string): string[] {
+    const path = pathWithin(this.#options.folder, parentOf(address))?.split('/') ?? [];
+    const folder = path.reduce<SeenFolder | undefined>((above, name) => above?.folders.get(name), this.#tree.root);
+    return folder?.relativesOf(nameOf(address)).map(({ name }) => name) ?? [];
+  }
+
+  #lookAt = (files: SeenFile[]) => Promise.all(files.map((file) => this.#tree.look(file.folder, file.name)));
+
+  /** The captures that this file is part of, and that have not been taken as they are. */
+  #untakenCapturesOf(file: SeenFile): SeenCapture[] {
+    if (this.#options.postedOnly) return [];
+    const { folder } = file;
+    const names = folder.relativesOf(file.name).map(({ name }) => name);
+    const seen = (some: string[]) => some.map((name) => folder.files.get(name)) as SeenCapture['files'];
+    return findCaptures(names, { stack: this.#options.stack !== undefined })
+      .captures.map(({ files, white, dark }) => ({
+        files: seen(files),
+        white: white && seen(white),
+        dark: dark && seen(dark),
+      }))
+      .filter((capture) => filesOf(capture).includes(file) && ownFilesOf(capture).some((own) => !own.isTaken));
+  }
+
+  async #consider(file: SeenFile): Promise<void> {
+    // A reference for the whole folder may be what other captures are waiting for.
+    const waiting = file.folder.familyOf(file.name) === '' ? [...this.#timers.keys()] : [];
+    for (const main of waiting) if (main.folder === file.folder && main !== file) this.#considerIn(0, main);
+    for (const capture of this.#untakenCapturesOf(file)) await this.#takeIfWhole(capture);
+  }
+
+  #considerIn(ms: number, main: SeenFile): void {
+    clearTimeout(this.#timers.get(main));
+    const consider = async () => {
+      this.#timers.delete(main);
+      // Without events, only a look shows that nothing was written meanwhile.
+      await this.#lookAt(this.#untakenCapturesOf(main).flatMap(filesOf));
+      await this.#consider(main);
+    };
+    if (this.#isStopped) return;
+    this.#timers.set(
+      main,
+      setTimeout(() => void consider(), Math.ceil(ms)),
+    );
+  }
+
+  async #takeIfWhole(capture: SeenCapture): Promise<void> {
+    const [[main], files] = [capture.files, filesOf(capture)];
+    await this.#lookAt(files.filter((file) => !file.version));
+    const stateOf = (some: SeenFile[]) => some.map(({ name, version, arrival }) => name + version + arrival).join('/');
+    const judged = stateOf(files);
+    const forPostMs = performance.now() < this.#postsExpectedUntil ? postWaitMs : 0;
+    const neededMs = Math.max(forPostMs, await this.#stillness.neededMs(capture));
+    const [now] = this.#untakenCapturesOf(main);
+    if (!now || this.#isStopped) return;
+    if (stateOf(filesOf(now)) !== judged) return this.#considerIn(0, main);
+
+    const own = ownFilesOf(capture);
+    const stillMs = performance.now() - Math.max(...files.map((file) => file.changedAt));
+    const kind = own.every((file) => file.isOld) ? 'archive' : 'live';
+    if (stillMs < neededMs) return this.#considerIn(neededMs - stillMs, main);
+    if (!this.#options.hasRoom(kind)) return this.#considerIn(roomCheckMs, main);
+    // The bands of a stack that fails for want of others are still to be part of a frame.
+    const isShort = capture.files.length < (this.#options.stack ?? 0);
+    for (const file of isShort ? [] : files) file.isTaken = true;
+    this.#stillness.learnFrom(capture);
+    this.#options.take(this.#frameOf(capture), kind, stillMs);
+  }
+
+  #onLoss(file: SeenFile): void {
+    if (file.isTaken || file.size === 0) return;
+    const capture = this.#untakenCapturesOf(file).find(({ files }) => files.includes(file));
+    // Where a part of a capture is replaced, the capture as a whole is still to come.
+    if (capture?.files[0] !== file) return;
+    const frame = this.#frameOf(capture);
+    const report = () => {
+      const isRenamed = (this.#lastAddresses.get(file.identity) ?? addressOf(file)) !== addressOf(file);
+      if (this.#losses.delete(report) && !isRenamed) this.#options.take(frame, 'live', Number.POSITIVE_INFINITY);
+    };
+    this.#losses.add(report);
+    setTimeout(report, this.#options.settleMs + 2 * this.#options.pollMs);
+  }
+
+  #frameOf({ files, white, dark }: SeenCapture): Frame {
+    const input = this.#options.stack ? files[0].folder.address : addressOf(files[0]);
+    const name = pathWithin(this.#options.folder, input) ?? nameOf(input);
+    const references = { white: white?.map(asInput), dark: dark?.map(asInput) };
+    return createFrame({ input, name, files: files.map(asInput), ...references, tags: {} });
+  }
+}

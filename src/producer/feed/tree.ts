@@ -1,0 +1,256 @@
+// Keeps up with a tree of folders: by events where the file system gives them, and always by polling.
+import { type FSWatcher, lstat, type Stats, stat, watch } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isHidden } from '../../imaging/naming.ts';
+import { childOf } from '../../shared/address.ts';
+import { codeOf, messageOf } from '../../shared/errors.ts';
+import type { Log } from '../../shared/log.ts';
+import { versionFrom } from '../../shared/sources/files.ts';
+import { inBatches } from '../../shared/streams.ts';
+import { addressOf, keepRecent, type SeenFile, SeenFolder } from './seen.ts';
+
+export interface TreeOptions {
+  pollMs: number;
+  pollOnly: boolean;
+  /** Files and folders to leave out. */
+  excluded: Set<string>;
+  log: Log;
+  onChange(file: SeenFile): void;
+  /** The file is gone or replaced. It is still in its folder during the call. */
+  onLoss(file: SeenFile): void;
+}
+
+// Each poll looks at what changed last, and at the next few of all the rest, so its cost is the same in any tree.
+const perPoll = { recentFiles: 32, recentFolders: 16, files: 64, folders: 32 };
+const watchedFolders = 1000;
+// Listing a folder costs about a microsecond a name, so this rest keeps it to a few per cent of a core.
+const restMsPerName = 0.05;
+// A folder's time can be this coarse, so a change may hide behind a time that was already seen.
+const coarseTimeMs = 2500;
+// Some shares never change a folder's time.
+const restsBeforeListingAnyway = 100;
+
+/** `null` where nothing is, and `undefined` where the file system does not say. */
+const inspect = (path: string, how = stat) =>
+  new Promise<Stats | null | undefined>((done) =>
+    how(path, (error, stats) => done(error ? (/^(ENOENT|ENOTDIR)$/.test(error.code ?? '') ? null : undefined) : stats)),
+  );
+
+/** Gives the next few at each call, and starts again after the last. */
+function rotation<Item>(all: () => Iterator<Item>, count: number): () => Item[] {
+  let items = all();
+  return () => {
+    const some: Item[] = [];
+    while (some.length < count) {
+      const next = items.next();
+      if (next.done) {
+        items = all();
+        break;
+      }
+      some.push(next.value);
+    }
+    return some;
+  };
+}
+
+export class Tree {
+  readonly root: SeenFolder;
+  /** Why the top folder cannot be listed just now. */
+  problem?: string;
+  readonly #options: TreeOptions;
+  readonly #recentFiles = new Map<string, SeenFile>();
+  readonly #recentFolders = new Map<SeenFolder, FSWatcher | undefined>();
+  readonly #unlistable = new WeakSet<SeenFolder>();
+  /** By address, the last event that no look has dealt with yet. */
+  readonly #events = new Map<string, string>();
+  readonly #looks = new Map<string, Promise<void>>();
+  #isStopped = false;
+
+  constructor(root: SeenFolder, options: TreeOptions) {
+    this.root = root;
+    this.#options = options;
+  }
+
+  /** Resolves once the names of the old files are known. */
+  async start(): Promise<void> {
+    await this.#enter(this.root, true);
+    void this.#poll();
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    for (const watcher of this.#recentFolders.values()) watcher?.close();
+  }
+
+  /** Brings one name up to date. Looks at one name take turns, so that an older answer never follows a newer. */
+  look(folder: SeenFolder, name: string): Promise<void> {
+    const address = childOf(folder.address, name);
+    const lookNow = async () => {
+      const hadEvent = this.#events.has(address);
+      await this.#update(folder, name, await inspect(address), hadEvent);
+      if (this.#looks.get(address) !== look) return;
+      this.#looks.delete(address);
+      this.#events.delete(address);
+    };
+    const look: Promise<void> = this.#looks.get(address)?.then(lookNow) ?? lookNow();
+    this.#looks.set(address, look);
+    return look;
+  }
+
+  #isWanted(folder: SeenFolder, name: string): boolean {
+    return !isHidden(name) && !this.#options.excluded.has(childOf(folder.address, name));
+  }
+
+  #onEvent(folder: SeenFolder, event: string, name: string | null): void {
+    if (!name || !this.#isWanted(folder, name)) return;
+    const file = folder.files.get(name);
+    if (file && event === 'change') file.arrival = 'written';
+    this.#events.set(childOf(folder.address, name), event);
+    void this.look(folder, name);
+  }
+
+  async #update(folder: SeenFolder, name: string, stats: Stats | null | undefined, hadEvent: boolean): Promise<void> {
+    if (stats === undefined || this.#isStopped) return;
+    const [file, below] = [folder.files.get(name), folder.folders.get(name)];
+    if (file && !stats?.isFile()) this.#lose(file);
+    if (below && !stats?.isDirectory()) this.#leave(below, name);
+    if (stats?.isFile()) return this.#updateFile(folder, name, stats, hadEvent);
+    if (!stats?.isDirectory()) return;
+    if (below) return this.#check(below);
+    // A link to a folder can lead in a circle.
+    if ((await inspect(childOf(folder.address, name), lstat))?.isDirectory())
+      await this.#enterBelow(folder, name, false);
+  }
+
+  #updateFile(folder: SeenFolder, name: string, stats: Stats, hadEvent: boolean): void {
+    const [version, identity] = [versionFrom(stats), stats.ino + stats.birthtimeMs];
+    let file = folder.files.get(name);
+    if (file?.version === version) return;
+    const isFirstSight = !file?.version || file.identity !== identity;
+    if (file?.version && (isFirstSight || stats.size < file.size)) {
+      this.#lose(file);
+      file = undefined;
+    }
+    file ??= folder.add(name, false);
+    Object.assign(file, { version, identity, size: stats.size, changedAt: performance.now() });
+    if (file.isOld && isFirstSight && !hadEvent) return;
+
+    // macOS reports the writes to a new file as renames too.
+    const isRenamed = this.#events.get(addressOf(file)) === 'rename' && process.platform !== 'darwin';
+    const isClosed = isFirstSight && (stats.ctimeMs > stats.mtimeMs || stats.ctimeMs <= folder.placedAt);
+    file.arrival = isRenamed ? 'renamed' : isClosed ? 'closed' : 'written';
+    file.isOld = file.isTaken = false;
+    keepRecent(this.#recentFiles, perPoll.recentFiles, addressOf(file), file);
+    this.#keepWatching(folder);
+    this.#options.onChange(file);
+  }
+
+  #lose(file: SeenFile): void {
+    this.#options.onLoss(file);
+    this.#recentFiles.delete(addressOf(file));
+    file.folder.remove(file);
+  }
+
+  #leave(top: SeenFolder, name: string): void {
+    top.parent?.folders.delete(name);
+    for (const file of top.everyFile()) this.#lose(file);
+    for (const folder of top.everyFolder()) this.#unwatch(folder);
+  }
+
+  async #enterBelow(parent: SeenFolder, name: string, isOld: boolean): Promise<void> {
+    if (parent.folders.has(name)) return;
+    const folder = new SeenFolder(childOf(parent.address, name), parent.familyOf, parent);
+    parent.folders.set(name, folder);
+    await this.#enter(folder, isOld);
+  }
+
+  async #enter(folder: SeenFolder, isOld: boolean): Promise<void> {
+    const stats = await inspect(folder.address);
+    const isPlaced = stats && stats.ctimeMs > stats.mtimeMs;
+    if (!isOld) folder.placedAt = Math.max(folder.parent?.placedAt ?? 0, isPlaced ? stats.ctimeMs : 0);
+    folder.stamp = { value: stats?.mtimeMs ?? 0, seenAt: performance.now() };
+    folder.inode = stats?.ino;
+    this.#keepWatching(folder);
+    await this.#list(folder, isOld);
+  }
+
+  /** Watches are few on some systems, so they go to the folders that were busy last. */
+  #keepWatching(folder: SeenFolder): void {
+    let watcher = this.#recentFolders.get(folder);
+    try {
+      if (!this.#options.pollOnly && !this.#isStopped) {
+        watcher ??= watch(folder.address, (event, name) => this.#onEvent(folder, event, name));
+        if (watcher.listenerCount('error') === 0) watcher.on('error', () => this.#unwatch(folder));
+      }
+    } catch (error) {
+      this.#options.log.debug({}, `${folder.address} gives no events, and is only polled: ${messageOf(error)}`);
+    }
+    keepRecent(this.#recentFolders, watchedFolders, folder, watcher)?.close();
+    if (folder.parent) this.#keepWatching(folder.parent);
+  }
+
+  #unwatch(folder: SeenFolder): void {
+    this.#recentFolders.get(folder)?.close();
+    this.#recentFolders.delete(folder);
+  }
+
+  async #list(folder: SeenFolder, isOld = false): Promise<void> {
+    folder.listedAt = performance.now();
+    const entries = await readdir(folder.address, { withFileTypes: true }).catch((error: unknown) => {
+      const problem = `${folder.address} cannot be listed: ${messageOf(error)}`;
+      if (folder === this.root) this.problem = problem;
+      else if (codeOf(error) === 'ENOENT') return;
+      if (!this.#unlistable.has(folder)) this.#options.log.warn({}, problem);
+      this.#unlistable.add(folder);
+    });
+    if (!entries) return;
+    this.#unlistable.delete(folder);
+    if (folder === this.root) this.problem = undefined;
+
+    const isKnown = (name: string) => folder.files.has(name) || folder.folders.has(name);
+    const unknown = entries.filter(({ name }) => !isKnown(name));
+    const changed: string[] = [];
+    if (entries.length - unknown.length < folder.files.size + folder.folders.size) {
+      const present = new Set(entries.map(({ name }) => name));
+      for (const name of [...folder.files.keys(), ...folder.folders.keys()]) if (!present.has(name)) changed.push(name);
+    }
+    for (const entry of unknown) {
+      if (!this.#isWanted(folder, entry.name) || isKnown(entry.name)) continue;
+      if (!isOld) changed.push(entry.name);
+      else if (entry.isDirectory()) await this.#enterBelow(folder, entry.name, true);
+      else folder.add(entry.name, true);
+    }
+    for (const names of inBatches(changed, 64)) await Promise.all(names.map((name) => this.look(folder, name)));
+  }
+
+  /** Lists a folder again if it may have changed, and has had its rest. */
+  async #check(folder: SeenFolder): Promise<void> {
+    const restMs = (folder.files.size + folder.folders.size) * restMsPerName;
+    const sinceListing = performance.now() - folder.listedAt;
+    if (sinceListing < restMs) return;
+    const stats = await inspect(folder.address);
+    // A folder that was made or mounted anew is not the one that is watched.
+    if (stats?.ino !== folder.inode) this.#unwatch(folder);
+    folder.inode = stats?.ino;
+    if (stats?.mtimeMs !== folder.stamp.value) {
+      folder.stamp = { value: stats?.mtimeMs ?? 0, seenAt: performance.now() };
+      if (stats) this.#keepWatching(folder);
+    }
+    const isOverdue = sinceListing > restsBeforeListingAnyway * Math.max(restMs, this.#options.pollMs);
+    if (isOverdue || folder.listedAt < folder.stamp.seenAt + coarseTimeMs) await this.#list(folder);
+  }
+
+  async #poll(): Promise<void> {
+    const nextFolders = rotation(() => this.root.everyFolder(), perPoll.folders);
+    const nextFiles = rotation(() => this.root.everyFile(), perPoll.files);
+    while (!this.#isStopped) {
+      await sleep(this.#options.pollMs);
+      const recent = [...this.#recentFolders.keys()].slice(-perPoll.recentFolders);
+      const folders = new Set([this.root, ...recent, ...nextFolders()]);
+      const files = new Set([...this.#recentFiles.values(), ...nextFiles()]);
+      await Promise.all([...folders].map((folder) => this.#check(folder)));
+      await Promise.all([...files].map((file) => this.look(file.folder, file.name)));
+    }
+  }
+}

@@ -6,7 +6,8 @@
 #   docker compose --profile demo up
 name: segline
 
-x-s3-keys: &s3-keys # These defaults open nothing beyond loopback. Set your own in .env before you publish a port more widely.
+# These defaults open nothing beyond loopback. Set your own in .env before you publish a port more widely.
+x-s3-keys: &s3-keys
   AWS_ACCESS_KEY_ID: ${S3_ACCESS_KEY:-segline}
   AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:-segline-local}
 

@@ -16,6 +16,7 @@ import {
   archiveOf,
   archivePath,
   countLines,
+  cpuMs,
   newStore,
   peakMegabytes,
   simulatedFrames,
@@ -36,9 +37,14 @@ async function withKills(): Promise<void> {
   const words = ['run', archive, '--out', out, '--run', 'night', '--redis', server.url, '--json'];
   const workers = await Promise.all([startWorker(server.url), startWorker(server.url)]);
   let peak = 0;
+  const producerCpu = new Map<number, number>();
   function startProducer(killAt: number, victim?) {
     const producer = startSegline(words);
-    const sampler = setInterval(() => (peak = Math.max(peak, peakMegabytes(producer.child.pid))), 50);
+    const sampler = setInterval(() => {
+      const { pid } = producer.child;
+      peak = Math.max(peak, peakMegabytes(pid));
+      producerCpu.set(pid, cpuMs(pid) || producerCpu.get(pid));
+    }, 50);
     countLines(producer, (lines) => lines > killAt && (victim ?? producer).child.kill('SIGKILL'));
     return producer.ended.finally(() => clearInterval(sampler));
   }
@@ -46,6 +52,9 @@ async function withKills(): Promise<void> {
   const replacement = workers[0].ended.then(() => startWorker(server.url));
   const lines = jsonLines((await startProducer((2 * count) / 3, workers[0])).stdout);
   for (const worker of [workers[1], await replacement]) await worker.stop();
+
+  row('CPU a frame in the producer, ms', [...producerCpu.values()].reduce((a, b) => a + b) / count, 'none');
+  row('CPU a frame in Redis, ms', cpuMs(server.pid) / count, 'none');
 
   const started = performance.now();
   await startProducer(count);

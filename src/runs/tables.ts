@@ -81,7 +81,7 @@ async function requireResult({ store, name }: Run, { frame }: Entry) {
   );
 }
 
-const bandSetOf = ({ bands, wavelengthsHash }: ResultSummary) => wavelengthsHash ?? bands;
+const bandSetOf = ({ bands, bandsHash }: ResultSummary) => bandsHash ?? bands;
 
 /** A column for each wavelength or, for frames that name none, each band. It reads one result for each set of them. */
 async function spectrumColumns(run: Run, entries: Entry[]) {
@@ -90,15 +90,16 @@ async function spectrumColumns(run: Run, entries: Entry[]) {
   for (const entry of entries) {
     const bandSet = bandSetOf(entry.outcome as ResultSummary);
     if (namesByBandSet.has(bandSet)) continue;
-    const { bands, wavelengths } = await requireResult(run, entry);
+    const { bands, wavelengths, sourceBands } = await requireResult(run, entry);
     const names = new Set<string>();
     for (let band = 0; band < bands; band++) {
       const wavelength = wavelengths?.[band];
-      const plain = wavelength === undefined ? `mean_band${band + 1}` : `mean_${Number(wavelength.toFixed(3))}nm`;
+      const number = sourceBands?.[band] ?? band + 1;
+      const plain = wavelength === undefined ? `mean_band${number}` : `mean_${Number(wavelength.toFixed(3))}nm`;
       // Two detectors of one camera can share a wavelength.
-      const name = names.has(plain) ? `${plain}_band${band + 1}` : plain;
+      const name = names.has(plain) ? `${plain}_band${number}` : plain;
       names.add(name);
-      order.set(name, wavelength ?? band - mostColumns);
+      order.set(name, wavelength ?? number - mostColumns);
     }
     namesByBandSet.set(bandSet, [...names]);
     if (order.size > mostColumns)

@@ -68,8 +68,8 @@ const summarised = [
 ] as const;
 
 export interface ResultSummary extends Pick<Result, (typeof summarised)[number]> {
-  /** Tells which frames have the same wavelengths. */
-  wavelengthsHash?: string;
+  /** Tells which frames have the same `wavelengths`, or else `sourceBands`. */
+  bandsHash?: string;
 }
 export type FailureSummary = Pick<Failure, 'id' | 'status' | 'finishedAt' | 'error'> & {
   /** Of an early job. It is not in the store: the feed submits the frame again once its files have settled. */
@@ -81,9 +81,10 @@ export type Outcome = ResultSummary | FailureSummary;
 export const hasResult = (outcome?: Outcome): outcome is ResultSummary =>
   outcome?.status === 'accepted' || outcome?.status === 'discarded';
 
-export function summariseResult(result: ResultSummary & Pick<Result, 'wavelengths'>): ResultSummary {
+export function summariseResult(result: ResultSummary & Pick<Result, 'wavelengths' | 'sourceBands'>): ResultSummary {
   const summary = Object.fromEntries(summarised.map((field) => [field, result[field]])) as unknown as ResultSummary;
-  return result.wavelengths ? { ...summary, wavelengthsHash: hashOf(result.wavelengths, 12) } : summary;
+  const bands = result.wavelengths ?? result.sourceBands;
+  return bands ? { ...summary, bandsHash: hashOf(bands, 12) } : summary;
 }
 
 const summariseFailure = ({ id, status, finishedAt, error }: Failure) => ({ id, status, finishedAt, error });

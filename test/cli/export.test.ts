@@ -45,6 +45,12 @@ test('a table of regions has a column for each wavelength of each camera', async
   ]);
 });
 
+test('bands without wavelengths keep their numbers in the input', async () => {
+  const command = inStore(folderWith(await numberedPngs(1)));
+  await command('run', 'in', '--run', 'a', '--bands', '1,3');
+  expect(await command('export', 'a', '--rows', 'regions')).toMatch(/neighbourCount,mean_band1,mean_band3\n/);
+});
+
 test('a comparison puts the most changed frames first, and those that one run lacks last', async () => {
   const command = inStore(folderWith({ ...(await numberedPngs(4)), 'extra.png': await smallPng() }));
   await Promise.all([

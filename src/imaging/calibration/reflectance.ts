@@ -30,12 +30,13 @@ export function subtractDark(image: Image, dark: Float32Array): Image {
   const type = typeOf(samples);
   const data = allocate(type, samples.length) as Numbers;
   const range = 2 ** (8 * data.BYTES_PER_ELEMENT);
-  const lowest = type.startsWith('uint') ? 0 : -range / 2;
-  const isWhole = !isFloat(type);
-  for (let start = 0; start < data.length; start += dark.length) {
-    for (let i = 0; i < dark.length; i++) {
-      const value = (samples[start + i] as number) - (dark[i] as number);
-      data[start + i] = isWhole ? Math.min(Math.max(Math.round(value), lowest), lowest + range - 1) : value;
+  const least = type.startsWith('uint') ? 0 : -range / 2;
+  const [lowest, highest] = isFloat(type) ? [-Infinity, Infinity] : [least, least + range - 1];
+  const levels = isFloat(type) ? dark : dark.map(Math.round);
+  for (let start = 0; start < data.length; start += levels.length) {
+    for (let i = 0; i < levels.length; i++) {
+      const value = (samples[start + i] as number) - (levels[i] as number);
+      data[start + i] = value < lowest ? lowest : value > highest ? highest : value;
     }
   }
   return { ...image, data, valid: validPixels(image), nodata: undefined };

@@ -5,7 +5,7 @@ groups:
       - alert: SeglineLineStalled
         expr: |
           max by (line) (segline_backlog_oldest_seconds) > 60
-          unless sum by (line) (rate(segline_frames_total{kind="live"}[2m])) > 0
+          unless sum by (line) (rate(segline_frames_total[2m])) > 0
         for: 30s
         labels: { severity: critical }
         annotations:

@@ -5,9 +5,9 @@ import { childOf, nameOf, parentOf, pathWithin, toAddress } from '../shared/addr
 import { UsageError } from '../shared/errors.ts';
 import { createFrame, type Frame, type Tags } from '../shared/frame.ts';
 import { sourceOf } from '../shared/sources/open.ts';
-import type { Folder } from '../shared/sources/source.ts';
 import { inBatches } from '../shared/streams.ts';
 import { CaptureFinder, frameOfCapture } from './captures.ts';
+import { type FolderPart, inParts } from './folder-parts.ts';
 import { everythingIn, parseGlob, type Selection } from './glob.ts';
 import type { NamedInput } from './list-file.ts';
 
@@ -98,10 +98,11 @@ export class Lister {
     if ((await source.kindOf(selection.root)) !== 'folder') return;
     const enter = (folder: string) =>
       !isHidden(nameOf(folder)) && !this.#options.excluded.has(folder) && selection.mayHoldMatches(folder);
-    for await (const folder of source.walk(selection.root, enter)) yield* this.#ofFolder(folder, selection, tags);
+    const parts = inParts(source, source.walk(selection.root, enter), this.#listing.stack);
+    for await (const part of parts) yield* this.#ofFolder(part, selection, tags);
   }
 
-  async *#ofFolder(folder: Folder, { root, matches }: Selection, tags: Tags): AsyncGenerator<Frame[]> {
+  async *#ofFolder(folder: FolderPart, { root, matches }: Selection, tags: Tags): AsyncGenerator<Frame[]> {
     const { stack } = this.#listing;
     const { excluded, onPassedOver } = this.#options;
     const identify = (input: string) => ({ input, name: pathWithin(root, input) ?? nameOf(input), tags });
@@ -112,7 +113,7 @@ export class Lister {
     }
 
     const addressOf = (name: string) => childOf(folder.address, name);
-    const isWanted = (name: string) => matches(addressOf(name));
+    const isWanted = (name: string) => folder.isOwn(name) && matches(addressOf(name));
     // A glob chooses a stack's bands. Otherwise it chooses captures, whose other files it need not match.
     const names = [...folder.files.keys()].filter(
       (name) => !excluded.has(addressOf(name)) && (!stack || isWanted(name)),

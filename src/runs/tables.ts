@@ -1,6 +1,6 @@
 // A run's frames and regions as tables. docs/archives.md describes the columns.
 import { frameKey } from '../shared/frame.ts';
-import { failureFile, hasResult, type ResultSummary, readResult, resultFile } from '../shared/result.ts';
+import { failureFile, hasResult, measures, type ResultSummary, readResult, resultFile } from '../shared/result.ts';
 import { mapAhead } from '../shared/streams.ts';
 import type { Run } from './run-file.ts';
 import type { Entry, RunIndex } from './run-index.ts';
@@ -33,21 +33,6 @@ export function identityColumns(entries: Iterable<Entry>) {
     ],
   };
 }
-
-const measures = [
-  'width',
-  'height',
-  'bands',
-  'fullScale',
-  'regionCount',
-  'S',
-  'Si',
-  'Se',
-  'peakS',
-  'borsotti',
-  'salientCount',
-  'salientArea',
-] as const;
 
 /** One row for each listed frame, from the record alone. */
 export function frameTable({ run, entries }: RunIndex): Table {

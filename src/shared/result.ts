@@ -48,10 +48,8 @@ export interface Failure extends Heading {
   error: { code: string; message: string };
 }
 
-const summarised = [
-  'id',
-  'status',
-  'finishedAt',
+/** The numbers of a result that its summary keeps. */
+export const measures = [
   'width',
   'height',
   'bands',
@@ -64,8 +62,8 @@ const summarised = [
   'borsotti',
   'salientCount',
   'salientArea',
-  'labels',
 ] as const;
+const summarised = ['id', 'status', 'finishedAt', ...measures, 'labels'] as const;
 
 export interface ResultSummary extends Pick<Result, (typeof summarised)[number]> {
   /** Tells which frames have the same `wavelengths`, or else `sourceBands`. */

@@ -38,12 +38,12 @@ export async function getObject(
   return body && { bytes: Buffer.from(body.buffer, body.byteOffset, body.length), etag: response?.ETag };
 }
 
-/** What lies under a folder, a page at a time, by path from that folder. */
-export async function* listPages(folder: string, { shallow = false, after = '' } = {}) {
+/** What lies under a folder, a page at a time, by path from that folder. With `start`, only paths that start so. */
+export async function* listPages(folder: string, { shallow = false, after = '', start = '' } = {}) {
   const { Bucket, Key } = locate(folder);
   const Prefix = Key && `${Key}/`;
   // XML cannot carry every character that a key can.
-  const request: ListObjectsV2CommandInput = { Bucket, Prefix, EncodingType: 'url' };
+  const request: ListObjectsV2CommandInput = { Bucket, Prefix: Prefix + start, EncodingType: 'url' };
   if (shallow) request.Delimiter = '/';
   if (after) request.StartAfter = locate(after).Key;
   do {
@@ -52,6 +52,7 @@ export async function* listPages(folder: string, { shallow = false, after = '' }
       (page.EncodingType === 'url' ? decodeURIComponent(key.replaceAll('+', ' ')) : key).slice(Prefix.length);
     const files = (page.Contents ?? []).map((object) => ({ path: pathOf(object.Key), etag: object.ETag }));
     yield {
+      isLast: !page.IsTruncated,
       // Consoles mark a folder with an empty object whose key ends in a slash.
       files: files.filter(({ path }) => path !== '' && !path.endsWith('/')),
       folders: (page.CommonPrefixes ?? []).map((common) => pathOf(common.Prefix).slice(0, -1)),

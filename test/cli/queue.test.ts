@@ -85,6 +85,7 @@ describe.skipIf(!redisProgram() || !s3Program())('with Redis and S3', () => {
     await Promise.all(odd.map((name) => put(`in put/${name}`, png)));
     await put('in put/cube.hdr', 'ENVI\nsamples = 4\nlines = 4\nbands = 2\ndata type = 1\ninterleave = bsq\n');
     await put('in put/cube.raw', Buffer.alloc(32, 7));
+    await put('in put/whiteReference.png', await smallPng(3));
     await put('in put-2/other.png', png);
     for (let start = 0; start < 1000; start += 50) {
       await Promise.all(Array.from({ length: 50 }, (_, step) => put(`in put/b${start + step}.txt`, 'x')));
@@ -98,6 +99,9 @@ describe.skipIf(!redisProgram() || !s3Program())('with Redis and S3', () => {
       [...odd, 'cube.hdr'].map((name) => `${s3.url}/in put/${name}`).sort(),
     );
     for (const line of lines) expect(JSON.parse(await get(line.result)).input).toBe(line.input);
+    // It is on the first page, and its reference on the second.
+    const { references } = JSON.parse(await get(lines.find((line) => line.input.endsWith(odd[0])).result));
+    expect(references).toEqual({ white: `${s3.url}/in put/whiteReference.png` });
 
     await put(`in put/${odd[0]}`, await smallPng(2));
     expect((await segline(words)).stderr).toMatch(/5 frames, 1 done in .*, 4 done earlier/);

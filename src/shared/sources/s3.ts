@@ -17,7 +17,7 @@ const failing =
     throw new FrameError(isRefusal ? 'unreadable' : outageCode, `${address} cannot be read: ${cause}`);
   };
 
-async function* pagesOf(folder: string, options?: { shallow: boolean }) {
+async function* pagesOf(folder: string, options?: { shallow: boolean; start?: string }) {
   try {
     yield* listPages(folder, options);
   } catch (error) {
@@ -31,12 +31,15 @@ async function versionOf(address: string): Promise<string> {
   return versionFrom((await s3.send(new HeadObjectCommand(place)).catch(ifNoSuchKey).catch(failing(address)))?.ETag);
 }
 
+// A smaller one is soon listed to its end.
+const largeFolder = 500;
+
 /** One listing serves all folders, which matters where each capture has its own. */
 async function* walk(root: string, enter: (folder: string) => boolean): AsyncIterable<Folder> {
   const mayEnter = (folder: string): boolean => folder === root || (enter(folder) && mayEnter(parentOf(folder)));
   // Keys come in order, so a folder is complete once a key lies outside it.
   const open: Folder[] = [];
-  for await (const { files } of pagesOf(root)) {
+  for await (const { files, isLast } of pagesOf(root)) {
     for (const { path, etag } of files) {
       const address = childOf(root, path);
       const parent = parentOf(address);
@@ -47,6 +50,9 @@ async function* walk(root: string, enter: (folder: string) => boolean): AsyncIte
       }
       open[0]?.files.set(nameOf(address), versionFrom(etag));
     }
+    const [current] = open;
+    if (isLast || !current || current.files.size < largeFolder) continue;
+    yield { ...current, listedUpTo: [...current.files.keys()].at(-1) };
   }
   yield* open;
 }
@@ -71,9 +77,9 @@ export const s3Source: Source = {
     return 'missing';
   },
   versionOf,
-  async readFolder(address) {
+  async readFolder(address, start) {
     const files: Folder['files'] = new Map();
-    for await (const page of pagesOf(address, { shallow: true })) {
+    for await (const page of pagesOf(address, { shallow: true, start })) {
       for (const { path, etag } of page.files) files.set(path, versionFrom(etag));
     }
     return { address, files };

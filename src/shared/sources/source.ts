@@ -5,6 +5,11 @@ export interface Folder {
   address: string;
   /** Its files by name, with their versions where listing them gave those too. */
   files: Map<string, string | undefined>;
+  /**
+   * The last name so far, where a walk gives a large folder before its listing has ended. The walk gives it again, with
+   * the same `files` and more in it, so whoever takes some should delete them there.
+   */
+  listedUpTo?: string;
   /** It could not be listed. */
   unreadable?: boolean;
 }
@@ -14,7 +19,8 @@ export interface Source {
   kindOf(address: string): Promise<'file' | 'folder' | 'missing'>;
   /** Empty where nothing is. */
   versionOf(address: string): Promise<string>;
-  readFolder(address: string): Promise<Folder>;
+  /** With `start`, it may leave out the names that start otherwise. */
+  readFolder(address: string, start?: string): Promise<Folder>;
   /** A folder and those beneath it, as far as `enter` allows. */
   walk(address: string, enter: (folder: string) => boolean): AsyncIterable<Folder>;
   /** The bytes of exactly this version. Throws a `FrameError`. */

@@ -1,19 +1,32 @@
+import * as z from 'zod/mini';
 import { batchesToResume, ownFolders } from '../producer/batches.ts';
 import { batchesToRetry } from '../producer/retry.ts';
+import { pruneRun } from '../runs/prune.ts';
 import { openRun, type Run, requireRun, saveRun } from '../runs/run-file.ts';
 import { RunIndex, readRun } from '../runs/run-index.ts';
 import { methodRevision } from '../segmentation/parameters.ts';
 import { UsageError } from '../shared/errors.ts';
 import type { Settings } from '../shared/resolve-settings.ts';
-import { jsonSettings, storeSettings } from '../shared/settings.ts';
+import { duration, jsonSettings, setting, storeSettings } from '../shared/settings.ts';
 import { openStore } from '../shared/stores/open.ts';
+import { counted } from '../shared/words.ts';
 import { defineCommand } from './command.ts';
 import { dispatchSettings } from './dispatch.ts';
 import { produce } from './produce.ts';
 import { printRuns, printStatus } from './run-status.ts';
 import { commandFor } from './summary.ts';
 
-const runsSettings = { ...storeSettings, ...jsonSettings, ...dispatchSettings };
+// A bare 30 would be seconds, and take the pictures of someone who meant days.
+const age = duration(z.regex(/^0$|[a-z]$/i, 'expected a time with its unit, such as 12h or 30d'));
+
+const runsSettings = {
+  ...storeSettings,
+  ...jsonSettings,
+  olderThan: setting('for prune: remove the pictures of frames that were finished longer ago', z.optional(age), {
+    placeholder: 'time',
+  }),
+  ...dispatchSettings,
+};
 
 type Verb = (run: Run, settings: Settings<typeof runsSettings>) => Promise<number | void>;
 
@@ -62,6 +75,16 @@ const verbs: Record<string, Verb> = {
     const index = await readRun(await reopen(run));
     return produce({ settings, index, batches: () => batchesToRetry(index, { excluded: new Set(ownFolders(run)) }) });
   },
+
+  async prune(run, { olderThan, json }) {
+    if (olderThan === undefined) throw new UsageError('Say which pictures may go, as in --older-than 30d.');
+    const counts = await pruneRun(run, Date.now() - 1000 * olderThan);
+    if (json) return console.log(JSON.stringify(counts));
+    console.log(`Removed ${counted(counts.files, 'file')} of ${counted(counts.frames, 'frame')} from ${run.name}.`);
+    console.log(
+      `Every result.json stays, as do the record and the pictures of ${counted(counts.kept, 'newer frame')}.`,
+    );
+  },
 };
 
 const verbNames = ['list', ...Object.keys(verbs)];
@@ -74,6 +97,7 @@ export default defineCommand({
     'segline runs status night --out results --json',
     'segline runs pause night --out s3://results',
     'segline runs retry night --out s3://results --redis redis://127.0.0.1:6379',
+    'segline runs prune line-1 --out results --older-than 30d',
   ],
 
   async action(settings, [verb = '', name]) {

@@ -20,14 +20,24 @@ export const count = () => z.int().check(z.gte(1));
 const secondsIn = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400 };
 
 /** `90`, `500ms`, `30s`, `10m`, `12h` or `7d`, as seconds. */
-export function duration() {
+export function duration(...checks: z.core.$ZodCheck<string>[]) {
   const form = /^(\d*\.?\d+) ?(ms|s|m|h|d)?$/i;
   const error = 'expected a time such as 500ms, 30s, 10m, 12h or 7d';
   const toSeconds = (written: string) => {
     const [, amount, unit = 's'] = form.exec(written.toLowerCase()) ?? [];
     return Number(amount) * secondsIn[unit as keyof typeof secondsIn];
   };
-  return z.pipe(z.coerce.string().check(z.regex(form, error)), z.transform(toSeconds));
+  return z.pipe(z.coerce.string().check(z.regex(form, error), ...checks), z.transform(toSeconds));
+}
+
+/** `800MB`, `4G` or `1.5GiB`, as bytes. */
+function byteCount() {
+  const form = /^(\d*\.?\d+) ?([mgt])(i?)b?$/i;
+  const toBytes = (written: string) => {
+    const [, amount, unit = '', binary] = form.exec(written.toLowerCase()) ?? [];
+    return Number(amount) * (binary ? 1024 : 1000) ** (2 + 'mgt'.indexOf(unit));
+  };
+  return z.pipe(z.coerce.string().check(z.regex(form, 'expected a size such as 800MB or 4GB')), z.transform(toBytes));
 }
 
 /** Safe as a folder's name, in a key of Redis or S3, and in a shell. */
@@ -43,8 +53,19 @@ export const plainName = () =>
 
 const storeAddress = text().check(
   z.regex(/^(s3:\/\/[^/]+|(?![a-z][a-z0-9+.-]*:\/\/))/i, 'expected a folder or s3://bucket/prefix'),
+  z.regex(
+    /^(?!s3:\/\/[^/]*[:@])/i,
+    'expected the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and a server in AWS_ENDPOINT_URL',
+  ),
 );
-const redisUrl = () => z.url({ protocol: /^rediss?$/, error: 'expected redis://host:port, or rediss:// for TLS' });
+const redisUrl = () =>
+  z.url({ protocol: /^rediss?$/, error: 'expected redis://host:port, or rediss:// for TLS' }).check(
+    // Otherwise a part of the password would be taken for the host, and shown.
+    z.regex(
+      /^\w+:\/\/(([^/?#%]|%[\da-f]{2})*@)?[^/?#@]+(\/\d*)?(\?[^@]*)?$/i,
+      'expected / ? # and % in a password as %2F %3F %23 and %25',
+    ),
+  );
 const redisHelp = { placeholder: 'url', secret: true };
 
 export const storeSettings = {
@@ -62,6 +83,11 @@ export const requiredRedis = setting('the Redis that holds the queue', redisUrl(
 
 export const poolSettings = {
   concurrency: setting('how many frames at once (default: the cores that it may use)', z.optional(count())),
+  memory: setting(
+    "what the frames in hand may take together (default: three quarters of the machine's or the container's)",
+    z.optional(byteCount()),
+    { placeholder: 'size' },
+  ),
   timeLimit: setting(
     'fail a frame that takes longer to decode and segment',
     z.prefault(

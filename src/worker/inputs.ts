@@ -1,8 +1,7 @@
 // Reads what a job names. Runs in a pool process.
 import { ImageError } from '../imaging/errors.ts';
 import { checkBeforeReading, decodeHeader, decodeImage } from '../imaging/decode.ts';
-import type { FileView, Header, Image, ImageFile } from '../imaging/image.ts';
-import { isS3 } from '../shared/address.ts';
+import { type FileView, type Header, type Image, type ImageFile, viewOf } from '../imaging/image.ts';
 import { FrameError, messageOf, outageCode } from '../shared/errors.ts';
 import type { Frame, InputFile } from '../shared/frame.ts';
 import type { Job } from '../shared/job.ts';
@@ -30,13 +29,24 @@ async function viewFile(file: InputFile): Promise<FileView> {
 export const readHeader = async (files: InputFile[]): Promise<Header> =>
   decodeHeader(await Promise.all(files.map(viewFile)));
 
-export async function readFiles(files: InputFile[]): Promise<ImageFile[]> {
-  // Asking S3 for the size first would double the requests for an ordinary frame.
-  const isOneObject = files.length === 1 && files.every(({ address }) => isS3(address));
-  if (!isOneObject) await checkBeforeReading(await Promise.all(files.map(viewFile)));
-  return Promise.all(
-    files.map(async (file) => ({ name: file.address, bytes: await (await sourceOf(file.address)).read(file) })),
-  );
+/** Up to this, files are read whole for their header, which spares S3 a request for each piece. */
+const smallBytes = 2 ** 24;
+
+/** `onHeader` is called before much memory is taken, and may throw to prevent that. */
+export async function readFiles(
+  files: InputFile[],
+  onHeader?: (header: Header, fileBytes: number) => void,
+): Promise<ImageFile[]> {
+  const views = await Promise.all(files.map(viewFile));
+  const fileBytes = views.reduce((sum, { size }) => sum + size, 0);
+  const readAll = () =>
+    Promise.all(
+      files.map(async (file) => ({ name: file.address, bytes: await (await sourceOf(file.address)).read(file) })),
+    );
+  await checkBeforeReading(views);
+  const small = fileBytes <= smallBytes ? await readAll() : undefined;
+  onHeader?.(await decodeHeader(small?.map(viewOf) ?? views), fileBytes);
+  return small ?? readAll();
 }
 
 async function readAttachedFile({ store: address, run }: FrameOrder, file: AttachedFile): Promise<ImageFile> {

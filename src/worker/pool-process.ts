@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { FrameError } from '../shared/errors.ts';
+import { processBytes } from './capacity.ts';
 import { forkProcess } from './fork.ts';
 import type { TaskReply, TaskRequest } from './serve-tasks.ts';
 
@@ -8,6 +9,11 @@ export class PoolProcess {
   /** Settles when it can take a task, or has died trying. */
   readonly ready: Promise<unknown>;
   isAlive = true;
+  /** As of its last reply. */
+  residentBytes = 0;
+  /** When it took its latest task, by `performance.now`. */
+  busySince = 0;
+  #allowedBytes = 0;
   readonly #child: ChildProcess;
   #awaited?: { resolve(reply: TaskReply): void; reject(error: Error): void };
   #lastWords = '';
@@ -17,10 +23,18 @@ export class PoolProcess {
     this.#child.stderr?.on('data', (bytes: Buffer) => {
       this.#lastWords = (this.#lastWords + bytes.toString()).slice(-8000);
     });
-    this.#child.on('message', (reply: TaskReply) => this.#awaited?.resolve(reply));
+    this.#child.on('message', (reply: TaskReply) => {
+      this.residentBytes = reply.residentBytes;
+      this.#awaited?.resolve(reply);
+    });
     this.#child.on('error', (error) => this.#died(error.message));
     this.#child.on('close', (status, signal) => this.#died(signal ?? `status ${status}`));
     this.ready = this.#nextReply();
+  }
+
+  /** The memory that it has, or may come to have with the task in hand. */
+  get heldBytes(): number {
+    return Math.max(this.residentBytes, processBytes + this.#allowedBytes);
   }
 
   async run(request: TaskRequest, timeLimitSeconds: number): Promise<TaskReply> {
@@ -31,8 +45,12 @@ export class PoolProcess {
       this.stop();
     }, timeLimitSeconds * 1000);
     this.#lastWords = '';
+    this.#allowedBytes = request.allowedBytes;
     this.#child.send(request);
-    return reply.finally(() => clearTimeout(timer));
+    return reply.finally(() => {
+      clearTimeout(timer);
+      this.#allowedBytes = 0;
+    });
   }
 
   stop(): void {

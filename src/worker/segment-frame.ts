@@ -2,10 +2,14 @@
 import { calibrate, chooseReferences } from '../imaging/calibration/calibrate.ts';
 import { cropSamples } from '../imaging/calibration/cut.ts';
 import { decodeImage } from '../imaging/decode.ts';
+import type { Header } from '../imaging/image.ts';
 import { encodeOutputs, type OutputFile } from '../imaging/outputs.ts';
+import { sizeOf } from '../imaging/samples.ts';
 import { buildHierarchy, segment } from '../segmentation/index.ts';
+import { memoryNeeded } from '../segmentation/memory.ts';
 import type { Findings, Stage } from '../shared/result.ts';
 import { type FrameOrder, maskFor, readAttachment, readFiles, readReference } from './inputs.ts';
+import { claimMemory } from './serve-tasks.ts';
 
 export interface SegmentedFrame {
   files: OutputFile[];
@@ -24,12 +28,21 @@ function stopwatch(): () => number {
   };
 }
 
+/** The greater of what decoding and segmenting take. */
+function peakBytes({ frame, recipe }: FrameOrder, header: Header, fileBytes: number): number {
+  const { width, height, bands, type } = header;
+  const isCalibrated = frame.white ?? frame.dark ?? recipe.attachments.white ?? recipe.attachments.dark;
+  const sampleBytes = isCalibrated ? Float32Array.BYTES_PER_ELEMENT : sizeOf(type);
+  const segmenting = memoryNeeded({ ...header, ...recipe.crop }, recipe.parameters.method, sampleBytes);
+  return Math.max(fileBytes + width * height * bands * sizeOf(type), segmenting);
+}
+
 /** A function of its own, so that the files' bytes can be freed before segmenting. */
 export async function loadFrame(order: FrameOrder) {
   const { frame, recipe } = order;
   const { parameters, bands, crop } = recipe;
   const lap = stopwatch();
-  const files = await readFiles(frame.files);
+  const files = await readFiles(frame.files, (header, fileBytes) => claimMemory(peakBytes(order, header, fileBytes)));
   const maskImage = await readAttachment(order, 'mask');
   const given = { white: await readAttachment(order, 'white'), dark: await readAttachment(order, 'dark') };
   const read = lap();

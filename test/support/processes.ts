@@ -1,0 +1,12 @@
+import { spawnSync } from 'node:child_process';
+
+const listed = (program: string, args: string[]) => spawnSync(program, args, { encoding: 'utf8' }).stdout.trim();
+
+/** One that has ended but was not yet waited for does not count. */
+export const isRunning = (pid: number) => /^[^Z]/.test(listed('ps', ['-o', 'stat=', '-p', `${pid}`]));
+
+export const childPids = (pid: number) =>
+  listed('pgrep', ['-P', `${pid}`])
+    .split('\n')
+    .filter(Boolean)
+    .map(Number);

@@ -34,7 +34,9 @@ async function readConfig(path: string) {
     if (!values) throw new Error('it holds something other than an object');
     return { path, values };
   } catch (error) {
-    throw new UsageError(`${path} should be UTF-8 JSON, such as {"out": "results"}: ${messageOf(error)}`);
+    // The parser quotes the text around a mistake, which may be a password.
+    const reason = messageOf(error).replace(/, (\.\.\.)?".*/s, '');
+    throw new UsageError(`${path} should be UTF-8 JSON, such as {"out": "results"}: ${reason}`);
   }
 }
 

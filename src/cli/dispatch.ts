@@ -19,7 +19,7 @@ export const dispatchSettings = {
 interface Surroundings {
   log: Log;
   outages: Outages;
-  /** Hears of the frames that the local pool ends. Workers count their own. */
+  /** Hears of the frames that this process ends. Workers count their own. */
   observe?: FrameObserver;
   /** How long to wait for Redis at the start. Default: without end. */
   patienceMs?: number;
@@ -40,5 +40,5 @@ export async function openDispatcher(
     import('../producer/queue-dispatcher.ts'),
   ]);
   const redis = await connectRedis(settings.redis, log, patienceMs);
-  return QueueDispatcher.open({ ...settings, redis, log, outages });
+  return QueueDispatcher.open({ ...settings, redis, log, outages, observe });
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError, program } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { withoutCredentials } from '../shared/credentials.ts';
 import { codeOf, messageOf, UsageError } from '../shared/errors.ts';
 import { forkAhead } from '../worker/fork.ts';
 import { commands } from './commands.ts';
@@ -15,6 +16,7 @@ program
   .version(manifest.version)
   .showHelpAfterError('Add --help to see the usage.')
   .addHelpText('after', '\nExample:\n  segline run my-images --out results')
+  .configureOutput({ outputError: (text, write) => write(withoutCredentials(text)) })
   .exitOverride();
 
 for (const [name, entry] of Object.entries(commands)) {
@@ -34,6 +36,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
-  console.error(error instanceof TypeError ? error : messageOf(error).replace(/^/gm, 'error: '));
+  const stack = error instanceof TypeError ? error.stack : undefined;
+  console.error(withoutCredentials(stack ?? messageOf(error).replace(/^/gm, 'error: ')));
   process.exit(error instanceof UsageError ? 2 : 1);
 }

@@ -1,53 +1,72 @@
-import { Outages } from '../shared/outage.ts';
-import { logSettings, poolSettings, queueSettings, requiredRedis, serverSettings } from '../shared/settings.ts';
-import { createLog } from '../shared/log.ts';
+import { once } from 'node:events';
+import { createLog, logOutcome } from '../shared/log.ts';
 import type { FrameObserver } from '../shared/metrics.ts';
-import { hasResult } from '../shared/result.ts';
+import { Outages } from '../shared/outage.ts';
+import {
+  lineSettings,
+  logSettings,
+  poolSettings,
+  queueSettings,
+  requiredRedis,
+  serverSettings,
+} from '../shared/settings.ts';
+import { byteSize } from '../shared/words.ts';
 import { Pool } from '../worker/pool.ts';
 import { defineCommand } from './command.ts';
 import { stopSignal } from './signals.ts';
 
 export default defineCommand({
-  settings: { ...queueSettings, redis: requiredRedis, ...poolSettings, ...serverSettings(9464), ...logSettings },
-  examples: ['segline worker --redis redis://127.0.0.1:6379', 'segline worker --redis redis://queue:6379 --port 0'],
+  settings: {
+    ...queueSettings,
+    redis: requiredRedis,
+    ...poolSettings,
+    ...lineSettings,
+    ...serverSettings(9464),
+    ...logSettings,
+  },
+  examples: [
+    'segline worker --redis redis://127.0.0.1:6379',
+    'SEGLINE_REDIS=rediss://:PASSWORD@queue:6379 segline worker --memory 8GB --port 0',
+  ],
 
   async action(settings) {
     const pool = new Pool(settings);
     pool.warm();
-    const [log, { Registry }, { createFrameMetrics }, { startServer }, { connectRedis }, { consume }] =
-      await Promise.all([
-        createLog(settings.logLevel),
-        import('prom-client'),
-        import('../shared/metrics.ts'),
-        import('../shared/server.ts'),
-        import('../shared/queue.ts'),
-        import('../worker/consumer.ts'),
-      ]);
+    const [log, metrics, { startServer }, { connectRedis }, { consume }] = await Promise.all([
+      createLog(settings.logLevel),
+      import('../shared/metrics.ts'),
+      import('../shared/server.ts'),
+      import('../shared/queue.ts'),
+      import('../worker/consumer.ts'),
+    ]);
+    const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
+    const stopped = once(signal, 'abort').then(() => undefined);
+    const outages = new Outages(log, signal);
 
-    const registry = new Registry();
-    const count = createFrameMetrics(registry);
+    const registry = metrics.createRegistry();
+    metrics.watchPool(registry, pool);
+    const count = metrics.createFrameMetrics(registry, settings.line);
     const observe: FrameObserver = (job, outcome, work) => {
       count(job, outcome, work);
-      const fields = { frame: job.frame.id, run: job.run, input: job.frame.input, status: outcome.status };
-      if (hasResult(outcome)) log.info({ ...fields, regions: outcome.regionCount, S: outcome.S }, 'Segmented');
-      else log.warn({ ...fields, code: outcome.error.code }, outcome.error.message);
+      logOutcome(log, job, outcome);
     };
 
-    let problems = () => ['Redis is away'];
-    const server = await startServer({ ...settings, registry, problems: () => problems() });
-    log.info({ url: server.url, concurrency: pool.size }, `Serving /metrics and /healthz at ${server.url}`);
-
-    const redis = await connectRedis(settings.redis, log);
-    const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
-    const outages = new Outages(log, signal);
-    problems = () => [
-      ...(redis.status === 'ready' ? [] : ['Redis is away']),
+    let isRedisAway = () => true;
+    const problems = () => [
+      ...(isRedisAway() ? ['Redis is away'] : []),
       ...(outages.ongoing ? ['a store is away'] : []),
     ];
-    log.info({ queue: settings.queue }, 'Taking frames');
-    await consume({ redis, queue: settings.queue, pool, outages, observe, log, signal });
+    const { url } = await startServer({ ...settings, registry, problems });
+    log.info({ url }, `Serving /metrics and /healthz at ${url}`);
+
+    const redis = await Promise.race([connectRedis(settings.redis, log), stopped]);
+    if (redis) {
+      isRedisAway = () => redis.status !== 'ready';
+      log.info({ queue: settings.queue, concurrency: pool.size, memory: byteSize(pool.memory) }, 'Taking frames');
+      await consume({ redis, queue: settings.queue, pool, outages, observe, log, signal });
+    }
     pool.close();
-    server.close();
-    redis.disconnect();
+    // Nothing is left to write, and a connection may still be trying.
+    process.exit(0);
   },
 });

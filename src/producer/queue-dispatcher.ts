@@ -4,9 +4,10 @@ import type { Dispatcher } from '../shared/dispatcher.ts';
 import { messageOf } from '../shared/errors.ts';
 import { type Job, jobIdOf } from '../shared/job.ts';
 import type { Log } from '../shared/log.ts';
+import type { FrameObserver } from '../shared/metrics.ts';
 import type { Outages } from '../shared/outage.ts';
-import { priorityOf, queueName } from '../shared/queue.ts';
-import { type Outcome, publishFailure } from '../shared/result.ts';
+import { longestBlockMs, priorityOf, queueName, unlessAway } from '../shared/queue.ts';
+import { hasResult, type Outcome, publishFailure } from '../shared/result.ts';
 import { openStore } from '../shared/stores/open.ts';
 
 export interface QueueDispatcherOptions {
@@ -16,6 +17,8 @@ export interface QueueDispatcherOptions {
   window: number;
   log: Log;
   outages: Outages;
+  /** Hears of the frames that workers gave up. They count the others themselves. */
+  observe?: FrameObserver;
 }
 
 interface Flight {
@@ -47,7 +50,11 @@ export class QueueDispatcher implements Dispatcher {
     const queue = new Queue(queueName(options.queue), { connection: options.redis });
     // Listening from a known point misses no event of ours, and hears none from a frame's earlier attempt.
     const [last] = await options.redis.xrevrange(queue.toKey('events'), '+', '-', 'COUNT', 1);
-    const events = new QueueEvents(queue.name, { connection: options.redis, lastEventId: last?.[0] ?? '0-0' });
+    const events = new QueueEvents(queue.name, {
+      connection: options.redis,
+      lastEventId: last?.[0] ?? '0-0',
+      blockingTimeout: longestBlockMs,
+    });
     return new QueueDispatcher(options, queue, events);
   }
 
@@ -61,7 +68,13 @@ export class QueueDispatcher implements Dispatcher {
       const flight = this.#land(jobId);
       flight?.resolve(this.#recordAbandoned(flight.job, failedReason));
     });
+    // It may have come back empty.
+    options.redis.on('ready', () => void this.#send([...this.#flights.values()]));
     this.#sweeper = setInterval(() => void this.#sweep(), sweepIntervalMs);
+  }
+
+  problems(): string[] {
+    return this.#options.redis.status === 'ready' ? [] : ['Redis is away'];
   }
 
   submit(job: Job): Promise<Outcome | undefined> {
@@ -78,14 +91,13 @@ export class QueueDispatcher implements Dispatcher {
 
   async withdraw(): Promise<void> {
     this.#isWithdrawn = true;
-    await this.#takeBack();
+    await unlessAway(this.#options.redis, this.#takeBack());
   }
 
   async close(): Promise<void> {
     clearInterval(this.#sweeper);
     const { redis } = this.#options;
-    if (redis.status === 'ready') await Promise.all([this.#events.close(), this.#queue.close()]);
-    else void this.#events.close().catch(this.#note);
+    await unlessAway(redis, Promise.all([this.#events.close(), this.#queue.close()]).catch(this.#note));
     redis.disconnect();
   }
 
@@ -98,9 +110,9 @@ export class QueueDispatcher implements Dispatcher {
     return flight;
   }
 
-  /** A job that does not get there is sent again by a later sweep. One that is there already is ignored by BullMQ. */
+  /** A job that does not get there is sent again later. One that is there already is ignored by BullMQ. */
   async #send(flights: Flight[]): Promise<void> {
-    if (flights.length === 0 || this.#isWithdrawn) return;
+    if (flights.length === 0 || this.#isWithdrawn || this.#options.redis.status !== 'ready') return;
     const jobs = flights.map(({ id, job }) => ({
       name: job.kind,
       data: job,
@@ -120,10 +132,13 @@ export class QueueDispatcher implements Dispatcher {
     await Promise.all([...this.#flights.keys()].map(remove));
   }
 
-  async #recordAbandoned({ store: address, run, frame }: Job, reason: string): Promise<Outcome> {
+  async #recordAbandoned(job: Job, reason: string): Promise<Outcome> {
+    const { store: address, run, frame } = job;
     const store = await openStore(address);
     const error = { code: 'abandoned', message: `${frame.input}: ${reason}` };
-    return this.#options.outages.waitOut(address, () => publishFailure(store, run, frame, error));
+    const outcome = await this.#options.outages.waitOut(address, () => publishFailure(store, run, frame, error));
+    if (!hasResult(outcome)) this.#options.observe?.(job, outcome);
+    return outcome;
   }
 
   async #sweep(): Promise<void> {

@@ -1,7 +1,8 @@
 // What producers, workers and the monitor agree on about Redis.
-import { Redis, ReplyError } from 'ioredis';
+import { isIP } from 'node:net';
+import { Redis } from 'ioredis';
 import { methodRevision } from '../segmentation/parameters.ts';
-import { messageOf } from './errors.ts';
+import { codeOf, messageOf } from './errors.ts';
 import { jobVersion } from './job.ts';
 import type { Log } from './log.ts';
 
@@ -16,36 +17,75 @@ export const queueName = (queue: string) => `${queue}-v${jobVersion}-m${methodRe
 export const priorityOf = { live: undefined, archive: 1 };
 
 /** A Redis URL without its password. */
-export const redisPlace = (url: string) => `Redis at ${new URL(url).host}`;
+const redisPlace = (url: string) => `Redis at ${new URL(url).host}`;
+
+/** The longest that a command may block, as when it waits for a job. */
+export const longestBlockMs = 5000;
+
+/** What to do about an error that waiting will not mend. */
+function remedyFor(error: Error): string | undefined {
+  if (/^(WRONGPASS|NOAUTH)/.test(error.message)) return 'Give its password as redis://:PASSWORD@host:port.';
+  if (codeOf(error) === 'ERR_TLS_CERT_ALTNAME_INVALID') return 'Call it by a name that its certificate holds.';
+  if (/CERT|UNABLE_TO_VERIFY/.test(codeOf(error) ?? '')) {
+    return "If your own authority signed its certificate, set NODE_EXTRA_CA_CERTS to that authority's PEM file.";
+  }
+}
+
+function optionsFor(url: string) {
+  const { protocol, hostname } = new URL(url);
+  return {
+    maxRetriesPerRequest: null,
+    retryStrategy: (times: number) => Math.min(times * 100, 1000),
+    // A machine that loses power or its cable closes no connection.
+    socketTimeout: 2 * longestBlockMs,
+    // Hosted services tell their customers apart by the name, which Node does not send unasked.
+    ...(protocol === 'rediss:' && { tls: isIP(hostname.replace(/[[\]]/g, '')) ? {} : { servername: hostname } }),
+  };
+}
 
 /**
  * A connection that comes back by itself, holds commands meanwhile, and logs each outage once.
- * The first connection fails on a wrong password, and after `patienceMs` without an answer.
+ * The first connection fails on a wrong password or certificate, and after `patienceMs` without an answer.
  */
 export async function connectRedis(url: string, log: Log, patienceMs = Number.POSITIVE_INFINITY): Promise<Redis> {
   const place = redisPlace(url);
-  const redis = new Redis(url, { maxRetriesPerRequest: null, retryStrategy: (times) => Math.min(times * 100, 1000) });
+  const redis = new Redis(url, optionsFor(url));
+  const giveUpAt = Date.now() + patienceMs;
+  let refuse: ((error: Error) => void) | undefined;
   let isAway = false;
-  redis.on('error', (error) => {
-    if (!isAway && !(error instanceof ReplyError)) log.warn({ place }, `Waiting for ${place}: ${messageOf(error)}`);
+  let lastError: Error | undefined;
+
+  function onTrouble(error: Error): void {
+    const remedy = remedyFor(error);
+    if (refuse && (remedy || Date.now() >= giveUpAt)) {
+      redis.disconnect();
+      return refuse(
+        new Error(`${place} cannot be used: ${messageOf(error).replace(/\.?$/, '.')} ${remedy ?? ''}`.trim()),
+      );
+    }
+    if (!isAway) log.warn({ place }, `Waiting for ${place}: ${messageOf(error)}`);
     isAway = true;
+  }
+  redis.on('error', (error) => onTrouble((lastError = error)));
+  // A server that hangs up, as one that expects TLS does, raises no error.
+  redis.on('reconnecting', () => {
+    const hint = refuse && !redis.options.tls ? '. If it expects TLS, its address begins with rediss://' : '';
+    onTrouble(lastError ?? new Error(`it closed the connection${hint}`));
   });
   redis.on('ready', () => {
     if (isAway) log.info({ place }, `${place} is back`);
-    isAway = false;
+    [isAway, lastError, refuse] = [false, undefined, undefined];
   });
-
-  const giveUpAt = Date.now() + patienceMs;
-  await new Promise<void>((resolve, reject) => {
-    const onError = (error: Error) => {
-      if (!/^(WRONGPASS|NOAUTH)/.test(error.message) && Date.now() < giveUpAt) return;
-      redis.disconnect();
-      reject(new Error(`${place} cannot be used: ${messageOf(error)}`));
-    };
-    redis.on('error', onError).once('ready', () => {
-      redis.off('error', onError);
-      resolve();
-    });
+  await new Promise((resolve, reject) => {
+    refuse = reject;
+    redis.once('ready', resolve);
   });
   return redis;
+}
+
+/** Waits for a command, but not through an outage: that would keep a process from stopping. */
+export async function unlessAway(redis: Redis, command: Promise<unknown>): Promise<void> {
+  let check: NodeJS.Timeout | undefined;
+  const away = new Promise<void>((resolve) => (check = setInterval(() => redis.status === 'ready' || resolve(), 200)));
+  await Promise.race([command, away]).finally(() => clearInterval(check));
 }

@@ -8,7 +8,7 @@ import type { Redis } from 'ioredis';
 import { messageOf } from '../shared/errors.ts';
 import { type Job, jobSchema } from '../shared/job.ts';
 import type { Log } from '../shared/log.ts';
-import { queueName } from '../shared/queue.ts';
+import { longestBlockMs, queueName, unlessAway } from '../shared/queue.ts';
 import { runFileKey } from '../shared/recipe.ts';
 import { openStore } from '../shared/stores/open.ts';
 import { type FrameContext, processFrame } from './process-frame.ts';
@@ -50,6 +50,7 @@ export async function consume(options: ConsumerOptions): Promise<void> {
     lockDuration,
     stalledInterval,
     maxStalledCount,
+    drainDelay: longestBlockMs / 1000,
   });
   // The connection logs an outage itself, once.
   const note = (error: unknown) => log.debug({}, messageOf(error));
@@ -61,6 +62,9 @@ export async function consume(options: ConsumerOptions): Promise<void> {
   const change = () => new Promise<void>((resolve) => (wake = resolve));
   signal.addEventListener('abort', () => wake());
 
+  /** Where this fails the lock was lost. Whoever gets the job next finds the frame done, or does it. */
+  const report = (command: Promise<unknown>) => unlessAway(redis, command.catch(note));
+
   async function handle(queued: QueuedJob): Promise<void> {
     const token = queued.token as string;
     const onSegmented = () => needProcess.delete(queued) && wake();
@@ -71,24 +75,23 @@ export async function consume(options: ConsumerOptions): Promise<void> {
       await checkRun(job);
       const outcome = await processFrame(job, options, { onSegmented });
       onSegmented();
-      // Where this fails the lock was lost, and whoever gets the job next finds the frame done.
-      await queued.moveToCompleted(outcome, token, false).catch(note);
+      await report(queued.moveToCompleted(outcome, token, false));
     } catch (error) {
-      log.warn({ job: queued.id }, messageOf(error));
+      log.warn({ frame: (queued.data as Partial<Job>).frame?.id }, messageOf(error));
       const cause = new Error(messageOf(error));
-      await (signal.aborted ? queued.moveToWait(token) : queued.moveToFailed(cause, token, false)).catch(note);
+      await report(signal.aborted ? queued.moveToWait(token) : queued.moveToFailed(cause, token, false));
     }
     needProcess.delete(queued);
     inHand.delete(queued);
     wake();
   }
 
-  let isFetching = false;
+  let fetching: Promise<void> | undefined;
   async function fetchOne(): Promise<void> {
-    isFetching = true;
     try {
       const queued: QueuedJob | undefined = await worker.getNextJob(randomUUID());
-      if (queued) {
+      if (queued && signal.aborted) await queued.moveToWait(queued.token);
+      else if (queued) {
         inHand.add(queued);
         needProcess.add(queued);
         void handle(queued);
@@ -97,7 +100,7 @@ export async function consume(options: ConsumerOptions): Promise<void> {
       note(error);
       await sleep(500);
     }
-    isFetching = false;
+    fetching = undefined;
     wake();
   }
 
@@ -109,9 +112,11 @@ export async function consume(options: ConsumerOptions): Promise<void> {
 
   while (!signal.aborted || inHand.size > 0) {
     const hasRoom = needProcess.size < pool.size && inHand.size < pool.size * framesInHandPerProcess;
-    if (hasRoom && !isFetching && !signal.aborted) void fetchOne();
+    if (hasRoom && !signal.aborted) fetching ??= fetchOne();
     await change();
   }
   clearInterval(renewal);
-  await worker.close(true);
+  // A job may be on its way here, and should not have to wait for its lock to run out.
+  await report(Promise.race([fetching, sleep(100)]));
+  await report(worker.close(true));
 }

@@ -1,5 +1,5 @@
 // The one function that takes a frame to its outcome, whoever produced it and however it was dispatched.
-import { codeOf, FrameError, messageOf } from '../shared/errors.ts';
+import { codeOf, FrameError, messageOf, outageCode } from '../shared/errors.ts';
 import { frameKey } from '../shared/frame.ts';
 import type { Job } from '../shared/job.ts';
 import type { FrameObserver, Work } from '../shared/metrics.ts';
@@ -49,7 +49,8 @@ async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: F
     const urgent = job.kind === 'live';
     return await outages.waitOut("the inputs' store", () => pool.run('segmentFrame', job, { urgent, onTurn }));
   } catch (error) {
-    if (error instanceof Withdrawn) throw error;
+    // An outage gets here only when the command is stopping, and is no fault of the frame.
+    if (error instanceof Withdrawn || codeOf(error) === outageCode) throw error;
     const message = messageOf(error);
     const namesInput = frame.files.some(({ address }) => message.includes(address));
     return new FrameError(codeOf(error) ?? 'unsegmentable', namesInput ? message : `${frame.input}: ${message}`);

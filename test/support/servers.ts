@@ -79,9 +79,10 @@ export async function startProgram(program: string, args: string[], isReady: () 
 }
 
 /** It keeps nothing, so after `stop` and `start` it is empty. */
-export async function startRedis(moreArgs: string[] = []) {
+export async function startRedis(moreArgs: string[] = [], { tls = false } = {}) {
   const port = await freePort();
-  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--save', '', '--maxmemory-policy', 'noeviction'];
+  const ports = tls ? ['--port', '0', '--tls-port', `${port}`] : ['--port', `${port}`];
+  const args = ['--bind', '127.0.0.1', ...ports, '--save', '', '--maxmemory-policy', 'noeviction'];
   const server = await startProgram(redisProgram() as string, [...args, ...moreArgs], () => accepts(port));
   return Object.assign(server, { port, url: `redis://127.0.0.1:${port}` });
 }

@@ -60,13 +60,20 @@ function explain(error: unknown, { address, version }: InputFile): FrameError {
   );
 }
 
+const notAFile = (stats: Stats) =>
+  new Error(
+    stats.isDirectory()
+      ? 'it is a folder that could not be listed. Check its permissions.'
+      : 'it is not a regular file',
+  );
+
 /** Blocks, since only a pool process calls it for frames, and that has nothing else to do. */
 function readVersion({ address, version }: InputFile): Buffer {
   // Without the second flag, opening a named pipe would wait for a writer.
   const descriptor = openSync(address, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const before = fstatSync(descriptor);
-    if (!before.isFile()) throw new Error('it is not a regular file');
+    if (!before.isFile()) throw notAFile(before);
     if (versionFrom(before) !== version) throw superseded(address);
     const bytes = readFileSync(descriptor);
     if (versionFrom(fstatSync(descriptor)) !== version) throw superseded(address);
@@ -93,7 +100,7 @@ async function view(file: InputFile): ReturnType<Source['view']> {
   } catch (error) {
     return fail(error);
   }
-  if (!stats.isFile()) return fail(new Error('it is not a regular file'));
+  if (!stats.isFile()) return fail(notAFile(stats));
   if (versionFrom(stats) !== file.version) throw superseded(file.address);
   return { size: stats.size, read: (offset, length) => readPiece(file.address, offset, length).catch(fail) };
 }

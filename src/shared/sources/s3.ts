@@ -13,7 +13,9 @@ const failing =
   (error: unknown): never => {
     const status = statusOf(error) ?? 500;
     const isRefusal = status >= 400 && status < 500 && status !== 408 && status !== 429;
-    const cause = status === 403 ? 'access is denied. Check the AWS keys and their policy.' : messageOf(error);
+    // An answer with no body, as to a HEAD request, leaves the SDK only its status.
+    const said = messageOf(error).replace(/^UnknownError$/, `the server answered ${status}`);
+    const cause = status === 403 ? 'access is denied. Check the AWS keys and their policy.' : said;
     throw new FrameError(isRefusal ? 'unreadable' : outageCode, `${address} cannot be read: ${cause}`);
   };
 

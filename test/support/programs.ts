@@ -14,12 +14,12 @@ export function onPath(program: string): string | undefined {
 /** The path of `program` in `.tools/<environment>`, which is made from `packages` if it is not there. */
 export function fromConda(program: string, environment: string, packages: string[]): string | undefined {
   const prefix = join(tools, environment);
-  const path = join(prefix, 'bin', program);
+  const find = () => ['bin', 'sbin'].map((folder) => join(prefix, folder, program)).find((path) => existsSync(path));
   const installer = ['micromamba', 'mamba', 'conda'].map(onPath).find(Boolean);
-  if (!existsSync(path) && installer) {
+  if (!find() && installer) {
     console.warn(`Installing ${packages.join(', ')} into ${prefix}`);
     const words = ['create', '-q', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages];
     spawnSync(installer, words, { stdio: ['ignore', 2, 2] });
   }
-  return existsSync(path) ? path : undefined;
+  return find();
 }

@@ -1,0 +1,230 @@
+import { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { familyOf, findCaptures } from '../../../src/imaging/naming.ts';
+import { HotFolder, markOf } from '../../../src/producer/feed/hot-folder.ts';
+import { fileSource } from '../../../src/shared/sources/files.ts';
+import { smallPng, writeFiles } from '../../support/archive.ts';
+import { createLine } from '../../support/feed.ts';
+import { until } from '../../support/until.ts';
+
+const png = await smallPng();
+const samples = Buffer.alloc(1000, 7);
+const never = 3_600_000;
+const quiet = { debug() {}, info() {}, warn() {}, error() {} };
+const pair = (stem) => ({ [`${stem}.hdr`]: 'ENVI', [`${stem}.raw`]: samples });
+const namesOf = (files) => files?.map(({ address }) => basename(address));
+const sizesOf = (frames) => frames.map(({ files }) => Number.parseInt(files.at(-1).version, 10));
+
+async function follow(context, options, filesAtStart = {}) {
+  const line = createLine(context);
+  writeFiles(line.folder, filesAtStart);
+  const frames = [];
+  const hot = new HotFolder({
+    folder: line.folder,
+    settleMs: never,
+    patienceMs: never,
+    pollMs: 20,
+    excluded: new Set([join(line.folder, 'results')]),
+    log: quiet,
+    hasRoom: () => true,
+    take: (frame, kind) => frames.push({ ...frame, kind }),
+    ...options,
+  });
+  context.onTestFinished(() => hot.stop());
+  await hot.start();
+  let markers = 0;
+  return {
+    ...line,
+    hot,
+    frames,
+    path: (name) => join(line.folder, name),
+    write: (files) => writeFiles(line.folder, files),
+    taken: (count) => until(`${count} frames`, () => frames.length >= count && frames, 20_000),
+    /** Returns once all that was written before has been seen: a later file has been taken, and is then forgotten. */
+    async seen() {
+      const name = `marker-${markers++}/1.png`;
+      line.drop(name, png);
+      await until('a marker', () => frames.some((frame) => frame.name.startsWith('marker')), 20_000);
+      frames.splice(0, frames.length, ...frames.filter((frame) => !frame.name.startsWith('marker')));
+    },
+  };
+}
+
+describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollOnly) => {
+  test('takes a whole PNG at once, in folders that are made later, and nothing else', async (context) => {
+    const { write, taken, seen, path } = await follow(context, { pollOnly });
+    write({ '.a.png': png, 'a.png.part': png, 'notes.txt': 'x', 'results/labels.png': png, '.cache/b.png': png });
+    symlinkSync(path('.'), path('circle'));
+    write({ 'day/lane 1/ü.png': png });
+    const frames = await taken(1);
+    await seen();
+    expect(frames).toMatchObject([{ name: 'day/lane 1/ü.png', input: path('day/lane 1/ü.png'), kind: 'live' }]);
+  });
+
+  test('takes a file of any format at once when it, or its folder, is renamed into place', async (context) => {
+    const { write, taken, path } = await follow(context, { pollOnly });
+    write({ '.a': samples, '.lot/b.tif': samples });
+    await sleep(30);
+    renameSync(path('.a'), path('a.tif'));
+    renameSync(path('.lot'), path('lot'));
+    expect((await taken(2)).map(({ name }) => name).sort()).toEqual(['a.tif', 'lot/b.tif']);
+  });
+
+  test('waits for a slow writer, however long it pauses', async (context) => {
+    const { taken, seen, path } = await follow(context, { pollOnly });
+    for (const part of [png.subarray(0, 0), png.subarray(0, 100), png.subarray(100, -4), png.subarray(-4)]) {
+      appendFileSync(path('a.png'), part);
+      await seen();
+    }
+    expect(sizesOf(await taken(1))).toEqual([png.length]);
+  });
+
+  test('takes a file that cannot show its end once it is still', async (context) => {
+    const { write, taken } = await follow(context, { pollOnly, settleMs: 300 });
+    const start = performance.now();
+    write({ 'a.tif': samples });
+    await taken(1);
+    expect(performance.now() - start).toBeGreaterThanOrEqual(299);
+  });
+
+  test('waits past the settle time for a file that has its size before its contents', async (context) => {
+    const { write, taken, seen, frames, path } = await follow(context, { pollOnly, settleMs: 20 });
+    write({ 'a.bmp': samples.subarray(0, 500) });
+    truncateSync(path('a.bmp'), samples.length);
+    await seen();
+    await seen();
+    expect(frames).toEqual([]);
+    writeFileSync(path('a.bmp'), samples, { flag: 'r+' });
+    expect((await taken(1))[0].files[0].version).toBe(await fileSource.versionOf(path('a.bmp')));
+  });
+
+  test('takes a file that does end in zeros when its patience is out', async (context) => {
+    const { write, taken } = await follow(context, { pollOnly, settleMs: 20, patienceMs: 200 });
+    write({ 'a.bmp': Buffer.alloc(500) });
+    expect(await taken(1)).toHaveLength(1);
+  });
+
+  test.for([['a.hdr', 'a.raw'], ['a.raw', 'a.hdr'], ['a.bil.hdr', 'a.bil'], ['a', 'a.hdr']])(
+    'makes one frame of %s and then %s',
+    async (names, context) => {
+      const { write, taken, seen, path } = await follow(context, { pollOnly });
+      write(Object.fromEntries(names.map((name) => [`.${name}`, samples])));
+      for (const name of names) {
+        await seen();
+        renameSync(path(`.${name}`), path(name));
+      }
+      expect((await taken(1)).map(({ files }) => namesOf(files).sort())).toEqual([names.toSorted()]);
+    },
+  );
+
+  test("waits for a Specim capture's references, and then expects them of the next", async (context) => {
+    const { write, taken, seen } = await follow(context, { pollOnly, settleMs: 20 });
+    for (const [index, folder] of ['s/capture', 'elsewhere'].entries()) {
+      for (const stem of ['a', 'DARKREF_a', 'WHITEREF_a']) {
+        write(pair(`${folder}/${stem}`));
+        await seen();
+      }
+      await taken(index + 1);
+    }
+    const references = [['WHITEREF_a.hdr', 'WHITEREF_a.raw'], ['DARKREF_a.hdr', 'DARKREF_a.raw']];
+    expect((await taken(2)).map(({ white, dark }) => [namesOf(white), namesOf(dark)])).toEqual([references, references]);
+  });
+
+  test("does no frame again for a folder's new reference, or for a sidecar or a clean-up", async (context) => {
+    const { write, drop, taken, seen, path } = await follow(context, { pollOnly }, { 'whiteReference.png': png });
+    drop('a.png', png);
+    await taken(1);
+    drop('whiteReference.png', await smallPng(2));
+    write({ 'a.xml': 'x' });
+    await seen();
+    rmSync(path('a.png'));
+    drop('b.png', png);
+    const [a, b, ...more] = await taken(2);
+    expect([a.name, b.name, more]).toEqual(['a.png', 'b.png', []]);
+    expect(b.white[0].version).not.toBe(a.white[0].version);
+  });
+
+  test('makes a new frame of a name that is written again', async (context) => {
+    const { write, drop, taken } = await follow(context, { pollOnly });
+    const versions = await Promise.all([1, 2, 3].map((seed) => smallPng(seed)));
+    for (const [index, bytes] of versions.entries()) {
+      if (index === 2) drop('live.png', bytes);
+      else write({ 'live.png': bytes });
+      await taken(index + 1);
+    }
+    expect(sizesOf(await taken(3))).toEqual(versions.map(({ length }) => length));
+  });
+
+  test('reports what was deleted or overwritten before it settled, but not what was renamed', async (context) => {
+    const { write, seen, hot, frames, path } = await follow(context, { pollOnly });
+    write({ 'deleted.tif': samples, 'overwritten.tif': samples, 'draft.png': png.subarray(0, 50) });
+    await seen();
+    rmSync(path('deleted.tif'));
+    write({ 'overwritten.tif': samples.subarray(10) });
+    appendFileSync(path('draft.png'), png.subarray(50));
+    renameSync(path('draft.png'), path('final.png'));
+    await seen();
+    await seen();
+    hot.stop();
+    expect(frames.map(({ name }) => name).sort()).toEqual(['deleted.tif', 'final.png', 'overwritten.tif']);
+  });
+
+  test('takes a stack when it has all its bands, and again when all are new', async (context) => {
+    const { write, taken, frames } = await follow(context, { pollOnly, stack: 3 });
+    for (const round of [1, 2]) {
+      for (const band of [10, 2, 1]) {
+        await sleep(120);
+        expect(frames).toHaveLength(round - 1);
+        write({ [`fruit/band${band}.png`]: png });
+      }
+      await taken(round);
+    }
+    expect(frames.map(({ name, files }) => [name, ...namesOf(files)])).toEqual(
+      Array(2).fill(['fruit', 'band1.png', 'band2.png', 'band10.png']),
+    );
+  });
+
+  test('takes the old files that are not known, behind the new ones', async (context) => {
+    const { hot, drop, taken, path } = await follow(context, { pollOnly }, { 'done.png': png, 'lot/old.png': png });
+    drop('new.png', png);
+    await taken(1);
+    const address = path('done.png');
+    await hot.takeOld(new Set([markOf({ address, version: await fileSource.versionOf(address) })]));
+    expect((await taken(2)).map(({ name, kind }) => [name, kind])).toEqual([['new.png', 'live'], ['lot/old.png', 'archive']]);
+    expect(hot.takenMarks()).toHaveLength(3);
+  });
+
+  test('goes on when its folder is taken away and made again', async (context) => {
+    const { hot, folder, drop, taken } = await follow(context, { pollOnly });
+    rmSync(folder, { recursive: true });
+    expect(await until('a problem', () => hot.problem)).toMatch(/cannot be listed/);
+    mkdirSync(folder);
+    drop('a.png', png);
+    await taken(1);
+    expect(hot.problem).toBeUndefined();
+  });
+});
+
+test('the files of a capture are found among their family alone', () => {
+  const part = (...choices) => fc.constantFrom(...choices);
+  const name = fc
+    .tuple(
+      part('', '', 'WHITEREF_', 'DARKREF_'),
+      part('a', 'b', 'a.1', 'whiteReference'),
+      part('', '', '_darkref'),
+      part('', '.hdr', '.raw', '.bil', '.bil.hdr', '.png', '.PNG', '.png.hdr', '.xml'),
+    )
+    .map((parts) => parts.join(''));
+  fc.assert(
+    fc.property(fc.uniqueArray(name, { maxLength: 30, size: 'max' }), (names) => {
+      for (const capture of findCaptures(names).captures) {
+        const relatives = names.filter((other) => [familyOf(capture.files[0]), ''].includes(familyOf(other)));
+        expect(findCaptures(relatives).captures).toContainEqual(capture);
+      }
+    }),
+    { numRuns: 500 },
+  );
+});

@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { realpath } from 'node:fs/promises';
+import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { storeAttachments } from '../producer/attachments.ts';
 import { ownFolders } from '../producer/batches.ts';
@@ -40,6 +42,15 @@ async function openFeedRun(out: string, { name, recipe, attachments }: Plan, out
   return run;
 }
 
+/** The store may lie in the folder, also by way of a link, and its pictures must never come back as frames. */
+async function notFramesIn(folder: string, run: Run, { attachments }: Plan): Promise<Set<string>> {
+  const attached = [...attachments.values()].flat().map((file) => file.address);
+  const real = (address: string) => realpath(address).catch(() => address);
+  const asInFolder = async (address: string) => join(folder, relative(await real(folder), await real(address)));
+  const local = [...ownFolders(run), ...attached].filter((address) => !isS3(address));
+  return new Set([...local, ...(await Promise.all(local.map(asInFolder)))]);
+}
+
 async function openReceivers({ webhook, mqtt, mqttTopic, line }: FeedSettings) {
   return [
     ...(webhook ? [webhookReceiver(webhook)] : []),
@@ -65,11 +76,8 @@ export default defineCommand({
   ],
 
   async action(settings, [typed = '']) {
-    const [folder, plan, log] = [
-      await requireFolder(typed),
-      await planRun(settings),
-      await createLog(settings.logLevel),
-    ];
+    const folder = await requireFolder(typed);
+    const [plan, log] = await Promise.all([planRun(settings), createLog(settings.logLevel)]);
     const [metrics, { requireTokenBeyondLoopback, startServer }, { createPage }, { feedRoutes }] = await Promise.all([
       import('../shared/metrics.ts'),
       import('../shared/server.ts'),
@@ -84,9 +92,13 @@ export default defineCommand({
     const registry = metrics.createRegistry();
     const observe = metrics.createFrameMetrics(registry, settings.line);
     const dispatcher = openDispatcher(settings, { log, outages, observe });
-    const dispatcherFailure = dispatcher.then(() => new Promise<never>(() => {}));
-    dispatcherFailure.catch(() => {});
-    const attached = [...plan.attachments.values()].flat().map((file) => file.address);
+    let dispatcherProblems = () => ['Redis is away'];
+    const opened = dispatcher.then((open) => {
+      dispatcherProblems = () => open.problems();
+      if (open.pool) metrics.watchPool(registry, open.pool);
+    });
+    // Its failure is thrown below.
+    opened.catch(() => {});
     const feed = new Feed({
       ...settings,
       folder,
@@ -96,24 +108,29 @@ export default defineCommand({
       observe,
       dispatcher,
       receivers: await openReceivers(settings),
-      excluded: new Set([...ownFolders(run), ...attached]),
+      excluded: await notFramesIn(folder, run, plan),
       settleMs: settings.settle * 1000,
       patienceMs: Math.max(settings.patience, settings.settle) * 1000,
       pollMs: settings.poll * 1000,
       deadlineMs: settings.deadline && settings.deadline * 1000,
     });
-    metrics.watchBacklog(registry, settings.line, () => feed.intake.backlog());
+    metrics.watchBacklog(registry, settings.line, () => feed.backlog());
+    metrics
+      .metricsIn(registry)
+      .gauge('messages_owed', 'Messages not yet confirmed.', ['line', 'receiver'], function () {
+        for (const { receiver, owed } of feed.outboxes)
+          this.set({ line: settings.line, receiver: receiver.kind }, owed);
+      });
 
     const page = createPage({ store: run.store, run: run.name });
-    const problems = () =>
-      [outages.ongoing && 'the store is away', feed.folderProblem].filter((text) => typeof text === 'string');
+    const problems = () => [...dispatcherProblems(), ...feed.problems()];
     const routes = feedRoutes(feed).route('/', page.routes);
     const { url } = await startServer({ ...settings, registry, problems, routes });
     await feed.start();
     log.info({ url, run: run.name }, `Following ${folder}. The page is at ${url}`);
 
     const stopped = Promise.race([signal.aborted || once(signal, 'abort'), untilPausedOrCancelled(run, log)]);
-    await Promise.race([stopped, dispatcherFailure, feed.catchUp().then(() => stopped)]);
+    await Promise.race([stopped, Promise.all([opened, feed.catchUp(), stopped])]);
     await feed.stop();
     page.close();
     // All is written down, but a connection to Redis or a receiver may still be trying.

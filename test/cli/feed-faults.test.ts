@@ -12,7 +12,8 @@ import { until } from '../support/until.ts';
 const png = await smallPng();
 const idsOf = (messages) => [...new Set(messages.map(({ id }) => id))].sort();
 const frameIds = (entries) => idsOf(entries.map(({ frame }) => frame));
-const endingsOf = (entries) => entries.map(({ frame, outcome }) => `${frame.name} ${outcome.error?.code ?? 'result'}`).sort();
+const endingsOf = (entries) =>
+  entries.map(({ frame, outcome }) => `${frame.name} ${outcome.error?.code ?? 'result'}`).sort();
 
 describe.concurrent('a feed', () => {
   test.skipIf(!redisProgram())('loses nothing to SIGKILL, nor to a Redis that comes back empty', async (context) => {
@@ -131,7 +132,9 @@ describe.concurrent('a feed', () => {
     const feed = await line.start(['--mqtt', broker.url, '--line', 'oranges']);
     line.drop('a.png', png);
     await until('a message', async () => messages.length > 0 && (await line.inbox()).length === 0);
-    expect(messages).toMatchObject([{ topic: 'segline/oranges/frames', qos: 1, line: 'oranges', S: expect.any(Number) }]);
+    expect(messages).toMatchObject([
+      { topic: 'segline/oranges/frames', qos: 1, line: 'oranges', S: expect.any(Number) },
+    ]);
 
     await broker.stop();
     for (const name of ['b.png', 'c.png']) line.drop(name, png);

@@ -8,7 +8,8 @@ import { until } from '../support/until.ts';
 
 const png = await smallPng();
 const segmented = expect.stringMatching(/^(accepted|discarded)$/);
-const summaryOf = (entries) => entries.map(({ frame, outcome }) => [frame.name, outcome.error?.code ?? 'result']).sort();
+const summaryOf = (entries) =>
+  entries.map(({ frame, outcome }) => [frame.name, outcome.error?.code ?? 'result']).sort();
 const filesNamed = (folder, name) => readdirSync(folder, { recursive: true }).filter((path) => path.endsWith(name));
 
 describe.concurrent('segline feed', () => {
@@ -53,7 +54,11 @@ describe.concurrent('segline feed', () => {
     line.drop('b.png', png);
     await feed.says(/b\.png.*Segmented/);
     appendFileSync(join(line.folder, 'a.png'), png.subarray(100));
-    expect(summaryOf(await line.ended(3))).toEqual([['a.png', 'result'], ['a.png', 'superseded'], ['b.png', 'result']]);
+    expect(summaryOf(await line.ended(3))).toEqual([
+      ['a.png', 'result'],
+      ['a.png', 'superseded'],
+      ['b.png', 'result'],
+    ]);
     expect(filesNamed(line.out, 'result.json')).toHaveLength(2);
   });
 
@@ -63,7 +68,11 @@ describe.concurrent('segline feed', () => {
     const feed = await line.start(['--stack', '2', '--settle', '100ms']);
     await line.ended(2);
     line.drop('few/2.png', png);
-    expect(summaryOf(await line.ended(3))).toEqual([['few', 'result'], ['few', 'truncated'], ['many', 'mismatch']]);
+    expect(summaryOf(await line.ended(3))).toEqual([
+      ['few', 'result'],
+      ['few', 'truncated'],
+      ['many', 'mismatch'],
+    ]);
     expect(await feed.post({ path: 'few', wait: true })).toMatchObject({ code: 200, body: { status: segmented } });
     expect((await feed.post({ path: 'few/1.png' })).code).toBe(400);
   });
@@ -71,7 +80,12 @@ describe.concurrent('segline feed', () => {
   test('takes posts, and refuses what is outside its folder or malformed', async (context) => {
     const line = createLine(context);
     writeFiles(line.top, { 'camera/a.png': png, 'camera/b.png': png, 'camera/c.hdr': 'ENVI', 'camera-2/x.png': png });
-    const links = { 'link.png': '../camera-2/x.png', 'c.raw': '../camera-2/x.png', away: '../camera-2', 'same.png': 'a.png' };
+    const links = {
+      'link.png': '../camera-2/x.png',
+      'c.raw': '../camera-2/x.png',
+      away: '../camera-2',
+      'same.png': 'a.png',
+    };
     for (const [name, target] of Object.entries(links)) symlinkSync(target, join(line.folder, name));
     const feed = await line.start(['--posted-only']);
 
@@ -87,7 +101,10 @@ describe.concurrent('segline feed', () => {
 
     const outside = ['../camera-2/x.png', join(line.top, 'camera-2/x.png'), '../none.png', 'link.png', 'away/x.png'];
     for (const path of [...outside, 'away/none.png', 'c.hdr']) {
-      expect([path, await feed.post({ path })]).toMatchObject([path, { code: 403, body: { error: { code: 'outside' } } }]);
+      expect([path, await feed.post({ path })]).toMatchObject([
+        path,
+        { code: 403, body: { error: { code: 'outside' } } },
+      ]);
     }
     expect((await feed.post({ path: 'none/none.png' })).code).toBe(404);
     const wrong = [{}, [], { path: '' }, { path: '.' }, { path: 'a\0' }, { path: 'a.png', tag: {} }];
@@ -125,10 +142,24 @@ describe.concurrent('segline feed', () => {
     expect(filesNamed(line.out, 'result.json')).toHaveLength(8);
   });
 
+  test('never takes its own pictures, even where a link leads the store into its folder', async (context) => {
+    const line = createLine(context);
+    writeFiles(line.folder, { 'results/.keep': '' });
+    symlinkSync(join(line.folder, 'results'), line.out);
+    await line.start(['--settle', '0']);
+    for (const count of [1, 2, 3]) {
+      line.drop(`${count}.png`, png);
+      expect(await line.ended(count)).toHaveLength(count);
+    }
+  });
+
   test('refuses wrong settings before any work', async (context) => {
     const line = createLine(context);
     const feed = (...args) => segline(['feed', line.folder, '--out', line.out, '--port', '0', ...args]);
-    expect(await feed('--host', '0.0.0.0')).toMatchObject({ status: 2, stderr: expect.stringMatching(/needs a token/) });
+    expect(await feed('--host', '0.0.0.0')).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/needs a token/),
+    });
     rmSync(line.folder, { recursive: true });
     expect(await feed()).toMatchObject({ status: 2, stderr: expect.stringMatching(/is no folder/) });
     expect(readdirSync(line.top)).toEqual([]);

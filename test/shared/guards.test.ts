@@ -13,13 +13,17 @@ async function serve(token?: string) {
   // `fetch` would not send another Host.
   const ask = (method: string, path: string, headers = {}) =>
     new Promise<{ statusCode?: number; headers }>((resolve, reject) => {
-      request(server.url + path, { method, headers }, (answer) => resolve(answer.resume())).on('error', reject).end();
+      request(server.url + path, { method, headers }, (answer) => resolve(answer.resume()))
+        .on('error', reject)
+        .end();
     });
   return { url: server.url, ask, status: async (...args: Parameters<typeof ask>) => (await ask(...args)).statusCode };
 }
 
 test('any host but loopback needs a token', () => {
-  expect(['localhost', 'LOCALHOST', '127.0.0.1', '127.8.9.1', '::1', '[::1]'].filter((host) => !isLoopback(host))).toEqual([]);
+  expect(
+    ['localhost', 'LOCALHOST', '127.0.0.1', '127.8.9.1', '::1', '[::1]'].filter((host) => !isLoopback(host)),
+  ).toEqual([]);
   expect(['0.0.0.0', '::', '192.0.2.1', 'localhost.example', '127.0.0.1.example', ''].filter(isLoopback)).toEqual([]);
   expect(() => requireTokenBeyondLoopback({ host: '0.0.0.0' })).toThrow(/needs a token/);
   expect(() => requireTokenBeyondLoopback({ host: '0.0.0.0', token: 't' })).not.toThrow();

@@ -30,8 +30,8 @@ function promptly<Value>(step: Promise<Value>): Promise<Value> {
 }
 
 export class Feed {
-  readonly intake: Intake;
   readonly outboxes: Outbox[];
+  readonly #intake: Intake;
   readonly #options: FeedOptions;
   readonly #ledger: Ledger;
   readonly #hotFolder: HotFolder;
@@ -44,16 +44,23 @@ export class Feed {
     this.#options = options;
     this.outboxes = receivers.map((receiver) => new Outbox(receiver, inboxOf(run, folder, receiver.kind), log));
     this.#ledger = new Ledger({ ...options, outboxes: this.outboxes });
-    this.intake = new Intake({ ...options, ledger: this.#ledger });
+    this.#intake = new Intake({ ...options, ledger: this.#ledger });
     this.#hotFolder = new HotFolder({
       ...options,
-      hasRoom: this.intake.hasRoom,
-      take: (frame, kind, stillMs) => this.intake.take(frame, { kind, stillMs }),
+      hasRoom: this.#intake.hasRoom,
+      take: (frame, kind, stillMs) => this.#intake.take(frame, { kind, stillMs }),
     });
   }
 
-  get folderProblem(): string | undefined {
-    return this.#hotFolder.problem;
+  /** What holds up frames just now. A receiver never does. */
+  problems(): string[] {
+    const storeProblem = this.#options.outages.ongoing ? 'a store is away' : undefined;
+    return [storeProblem, this.#hotFolder.problem].filter((problem) => problem !== undefined);
+  }
+
+  backlog(): { frames: number; oldestReceivedAt?: number } {
+    const { frames, oldestReceivedAt } = this.#intake.backlog();
+    return { frames: frames + this.#hotFolder.heldBack, oldestReceivedAt };
   }
 
   /** From when it resolves, a new file is a live frame. */
@@ -76,7 +83,7 @@ export class Feed {
     this.#isStopped = true;
     clearInterval(this.#checkpoints);
     this.#hotFolder.stop();
-    await this.intake.stop();
+    await this.#intake.stop();
     await Promise.all([this.#ledger.flush(), ...this.outboxes.map((outbox) => outbox.close())]);
     if (this.#checkpoints) await this.#checkpoint();
     // The clients that were waiting get their answers.
@@ -88,19 +95,19 @@ export class Feed {
     const namesBeside = (address: string) => this.#hotFolder.namesBeside(address);
     const frame = await frameOfPost(path, tags, { ...this.#options, namesBeside });
     if (this.#isStopped) throw new Refusal(503, 'stopping', 'The feed is stopping.');
-    if (!this.intake.hasRoom('live')) throw new Refusal(503, 'full', 'The backlog is full. Post it again later.');
+    if (!this.#intake.hasRoom('live')) throw new Refusal(503, 'full', 'The backlog is full. Post it again later.');
     if (Object.keys(tags).length > 0) this.#hotFolder.expectPosts();
     await promptly(this.#ledger.posted.put(frame.id, frame)).catch((error: unknown) => {
       throw new Refusal(503, 'outage', `The store cannot take the frame: ${messageOf(error)}. Post it again later.`);
     });
-    this.intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true });
+    this.#intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true });
     // It is in the inbox, so the client gets its id even if the store has gone since.
     const ended = waitMs > 0 ? await this.lookUp(frame.id, waitMs).catch(() => undefined) : undefined;
     return ended ?? this.#ledger.describe(frame);
   }
 
   async lookUp(id: string, waitMs: number): Promise<Message | undefined> {
-    const find = async () => (await this.intake.find(id, waitMs)) ?? promptly(this.#ledger.findEnded(id));
+    const find = async () => (await this.#intake.find(id, waitMs)) ?? promptly(this.#ledger.findEnded(id));
     const found = (await find()) ?? (await promptly(this.#hasRecalled).then(find));
     return found && promptly(this.#ledger.describe(found.frame, found.outcome));
   }
@@ -113,20 +120,20 @@ export class Feed {
     const frames: Frame[] = [];
     for await (const frame of mapAhead(await patiently(() => posted.ids()), 8, read)) if (frame) frames.push(frame);
     for (const frame of frames.sort((a, b) => (a.receivedAt < b.receivedAt ? -1 : 1))) {
-      this.intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true, isUnfinished: true });
+      this.#intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true, isUnfinished: true });
     }
     const { known, unfinished } = await patiently(() => recall(run, folder));
-    for (const frame of unfinished) this.intake.take(frame, { kind: 'archive', stillMs: 0, isUnfinished: true });
+    for (const frame of unfinished) this.#intake.take(frame, { kind: 'archive', stillMs: 0, isUnfinished: true });
     return known;
   }
 
   /** It only saves time, so one that fails is left for the next. */
   async #checkpoint(): Promise<void> {
     const { run, folder, log } = this.#options;
-    const since = this.intake.backlog().oldestReceivedAt ?? Date.now();
+    const since = this.#intake.backlog().oldestReceivedAt ?? Date.now();
     const marks = this.#hotFolder.takenMarks();
     try {
-      await this.intake.listed();
+      await this.#intake.listed();
       await saveCheckpoint(run, folder, { since, marks });
     } catch (error) {
       log.debug({}, `No checkpoint was saved: ${messageOf(error)}`);

@@ -1,12 +1,12 @@
 // Turns the changes in a tree of folders into frames, each once its files are whole.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { familyOf, findCaptures } from '../../imaging/naming.ts';
+import { familyOf, findCaptures, isImageName } from '../../imaging/naming.ts';
 import { nameOf, parentOf, pathWithin } from '../../shared/address.ts';
 import { createFrame, type Frame, type InputFile } from '../../shared/frame.ts';
 import type { Job } from '../../shared/job.ts';
 import { inBatches } from '../../shared/streams.ts';
 import { addressOf, asInput, keepRecent, type SeenFile, SeenFolder } from './seen.ts';
-import { filesOf, ownFilesOf, type SeenCapture, Stillness, type StillnessOptions } from './stillness.ts';
+import { filesOf, lastChangeOf, ownFilesOf, type SeenCapture, Stillness, type StillnessOptions } from './stillness.ts';
 import { Tree, type TreeOptions } from './tree.ts';
 
 export interface HotFolderOptions extends StillnessOptions, Omit<TreeOptions, 'onChange' | 'onLoss'> {
@@ -18,7 +18,9 @@ export interface HotFolderOptions extends StillnessOptions, Omit<TreeOptions, 'o
   take(frame: Frame, kind: Job['kind'], stillMs: number): void;
 }
 
-const roomCheckMs = 2000;
+const roomCheckMs = 100;
+const mostOldTimers = 1000;
+const betweenWritesMs = 20;
 const postsExpectedForMs = 60_000;
 const postWaitMs = 1000;
 
@@ -33,6 +35,10 @@ export class HotFolder {
   readonly #lastAddresses = new Map<number, string>();
   /** Frames whose files went before they were taken, unless it turns out that they were only renamed. */
   readonly #losses = new Set<() => void>();
+  /** Whole frames for which the backlog has no room, oldest first. */
+  readonly #heldBack = new Set<SeenFile>();
+  readonly #changingSince = new WeakMap<SeenFile, number>();
+  #lettingIn?: Promise<void>;
   #postsExpectedUntil = 0;
   #isStopped = false;
 
@@ -42,14 +48,20 @@ export class HotFolder {
     const root = new SeenFolder(options.folder, options.stack ? () => 'stack' : familyOf);
     const onChange = (file: SeenFile) => {
       keepRecent(this.#lastAddresses, 10_000, file.identity, addressOf(file));
+      this.#noticeRestless(file);
+      if (file.arrival === 'written') this.#considerIn(betweenWritesMs, file);
       // By then any event of a write that is under way has been heard.
-      void nextTurn().then(() => this.#consider(file));
+      else void nextTurn().then(() => this.#consider(file));
     };
     this.#tree = new Tree(root, { ...options, onChange, onLoss: (file) => this.#onLoss(file) });
   }
 
   get problem(): string | undefined {
     return this.#tree.problem;
+  }
+
+  get heldBack(): number {
+    return this.#heldBack.size;
   }
 
   start = () => this.#tree.start();
@@ -73,7 +85,10 @@ export class HotFolder {
     }
     for (const file of untaken) file.isTaken = false;
     for (const file of untaken) {
-      while (!this.#options.hasRoom('archive') && !this.#isStopped) await sleep(roomCheckMs);
+      while (!this.#isStopped && (!this.#options.hasRoom('archive') || this.#timers.size > mostOldTimers)) {
+        await sleep(roomCheckMs);
+      }
+      if (this.#isStopped) return;
       await this.#consider(file);
     }
   }
@@ -141,24 +156,48 @@ export class HotFolder {
     const stateOf = (some: SeenFile[]) => some.map(({ name, version, arrival }) => name + version + arrival).join('/');
     const judged = stateOf(files);
     const forPostMs = performance.now() < this.#postsExpectedUntil ? postWaitMs : 0;
-    const neededMs = Math.max(forPostMs, await this.#stillness.neededMs(capture));
+    const dueAt = Math.max(lastChangeOf(capture) + forPostMs, await this.#stillness.dueAt(capture));
     const [now] = this.#untakenCapturesOf(main);
     if (!now || this.#isStopped) return;
     if (stateOf(filesOf(now)) !== judged) return this.#considerIn(0, main);
 
-    const own = ownFilesOf(capture);
-    const stillMs = performance.now() - Math.max(...files.map((file) => file.changedAt));
-    const kind = own.every((file) => file.isOld) ? 'archive' : 'live';
-    if (stillMs < neededMs) return this.#considerIn(neededMs - stillMs, main);
-    if (!this.#options.hasRoom(kind)) return this.#considerIn(roomCheckMs, main);
+    if (performance.now() < dueAt) return this.#considerIn(dueAt - performance.now(), main);
+    const kind = ownFilesOf(capture).every((file) => file.isOld) ? 'archive' : 'live';
+    for (const file of files) this.#changingSince.delete(file);
+    if (kind === 'live' && !this.#options.hasRoom(kind)) return this.#holdBack(main);
     // The bands of a stack that fails for want of others are still to be part of a frame.
     const isShort = capture.files.length < (this.#options.stack ?? 0);
     for (const file of isShort ? [] : files) file.isTaken = true;
     this.#stillness.learnFrom(capture);
-    this.#options.take(this.#frameOf(capture), kind, stillMs);
+    this.#options.take(this.#frameOf(capture), kind, performance.now() - lastChangeOf(capture));
+  }
+
+  #holdBack(main: SeenFile): void {
+    this.#heldBack.add(main);
+    this.#lettingIn ??= this.#letIn();
+  }
+
+  async #letIn(): Promise<void> {
+    for (const main of this.#heldBack) {
+      while (!this.#isStopped && !this.#options.hasRoom('live')) await sleep(roomCheckMs);
+      if (this.#isStopped) return;
+      this.#heldBack.delete(main);
+      await this.#consider(main);
+    }
+    this.#lettingIn = undefined;
+  }
+
+  /** A camera that writes one name in place, again and again, would give no frame and no sign of why. */
+  #noticeRestless(file: SeenFile): void {
+    const since = this.#changingSince.get(file) ?? file.changedAt;
+    const isRestless = file.changedAt - since > this.#options.patienceMs && isImageName(file.name);
+    this.#changingSince.set(file, isRestless ? Number.POSITIVE_INFINITY : since);
+    const advice = 'If it is written again for each frame, have it renamed into place, or shorten --settle.';
+    if (isRestless) this.#options.log.warn({}, `${addressOf(file)} keeps changing, and has not been taken. ${advice}`);
   }
 
   #onLoss(file: SeenFile): void {
+    this.#heldBack.delete(file);
     if (file.isTaken || file.size === 0) return;
     const capture = this.#untakenCapturesOf(file).find(({ files }) => files.includes(file));
     // Where a part of a capture is replaced, the capture as a whole is still to come.

@@ -1,5 +1,6 @@
 // Takes each of a feed's frames to its outcome.
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import { groupByImage } from '../../imaging/naming.ts';
 import type { Run } from '../../runs/run-file.ts';
 import type { Dispatcher } from '../../shared/dispatcher.ts';
@@ -57,6 +58,9 @@ export class Intake {
   readonly #options: IntakeOptions;
   readonly #taken = new Map<string, Taken>();
   readonly #counts = { live: 0, archive: 0 };
+  /** Thousands of frames that come at once must leave the store free for the next live one. */
+  readonly #turns = { live: pLimit(32), archive: pLimit(8) };
+  readonly #endings = pLimit(64);
   readonly #steps = new Set<Promise<void>>();
   readonly #backlogs: Promise<Record<Job['kind'], Backlog>>;
   #open?: { dispatcher: Dispatcher; backlogs: Backlog[] };
@@ -92,7 +96,7 @@ export class Intake {
     const taken: Taken = { ...arrival, frame, settlesAt, waiters: new Set() };
     this.#taken.set(frame.id, taken);
     this.#counts[taken.kind]++;
-    this.#step(taken, () => (taken.admitted = this.#admit(taken)));
+    this.#step(taken, () => (taken.admitted = this.#turns[taken.kind](() => this.#admit(taken))));
   }
 
   /** Among the frames that are under way. With `waitMs`, it gives the frame that long to end. */
@@ -214,7 +218,7 @@ export class Intake {
       const fields = { frame: frame.id, run: run.name, input: frame.input, status: outcome.status };
       if (hasResult(outcome)) log.info({ ...fields, regions: outcome.regionCount, S: outcome.S }, 'Segmented');
       else log.warn({ ...fields, code: outcome.error.code }, outcome.error.message);
-      await ledger.end(frame, outcome, taken.listed);
+      await this.#endings(() => ledger.end(frame, outcome, taken.listed));
     }
     if (taken.isPosted && !taken.afterwards) await ledger.settlePost(frame.id);
     this.#forget(taken);

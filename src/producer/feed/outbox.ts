@@ -13,7 +13,7 @@ const longestRestMs = 2000;
 export class Outbox {
   readonly receiver: Receiver;
   /** The last attempts all failed. */
-  isFailing = false;
+  #isFailing = false;
   readonly #shelf: Shelf<Message>;
   readonly #log: Log;
   /** By key, with the message where it need not be read from the store. */
@@ -29,6 +29,11 @@ export class Outbox {
     this.#wake();
   }
 
+  /** Up to the most that it holds in memory. */
+  get owed(): number {
+    return this.#owed.size;
+  }
+
   /** Resolves once the message is in the store, whatever the receiver does. */
   async owe(message: Message): Promise<void> {
     const key = `${Date.now()}-${message.id}`;
@@ -40,7 +45,7 @@ export class Outbox {
 
   /** What is not delivered within a moment stays owed, for the next start. */
   async close(): Promise<void> {
-    if (!this.isFailing) await Promise.race([this.#delivering, sleep(2000)]);
+    if (!this.#isFailing) await Promise.race([this.#delivering, sleep(2000)]);
     this.#isClosed = true;
     this.receiver.close();
   }
@@ -54,9 +59,10 @@ export class Outbox {
     let failures = 0;
     do {
       const error = await this.#deliverSome().catch((storeError: unknown) => storeError);
-      if (error && !this.isFailing) this.#log.warn({ place }, `Keeping the messages for ${place}: ${messageOf(error)}`);
-      if (!error && this.isFailing) this.#log.info({ place }, `${place} is back`);
-      this.isFailing = Boolean(error);
+      if (error && !this.#isFailing)
+        this.#log.warn({ place }, `Keeping the messages for ${place}: ${messageOf(error)}`);
+      if (!error && this.#isFailing) this.#log.info({ place }, `${place} is back`);
+      this.#isFailing = Boolean(error);
       failures = error ? failures + 1 : 0;
       if (error) await sleep(Math.min(50 * 2 ** failures, longestRestMs));
     } while (!this.#isClosed && (this.#owed.size > 0 || this.#hasMoreInStore));

@@ -8,7 +8,8 @@ export interface SeenFile {
   /** Empty until it is first looked at. */
   version: string;
   size: number;
-  /** Stays the same through a rename. */
+  inode: number;
+  /** Stays the same through a rename, and unlike an inode is not used again. */
   identity: number;
   /** When it was seen to change, by this process's clock, since a share's may differ. */
   changedAt: number;
@@ -31,7 +32,8 @@ export class SeenFolder {
   /** Its own time of change at the last listing, and when that was first seen. */
   stamp = { value: 0, seenAt: 0 };
   listedAt = Number.NEGATIVE_INFINITY;
-  inode?: number;
+  identity?: number;
+  isGone = false;
   /** When it was renamed into place with its files, by the file system's clock. */
   placedAt = Number.NEGATIVE_INFINITY;
   readonly familyOf: (name: string) => string;
@@ -49,6 +51,7 @@ export class SeenFolder {
       name,
       version: '',
       size: 0,
+      inode: 0,
       identity: 0,
       changedAt: 0,
       arrival: 'written',

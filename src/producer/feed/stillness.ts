@@ -17,18 +17,22 @@ export interface StillnessOptions {
   patienceMs: number;
   /** The bands in a stack. */
   stack?: number;
+  ignoreReferences?: boolean;
 }
 
 const shades = ['white', 'dark'] as const;
 type Shade = (typeof shades)[number];
 // Time for a writer to rename a file that it has just closed.
 const sealedMs = 50;
+// Nothing tells yet whether this camera writes references after its cubes.
 const firstCubeMs = 2000;
 
 export const filesOf = ({ files, white = [], dark = [] }: SeenCapture) => [...files, ...white, ...dark];
 /** A reference for the whole folder is nobody's own: a new one does not make the earlier frames new. */
-export const ownFilesOf = (capture: SeenCapture) =>
-  filesOf(capture).filter(({ folder, name }) => folder.familyOf(name) !== '');
+const isOwn = ({ folder, name }: SeenFile) => folder.familyOf(name) !== '';
+export const ownFilesOf = (capture: SeenCapture) => filesOf(capture).filter(isOwn);
+
+export const lastChangeOf = (capture: SeenCapture) => Math.max(...filesOf(capture).map((file) => file.changedAt));
 
 export class Stillness {
   readonly #options: StillnessOptions;
@@ -40,15 +44,22 @@ export class Stillness {
   }
 
   learnFrom(capture: SeenCapture): void {
+    const [{ name }] = capture.files;
+    // A hyperspectral camera gives each capture a folder. Elsewhere a folder's reference says nothing of other folders.
+    const counts = (reference: SeenFile) => isEnviHeader(name) || isOwn(reference);
     this.#habits.set(
-      extname(capture.files[0].name),
-      shades.filter((shade) => capture[shade]),
+      extname(name),
+      shades.filter((shade) => capture[shade]?.some(counts)),
     );
   }
 
-  async neededMs(capture: SeenCapture): Promise<number> {
-    const byFile = await Promise.all(filesOf(capture).map((file) => this.#forFile(file)));
-    return Math.max(this.#forMissingParts(capture), this.#forReferences(capture), ...byFile);
+  /** When the capture counts as whole, if nothing changes until then. */
+  async dueAt(capture: SeenCapture): Promise<number> {
+    const byFile = await Promise.all(
+      filesOf(capture).map(async (file) => file.changedAt + (await this.#forFile(file))),
+    );
+    const forMore = Math.max(this.#forMissingParts(capture), this.#forReferences(capture));
+    return Math.max(lastChangeOf(capture) + forMore, ...byFile);
   }
 
   async #forFile(file: SeenFile): Promise<number> {
@@ -72,7 +83,8 @@ export class Stillness {
   }
 
   #forReferences(capture: SeenCapture): number {
-    const { settleMs, patienceMs } = this.#options;
+    const { settleMs, patienceMs, ignoreReferences } = this.#options;
+    if (ignoreReferences) return 0;
     const [{ name, folder }] = capture.files;
     const lacks = (shade: Shade) => !capture[shade];
     const habit = this.#habits.get(extname(name));

@@ -37,6 +37,8 @@ const inspect = (path: string, how = stat) =>
     how(path, (error, stats) => done(error ? (/^(ENOENT|ENOTDIR)$/.test(error.code ?? '') ? null : undefined) : stats)),
   );
 
+const identityOf = ({ ino, birthtimeMs }: Stats) => ino + birthtimeMs;
+
 /** Gives the next few at each call, and starts again after the last. */
 function rotation<Item>(all: () => Iterator<Item>, count: number): () => Item[] {
   let items = all();
@@ -65,6 +67,7 @@ export class Tree {
   /** By address, the last event that no look has dealt with yet. */
   readonly #events = new Map<string, string>();
   readonly #looks = new Map<string, Promise<void>>();
+  readonly #queued = new Set<string>();
   #isStopped = false;
 
   constructor(root: SeenFolder, options: TreeOptions) {
@@ -87,12 +90,14 @@ export class Tree {
   look(folder: SeenFolder, name: string): Promise<void> {
     const address = childOf(folder.address, name);
     const lookNow = async () => {
+      this.#queued.delete(address);
       const hadEvent = this.#events.has(address);
       await this.#update(folder, name, await inspect(address), hadEvent);
       if (this.#looks.get(address) !== look) return;
       this.#looks.delete(address);
       this.#events.delete(address);
     };
+    this.#queued.add(address);
     const look: Promise<void> = this.#looks.get(address)?.then(lookNow) ?? lookNow();
     this.#looks.set(address, look);
     return look;
@@ -106,12 +111,14 @@ export class Tree {
     if (!name || !this.#isWanted(folder, name)) return;
     const file = folder.files.get(name);
     if (file && event === 'change') file.arrival = 'written';
-    this.#events.set(childOf(folder.address, name), event);
-    void this.look(folder, name);
+    const address = childOf(folder.address, name);
+    this.#events.set(address, event);
+    // A writer can give thousands of events while one look waits its turn.
+    if (!this.#queued.has(address)) void this.look(folder, name);
   }
 
   async #update(folder: SeenFolder, name: string, stats: Stats | null | undefined, hadEvent: boolean): Promise<void> {
-    if (stats === undefined || this.#isStopped) return;
+    if (stats === undefined || folder.isGone || this.#isStopped) return;
     const [file, below] = [folder.files.get(name), folder.folders.get(name)];
     if (file && !stats?.isFile()) this.#lose(file);
     if (below && !stats?.isDirectory()) this.#leave(below, name);
@@ -124,16 +131,17 @@ export class Tree {
   }
 
   #updateFile(folder: SeenFolder, name: string, stats: Stats, hadEvent: boolean): void {
-    const [version, identity] = [versionFrom(stats), stats.ino + stats.birthtimeMs];
+    const version = versionFrom(stats);
     let file = folder.files.get(name);
     if (file?.version === version) return;
-    const isFirstSight = !file?.version || file.identity !== identity;
+    const isFirstSight = !file?.version || file.inode !== stats.ino;
     if (file?.version && (isFirstSight || stats.size < file.size)) {
       this.#lose(file);
       file = undefined;
     }
     file ??= folder.add(name, false);
-    Object.assign(file, { version, identity, size: stats.size, changedAt: performance.now() });
+    Object.assign(file, { version, size: stats.size, inode: stats.ino, identity: identityOf(stats) });
+    file.changedAt = performance.now();
     if (file.isOld && isFirstSight && !hadEvent) return;
 
     // macOS reports the writes to a new file as renames too.
@@ -155,7 +163,10 @@ export class Tree {
   #leave(top: SeenFolder, name: string): void {
     top.parent?.folders.delete(name);
     for (const file of top.everyFile()) this.#lose(file);
-    for (const folder of top.everyFolder()) this.#unwatch(folder);
+    for (const folder of top.everyFolder()) {
+      folder.isGone = true;
+      this.#unwatch(folder);
+    }
   }
 
   async #enterBelow(parent: SeenFolder, name: string, isOld: boolean): Promise<void> {
@@ -170,13 +181,14 @@ export class Tree {
     const isPlaced = stats && stats.ctimeMs > stats.mtimeMs;
     if (!isOld) folder.placedAt = Math.max(folder.parent?.placedAt ?? 0, isPlaced ? stats.ctimeMs : 0);
     folder.stamp = { value: stats?.mtimeMs ?? 0, seenAt: performance.now() };
-    folder.inode = stats?.ino;
+    folder.identity = stats ? identityOf(stats) : undefined;
     this.#keepWatching(folder);
     await this.#list(folder, isOld);
   }
 
   /** Watches are few on some systems, so they go to the folders that were busy last. */
   #keepWatching(folder: SeenFolder): void {
+    if (folder.isGone) return;
     let watcher = this.#recentFolders.get(folder);
     try {
       if (!this.#options.pollOnly && !this.#isStopped) {
@@ -231,9 +243,11 @@ export class Tree {
     if (sinceListing < restMs) return;
     const stats = await inspect(folder.address);
     // A folder that was made or mounted anew is not the one that is watched.
-    if (stats?.ino !== folder.inode) this.#unwatch(folder);
-    folder.inode = stats?.ino;
-    if (stats?.mtimeMs !== folder.stamp.value) {
+    const identity = stats ? identityOf(stats) : undefined;
+    const isAnother = identity !== folder.identity;
+    folder.identity = identity;
+    if (isAnother) this.#unwatch(folder);
+    if (isAnother || stats?.mtimeMs !== folder.stamp.value) {
       folder.stamp = { value: stats?.mtimeMs ?? 0, seenAt: performance.now() };
       if (stats) this.#keepWatching(folder);
     }

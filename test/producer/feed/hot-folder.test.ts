@@ -107,18 +107,20 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
     expect(await taken(1)).toHaveLength(1);
   });
 
-  test.for([['a.hdr', 'a.raw'], ['a.raw', 'a.hdr'], ['a.bil.hdr', 'a.bil'], ['a', 'a.hdr']])(
-    'makes one frame of %s and then %s',
-    async (names, context) => {
-      const { write, taken, seen, path } = await follow(context, { pollOnly });
-      write(Object.fromEntries(names.map((name) => [`.${name}`, samples])));
-      for (const name of names) {
-        await seen();
-        renameSync(path(`.${name}`), path(name));
-      }
-      expect((await taken(1)).map(({ files }) => namesOf(files).sort())).toEqual([names.toSorted()]);
-    },
-  );
+  test.for([
+    ['a.hdr', 'a.raw'],
+    ['a.raw', 'a.hdr'],
+    ['a.bil.hdr', 'a.bil'],
+    ['a', 'a.hdr'],
+  ])('makes one frame of %s and then %s', async (names, context) => {
+    const { write, taken, seen, path } = await follow(context, { pollOnly });
+    write(Object.fromEntries(names.map((name) => [`.${name}`, samples])));
+    for (const name of names) {
+      await seen();
+      renameSync(path(`.${name}`), path(name));
+    }
+    expect((await taken(1)).map(({ files }) => namesOf(files).sort())).toEqual([names.toSorted()]);
+  });
 
   test("waits for a Specim capture's references, and then expects them of the next", async (context) => {
     const { write, taken, seen } = await follow(context, { pollOnly, settleMs: 20 });
@@ -129,8 +131,14 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
       }
       await taken(index + 1);
     }
-    const references = [['WHITEREF_a.hdr', 'WHITEREF_a.raw'], ['DARKREF_a.hdr', 'DARKREF_a.raw']];
-    expect((await taken(2)).map(({ white, dark }) => [namesOf(white), namesOf(dark)])).toEqual([references, references]);
+    const references = [
+      ['WHITEREF_a.hdr', 'WHITEREF_a.raw'],
+      ['DARKREF_a.hdr', 'DARKREF_a.raw'],
+    ];
+    expect((await taken(2)).map(({ white, dark }) => [namesOf(white), namesOf(dark)])).toEqual([
+      references,
+      references,
+    ]);
   });
 
   test("does no frame again for a folder's new reference, or for a sidecar or a clean-up", async (context) => {
@@ -193,8 +201,22 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
     await taken(1);
     const address = path('done.png');
     await hot.takeOld(new Set([markOf({ address, version: await fileSource.versionOf(address) })]));
-    expect((await taken(2)).map(({ name, kind }) => [name, kind])).toEqual([['new.png', 'live'], ['lot/old.png', 'archive']]);
+    expect((await taken(2)).map(({ name, kind }) => [name, kind])).toEqual([
+      ['new.png', 'live'],
+      ['lot/old.png', 'archive'],
+    ]);
     expect(hot.takenMarks()).toHaveLength(3);
+  });
+
+  test('leaves frames in the folder while the backlog is full', async (context) => {
+    let room = 0;
+    const { hot, drop, taken, frames } = await follow(context, { pollOnly, hasRoom: () => frames.length < room });
+    for (const name of ['a.png', 'b.png', 'c.png']) drop(name, png);
+    await until('three frames to wait', () => hot.heldBack === 3);
+    room = 2;
+    expect([(await taken(2)).length, hot.heldBack]).toEqual([2, 1]);
+    room = 3;
+    await taken(3);
   });
 
   test('goes on when its folder is taken away and made again', async (context) => {
@@ -213,13 +235,14 @@ test('the files of a capture are found among their family alone', () => {
   const name = fc
     .tuple(
       part('', '', 'WHITEREF_', 'DARKREF_'),
-      part('a', 'b', 'a.1', 'whiteReference'),
+      part('a', 'b', 'a.1'),
       part('', '', '_darkref'),
       part('', '.hdr', '.raw', '.bil', '.bil.hdr', '.png', '.PNG', '.png.hdr', '.xml'),
     )
     .map((parts) => parts.join(''));
+  const shared = part('whiteReference', 'whiteReference.hdr', 'dark_ref.png');
   fc.assert(
-    fc.property(fc.uniqueArray(name, { maxLength: 30, size: 'max' }), (names) => {
+    fc.property(fc.uniqueArray(fc.oneof(name, name, shared), { maxLength: 30, size: 'max' }), (names) => {
       for (const capture of findCaptures(names).captures) {
         const relatives = names.filter((other) => [familyOf(capture.files[0]), ''].includes(familyOf(other)));
         expect(findCaptures(relatives).captures).toContainEqual(capture);

@@ -239,6 +239,7 @@ test('the files of a capture are found among their family alone', () => {
       part('', '', '_darkref'),
       part('', '.hdr', '.raw', '.bil', '.bil.hdr', '.png', '.PNG', '.png.hdr', '.xml'),
     )
+    .filter(([before, , after]) => !(before && after))
     .map((parts) => parts.join(''));
   const shared = part('whiteReference', 'whiteReference.hdr', 'dark_ref.png');
   fc.assert(

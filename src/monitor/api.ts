@@ -66,11 +66,20 @@ export interface Recent {
   medianS?: number;
 }
 
+export interface Line {
+  run: RunSummary;
+  progress: Progress;
+  recent: Recent;
+  timeline: Timeline;
+  /** Newest first. */
+  latest: FrameRow[];
+}
+
 export interface LineReport {
   store: string;
   /** The names to choose from. */
   runs: string[];
-  line?: { run: RunSummary; progress: Progress; recent: Recent; timeline: Timeline; latest: FrameRow[] };
+  line?: Line;
 }
 
 export const rangeMinutes = [5, 60, 480] as const;

@@ -16,13 +16,14 @@ export async function ask<Value>(path: string, read: (response: Response) => Pro
   return asked;
 }
 
-/** Calls `step` again `everyMs` after each call ends, while the page is in view, until it gives `'done'`. */
-export function repeat(everyMs: number, step: (signal: AbortSignal) => Promise<'done' | void>): () => void {
+/** Calls `step` again and again while the page is in view. `pauseMs` gives each pause, or nothing for the end. */
+export function repeat(step: (signal: AbortSignal) => Promise<void>, pauseMs: () => number | undefined): () => void {
   const stopped = new AbortController();
   let timer: ReturnType<typeof setTimeout>;
   const turn = async () => {
-    const ending = document.hidden ? undefined : await step(stopped.signal).catch(() => {});
-    if (ending !== 'done' && !stopped.signal.aborted) timer = setTimeout(() => void turn(), everyMs);
+    if (!document.hidden) await step(stopped.signal).catch(() => {});
+    const pause = pauseMs();
+    if (pause !== undefined && !stopped.signal.aborted) timer = setTimeout(() => void turn(), pause);
   };
   void turn();
   return () => {
@@ -35,19 +36,18 @@ export function repeat(everyMs: number, step: (signal: AbortSignal) => Promise<'
 const answerWithinMs = 20_000;
 
 /** The last answer stays while the next is on its way, and through a lost connection. */
-export function usePolled<Value>(path: string, everyMs: number, isFinal?: (value: Value) => boolean): Asked<Value> {
+export function usePolled<Value>(path: string, pauseMsAfter: (value?: Value) => number | undefined): Asked<Value> {
   const [asked, setAsked] = useState<Asked<Value>>({});
   useEffect(() => {
-    let lastText: string | undefined;
-    return repeat(everyMs, async (stopped) => {
+    let last: { text?: string; value?: Value } = {};
+    async function poll(stopped: AbortSignal) {
       const signal = AbortSignal.any([stopped, AbortSignal.timeout(answerWithinMs)]);
       const { value: text, problem } = await ask(path, (response) => response.text(), signal);
-      if (text && text === lastText) return;
-      lastText = text;
-      const value = text ? (JSON.parse(text) as Value) : undefined;
-      setAsked({ value, problem });
-      if (value && isFinal?.(value)) return 'done';
-    });
+      if (text && text === last.text) return;
+      last = { text, value: text ? (JSON.parse(text) as Value) : undefined };
+      setAsked({ value: last.value, problem });
+    }
+    return repeat(poll, () => pauseMsAfter(last.value));
   }, [path]);
   return asked;
 }

@@ -28,7 +28,9 @@ function NoResult({ outcome }: FrameReport) {
 }
 
 export function FrameView({ run, id }: { run: string; id: string }) {
-  const { value: report, problem } = usePolled<FrameReport>(framePath(run, id), 700, ({ result }) => !!result);
+  const { value: report, problem } = usePolled<FrameReport>(framePath(run, id), (known) =>
+    known?.result ? undefined : 500,
+  );
   // These outlast a step to the next frame.
   const [switches, setSwitches] = useState({ contours: true, salient: true });
   const step = (to?: string) => to && replace(frameLink(run, to));

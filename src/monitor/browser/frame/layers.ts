@@ -20,16 +20,17 @@ function usePart<Part>(path: string | undefined, read: (body: Blob) => Promise<P
   const [part, setPart] = useState<Asked<Part> & { path?: string }>({});
   useEffect(() => {
     if (!path) return;
+    let isAnswered = false;
     const fetchPart = async (signal: AbortSignal) => {
       const { value: body, problem } = await ask(path, (response) => response.blob(), signal);
       const json = body?.type.includes('json') ? (JSON.parse(await body.text()) as Partial<Unavailable>) : {};
       const value = body && !json.unavailable ? await read(body) : undefined;
       if (!signal.aborted)
         setPart({ path, value, problem: problem ?? json.unavailable ?? (body ? undefined : 'It was removed.') });
-      return 'done' as const;
+      isAnswered = true;
     };
     let stop = () => clearTimeout(timer);
-    const timer = setTimeout(() => (stop = repeat(1000, fetchPart)), delayMs);
+    const timer = setTimeout(() => (stop = repeat(fetchPart, () => (isAnswered ? undefined : 1000))), delayMs);
     return () => stop();
   }, [path]);
   return part.path === path ? part : {};

@@ -1,7 +1,7 @@
 import { ArrowRight, Camera, Pause } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { counted } from '../../../shared/words.ts';
-import type { FrameRow, Recent } from '../../api.ts';
+import type { FrameRow, Line } from '../../api.ts';
 import { score } from '../format.ts';
 import { Empty } from '../parts/notices.tsx';
 import { errorOf, resultOf, StatusBadge } from '../parts/status.tsx';
@@ -10,6 +10,13 @@ import { frameLink, runLink } from '../route.ts';
 
 const holdMs = 3000;
 const pictureWaitMs = 150;
+const sampledAtOnce = 4;
+
+/** Over five frames a second, just now: more than anyone can look at. */
+export function isFast({ latest, progress }: Line): boolean {
+  const timeOf = (place: number) => Date.parse(latest.at(place)?.outcome?.finishedAt ?? '');
+  return progress.rate > 5 && (progress.quietFor ?? 0) < 0.6 && timeOf(0) - timeOf(-1) < 200 * latest.length;
+}
 
 function Tile({ run, frame }: { run: string; frame: FrameRow }) {
   const { id, name, outcome } = frame;
@@ -44,25 +51,32 @@ function useHold() {
   return { isHeld, handlers: { onPointerMove, onFocusIn: hold, onPointerLeave: () => setHeld(false) } };
 }
 
-/** New frames come in once their pictures have, so that a fast line does not flicker. */
-function useWithPictures(run: string, frames: FrameRow[], isHeld: boolean): FrameRow[] {
-  const [shown, setShown] = useState(frames);
+/** New frames come in once their pictures have, so that nothing flickers, and those of a fast line a few at a time. */
+function useShown(line: Line, isHeld: boolean): FrameRow[] {
+  const { latest } = line;
+  const run = line.run.name;
+  const [shown, setShown] = useState(latest);
   useEffect(() => {
     if (isHeld) return;
-    const fresh = frames.filter(({ id, outcome }) => resultOf(outcome) && !shown.some((frame) => frame.id === id));
+    const isNew = ({ id }: FrameRow) => !shown.some((frame) => frame.id === id);
+    const sample = [...latest.slice(0, sampledAtOnce).filter(isNew), ...shown].slice(0, latest.length);
+    const frames = isFast(line) && sample.length === latest.length ? sample : latest;
+    const fresh = frames.filter((frame) => resultOf(frame.outcome) && isNew(frame));
     const loads = fresh.map(
       ({ id }) =>
         new Promise((onload) => Object.assign(new Image(), { onload, onerror: onload, src: previewAddress(run, id) })),
     );
     const patience = new Promise((resolve) => setTimeout(resolve, pictureWaitMs));
     void Promise.race([Promise.all(loads), patience]).then(() => setShown(frames));
-  }, [frames, isHeld]);
+  }, [latest, isHeld]);
   return shown;
 }
 
-export function LatestFrames({ run, frames, recent }: { run: string; frames: FrameRow[]; recent: Recent }) {
+export function LatestFrames(line: Line) {
+  const { recent } = line;
+  const run = line.run.name;
   const { isHeld, handlers } = useHold();
-  const shown = useWithPictures(run, frames, isHeld);
+  const shown = useShown(line, isHeld);
   const share = (count: number, words: string, tone: string, status: string) => (
     <a class={`badge ${count > 0 ? tone : 'quiet'}`} href={runLink(run, { status })}>
       {count} {words}
@@ -71,7 +85,7 @@ export function LatestFrames({ run, frames, recent }: { run: string; frames: Fra
   return (
     <section class="latest" aria-label="Latest frames">
       <header>
-        <h2>Latest frames</h2>
+        <h2>{isFast(line) ? 'A sample of the latest frames' : 'Latest frames'}</h2>
         {recent.frames > 0 && (
           <p class="shares">
             <span class="dim">Of the last {recent.frames}</span>

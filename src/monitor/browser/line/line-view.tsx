@@ -4,15 +4,16 @@ import { Awaited, NoRuns } from '../parts/notices.tsx';
 import { conditions } from '../parts/status.tsx';
 import { usePolled } from '../requests.ts';
 import { type Query, replace, useTitle, withQuery } from '../route.ts';
-import { LatestFrames } from './latest-frames.tsx';
+import { isFast, LatestFrames } from './latest-frames.tsx';
 import { Trends } from './trends.tsx';
 import { Verdict } from './verdict.tsx';
 
 // With the quarter second that a feed takes to write an outcome down, a result shows within a second.
-const everyMs = 450;
+// A fast line has a newer one whenever it is asked.
+const pauseMsAfter = (report?: LineReport) => (report?.line && isFast(report.line) ? 850 : 450);
 
 export function LineView({ query, isLost }: { query: Query; isLost: boolean }) {
-  const { value, problem } = usePolled<LineReport>(withQuery('line', query), everyMs);
+  const { value, problem } = usePolled<LineReport>(withQuery('line', query), pauseMsAfter);
   useTitle(value?.line && !isLost ? conditions[value.line.progress.condition].title : 'Line');
   if (!value) return <Awaited problem={problem} />;
   if (!value.line) return <NoRuns store={value.store} />;
@@ -42,7 +43,7 @@ export function LineView({ query, isLost }: { query: Query; isLost: boolean }) {
         </div>
       </Verdict>
       <Trends {...line} />
-      <LatestFrames key={line.run.name} run={line.run.name} frames={line.latest} recent={line.recent} />
+      <LatestFrames key={line.run.name} {...line} />
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { grouped } from '../../../shared/words.ts';
-import type { LineReport } from '../../api.ts';
+import type { Line } from '../../api.ts';
 import { duration, none, perSecond, roughly, score, short } from '../format.ts';
 import { Chart, type ChartProps } from '../parts/chart.tsx';
 
@@ -30,7 +30,7 @@ function Trend({ figure, unit, ...chart }: TrendProps) {
 const axisDuration = (seconds: number) =>
   seconds < 1 ? duration(seconds) : seconds < 300 ? `${short(seconds)} s` : roughly(seconds);
 
-export function Trends({ run, progress, recent, timeline }: NonNullable<LineReport['line']>) {
+export function Trends({ run, progress, recent, timeline }: Line) {
   const { times, arrived, finished, medianLatency, slowLatency, backlog, medianS, lowestS } = timeline;
   const { pending } = progress.counts;
   const isFinished = progress.condition === 'finished';

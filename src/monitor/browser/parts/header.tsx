@@ -6,14 +6,11 @@ import { repeat } from '../requests.ts';
 /** Gives the time at which the server stopped answering, if it has. */
 export function useConnection(): number | undefined {
   const [lostAt, setLostAt] = useState<number>();
-  useEffect(
-    () =>
-      repeat(1500, async () => {
-        const answer = await fetch('api/alive', { signal: AbortSignal.timeout(5000) }).catch(() => undefined);
-        setLostAt((earlier) => (answer?.ok ? undefined : (earlier ?? Date.now())));
-      }),
-    [],
-  );
+  async function check() {
+    const answer = await fetch('api/alive', { signal: AbortSignal.timeout(5000) }).catch(() => undefined);
+    setLostAt((earlier) => (answer?.ok ? undefined : (earlier ?? Date.now())));
+  }
+  useEffect(() => repeat(check, () => 2000), []);
   return lostAt;
 }
 

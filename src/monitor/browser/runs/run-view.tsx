@@ -67,8 +67,11 @@ function Pages({ matches, page, turnTo }: RunReport & { turnTo: (page: number) =
   );
 }
 
+// Each change has the server sort the whole run again.
+const pauseMsAfter = (report?: RunReport) => (report && report.progress.counts.listed > 10_000 ? 3000 : 600);
+
 export function RunView({ name, query }: { name: string; query: Query }) {
-  const { value: report, problem } = usePolled<RunReport>(withQuery(runPath(name), query), 2000);
+  const { value: report, problem } = usePolled<RunReport>(withQuery(runPath(name), query), pauseMsAfter);
   useTitle(name);
   if (!report) return <Awaited problem={problem} />;
 

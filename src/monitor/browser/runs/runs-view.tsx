@@ -39,7 +39,7 @@ function Figures({ progress, problem }: RunSummary) {
 }
 
 export function RunsView() {
-  const { value, problem } = usePolled<RunList>('runs', 1000);
+  const { value, problem } = usePolled<RunList>('runs', () => 1000);
   useTitle('Runs');
   if (!value) return <Awaited problem={problem} />;
   if (value.runs.length === 0) return <NoRuns store={value.store} />;

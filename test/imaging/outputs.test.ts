@@ -2,7 +2,7 @@ import { fromArrayBuffer } from 'geotiff';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { encodeOutputs } from '../../src/imaging/outputs.ts';
-import { displayBands } from '../../src/imaging/pictures/display.ts';
+import { displayBands, displayPicture } from '../../src/imaging/pictures/display.ts';
 import { buildHierarchy } from '../../src/segmentation/index.ts';
 import { cells, grid, paint } from '../support/scenes.ts';
 
@@ -102,4 +102,11 @@ test('a cube shows the bands nearest red, green and blue, else three well spread
   const from = (first) => Array.from({ length: 30 }, (_, band) => first + 10 * band);
   expect(displayBands({ bands: 30, wavelengths: from(400) })).toEqual([24, 15, 6]);
   expect(displayBands({ bands: 30, wavelengths: from(900) })).toEqual([25, 15, 5]);
+});
+
+test('in false colour a faint band shows as well as a strong one, while true colours keep their balance', () => {
+  const image = paint(2, 1, 6, (x, _, band) => (1 + x) * (band === 3 ? 10 : 2000), Uint16Array);
+  expect([...displayPicture(image).rgb]).toEqual([0, 0, 0, 255, 255, 255]);
+  const [red, green] = displayPicture({ ...image, wavelengths: [400, 460, 500, 550, 600, 640] }).rgb.subarray(3);
+  expect([red, green]).toEqual([255, 9]);
 });

@@ -18,19 +18,28 @@ const clippedShare = 0.005;
 const cubeGamma = 1.6;
 const toneSteps = 1024;
 
-/** The bands shown as red, green and blue: those nearest these colours, else three well spread. */
-export function displayBands({ bands, wavelengths }: Pick<Image, 'bands' | 'wavelengths'>): number[] {
-  if (wavelengths && bands >= 3) {
-    const nearest = redGreenBlueNm.map((nm) => {
-      const distances = wavelengths.map((wavelength) => Math.abs(wavelength - nm));
-      const least = Math.min(...distances);
-      return least <= primaryToleranceNm ? distances.indexOf(least) : -1;
-    });
-    if (!nearest.includes(-1) && new Set(nearest).size === 3) return nearest;
-  }
+/** One channel's byte for the pixel whose samples start at `first`. */
+type ToneAt = (first: number) => number;
+type Bands = Pick<Image, 'bands' | 'wavelengths'>;
+
+/** The bands that are red, green and blue, where the image has them. */
+function trueColourBands({ bands, wavelengths }: Bands): number[] | undefined {
+  if (!wavelengths || bands < 3) return bands === 3 ? [0, 1, 2] : undefined;
+  const nearest = redGreenBlueNm.map((nm) => {
+    const distances = wavelengths.map((wavelength) => Math.abs(wavelength - nm));
+    const least = Math.min(...distances);
+    return least <= primaryToleranceNm ? distances.indexOf(least) : -1;
+  });
+  return nearest.includes(-1) || new Set(nearest).size < 3 ? undefined : nearest;
+}
+
+function spreadBands(bands: number): number[] {
   if (bands <= 3) return [0, Math.min(1, bands - 1), bands - 1];
   return [5 / 6, 1 / 2, 1 / 6].map((share) => Math.floor(bands * share));
 }
+
+/** The bands shown as red, green and blue: those nearest these colours, else three well spread. */
+export const displayBands = (image: Bands) => trueColourBands(image) ?? spreadBands(image.bands);
 
 /** The values to show as black and white, from the valid pixels of a fixed sample. */
 function stretchOf(image: Image, shown: number[], valid?: ArrayLike<number>): [number, number] {
@@ -50,8 +59,8 @@ function stretchOf(image: Image, shown: number[], valid?: ArrayLike<number>): [n
   const sorted = Float64Array.from(values).sort();
   const clipped = Math.floor(sorted.length * clippedShare);
   const [low = 0, high = 1] = [sorted[clipped], sorted[sorted.length - 1 - clipped]];
-  // Heights and depths start anywhere, but light starts at zero: lifting its black would magnify an empty belt's noise.
-  const black = bands === 1 && high > low ? low : Math.min(0, low);
+  // True colours keep their black. Heights, and bands shown in false colour, start anywhere.
+  const black = shown.length === 1 && high > low ? low : Math.min(0, low);
   return [black, high > black ? high : black + 1];
 }
 
@@ -79,20 +88,23 @@ export function displayPicture(image: Image, valid: ArrayLike<number> | undefine
   const isPlain = data instanceof Uint8Array && bands <= 3 && (image.fullScale ?? 255) === 255;
   if (isPlain && shown.join() === '0,1,2') rgb.set(data);
   else {
-    const gamma = bands > 3 ? cubeGamma : 1;
+    const isTrueColour = trueColourBands(image) !== undefined;
+    const gamma = bands > 3 && isTrueColour ? cubeGamma : 1;
     const tones = new Uint8ClampedArray(toneSteps).map((_, step) => 255 * (step / (toneSteps - 1)) ** (1 / gamma));
-    const [black, white] = isPlain ? [0, 255] : stretchOf(image, [...new Set(shown)], valid);
-    const gain = (toneSteps - 1) / (white - black);
-    const toneAt = (index: number) => {
-      const step = (Number(data[index]) - black) * gain + 0.5;
-      return tones[step > 0 ? Math.min(step, toneSteps - 1) | 0 : 0] as number;
-    };
-    const [red, green, blue] = shown as [number, number, number];
+    const shared = isPlain ? ([0, 255] as const) : isTrueColour ? stretchOf(image, shown, valid) : undefined;
+    const [red, green, blue] = shown.map((band) => {
+      const [black, white] = shared ?? stretchOf(image, [band], valid);
+      const gain = (toneSteps - 1) / (white - black);
+      return (first: number) => {
+        const step = (Number(data[first + band]) - black) * gain + 0.5;
+        return tones[step > 0 ? Math.min(step, toneSteps - 1) | 0 : 0] as number;
+      };
+    }) as [ToneAt, ToneAt, ToneAt];
     for (let from = 0, to = 0; to < rgb.length; from += bands, to += 3) {
-      const tone = toneAt(from + red);
+      const tone = red(from);
       rgb[to] = tone;
-      rgb[to + 1] = bands === 1 ? tone : toneAt(from + green);
-      rgb[to + 2] = bands === 1 ? tone : toneAt(from + blue);
+      rgb[to + 1] = bands === 1 ? tone : green(from);
+      rgb[to + 2] = bands === 1 ? tone : blue(from);
     }
   }
   const picture = { width, height, rgb };

@@ -67,6 +67,20 @@ for (const [kind, start, isAvailable] of [
       await written;
     });
 
+    test('as a source, gives pieces of one version of a file', async () => {
+      const { sourceOf } = await import('../../src/shared/sources/open.ts');
+      await store.put('view/a', 'abcdef');
+      const address = store.addressOf('view/a');
+      const source = await sourceOf(address);
+      const file = { address, version: await source.versionOf(address) };
+      const { size, read } = await source.view(file);
+      expect([size, String(await read(2, 3))]).toEqual([6, 'cde']);
+      await store.put('view/a', 'longer than it was');
+      await expect(source.view(file)).rejects.toMatchObject({ code: 'superseded' });
+      await store.delete('view/a');
+      await expect(source.view(file)).rejects.toMatchObject({ code: 'gone' });
+    });
+
     test('takes odd characters in keys', async () => {
       const keys = ['a b+c', '100%25', 'é 語 🍊', "#&=;'", '.hidden/x'].map((name) => `odd/${name}`);
       for (const key of keys) await store.put(key, key);

@@ -7,7 +7,7 @@ import type { Dispatcher } from '../../shared/dispatcher.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { Frame } from '../../shared/frame.ts';
 import type { Job } from '../../shared/job.ts';
-import type { Log } from '../../shared/log.ts';
+import { type Log, logOutcome } from '../../shared/log.ts';
 import type { FrameObserver } from '../../shared/metrics.ts';
 import { hasResult, type Outcome, publishFailure } from '../../shared/result.ts';
 import { Backlog } from '../backlog.ts';
@@ -215,9 +215,7 @@ export class Intake {
     taken.outcome = outcome;
     for (const wake of taken.waiters) wake();
     if (isNews) {
-      const fields = { frame: frame.id, run: run.name, input: frame.input, status: outcome.status };
-      if (hasResult(outcome)) log.info({ ...fields, regions: outcome.regionCount, S: outcome.S }, 'Segmented');
-      else log.warn({ ...fields, code: outcome.error.code }, outcome.error.message);
+      logOutcome(log, { run: run.name, frame }, outcome);
       await this.#endings(() => ledger.end(frame, outcome, taken.listed));
     }
     if (taken.isPosted && !taken.afterwards) await ledger.settlePost(frame.id);

@@ -44,7 +44,7 @@ async function follow(context, options, filesAtStart = {}) {
     write: (files) => writeFiles(line.folder, files),
     taken: (count) => until(`${count} frames`, () => frames.length >= count && frames, 20_000),
     /** Returns once all that was written before has been seen: a later file has been taken, and is then forgotten. */
-    async seen() {
+    seen: async () => {
       const name = `marker-${markers++}/1.png`;
       line.drop(name, png);
       await until('a marker', () => frames.some((frame) => frame.name.startsWith('marker')), 20_000);

@@ -26,7 +26,7 @@ export async function startFeed(folder: string, out: string, args: string[] = []
   const [, url] = await feed.says(/"url":"(.+?)".*Following/);
   const ask = async (path: string, request?: RequestInit) => {
     const answer = await fetch(url + path, request);
-    return { code: answer.status, body: (await answer.json()) as Record<string, never> };
+    return { code: answer.status, body: JSON.parse(await answer.text()) };
   };
   return {
     ...feed,

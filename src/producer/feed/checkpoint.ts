@@ -25,14 +25,13 @@ export const saveCheckpoint = (run: Run, folder: string, checkpoint: Checkpoint)
 export async function recall(run: Run, folder: string): Promise<{ known: Set<string>; unfinished: Frame[] }> {
   const checkpoint = await checkpointsOf(run).get(feedIdOf(folder));
   const index = new RunIndex(run, checkpoint ? checkpoint.since - clockSlackMs : 0);
-  await index.refresh();
   const known = new Set(checkpoint?.marks);
-  const unfinished: Frame[] = [];
-  for (const { frame, outcome } of index.entries.values()) {
+  const isOurs = ({ files }: Frame) => pathWithin(folder, files[0]?.address ?? '') !== undefined;
+  await index.refresh(({ frame, outcome }) => {
     const { files, white = [], dark = [] } = frame;
-    if (pathWithin(folder, files[0]?.address ?? '') === undefined) continue;
-    for (const file of [...files, ...white, ...dark]) known.add(markOf(file));
-    if (!outcome) unfinished.push(frame);
-  }
-  return { known, unfinished };
+    if (isOurs(frame)) for (const file of [...files, ...white, ...dark]) known.add(markOf(file));
+    // A long record would fill the memory.
+    if (outcome) index.entries.delete(frame.id);
+  });
+  return { known, unfinished: [...index.entries.values()].map(({ frame }) => frame).filter(isOurs) };
 }

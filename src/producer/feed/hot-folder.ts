@@ -38,7 +38,7 @@ export class HotFolder {
   /** Whole frames for which the backlog has no room, oldest first. */
   readonly #heldBack = new Set<SeenFile>();
   readonly #changingSince = new WeakMap<SeenFile, number>();
-  #lettingIn?: Promise<void>;
+  #isLettingIn = false;
   #postsExpectedUntil = 0;
   #isStopped = false;
 
@@ -174,17 +174,18 @@ export class HotFolder {
 
   #holdBack(main: SeenFile): void {
     this.#heldBack.add(main);
-    this.#lettingIn ??= this.#letIn();
+    if (!this.#isLettingIn) void this.#letIn();
   }
 
   async #letIn(): Promise<void> {
+    this.#isLettingIn = true;
     for (const main of this.#heldBack) {
       while (!this.#isStopped && !this.#options.hasRoom('live')) await sleep(roomCheckMs);
       if (this.#isStopped) return;
       this.#heldBack.delete(main);
       await this.#consider(main);
     }
-    this.#lettingIn = undefined;
+    this.#isLettingIn = false;
   }
 
   /** A camera that writes one name in place, again and again, would give no frame and no sign of why. */

@@ -46,7 +46,7 @@ export async function* listPages(folder: string, { shallow = false, after = '', 
   const request: ListObjectsV2CommandInput = { Bucket, Prefix: Prefix + start, EncodingType: 'url' };
   if (shallow) request.Delimiter = '/';
   if (after) request.StartAfter = locate(after).Key;
-  do {
+  for (;;) {
     const page = await s3.send(new ListObjectsV2Command(request));
     const pathOf = (key = '') =>
       (page.EncodingType === 'url' ? decodeURIComponent(key.replaceAll('+', ' ')) : key).slice(Prefix.length);
@@ -57,6 +57,10 @@ export async function* listPages(folder: string, { shallow = false, after = '', 
       files: files.filter(({ path }) => path !== '' && !path.endsWith('/')),
       folders: (page.CommonPrefixes ?? []).map((common) => pathOf(common.Prefix).slice(0, -1)),
     };
-    request.ContinuationToken = page.IsTruncated ? page.NextContinuationToken : undefined;
-  } while (request.ContinuationToken);
+    if (!page.IsTruncated) return;
+    // By its own token, SeaweedFS 4.09 skips or repeats keys under a nested prefix.
+    const last = shallow ? undefined : files.at(-1);
+    request.ContinuationToken = last ? undefined : page.NextContinuationToken;
+    if (last) request.StartAfter = Prefix + last.path;
+  }
 }

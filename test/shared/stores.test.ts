@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openStore } from '../../src/shared/stores/open.ts';
+import { inBatches } from '../../src/shared/streams.ts';
 import { s3Program, startS3 } from '../support/servers.ts';
 
 async function startFolder() {
@@ -86,6 +87,12 @@ for (const [kind, start, isAvailable] of [
       for (const key of keys) await store.put(key, key);
       expect(await list('odd')).toEqual(keys.sort());
       for (const key of keys) expect(String(await store.get(key))).toBe(key);
+    });
+
+    test.runIf(kind === 'S3')('lists each key once, past the first page', async () => {
+      const keys = Array.from({ length: 1010 }, (_, index) => `pages/deep/${index % 7}/${index}`);
+      for (const batch of inBatches(keys, 50)) await Promise.all(batch.map((key) => store.put(key, key)));
+      expect(await list('pages')).toEqual(keys.sort());
     });
 
     test('lists one folder, at any depth, and from a key on', async () => {

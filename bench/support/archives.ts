@@ -52,8 +52,9 @@ function fromProc(pid: number, file: string): string {
   }
 }
 
-export const peakMegabytes = (pid: number) =>
-  Number(/VmHWM:\s*(\d+)/.exec(fromProc(pid, 'status'))?.[1] ?? 0) * 1.024e-3;
+const megabytes = (field: RegExp) => (pid: number) => Number(field.exec(fromProc(pid, 'status'))?.[1] ?? 0) * 1.024e-3;
+export const peakMegabytes = megabytes(/VmHWM:\s*(\d+)/);
+export const residentMegabytes = megabytes(/VmRSS:\s*(\d+)/);
 
 /** User and system time so far, of all its threads. */
 export function cpuMs(pid: number): number {

@@ -10,7 +10,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { queueName } from '../../src/shared/queue.ts';
 import { numberedPngs, writeFiles } from '../support/archive.ts';
 import { jsonLines, killCommands, segline, startSegline, startWorker } from '../support/cli.ts';
-import { childPids, isRunning } from '../support/processes.ts';
+import { childPids, isRunning, limitFileSize } from '../support/processes.ts';
 import { onPath } from '../support/programs.ts';
 import { redisProgram, s3Program, startRedis, startS3 } from '../support/servers.ts';
 import { until } from '../support/until.ts';
@@ -142,12 +142,11 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
 
   test.skipIf(!onPath('prlimit'))('frames wait while writes are cut short, as on a full disk', async () => {
     const line = await setUp();
-    const limit = (bytes) => execFileSync('prlimit', [`--pid=${line.worker.child.pid}`, `--fsize=${bytes}:`]);
-    limit(100);
+    limitFileSize(line.worker.child.pid, 100);
     const producer = line.run();
     await line.worker.says(/Waiting for .*EFBIG/);
     expect(line.stored('[!.]*')).toEqual([]);
-    limit('unlimited');
+    limitFileSize(line.worker.child.pid, 'unlimited');
     await expectAllDone(producer);
     expect(line.stored('*')).toHaveLength(3 * frameCount);
   });

@@ -1,7 +1,7 @@
 // What `segline info` finds out, by the same steps as a run.
-import type { Header } from '../imaging/image.ts';
+import type { Header, SampleType } from '../imaging/image.ts';
 import { findCaptures } from '../imaging/naming.ts';
-import { type SampleType, typeOf } from '../imaging/samples.ts';
+import { typeOf } from '../imaging/samples.ts';
 import { CaptureFinder, frameOfCapture } from '../producer/captures.ts';
 import { fullScaleOf, memoryNeeded } from '../segmentation/index.ts';
 import { methodRevision, parametersSchema } from '../segmentation/parameters.ts';

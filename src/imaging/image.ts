@@ -1,5 +1,6 @@
 import type { Raster, Shape } from '../segmentation/types.ts';
-import type { SampleType } from './samples.ts';
+
+export type SampleType = `${'int' | 'uint'}${8 | 16 | 32 | 64}` | `float${32 | 64}`;
 
 /** A file that has been read. Its name is for messages, and tells an ENVI header from its data. */
 export interface ImageFile {

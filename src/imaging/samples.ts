@@ -1,5 +1,6 @@
 // The types that samples come in, and the ways from a file's bytes to them.
 import type { Samples } from '../segmentation/types.ts';
+import type { SampleType } from './image.ts';
 
 const arrayTypes = {
   uint8: Uint8Array,
@@ -13,8 +14,6 @@ const arrayTypes = {
   float32: Float32Array,
   float64: Float64Array,
 };
-
-export type SampleType = keyof typeof arrayTypes;
 
 export const isSampleType = (name: string): name is SampleType => Object.hasOwn(arrayTypes, name);
 export const sizeOf = (type: SampleType) => arrayTypes[type].BYTES_PER_ELEMENT;

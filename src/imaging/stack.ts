@@ -5,7 +5,7 @@ import { ImageError } from './errors.ts';
 import { type Header, type Image, type Metadata, metadataIn } from './image.ts';
 import { interleavePlanes } from './interleave.ts';
 import { checkShape } from './limits.ts';
-import type { SampleType } from './samples.ts';
+import type { SampleType } from './image.ts';
 
 export type Layer = Shape & Metadata & { name: string; type: SampleType };
 

@@ -3,11 +3,12 @@ import type { Samples } from '../../segmentation/types.ts';
 import { corrupt, ImageError, tooLong, tooShort, truncated } from '../errors.ts';
 import { type FileView, type Header, type Image, type ImageFile, metadataIn } from '../image.ts';
 import { checkShape } from '../limits.ts';
-import { bytesOf, isSampleType, type SampleType } from '../samples.ts';
+import { bytesOf, isSampleType } from '../samples.ts';
 import { orient } from '../tiff/orient.ts';
 import { unpackFloats } from '../tiff/unpack.ts';
 import { byteLengthOf, unpack } from './raw.ts';
 import { parseStart } from './start.ts';
+import type { SampleType } from '../image.ts';
 
 /** The orientation that swaps rows and columns. */
 const transposed = 5;

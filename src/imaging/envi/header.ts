@@ -1,9 +1,9 @@
 // What the fields of an ENVI header mean.
 import type { RawLayout } from '../decoders/raw.ts';
 import { corrupt, grouped, ImageError, truncated } from '../errors.ts';
-import type { Header, ImageFile } from '../image.ts';
+import type { Header, ImageFile, SampleType } from '../image.ts';
 import { checkShape } from '../limits.ts';
-import { isFloat, type SampleType, sizeOf } from '../samples.ts';
+import { isFloat, sizeOf } from '../samples.ts';
 import { inNanometres } from '../wavelengths.ts';
 import { Fields } from './fields.ts';
 import { georeferencingOf } from './map-info.ts';

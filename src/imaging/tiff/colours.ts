@@ -4,11 +4,12 @@ import { splitAlpha } from '../alpha.ts';
 import { firstBands, pickBands } from '../bands.ts';
 import { corrupt } from '../errors.ts';
 import { inksToLight } from '../inks.ts';
-import { allocate, isFloat, type SampleType } from '../samples.ts';
+import { allocate, isFloat } from '../samples.ts';
 import type { Directory } from './directories.ts';
 import { fullScaleOf, nodataOf } from './metadata.ts';
 import { type Page, unsupported } from './page.ts';
 import { photometrics } from './tags.ts';
+import type { SampleType } from '../image.ts';
 
 /** What a page's samples become. */
 export interface Meaning extends Pick<Raster, 'bands' | 'nodata' | 'fullScale'> {

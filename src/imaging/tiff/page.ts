@@ -1,9 +1,9 @@
 // How one directory's samples are stored, checked against the limits and the file before any is read.
 import type { Shape } from '../../segmentation/types.ts';
 import { corrupt, grouped, ImageError } from '../errors.ts';
-import type { FileView } from '../image.ts';
+import type { FileView, SampleType } from '../image.ts';
 import { checkShape, limits } from '../limits.ts';
-import { type SampleType, sizeOf } from '../samples.ts';
+import { sizeOf } from '../samples.ts';
 import { type Compression, compressionOf, uncompressed } from './compressions.ts';
 import { type Directory, endsEarly } from './directories.ts';
 import { photometrics, sampleFormats } from './tags.ts';

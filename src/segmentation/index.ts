@@ -5,6 +5,7 @@ import { SegmentationError } from './memory.ts';
 import { type Cut, methods } from './methods.ts';
 import { conflictsIn, type MethodParameters, parametersSchema } from './parameters.ts';
 import { describe } from './regions.ts';
+import { stopwatch } from './stopwatch.ts';
 import { Tree } from './tree.ts';
 import type { CurvePoint, Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
 import { type Address, Workspace } from './workspace.ts';
@@ -23,12 +24,6 @@ function resolve(options: SegmentOptions): MethodParameters {
   const problems = data ? conflictsIn(data) : error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
   if (!data || problems.length > 0) throw new SegmentationError('invalid', problems.join('\n'));
   return data;
-}
-
-/** Each call gives the milliseconds since the one before. */
-function stopwatch(): () => number {
-  let last = performance.now();
-  return () => -last + (last = performance.now());
 }
 
 function build(workspace: Workspace, image: Raster, parameters: MethodParameters, mask?: Uint8Array): Built {

@@ -7,6 +7,7 @@ import { encodeOutputs, type OutputFile } from '../imaging/outputs.ts';
 import { sizeOf } from '../imaging/samples.ts';
 import { buildHierarchy, segment } from '../segmentation/index.ts';
 import { memoryNeeded } from '../segmentation/memory.ts';
+import { stopwatch } from '../segmentation/stopwatch.ts';
 import type { Findings, Stage } from '../shared/result.ts';
 import { type FrameOrder, maskFor, readAttachment, readFiles, readReference } from './inputs.ts';
 import { claimMemory } from './serve-tasks.ts';
@@ -17,15 +18,6 @@ export interface SegmentedFrame {
   /** `curve` and `regions` as a JSON object. They can run to megabytes, which the parent should not have to walk. */
   detailsJson: string;
   timingsMs: Record<Exclude<Stage, 'publish'>, number>;
-}
-
-function stopwatch(): () => number {
-  let last = performance.now();
-  return () => {
-    const previous = last;
-    last = performance.now();
-    return last - previous;
-  };
 }
 
 /** The greater of what decoding and segmenting take. */

@@ -1,4 +1,6 @@
 // A pool process's side of the talk with its pool.
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
 import { codeOf, messageOf } from '../shared/errors.ts';
 
@@ -26,6 +28,18 @@ export function claimMemory(bytes: number): void {
   if (bytes > allowedBytes) throw new Error('The memory is not free.');
 }
 
+const largeClaimBytes = 200e6;
+let collect: (() => void) | undefined;
+
+/** V8 would keep a large frame's arrays until the next frame had taken as much again. */
+function collectGarbage(): void {
+  if (!collect) setFlagsFromString('--expose-gc');
+  collect ??= runInNewContext('gc') as () => void;
+  // The second waits for what the first frees in the background.
+  collect();
+  collect();
+}
+
 /** A task that hangs keeps the main thread from ever hearing that the parent was killed. */
 function endWithParent(): void {
   const watch = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, 'SIGKILL'), 1000)`;
@@ -35,8 +49,10 @@ function endWithParent(): void {
 
 /** Answers the pool's requests, one at a time, after a first reply that says that the process is ready. */
 export function serveTasks(tasks: Record<string, (argument: never) => Promise<unknown>>): void {
-  const reply = (answer: Pick<TaskReply, 'value' | 'error'>) =>
+  function reply(answer: Pick<TaskReply, 'value' | 'error'>): void {
+    if (claimedBytes && claimedBytes > largeClaimBytes) collectGarbage();
     process.send?.({ ...answer, claimedBytes, residentBytes: process.memoryUsage.rss() });
+  }
 
   process.on('message', (request: TaskRequest) => {
     allowedBytes = request.allowedBytes;

@@ -24,6 +24,11 @@ serveTasks({
     await sleep(ms);
     return { from, to: Date.now() };
   },
+  resident: async () => process.memoryUsage.rss(),
+  async litter(bytes) {
+    claimMemory(bytes);
+    return Buffer.alloc(bytes, 1).length;
+  },
   async grow(bytes) {
     claimMemory(bytes);
     if (kept.length === 0) kept.push(Buffer.alloc(bytes, 1));

@@ -78,6 +78,13 @@ describe.concurrent('the pool', () => {
 
   test('starts no more processes than memory allows', () => expect(new Pool({ memory: 300e6 }).size).toBe(1));
 
+  test("frees a large task's arrays before the next task", async () => {
+    const pool = poolOf({ memory: 4e9 });
+    const before = await pool.run('resident');
+    await pool.run('litter', 250e6);
+    expect(await pool.run('resident')).toBeLessThan(before + 100e6);
+  });
+
   test('keeps a large process for the next large task, and ends it after a small one or a pause', async () => {
     const pool = poolOf({ memory: 4e9 });
     const first = await pool.run('grow', 500e6);

@@ -21,7 +21,8 @@ export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number, 
   const span = Math.min(rangeMs, Math.max(shortestMs, to - startedAt));
   // Steps that hold a frame or none would turn a slow line's charts into combs.
   const wanted = Math.max(fewestSteps, Math.min(mostSteps, frames / framesInAStep));
-  const step = stepsMs.find((length) => span / length <= wanted) ?? Math.ceil(span / wanted);
+  const step =
+    stepsMs.find((length) => span / length <= wanted && length >= shortestMs / 32) ?? Math.ceil(span / wanted);
   // Steps lie at fixed times, so that the charts only scroll. The last takes in what is left, lest it be a noisy sliver.
   const from = Math.floor((to - span) / step) * step;
   const count = Math.floor((to - from) / step);

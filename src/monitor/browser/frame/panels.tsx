@@ -100,10 +100,8 @@ export function RegionPanel({ result, region }: { result: Result; region?: Regio
         <>
           <Spectrum result={result} region={region} />
           <small>
-            {result.bands > 3
-              ? `Mean by ${result.wavelengths ? 'wavelength (nm)' : 'band'}, the frame's in grey`
-              : 'Mean by band'}{' '}
-            · contrast {short(region.contrast)}
+            Mean by {result.wavelengths ? 'nm' : 'band'}
+            {result.bands > 3 && ", the frame's in grey"} · contrast {short(region.contrast)}
           </small>
         </>
       ) : (

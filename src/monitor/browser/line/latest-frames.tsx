@@ -10,7 +10,7 @@ import { frameLink, runLink } from '../route.ts';
 
 const holdMs = 3000;
 const pictureWaitMs = 150;
-const sampledAtOnce = 4;
+const sampledAtOnce = 2;
 
 /** Over five frames a second, just now: more than anyone can look at. */
 export function isFast({ latest, progress }: Line): boolean {

@@ -34,7 +34,12 @@ const timeSteps = [1, 2, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14
 
 function axesOf({ xScale, formatY, isWhole }: ChartProps): Plot.Axis[] {
   const unit = rem();
-  const common = { stroke: colourOf('dim'), font: `${0.74 * unit}px Inter, sans-serif`, ticks: { show: false } };
+  // uPlot scales a font to the screen's density only if its size is whole.
+  const common = {
+    stroke: colourOf('dim'),
+    font: `${Math.round(0.76 * unit)}px Inter, sans-serif`,
+    ticks: { show: false },
+  };
   const across: Record<typeof xScale, Plot.Axis> = {
     time: {
       incrs: timeSteps,
@@ -99,7 +104,7 @@ export function Chart(props: ChartProps) {
         width: element.clientWidth,
         height: element.clientHeight,
         ms: 1,
-        padding: [0.6 * rem(), rem(), 0, 0],
+        padding: [0.6 * rem(), 1.5 * rem(), 0, 0],
         legend: { show: false },
         cursor: { y: false, drag: { x: false } },
         scales: {

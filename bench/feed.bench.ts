@@ -34,6 +34,7 @@ import {
 import { median, printTable, quantile } from './support/report.ts';
 
 const finishedCount = Number(process.env.FILES ?? 200_000);
+const parts = (process.env.PARTS ?? 'latency,folder,throughput').split(',');
 const [large, small] = [await simulatedFrames(512, 10), await simulatedFrames(64, 10)];
 const redis = await startRedis();
 const newFolder = () => mkdtempSync(join(scratch, 'camera-'));
@@ -150,16 +151,22 @@ async function throughput(frames: Buffer[], count: number) {
 }
 
 const worker = await startWorker(redis.url);
-printTable('From the rename to result.json, less decoding and segmenting, at 512 × 512', [
-  { setup: 'through Redis', ...(await latency(['--redis', redis.url], 200)), target: '15 and 50 ms' },
-  { setup: 'alone', ...(await latency([], 50)) },
-]);
-printTable(`${finishedCount} finished files, with no events`, [
-  { layout: 'folders of 1,000', ...(await fullFolder(archivePath)), target: '5% and 10 s' },
-  { layout: 'one folder', ...(await fullFolder((index) => `frame-${index}.png`)), target: '5% and 10 s' },
-]);
+if (parts.includes('latency')) {
+  printTable('From the rename to result.json, less decoding and segmenting, at 512 × 512', [
+    { setup: 'through Redis', ...(await latency(['--redis', redis.url], 200)), target: '15 and 50 ms' },
+    { setup: 'alone', ...(await latency([], 50)) },
+  ]);
+}
+if (parts.includes('folder')) {
+  printTable(`${finishedCount} finished files, with no events`, [
+    { layout: 'folders of 1,000', ...(await fullFolder(archivePath)), target: '5% and 10 s' },
+    { layout: 'one folder', ...(await fullFolder((index) => `frame-${index}.png`)), target: '5% and 10 s' },
+  ]);
+}
 await Promise.all([worker.stop(), redis.stop()]);
-printTable('Throughput on all cores', [
-  { frames: '512 × 512', ...(await throughput(large, 150)) },
-  { frames: '64 × 64', ...(await throughput(small, 1500)) },
-]);
+if (parts.includes('throughput')) {
+  printTable('Throughput on all cores', [
+    { frames: '512 × 512', ...(await throughput(large, 150)) },
+    { frames: '64 × 64', ...(await throughput(small, 1500)) },
+  ]);
+}

@@ -57,7 +57,7 @@ export class HotFolder {
   }
 
   get problem(): string | undefined {
-    return this.#tree.problem;
+    return this.#tree.root.problem;
   }
 
   get heldBack(): number {

@@ -9,7 +9,6 @@ export interface SeenFile {
   version: string;
   size: number;
   inode: number;
-  /** Stays the same through a rename, and unlike an inode is not used again. */
   identity: number;
   /** When it was seen to change, by this process's clock, since a share's may differ. */
   changedAt: number;
@@ -34,6 +33,8 @@ export class SeenFolder {
   listedAt = Number.NEGATIVE_INFINITY;
   identity?: number;
   isGone = false;
+  /** Why it cannot be listed just now. */
+  problem?: string;
   /** When it was renamed into place with its files, by the file system's clock. */
   placedAt = Number.NEGATIVE_INFINITY;
   readonly familyOf: (name: string) => string;

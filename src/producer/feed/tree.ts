@@ -1,6 +1,5 @@
 // Keeps up with a tree of folders: by events where the file system gives them, and always by polling.
-import { type FSWatcher, lstat, type Stats, stat, watch } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { type Dirent, type FSWatcher, lstat, type Stats, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isHidden } from '../../imaging/naming.ts';
 import { childOf } from '../../shared/address.ts';
@@ -8,6 +7,7 @@ import { codeOf, messageOf } from '../../shared/errors.ts';
 import type { Log } from '../../shared/log.ts';
 import { versionFrom } from '../../shared/sources/files.ts';
 import { inBatches } from '../../shared/streams.ts';
+import { forEachEntry, identityOf, inspect } from './disk.ts';
 import { addressOf, keepRecent, type SeenFile, SeenFolder } from './seen.ts';
 
 export interface TreeOptions {
@@ -25,19 +25,11 @@ export interface TreeOptions {
 const perPoll = { recentFiles: 32, recentFolders: 16, files: 64, folders: 32 };
 const watchedFolders = 1000;
 // Listing a folder costs about a microsecond a name, so this rest keeps it to a few per cent of a core.
-const restMsPerName = 0.05;
+const restMsPerName = 0.025;
 // A folder's time can be this coarse, so a change may hide behind a time that was already seen.
 const coarseTimeMs = 2500;
 // Some shares never change a folder's time.
 const restsBeforeListingAnyway = 100;
-
-/** `null` where nothing is, and `undefined` where the file system does not say. */
-const inspect = (path: string, how = stat) =>
-  new Promise<Stats | null | undefined>((done) =>
-    how(path, (error, stats) => done(error ? (/^(ENOENT|ENOTDIR)$/.test(error.code ?? '') ? null : undefined) : stats)),
-  );
-
-const identityOf = ({ ino, birthtimeMs }: Stats) => ino + birthtimeMs;
 
 /** Gives the next few at each call, and starts again after the last. */
 function rotation<Item>(all: () => Iterator<Item>, count: number): () => Item[] {
@@ -58,12 +50,9 @@ function rotation<Item>(all: () => Iterator<Item>, count: number): () => Item[] 
 
 export class Tree {
   readonly root: SeenFolder;
-  /** Why the top folder cannot be listed just now. */
-  problem?: string;
   readonly #options: TreeOptions;
   readonly #recentFiles = new Map<string, SeenFile>();
   readonly #recentFolders = new Map<SeenFolder, FSWatcher | undefined>();
-  readonly #unlistable = new WeakSet<SeenFolder>();
   /** By address, the last event that no look has dealt with yet. */
   readonly #events = new Map<string, string>();
   readonly #looks = new Map<string, Promise<void>>();
@@ -207,27 +196,32 @@ export class Tree {
     this.#recentFolders.delete(folder);
   }
 
+  #onUnlistable(folder: SeenFolder, error: unknown): void {
+    const problem = `${folder.address} cannot be listed: ${messageOf(error)}`;
+    // The folder above tells of one that is gone.
+    if (folder.problem || (folder.parent && codeOf(error) === 'ENOENT')) return;
+    folder.problem = problem;
+    this.#options.log.warn({}, problem);
+  }
+
   async #list(folder: SeenFolder, isOld = false): Promise<void> {
     folder.listedAt = performance.now();
-    const entries = await readdir(folder.address, { withFileTypes: true }).catch((error: unknown) => {
-      const problem = `${folder.address} cannot be listed: ${messageOf(error)}`;
-      if (folder === this.root) this.problem = problem;
-      else if (codeOf(error) === 'ENOENT') return;
-      if (!this.#unlistable.has(folder)) this.#options.log.warn({}, problem);
-      this.#unlistable.add(folder);
-    });
-    if (!entries) return;
-    this.#unlistable.delete(folder);
-    if (folder === this.root) this.problem = undefined;
-
     const isKnown = (name: string) => folder.files.has(name) || folder.folders.has(name);
-    const unknown = entries.filter(({ name }) => !isKnown(name));
-    const changed: string[] = [];
-    if (entries.length - unknown.length < folder.files.size + folder.folders.size) {
-      const present = new Set(entries.map(({ name }) => name));
+    const [known, unknown, changed]: [string[], Dirent[], string[]] = [[], [], []];
+    try {
+      await forEachEntry(folder.address, (entry) =>
+        isKnown(entry.name) ? known.push(entry.name) : unknown.push(entry),
+      );
+    } catch (error) {
+      return this.#onUnlistable(folder, error);
+    }
+    folder.problem = undefined;
+
+    if (known.length < folder.files.size + folder.folders.size) {
+      const present = new Set(known);
       for (const name of [...folder.files.keys(), ...folder.folders.keys()]) if (!present.has(name)) changed.push(name);
     }
-    for (const entry of unknown) {
+    for (const entry of unknown.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       if (!this.#isWanted(folder, entry.name) || isKnown(entry.name)) continue;
       if (!isOld) changed.push(entry.name);
       else if (entry.isDirectory()) await this.#enterBelow(folder, entry.name, true);

@@ -87,6 +87,16 @@ services:
     <<: *segline
     profiles: [line, demo]
     command: [feed, /frames]
+    # Those with no value come from the shell or .env, where they are set.
+    environment:
+      <<: *environment
+      SEGLINE_LINE:
+      SEGLINE_RUN:
+      SEGLINE_SETTLE:
+      SEGLINE_DEADLINE:
+      SEGLINE_WEBHOOK:
+      SEGLINE_MQTT:
+      SEGLINE_MQTT_TOPIC:
     ports:
       - 127.0.0.1:8080:8080
     stop_grace_period: 2m

@@ -16,7 +16,7 @@ export const jobSchema = z.object({
   line: z.string(),
   /** In milliseconds since 1970. A frame that has not begun by then is `expired`. */
   deadline: z.optional(z.number()),
-  /** Its files may still be being written, so a failure to read them is tentative. */
+  /** Its files may still be being written, or be too new for a share's cache, so a failure to read them is tentative. */
   isEarly: z.optional(z.boolean()),
 });
 export type Job = z.output<typeof jobSchema>;

@@ -90,7 +90,7 @@ export async function processFrame(job: Job, context: FrameContext, hooks: Frame
   const segmented = await segmentInPool(job, context, hooks);
   if (segmented instanceof FrameError) {
     const { code, message } = segmented;
-    if (job.isEarly && /^(truncated|corrupt|unsupported|unreadable)$/.test(code)) {
+    if (job.isEarly && /^(truncated|corrupt|unsupported|unreadable|gone|unseen)$/.test(code)) {
       const finishedAt = new Date().toISOString();
       return { id: frame.id, status: 'failed', finishedAt, error: { code, message }, isTentative: true };
     }

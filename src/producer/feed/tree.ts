@@ -25,7 +25,7 @@ export interface TreeOptions {
 const perPoll = { recentFiles: 32, recentFolders: 16, files: 64, folders: 32 };
 const watchedFolders = 1000;
 // Listing a folder costs about a microsecond a name, so this rest keeps it to a few per cent of a core.
-const restMsPerName = 0.025;
+const restMsPerName = 0.03;
 // A folder's time can be this coarse, so a change may hide behind a time that was already seen.
 const coarseTimeMs = 2500;
 // Some shares never change a folder's time.

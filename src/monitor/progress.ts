@@ -1,7 +1,7 @@
 // Whether a run keeps up, and how its latest frames came out.
 import { hasResult, type Status } from '../shared/result.ts';
 import type { Condition, Progress, Recent } from './api.ts';
-import { isFeed, type Row, type WatchedRun } from './watched-run.ts';
+import { type Row, type WatchedRun } from './watched-run.ts';
 
 const recentFrames = 100;
 const latelyMs = 30_000;
@@ -51,7 +51,7 @@ function conditionOf(index: WatchedRun, { latest, lately, oldestPendingAt }: Sur
   const silentFrom = now - Math.max(latelyMs, 5 * (quantile(gaps, 0.5) ?? 0));
   const isSilent = (latest[0]?.finishedAt ?? 0) < silentFrom;
   if (isSilent && oldestPendingAt < silentFrom) return 'stalled';
-  if (!isFeed(run)) {
+  if (!index.isFeed) {
     if (counts.pending > 0) return 'running';
     if (index.unfinishedListings().length === 0) return 'finished';
     return isSilent && Date.parse(run.createdAt) < silentFrom ? 'stalled' : 'running';

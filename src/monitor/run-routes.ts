@@ -8,7 +8,7 @@ import { assess } from './progress.ts';
 import { ifReadyWithin, lastAnswer } from './reuse.ts';
 import type { StoreWatch } from './store-watch.ts';
 import { timelineOf } from './timeline.ts';
-import { outlineOf, isFeed, type Row, toFrameRow } from './watched-run.ts';
+import { outlineOf, type Row, toFrameRow } from './watched-run.ts';
 
 const patienceMs = 3000;
 const latestShown = 16;
@@ -41,7 +41,7 @@ export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
     const now = Math.floor((Date.now() - recordLagMs) / tickMs) * tickMs;
     // The charts of a run that is over end where it did.
     const lastAt = (latest[0]?.finishedAt ?? now) + 1;
-    const isOver = isFeed(index.run)
+    const isOver = index.isFeed
       ? progress.condition === 'idle' && now - lastAt > rangeMs
       : !['running', 'stalled'].includes(progress.condition);
     const to = isOver ? lastAt : now;
@@ -49,7 +49,11 @@ export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
       timelineOf(index.rows, to, rangeMs, isOver ? 1000 : undefined),
     );
     const shown = latest.slice(0, latestShown).map(toFrameRow);
-    return { store, runs: names, line: { run: outlineOf(index.run), progress, recent, timeline, latest: shown } };
+    return {
+      store,
+      runs: names,
+      line: { run: outlineOf(index.run, index.isFeed), progress, recent, timeline, latest: shown },
+    };
   }
 
   async function runReport(c: Context): Promise<RunReport> {
@@ -60,7 +64,7 @@ export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
     const found = keptFrames([...state, { ...query, page: 0 }], () => findFrames(index, query));
     const page = Math.min(query.page, Math.max(1, Math.ceil(found.length / pageSize)));
     return {
-      run: outlineOf(run),
+      run: outlineOf(run, index.isFeed),
       progress: assess(index).progress,
       ...keptFacets(state, () => facetsOf(index)),
       retryCommand: retryCommand(run),

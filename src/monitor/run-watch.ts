@@ -6,7 +6,7 @@ import type { Store } from '../shared/stores/store.ts';
 import type { Progress, RunSummary } from './api.ts';
 import { assess } from './progress.ts';
 import { reused } from './reuse.ts';
-import { outlineOf, isFeed, WatchedRun } from './watched-run.ts';
+import { outlineOf, WatchedRun } from './watched-run.ts';
 
 const activeForMs = 120_000;
 const heldForMs = 300_000;
@@ -50,7 +50,7 @@ export class RunWatch {
     if (!run) return problem ? { name, problem } : undefined;
     const progress = this.#known && { ...this.#known.progress };
     if (this.#known && progress?.quietFor !== undefined) progress.quietFor += (Date.now() - this.#known.at) / 1000;
-    return { ...outlineOf(run), progress, problem };
+    return { ...outlineOf(run, this.#index?.isFeed), progress, problem };
   }
 
   /** Reads `run.json` and finds the record's end, which is cheap for a run of any size. */
@@ -101,7 +101,7 @@ export class RunWatch {
   async #catchUp(index: WatchedRun): Promise<void> {
     const start = performance.now();
     const isDue = index !== this.#index || start >= this.#catchUpAt;
-    if (!isDue || index.counts.pending === 0 || (isFeed(index.run) && this.isActive)) return;
+    if (!isDue || index.counts.pending === 0 || (index.isFeed && this.isActive)) return;
     await index.catchUp();
     // It takes many requests, so a slow store and a run at rest are asked less often.
     this.#catchUpAt = start + (this.isActive ? Math.min(5000, 20 * (performance.now() - start)) : 10_000);

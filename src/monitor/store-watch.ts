@@ -2,13 +2,12 @@ import type { Store } from '../shared/stores/store.ts';
 import type { RunSummary } from './api.ts';
 import { ifReadyWithin, reused } from './reuse.ts';
 import { RunWatch } from './run-watch.ts';
-import { isFeed } from './watched-run.ts';
 
 // A line that has just stopped is news, so it keeps its place for a shift.
 const shiftMs = 8 * 3_600_000;
 
 function rankOf(watch: RunWatch): number {
-  const isLine = watch.run && isFeed(watch.run);
+  const isLine = watch.summary?.isFeed;
   if (watch.isActive) return isLine ? 0 : 2;
   return isLine && watch.wasWrittenWithin(shiftMs) ? 1 : 3;
 }

@@ -15,11 +15,11 @@ export interface Row {
 const chunksToRead = 20_000;
 const framesToHold = 200_000;
 
-export const isFeed = (run: Run) => Object.keys(run.inputs).length === 0;
+export const isOnlyFed = (run: Run) => Object.keys(run.inputs).length === 0;
 
-export const outlineOf = (run: Run): RunSummary => ({
+export const outlineOf = (run: Run, isFeed = isOnlyFed(run)): RunSummary => ({
   name: run.name,
-  isFeed: isFeed(run),
+  isFeed,
   method: run.recipe.parameters.method,
   createdAt: run.createdAt,
 });
@@ -31,13 +31,16 @@ export const toFrameRow = ({ entry: { frame, outcome } }: Row): FrameRow => ({
   outcome,
 });
 
-/** The hour from which a feed's record is short enough to read, unless all of it is. */
+/** The minute from which a feed's record is short enough to read, unless all of it is. */
 async function readableFrom({ store, name }: Run): Promise<number | undefined> {
-  const hours = (await store.folders(recordFolder(name))).sort().reverse();
+  const newestFirst = async (folder: string) => (await store.folders(folder)).sort().reverse();
+  const record = recordFolder(name);
   let chunks = 0;
-  for (const hour of hours.slice(0, -1)) {
-    for await (const _ of store.list(`${recordFolder(name)}/${hour}`)) chunks++;
-    if (chunks > chunksToRead) return Date.parse(`${hour}:00Z`);
+  for (const hour of await newestFirst(record)) {
+    for (const minute of await newestFirst(`${record}/${hour}`)) {
+      for await (const _ of store.list(`${record}/${hour}/${minute}`)) chunks++;
+      if (chunks > chunksToRead) return Date.parse(`${hour}:${minute}Z`);
+    }
   }
   return undefined;
 }
@@ -50,6 +53,8 @@ export class WatchedRun extends RunIndex {
   revision = 0;
   /** Set where earlier frames are left out. */
   since?: number;
+  /** A feed and `segline run` with one recipe share a run. It then counts as whichever took the latest frame. */
+  isFeed = isOnlyFed(this.run);
   readonly #limit: number;
 
   constructor(run: Run, since?: number, limit = framesToHold) {
@@ -59,18 +64,19 @@ export class WatchedRun extends RunIndex {
   }
 
   static async open(run: Run): Promise<WatchedRun> {
-    return new WatchedRun(run, isFeed(run) ? await readableFrom(run) : undefined);
+    return new WatchedRun(run, isOnlyFed(run) ? await readableFrom(run) : undefined);
   }
 
   override apply(line: RecordLine): Entry | undefined {
     const entry = super.apply(line);
     if (!entry) return undefined;
-    const { frame, outcome } = entry;
+    const { frame, listing, outcome } = entry;
+    if (!this.rows.has(frame.id)) this.isFeed = listing === undefined;
     const finishedAt = outcome ? Date.parse(outcome.finishedAt) : Number.POSITIVE_INFINITY;
     // Another machine's clock, or a frame that was listed again, can put the two the wrong way round.
     this.rows.set(frame.id, { entry, receivedAt: Math.min(Date.parse(frame.receivedAt), finishedAt), finishedAt });
     this.revision++;
-    if (this.rows.size > this.#limit && isFeed(this.run) && this.revision % Math.ceil(this.#limit / 20) === 0) {
+    if (this.rows.size > this.#limit && this.isFeed && this.revision % Math.ceil(this.#limit / 20) === 0) {
       this.#forgetOldest();
     }
     return entry;

@@ -1,5 +1,5 @@
 // One visit to the page of a real feed. Each test goes on from where the one before ended.
-import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
@@ -8,6 +8,7 @@ import { encodeTiff } from '../../src/imaging/tiff/write.ts';
 import { simulateFrame } from '../../src/simulator/frame.ts';
 import { chromiumProgram, openPage, startBrowser } from '../support/browser.ts';
 import { killCommands } from '../support/cli.ts';
+import { renameInto } from '../support/feed.ts';
 import { startServing, writeRecord } from '../support/monitor.ts';
 
 const markup = '<img src=x onerror=alert(1)>';
@@ -20,8 +21,7 @@ describe.skipIf(!chromiumProgram())('the page', () => {
   let browser, feed, page;
 
   async function arrive(name, bytes) {
-    writeFileSync(join(folder, 'draft'), await bytes);
-    renameSync(join(folder, 'draft'), join(belt, name));
+    renameInto(belt, name, await bytes);
     await page.locator('.tile', { hasText: name }).waitFor();
   }
   const orange = (options) => simulateFrame({ width: 256, height: 256, ...options }).image;

@@ -7,13 +7,14 @@ import { WatchedRun } from '../../src/monitor/watched-run.ts';
 import { archiveInputs, madeUpFrame, recipe } from '../support/monitor.ts';
 
 const now = Date.parse('2030-01-01T12:00:00Z');
+const archive = { inputs: archiveInputs, listing: 'all' };
 const ago = (seconds) => now - 1000 * seconds;
 
-function indexOf(frames, { limit, ...run } = {}) {
+function indexOf(frames, { limit, listing, ...run } = {}) {
   const file = { name: 'line', createdAt: new Date(ago(600)).toISOString(), recipe, inputs: {}, state: 'active' };
   const index = new WatchedRun({ ...file, ...run }, undefined, limit);
   for (const [place, frame] of frames.entries()) {
-    for (const line of madeUpFrame({ name: `${place}.png`, ...frame })) index.apply(line);
+    for (const line of madeUpFrame({ name: `${place}.png`, ...frame })) index.apply({ ...line, listing });
   }
   return index;
 }
@@ -45,6 +46,10 @@ describe("a line's condition", () => {
     expect(assess(indexOf(frames), now).progress.condition).toBe(condition);
   });
 
+  it('is judged as a line where an archive went into the same run before', () => {
+    expect(assess(indexOf(line({}), { inputs: archiveInputs }), now).progress.condition).toBe('keeping-up');
+  });
+
   it('gives the rate, and the latest frames newest first', () => {
     const { progress, recent, latest } = assess(indexOf(line({ from: 2500, count: 5000 }).reverse()), now);
     expect(progress.rate).toBeCloseTo(2, 1);
@@ -57,12 +62,12 @@ describe("an archive's progress", () => {
   const progressOf = (index) => assess(index, now).progress;
 
   it('tells the time left from the recent rate', () => {
-    const progress = progressOf(indexOf(line({ count: 1000, gap: 0, takes: 0.5 }), { inputs: archiveInputs }));
+    const progress = progressOf(indexOf(line({ count: 1000, gap: 0, takes: 0.5 }), { ...archive }));
     expect(progress).toMatchObject({ condition: 'running', rate: 2, secondsLeft: 400, counts: { pending: 800 } });
   });
 
   it('is finished only once its listing is', () => {
-    const index = indexOf(line({}), { inputs: archiveInputs });
+    const index = indexOf(line({}), { ...archive });
     expect(progressOf(index).condition).toBe('running');
     index.apply({ listedAll: 'all' });
     expect(progressOf(index)).toMatchObject({ condition: 'finished', secondsLeft: undefined });
@@ -71,7 +76,7 @@ describe("an archive's progress", () => {
   it('promises no time when its producer is dead or paused', () => {
     const frames = line({ gap: 0, takes: 1, doneUntil: 50 });
     for (const [state, condition] of Object.entries({ active: 'stalled', paused: 'paused' })) {
-      const progress = progressOf(indexOf(frames, { inputs: archiveInputs, state }));
+      const progress = progressOf(indexOf(frames, { ...archive, state }));
       expect(progress).toMatchObject({ condition, rate: 0, secondsLeft: undefined });
     }
   });

@@ -10,7 +10,7 @@ import { startSegline } from './cli.ts';
 /** `monitor` or `feed`, on a free port. */
 export async function startServing(args: string[], options?: Parameters<typeof startSegline>[1]) {
   const server = startSegline([...args, ...(args.includes('--port') ? [] : ['--port', '0'])], options);
-  const [, url] = await server.says(/"url":"(http.+?)"/);
+  const [, url] = await server.says(/"url":"(http.+?)".*The page is at/);
   return { ...server, url, api: async (path: string) => (await fetch(`${url}/api/${path}`)).json() };
 }
 
@@ -33,7 +33,8 @@ export function madeUpFrame({ name, receivedAt, finishedAt, code, tags = {}, ...
 export async function writeRecord(out: string, name: string, frames: Record<string, unknown>[]) {
   const run = await openRun(await openStore(out), name, recipe, archiveInputs);
   const writer = new RecordWriter(run, new Outages(console));
-  for (const frame of frames) for (const line of madeUpFrame(frame)) writer.append(line, 60_000);
+  for (const frame of frames)
+    for (const line of madeUpFrame(frame)) writer.append(line.listed ? { ...line, listing: 'all' } : line, 60_000);
   writer.append({ listedAll: 'all' }, 0);
   await writer.flush();
 }

@@ -9,6 +9,8 @@ export interface RecordLine {
   listed?: Frame;
   /** With `listed`: which of the run's `inputs` it came from. */
   listing?: string;
+  /** With `listed`: a feed took it as it came, so it keeps its place before any archive's. */
+  isLive?: boolean;
   /** One of the run's `inputs` has been listed to its end. */
   listedAll?: string;
   outcome?: Outcome;

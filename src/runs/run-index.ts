@@ -8,6 +8,7 @@ import type { Listing, Run } from './run-file.ts';
 export interface Entry {
   frame: Frame;
   listing?: string;
+  isLive?: boolean;
   outcome?: Outcome;
 }
 
@@ -87,9 +88,9 @@ export class RunIndex {
   }
 
   /** Gives the entry that the line changed, if any. */
-  apply({ listed, listing, listedAll, outcome, reopened }: RecordLine): Entry | undefined {
+  apply({ listed, listing, isLive, listedAll, outcome, reopened }: RecordLine): Entry | undefined {
     if (listedAll) this.#listedAll.add(listedAll);
-    if (listed) return this.#list(listed, listing);
+    if (listed) return this.#list(listed, listing, isLive);
     const entry = this.entries.get(outcome?.id ?? reopened ?? '');
     if (!entry && outcome) this.#early.set(outcome.id, outcome);
     if (!entry || (outcome && hasResult(entry.outcome))) return undefined;
@@ -99,11 +100,11 @@ export class RunIndex {
     return entry;
   }
 
-  #list(frame: Frame, listing?: string): Entry {
+  #list(frame: Frame, listing?: string, isLive?: boolean): Entry {
     this.#listedAll.delete(listing);
     const known = this.entries.get(frame.id);
-    if (known) return Object.assign(known, { frame, listing });
-    const entry = { frame, listing, outcome: this.#early.get(frame.id) };
+    if (known) return Object.assign(known, { frame, listing, isLive });
+    const entry = { frame, listing, isLive, outcome: this.#early.get(frame.id) };
     this.#early.delete(frame.id);
     this.entries.set(frame.id, entry);
     this.counts.listed++;

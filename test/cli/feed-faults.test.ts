@@ -58,6 +58,29 @@ describe.concurrent('a feed', () => {
     await until('an empty inbox', async () => (await line.inbox()).length === 0);
   });
 
+  test.skipIf(!redisProgram())(
+    'tells at once of what ended while it was dead, and keeps the rest live',
+    async (context) => {
+      const [line, redis, hook] = [createLine(context), await startRedis(), await startWebhook()];
+      context.onTestFinished(() => redis.stop());
+      const first = await line.start(['--redis', redis.url, '--window', '1']);
+      for (const name of ['a.png', 'b.png']) line.drop(name, png);
+      await first.says(/No worker/);
+      await until('the frames in the record', async () => (await line.entries()).length === 2);
+      await first.stop('SIGKILL');
+      const worker = await startWorker(redis.url);
+      await worker.says(/Segmented/).finally(() => worker.stop());
+
+      const second = await line.start(['--redis', redis.url, '--webhook', hook.url]);
+      await until('a message, with no worker', () => hook.messages.length === 1);
+      await second.stop();
+      const third = await line.start();
+      await third.says(/Segmented/);
+      const live = 'segline_frame_latency_seconds_count{line="default",kind="live"}';
+      expect(await third.metric(live)).toBe(1);
+    },
+  );
+
   test.skipIf(!s3Program())('answers 503 while the store is down, and its frames wait', async (context) => {
     const s3 = await startS3();
     context.onTestFinished(() => s3.close());

@@ -1,6 +1,6 @@
 // Spares a feed that starts again the reading of weeks of record.
 import type { Run } from '../../runs/run-file.ts';
-import { RunIndex } from '../../runs/run-index.ts';
+import { type Entry, RunIndex } from '../../runs/run-index.ts';
 import { pathWithin } from '../../shared/address.ts';
 import type { Frame } from '../../shared/frame.ts';
 import { feedIdOf, Shelf } from './files.ts';
@@ -22,7 +22,7 @@ export const saveCheckpoint = (run: Run, folder: string, checkpoint: Checkpoint)
   checkpointsOf(run).put(feedIdOf(folder), checkpoint);
 
 /** The marks of the folder's files that were taken before, and its frames that have no outcome yet. */
-export async function recall(run: Run, folder: string): Promise<{ known: Set<string>; unfinished: Frame[] }> {
+export async function recall(run: Run, folder: string): Promise<{ known: Set<string>; unfinished: Entry[] }> {
   const checkpoint = await checkpointsOf(run).get(feedIdOf(folder));
   const index = new RunIndex(run, checkpoint ? checkpoint.since - clockSlackMs : 0);
   const known = new Set(checkpoint?.marks);
@@ -33,5 +33,5 @@ export async function recall(run: Run, folder: string): Promise<{ known: Set<str
     // A long record would fill the memory.
     if (outcome) index.entries.delete(frame.id);
   });
-  return { known, unfinished: [...index.entries.values()].map(({ frame }) => frame).filter(isOurs) };
+  return { known, unfinished: [...index.entries.values()].filter(({ frame }) => isOurs(frame)) };
 }

@@ -123,7 +123,9 @@ export class Feed {
       this.#intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true, isUnfinished: true });
     }
     const { known, unfinished } = await patiently(() => recall(run, folder));
-    for (const frame of unfinished) this.#intake.take(frame, { kind: 'archive', stillMs: 0, isUnfinished: true });
+    for (const { frame, isLive } of unfinished) {
+      this.#intake.take(frame, { kind: isLive ? 'live' : 'archive', stillMs: 0, isUnfinished: true });
+    }
     return known;
   }
 

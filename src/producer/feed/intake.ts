@@ -142,7 +142,8 @@ export class Intake {
       return;
     }
     earlier.isPosted ||= arrival.isPosted;
-    if (hasNewTags && earlier.listed) earlier.listed = this.#options.ledger.list(earlier.frame);
+    if (hasNewTags && earlier.listed)
+      earlier.listed = this.#options.ledger.list(earlier.frame, earlier.kind === 'live');
   }
 
   /** A frame that the store can never hold must not stop the line. */
@@ -166,8 +167,10 @@ export class Intake {
       if (ended.outcome && !hasNewTags && !taken.isUnfinished) return this.#conclude(taken, ended.outcome, false);
     }
     log.debug({ frame: taken.frame.id, input: taken.frame.input }, 'Took a frame');
-    taken.listed = ledger.list(taken.frame);
-    if (ended?.outcome) return this.#conclude(taken, ended.outcome);
+    taken.listed = ledger.list(taken.frame, taken.kind === 'live');
+    // Workers go on while no feed runs.
+    const outcome = taken.isUnfinished ? await ledger.patiently(() => ledger.outcomeOf(taken.frame)) : ended?.outcome;
+    if (outcome) return this.#conclude(taken, outcome);
     this.#enqueue(taken);
   }
 

@@ -43,17 +43,18 @@ export class Ledger {
 
   describe = (frame: Frame, outcome?: Outcome) => messageFor(this.#options.run, this.#options.line, frame, outcome);
 
+  outcomeOf = (frame: Frame) => readOutcome(this.#options.run.store, this.#options.run.name, frame);
+
   flush = () => this.#record.flush();
 
   async findEnded(id: string): Promise<{ frame: Frame; outcome?: Outcome } | undefined> {
-    const { store, name } = this.#options.run;
     const frame = await this.#ended.get(id);
-    return frame && { frame, outcome: await readOutcome(store, name, frame) };
+    return frame && { frame, outcome: await this.outcomeOf(frame) };
   }
 
   /** Resolves once the frame is in the record, from where a later feed takes it up until it has an outcome there. */
-  list(frame: Frame): Promise<void> {
-    this.#record.append({ listed: frame }, outcomeWithinMs);
+  list(frame: Frame, isLive: boolean): Promise<void> {
+    this.#record.append({ listed: frame, isLive }, outcomeWithinMs);
     this.#nextListing ??= sleep(listedWithinMs).then(() => {
       this.#nextListing = undefined;
       return this.flush();

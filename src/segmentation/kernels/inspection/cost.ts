@@ -7,11 +7,20 @@ import { norm, times } from './features';
 import { Shape, prominenceSum } from './shape';
 import { InspectionStart } from './start';
 
-const TEXTURE_WEIGHT: f32 = 36;
+const TEXTURE_WEIGHT: f32 = 28;
 /** Each factor of the cost has a floor, so that none can cancel what the others say. */
 const DISTANCE_FLOOR: f32 = 0.05;
-const CONTRAST_FLOOR: f32 = 7;
-const PROMINENCE_FLOOR: f32 = 0.3;
+const CONTRAST_FLOOR: f32 = 8;
+const PROMINENCE_FLOOR: f32 = 0.1;
+
+/** Contrast beyond this many times the difference of the means comes from another edge nearby, or from texture. */
+const MOST_CONTRAST: f32 = 8;
+
+/** Quicker than `min`, which has to mind NaN. */
+// @inline
+function lesser(a: f32, b: f32): f32 {
+  return f32x4.extract_lane(f32x4.pmin(f32x4.splat(a), f32x4.splat(b)), 0);
+}
 
 /** D's distance between the means, with a term for texture. */
 // @inline
@@ -48,10 +57,11 @@ export class InspectionCost {
     const perLength: f32 = 1 / f32(border.length);
     // The root of Ward's factor: specks go first, yet a small thing of high contrast outlives large faint ones.
     const size = sqrt<f32>((a.area * b.area) / (a.area + b.area));
-    const contrast = CONTRAST_FLOOR + border.sums.as<f32>()[0] * perLength;
+    const explained = MOST_CONTRAST * norm(f32x4.sub(a.mean, b.mean));
+    const contrast = CONTRAST_FLOOR + lesser(border.sums.as<f32>()[0] * perLength, explained);
     const edge = contrast * contrast * (PROMINENCE_FLOOR + prominenceSum(border) * perLength);
     // 1 where one region encloses the other, and high where they barely touch.
-    const exposure = f32x4.extract_lane(f32x4.pmin(f32x4.splat(a.perimeter), f32x4.splat(b.perimeter)), 0) * perLength;
+    const exposure = lesser(a.perimeter, b.perimeter) * perLength;
     return f64(size * distance(a, b)) * f64(edge * exposure);
   }
 

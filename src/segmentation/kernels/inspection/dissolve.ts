@@ -29,13 +29,13 @@ const RICHEST: f32 = 1.4;
 const SLIVER_THICKNESS: f32 = 10;
 /** A region thinner than this joins a neighbour from which it differs by less than this share of their border's contrast. */
 const FRINGE_THICKNESS: f32 = 4;
-const FRINGE_SHARE: f32 = 0.6;
+const FRINGE_SHARE: f32 = 0.5;
 /** A border must have this share of the contrast of the outline around both its regions, such as the fruit's... */
 const OUTLINE_SHARE: f32 = 0.42;
 /** ...in which the frame's edge has no contrast and counts this many times, since only whole objects are round and shaded... */
 const RIM_WEIGHT: f32 = 6;
 /** ...plus this share of the frame's grain, plus what rounding to 8 bits can make. */
-const GRAIN_SHARE: f32 = 0.15;
+const GRAIN_SHARE: f32 = 0.3;
 const ROUNDING: f32 = 0.1;
 
 export const enum Kind {

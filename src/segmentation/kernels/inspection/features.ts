@@ -8,7 +8,7 @@ import { Span, span, zeros } from '../span';
 /** Tone and colour keep their scale at this brightness. */
 const MID_GREY: f32 = 128;
 /** Tone is the root of brightness plus this, so that a step counts for more in the shade. */
-const TONE_OFFSET: f32 = 20;
+const TONE_OFFSET: f32 = 10;
 /** Shading scales all bands together, so colour is divided by brightness. Adding this keeps the noise of black small. */
 const COLOUR_OFFSET: f32 = 40;
 const COLOUR_WEIGHT: f32 = 3;

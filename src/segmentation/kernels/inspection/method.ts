@@ -16,7 +16,7 @@ import { InspectionStart } from './start';
 /** The merges up to this many from the end are taken to lie within things, and so tell what such merges cost in this frame. */
 const REFERENCE_MERGES: f32 = 200;
 /** The cut comes before the first merge that costs this many times the dearest of those. */
-const CLIMB = 5.0;
+const CLIMB = 6.0;
 
 /** ../../methods.ts reads these fields in this order. */
 @unmanaged

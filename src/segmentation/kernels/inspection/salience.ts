@@ -15,8 +15,7 @@ const GRAIN_SHARE: f32 = 0.7;
 const SHARP_REACH: f32 = 0.12;
 const SOFT_REACH: f32 = 0.7;
 /** The share of its score that a glint loses. */
-const SHARP_GLINT_DISCOUNT: f32 = 0.6;
-const SOFT_GLINT_DISCOUNT: f32 = 0.8;
+const GLINT_DISCOUNT: f32 = 0.6;
 /** More pixels are more evidence, up to this many. */
 const AMPLE_AREA: f32 = 400;
 /** These put the limits at 1. */
@@ -36,26 +35,31 @@ export function wholeness(shape: Shape): f32 {
 }
 
 /** The probe's contrast against its surround, times `weight`. Gives 0 early where that cannot reach `least`. */
-function standingOut(start: InspectionStart, probe: Probe, weight: f32, glintDiscount: f32, least: f32): f32 {
-  const glint = min<f32>(max<f32>(probe.lightness / GLINT_LIGHTNESS, 0), 1);
-  const contrast = probe.contrast * weight * (1 - glintDiscount * glint);
+function standingOut(start: InspectionStart, probe: Probe, weight: f32, least: f32): f32 {
+  const contrast = probe.contrast * weight;
   const calmest = CALM + GRAIN_SHARE * start.grain;
   return contrast < least * calmest ? 0 : contrast / (calmest + probe.contrastAround());
 }
 
+/** What is left of a score once the node last probed is discounted as a possible glint. */
+export function unlessGlint(probe: Probe): f32 {
+  const glint = min<f32>(max<f32>(probe.lightness / GLINT_LIGHTNESS, 0), 1);
+  return 1 - GLINT_DISCOUNT * glint;
+}
+
 /** For holes, cracks and other spots with a clear edge. */
-export function salienceOf(start: InspectionStart, probe: Probe, node: i32, least: f32): f32 {
+export function clarityOf(start: InspectionStart, probe: Probe, node: i32, least: f32): f32 {
   if (!probe.measure(node, SHARP_REACH)) return 0;
   const shape = start.shapes[node];
   const zoom = start.maps.zoom;
   const size = cubeRoot(min(shape.area, AMPLE_AREA * zoom * zoom)) / zoom;
-  const clarity = sqrt<f32>((probe.evenness * shape.prominence) / shape.perimeter);
-  return standingOut(start, probe, (size * clarity * wholeness(shape)) / SALIENT, SHARP_GLINT_DISCOUNT, least);
+  const edge = sqrt<f32>((probe.evenness * shape.prominence) / shape.perimeter);
+  return standingOut(start, probe, (size * edge * wholeness(shape)) / SALIENT, least);
 }
 
-/** For russet, bruises and other patches that fade into their surround. */
+/** For russet, bruises and other patches that fade into their surround. Soft and light is gloss. */
 export function stainOf(start: InspectionStart, probe: Probe, node: i32, least: f32): f32 {
   if (!probe.measure(node, SOFT_REACH)) return 0;
-  const weight = (probe.evenness * wholeness(start.shapes[node])) / STAINED;
-  return standingOut(start, probe, weight, SOFT_GLINT_DISCOUNT, least);
+  const matt = unlessGlint(probe);
+  return standingOut(start, probe, (probe.evenness * matt * matt * wholeness(start.shapes[node])) / STAINED, least);
 }

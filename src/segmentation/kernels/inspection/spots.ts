@@ -5,19 +5,24 @@ import { Family } from './family';
 import { norm } from './features';
 import { Leaders } from './leaders';
 import { Probe } from './probe';
-import { salienceOf, stainOf, wholeness } from './salience';
+import { clarityOf, stainOf, unlessGlint, wholeness } from './salience';
 import { Shape } from './shape';
 import { InspectionStart } from './start';
 
 /** Of the frame's area. */
 const LARGEST_SHARE: f32 = 0.03;
-/** A spot that is not salient is still a region if it is a stain or has this salience, and has this share of the frame's area. */
-const BLEMISH_SALIENCE: f32 = 0.7;
-const BLEMISH_SHARE: f32 = 0.001;
+/** A spot that is not salient is still a region if it has this clarity, or is a stain of this share of the frame. */
+const BLEMISH_CLARITY: f32 = 0.9;
+const STAIN_SHARE: f32 = 0.001;
+/** Up to this share of the frame, being light does not count against that: it may be fat in meat. */
+const INCLUSION_SHARE: f32 = 0.002;
+/** So are this many more, the best of those with this salience. */
+const RUNNERS_UP = 4;
+const RUNNER_UP_SALIENCE: f32 = 0.45;
 /** Probing is dear, so only the most promising nodes of each size get it. Each class is four times the area of the last. */
 const SIZE_CLASSES = 16;
-const PROBES_PER_CLASS = 14;
-/** A class gets more probes for as long as it finds salient spots, up to this many. */
+const PROBES_PER_CLASS = 20;
+/** A class gets more probes for as long as it finds clear spots, up to this many. */
 const MOST_PROBES_PER_CLASS = 128;
 /** A node and its ancestor are the same candidate unless their areas differ by this factor. */
 const DISTINCT_AREA: f32 = 1.3;
@@ -55,6 +60,7 @@ export class Spots {
   isSalient: Span<bool>;
   private family: Family;
   private found: Leaders = new Leaders(SIZE_CLASSES * MOST_PROBES_PER_CLASS);
+  private runnersUp: Leaders = new Leaders(SIZE_CLASSES * PROBES_PER_CLASS);
 
   constructor(
     private start: InspectionStart,
@@ -98,31 +104,37 @@ export class Spots {
     const probe = new Probe(start, this.family);
     const probed = new Leaders(candidates.count);
     const leastBlemish: f32 = 1 / sqrt<f32>(detail);
-    const leastSalience = min(BLEMISH_SALIENCE * leastBlemish, 1 / sensitivity);
+    const leastClarity = min(RUNNER_UP_SALIENCE * leastBlemish, 1 / sensitivity);
     for (let i = 0, misses = 0; i < candidates.count && misses < PROBES_PER_CLASS; i++) {
       const node = candidates.items[i];
       if (this.nestsWithAny(node, probed, DISTINCT_AREA)) continue;
       probed.offer(0, node);
-      const salience = salienceOf(start, probe, node, leastSalience);
-      if (sensitivity * salience >= 1) {
-        this.found.offer(sensitivity * salience, node);
-        continue;
+      const clarity = clarityOf(start, probe, node, leastClarity);
+      const salience = clarity * unlessGlint(probe);
+      let blemish = (this.shareOf(node) < INCLUSION_SHARE ? clarity : salience) / BLEMISH_CLARITY;
+      if (sensitivity * salience < 1 && this.shareOf(node) >= STAIN_SHARE) {
+        blemish = max(blemish, stainOf(start, probe, node, leastBlemish));
       }
-      misses++;
-      if (this.shareOf(node) < BLEMISH_SHARE) continue;
-      const blemish = max(salience / BLEMISH_SALIENCE, stainOf(start, probe, node, leastBlemish));
-      // Its score is below every salient spot's.
-      if (blemish >= leastBlemish) this.found.offer(-1 / blemish, node);
+      if (clarity < BLEMISH_CLARITY * leastBlemish && sensitivity * salience < 1) misses++;
+      // Blemishes rank below every salient spot.
+      if (sensitivity * salience >= 1) this.found.offer(sensitivity * salience, node);
+      else if (blemish >= leastBlemish) this.found.offer(-1 / blemish, node);
+      else if (salience >= RUNNER_UP_SALIENCE * leastBlemish) this.runnersUp.offer(salience, node);
     }
   }
 
   private takeBestFirst(largestShare: f32): Leaders {
     const found = this.found;
-    const taken = new Leaders(found.count);
+    const taken = new Leaders(found.count + RUNNERS_UP);
     for (let i = 0; i < found.count; i++) {
       const node = found.items[i];
       if (this.shareOf(node) > largestShare || this.nestsWithAny(node, taken, NESTED_AREA)) continue;
       taken.offer(found.scores[i], node);
+    }
+    const most = taken.count + RUNNERS_UP;
+    for (let i = 0; i < this.runnersUp.count && taken.count < most; i++) {
+      const node = this.runnersUp.items[i];
+      if (!this.nestsWithAny(node, taken, Infinity)) taken.offer(-Infinity, node);
     }
     return taken;
   }

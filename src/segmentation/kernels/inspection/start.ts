@@ -11,7 +11,7 @@ import { Shape, measureShapes } from './shape';
 import { findBasins } from './watershed';
 
 /** A basin under this area joins its most alike neighbour before the merging proper, which is far dearer... */
-const SMALL_AREA: f32 = 16;
+const SMALL_AREA: f32 = 20;
 /** ...unless that would add more squared error than this, or in a rough frame than so many squared grains. */
 const MOST_ADDED_ERROR: f32 = 700;
 const MOST_ADDED_GRAINS: f32 = 8;

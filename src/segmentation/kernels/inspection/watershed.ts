@@ -1,8 +1,11 @@
 import { mark, release } from '../arena';
 import { Partition } from '../partition';
-import { laneSums, square, swapHalves, swapPairs } from '../simd';
+import { addProduct, laneSums, square, swapHalves, swapPairs } from '../simd';
 import { Span, span } from '../span';
 import { Maps } from './maps';
+
+/** Between neighbours that are about as alike, the lower one wins. */
+const STEEPNESS_WEIGHT: f32 = 3;
 
 /**
  * Each pixel drains to the most alike of its neighbours with a lower gradient, or to itself if it has none.
@@ -28,8 +31,9 @@ function drainRow(maps: Maps, y: i32, drains: Span<i32>, offsets: Span<i32>): vo
     );
     const around = i32x4(heights[left], heights[pixel - up], heights[right], heights[pixel + down]);
     const isLower = i32x4.lt_s(around, i32x4.add(i32x4.splat(heights[pixel]), tieBreak));
+    const slopes = addProduct(distances, around, f32x4.splat(STEEPNESS_WEIGHT));
     // A distance's lowest three bits give way to its direction, and all ones mean none.
-    const choices = v128.or(v128.or(v128.and(distances, i32x4.splat(~7)), i32x4(0, 1, 2, 3)), v128.not(isLower));
+    const choices = v128.or(v128.or(v128.and(slopes, i32x4.splat(~7)), i32x4(0, 1, 2, 3)), v128.not(isLower));
     const pairs = i32x4.min_u(choices, swapHalves(choices));
     drains[pixel] = pixel + offsets[i32x4.extract_lane(i32x4.min_u(pairs, swapPairs(pairs)), 0) & 7];
     tieBreak = i32x4.replace_lane(tieBreak, 0, 1);

@@ -1,21 +1,23 @@
 // Where an edge is soft, a border wanders with the noise. Here each pixel on a border goes to the region that most
 // of the pixels like it nearby belong to. Unlike pixels have next to no vote, so corners and cracks stay.
 import { Joins, Partition } from '../partition';
-import { laneSum, square } from '../simd';
-import { Span, zeros } from '../span';
+import { laneSum, laneSums, square } from '../simd';
+import { Span, span, zeros } from '../span';
 import { InspectionStart } from './start';
 
-const PASSES = 2;
-/** The voters are the pixels within this distance, in rows and in columns. */
-const RADIUS = 2;
+const PASSES = 3;
+/** The voters are the four pixels beside it, and those an odd number of rows and of columns away, up to this. */
+const RADIUS = 3;
+const VOTERS = 20;
 /** A pixel that differs by this many times the frame's grain has half a vote. */
-const LIKENESS_IN_GRAINS: f32 = 3;
+const LIKENESS_IN_GRAINS: f32 = 2;
 const LIKENESS_FLOOR: f32 = 1;
 
 @unmanaged
 class Smoother {
   private areas: Span<i32>;
   private tolerance: f32;
+  private voters: Span<i32> = span<i32>(VOTERS);
 
   constructor(
     private partition: Partition,
@@ -26,6 +28,11 @@ class Smoother {
     const likeness = LIKENESS_IN_GRAINS * grain + LIKENESS_FLOOR;
     this.tolerance = likeness * likeness;
     this.areas = zeros<i32>(partition.count + 1);
+    const width = partition.frame.width;
+    this.voters.as<v128>()[0] = i32x4(-1, 1, -width, width);
+    for (let row = 0; row < 4; row++) {
+      this.voters.as<v128>()[1 + row] = i32x4.add(i32x4(-3, -1, 1, 3), i32x4.splat((2 * row - RADIUS) * width));
+    }
     for (let start = 0, end = 0, limit = partition.frame.pixelCount; start < limit; start = end) {
       end = partition.runEnd(start, limit);
       this.areas[partition.labels[start]] += end - start;
@@ -64,15 +71,29 @@ class Smoother {
     if (rival === own || !own || !rival || f32(this.areas[own]) <= this.minArea) return;
 
     const features = this.features;
+    const voters = this.voters;
     const here = features[pixel];
-    const tolerance = this.tolerance;
-    let lead: f32 = 0;
-    for (let row = pixel - RADIUS * width; row <= pixel + RADIUS * width; row += width) {
-      for (let voter = row - RADIUS; voter <= row + RADIUS; voter++) {
-        const side = i32(labels[voter] === rival) - i32(labels[voter] === own);
-        lead += f32(side) / (tolerance + laneSum(square(f32x4.sub(features[voter], here))));
-      }
+    let leads = f32x4.splat(0);
+    for (let i = 0; i < VOTERS; i += 4) {
+      const a = pixel + voters[i];
+      const b = pixel + voters[i + 1];
+      const c = pixel + voters[i + 2];
+      const d = pixel + voters[i + 3];
+      const distances = laneSums(
+        square(f32x4.sub(features[a], here)),
+        square(f32x4.sub(features[b], here)),
+        square(f32x4.sub(features[c], here)),
+        square(f32x4.sub(features[d], here)),
+      );
+      const parties = i32x4(labels[a], labels[b], labels[c], labels[d]);
+      const sides = i32x4.sub(i32x4.eq(parties, i32x4.splat(own)), i32x4.eq(parties, i32x4.splat(rival)));
+      leads = f32x4.add(
+        leads,
+        f32x4.div(f32x4.convert_i32x4_s(sides), f32x4.add(distances, f32x4.splat(this.tolerance))),
+      );
     }
+    // The pixel itself votes to stay.
+    const lead = laneSum(leads) - 1 / this.tolerance;
     if (lead <= 0 || !this.canLeave(pixel)) return;
     labels[pixel] = rival;
     this.areas[own]--;

@@ -20,23 +20,28 @@ const NEAR_WEIGHT: f32 = 0.66;
 const MIDDLE_WEIGHT: f32 = 0.24;
 const FAR_WEIGHT: f32 = -0.23;
 /** Of colour's square in a step. */
-const COLOUR_SHARE: f32 = 0.5;
+const COLOUR_SHARE: f32 = 0.25;
 /** A change of material adds to a border's strength, however soft the border is. */
-const MATERIAL_WEIGHT: f32 = 0.6;
+const MATERIAL_WEIGHT: f32 = 0.7;
 /** The lit side of one material may be this much richer in colour than its shaded side. */
 const RICHEST: f32 = 1.4;
 /** The borders of a region thinner than this count for less, in proportion: slivers line every soft edge. */
 const SLIVER_THICKNESS: f32 = 10;
 /** A region thinner than this joins a neighbour from which it differs by less than this share of their border's contrast. */
 const FRINGE_THICKNESS: f32 = 4;
-const FRINGE_SHARE: f32 = 0.5;
+const FRINGE_SHARE: f32 = 0.7;
 /** A border must have this share of the contrast of the outline around both its regions, such as the fruit's... */
-const OUTLINE_SHARE: f32 = 0.42;
+const OUTLINE_SHARE: f32 = 0.46;
+/** ...up to this contrast, since a black backdrop does not deepen the shading... */
+const MOST_OUTLINE: f32 = 140;
 /** ...in which the frame's edge has no contrast and counts this many times, since only whole objects are round and shaded... */
-const RIM_WEIGHT: f32 = 6;
+const RIM_WEIGHT: f32 = 4;
 /** ...plus this share of the frame's grain, plus what rounding to 8 bits can make. */
-const GRAIN_SHARE: f32 = 0.3;
+const GRAIN_SHARE: f32 = 0.45;
 const ROUNDING: f32 = 0.1;
+
+/** Of a spot's area. */
+const TIP_SHARE: f32 = 0.25;
 
 export const enum Kind {
   Plain,
@@ -117,6 +122,13 @@ function fringeScore(a: Piece, b: Piece, border: Border): f32 {
   return norm(f32x4.sub(a.mean, b.mean)) / (FRINGE_SHARE * contrast);
 }
 
+/** Whether a spot's own outline left this piece over: as an island in it, or as a salient tip beside it. */
+function isScrapOfSpot(piece: Piece, spot: Piece, border: Border): bool {
+  const isEnclosed = piece.perimeter === f32(border.length);
+  if (piece.kind === Kind.Plain) return spot.kind !== Kind.Plain && isEnclosed && piece.area < spot.area;
+  return piece.kind === spot.kind && !isEnclosed && piece.area < TIP_SHARE * spot.area;
+}
+
 /** A border's strength as a share of what it needs to stay. */
 @unmanaged
 class Faintness {
@@ -131,11 +143,9 @@ class Faintness {
     const a = this.pieces[region];
     const b = this.pieces[neighbour];
     const share = f64(min(this.shareOfNeed(a, b, border), fringeScore(a, b, border)));
+    if (isScrapOfSpot(a, b, border) || isScrapOfSpot(b, a, border)) return 0;
     const isSpotsBorder = (a.kind === Kind.Plain) !== (b.kind === Kind.Plain);
-    if (isSpotsBorder) {
-      const plain = a.kind === Kind.Plain ? a : b;
-      if (plain.perimeter === f32(border.length) && plain.area * 2 < a.area + b.area) return 0;
-    } else if (share < 1) return share;
+    if (share < 1 && !isSpotsBorder) return share;
     // Regions that are too small go last, across their faintest border.
     return min(a.area, b.area) < this.minArea ? 1 + share : Infinity;
   }
@@ -149,7 +159,7 @@ class Faintness {
     const strength = (edge + MATERIAL_WEIGHT * changeOfMaterial(a.mean, b.mean)) * thickness;
     const outlineLength = a.perimeter + b.perimeter - 2 * length + RIM_WEIGHT * (a.rim + b.rim);
     const outline = max<f32>(a.contrast + b.contrast - 2 * evidence.contrast, 0) / outlineLength;
-    return (this.detail * strength) / (OUTLINE_SHARE * outline + this.noise);
+    return (this.detail * strength) / (OUTLINE_SHARE * min(outline, MOST_OUTLINE) + this.noise);
   }
 
   join(kept: i32, absorbed: i32, border: Border): void {

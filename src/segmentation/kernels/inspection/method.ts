@@ -16,7 +16,9 @@ import { InspectionStart } from './start';
 /** The merges up to this many from the end are taken to lie within things, and so tell what such merges cost in this frame. */
 const REFERENCE_MERGES: f32 = 200;
 /** The cut comes before the first merge that costs this many times the dearest of those. */
-const CLIMB = 6.0;
+const CLIMB = 3.8;
+/** It is higher in a busy frame, where more of what differs is texture. */
+const CLIMB_PER_GRAIN = 0.19;
 
 /** ../../methods.ts reads these fields in this order. */
 @unmanaged
@@ -40,12 +42,12 @@ export function mergeByInspection(start: InspectionStart): Tree {
   return tree;
 }
 
-function mergesBeforeClimb(tree: Tree, detail: f32): i32 {
+function mergesBeforeClimb(tree: Tree, grain: f32, detail: f32): i32 {
   let merges = 0;
   let dearest = 0.0;
   for (; merges < tree.mergeCount - i32(REFERENCE_MERGES * detail); merges++)
     dearest = max(dearest, tree.costs[merges]);
-  while (merges < tree.mergeCount && tree.costs[merges] <= CLIMB * dearest) merges++;
+  while (merges < tree.mergeCount && tree.costs[merges] <= (CLIMB + CLIMB_PER_GRAIN * grain) * dearest) merges++;
   return merges;
 }
 
@@ -84,7 +86,7 @@ export function finishInspection(
   const findings = new Findings(partition, span<i32>(start.partition.count), 0);
   const scratch = mark();
   const spots = new Spots(start, tree).find(minArea, detail, sensitivity);
-  const joins = cutAroundSpots(start, tree.joinsAfter(mergesBeforeClimb(tree, detail)), spots);
+  const joins = cutAroundSpots(start, tree.joinsAfter(mergesBeforeClimb(tree, start.grain, detail)), spots);
   partition.relabel(start.partition, joins);
   const dissolved = dissolve(start, partition, piecesOf(start, joins, spots), detail, minArea);
   partition.relabel(partition, dissolved);

@@ -1,6 +1,6 @@
 // How far a node of the tree stands out. Its contrast is set against what the same outline finds when it is laid
 // on the surround, so pores, streaks and grain of the node's own size and direction count against it.
-import { laneSum } from '../simd';
+import { laneSum, square } from '../simd';
 import { Span, span } from '../span';
 import { Family } from './family';
 import { norm, times, toneOf } from './features';
@@ -31,7 +31,7 @@ const GOLDEN_SIN: f32 = 0.6754903;
 export class Probe {
   /** What most of the outline has. */
   contrast: f32 = 0;
-  /** That as a share of the outline's mean contrast: near 1 for a spot, and low beside an edge. */
+  /** That as a share of the outline's root mean square: near 1 for a spot, and low beside an edge. */
   evenness: f32 = 0;
   /** Tone's part in the contrast, from -1 where the node is only darker to 1 where it is only lighter. */
   lightness: f32 = 0;
@@ -62,12 +62,15 @@ export class Probe {
     if (norm(sum) === 0) return false;
     const direction = times(sum, 1 / norm(sum));
     this.samples.count = 0;
+    let squares: f32 = 0;
     for (let i = 0; i < this.pairCount; i++) {
-      this.samples.offer(laneSum(f32x4.mul(this.differenceAt(this.pairs[i]), direction)));
+      const difference = this.differenceAt(this.pairs[i]);
+      squares += laneSum(square(difference));
+      this.samples.offer(laneSum(f32x4.mul(difference, direction)));
     }
     this.contrast = this.samples.quantile(WEAK_SHARE);
     if (this.contrast <= 0) return false;
-    this.evenness = (this.contrast * f32(this.pairCount)) / norm(sum);
+    this.evenness = this.contrast / sqrt<f32>(squares / f32(this.pairCount));
     this.lightness = toneOf(direction);
     this.direction = direction;
     return true;

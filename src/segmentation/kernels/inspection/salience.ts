@@ -1,10 +1,11 @@
-// Two scores for a node of the tree, each with its limit at 1.
+// Scores for a node of the tree, each with its limit at about 1.
 import { Probe } from './probe';
 import { Shape } from './shape';
 import { InspectionStart } from './start';
 
-/** What has this share of its outline on the frame's edge is a piece of something else. */
-const MOST_RIM: f32 = 0.25;
+/** Scores fall to 0 as a node's rim grows to this share of its perimeter: it may be a piece of something else. */
+const MOST_RIM: f32 = 0.8;
+const MOST_SALIENT_RIM: f32 = 0.3;
 /** Gloss and glints are lighter than their surround. A node counts as one in full once tone is this much of its contrast. */
 const GLINT_LIGHTNESS: f32 = 0.3;
 /** Even a calm surround is taken to vary by this much, plus a share of the frame's grain. */
@@ -17,10 +18,10 @@ const SOFT_REACH: f32 = 0.7;
 /** The share of its score that a glint loses. */
 const GLINT_DISCOUNT: f32 = 0.6;
 /** More pixels are more evidence, up to this many. */
-const AMPLE_AREA: f32 = 400;
+const AMPLE_AREA: f32 = 250;
 /** These put the limits at 1. */
-const SALIENT: f32 = 33;
-const STAINED: f32 = 1.5;
+const SALIENT: f32 = 28;
+const STAINED: f32 = 1.1;
 
 /** Enough digits for a score, and the same ones everywhere. */
 function cubeRoot(value: f32): f32 {
@@ -47,13 +48,18 @@ export function unlessGlint(probe: Probe): f32 {
   return 1 - GLINT_DISCOUNT * glint;
 }
 
+/** A spot that is light, or that runs out of the frame, may be a region, but it takes more to be salient. */
+export function salienceOf(clarity: f32, probe: Probe, shape: Shape): f32 {
+  return clarity * unlessGlint(probe) * (1 - shape.rim / (MOST_SALIENT_RIM * shape.perimeter));
+}
+
 /** For holes, cracks and other spots with a clear edge. */
 export function clarityOf(start: InspectionStart, probe: Probe, node: i32, least: f32): f32 {
   if (!probe.measure(node, SHARP_REACH)) return 0;
   const shape = start.shapes[node];
   const zoom = start.maps.zoom;
   const size = cubeRoot(min(shape.area, AMPLE_AREA * zoom * zoom)) / zoom;
-  const edge = sqrt<f32>((probe.evenness * shape.prominence) / shape.perimeter);
+  const edge = probe.evenness * sqrt<f32>(shape.prominence / shape.perimeter);
   return standingOut(start, probe, (size * edge * wholeness(shape)) / SALIENT, least);
 }
 

@@ -1,5 +1,6 @@
 import { Border, Borders } from '../borders';
 import { Partition } from '../partition';
+import { laneSum, square } from '../simd';
 import { Span, span } from '../span';
 import { Appearance } from './appearance';
 import { times } from './features';
@@ -9,6 +10,12 @@ export function prominenceSum(border: Border): f32 {
   return border.sums.as<f32>()[1];
 }
 
+/** `measureShapes` puts it in a spare lane. */
+// @inline
+function squaresSum(border: Border): f32 {
+  return border.sums.as<f32>()[2];
+}
+
 /** Where a node of the tree lies, and sums along its outline. All of it follows from the node's two children. */
 @unmanaged
 export class Shape {
@@ -16,6 +23,8 @@ export class Shape {
   box: v128;
   /** Σ (inside − outside) of the start regions' means. What two children add along their common border cancels. */
   contrast: v128;
+  /** Σ ‖inside − outside‖². */
+  squares: f32;
   area: f32;
   /** The length of its borders with other regions. */
   perimeter: f32;
@@ -26,6 +35,7 @@ export class Shape {
   @inline unite(a: Shape, b: Shape, border: Border): void {
     this.box = i32x4.min_s(a.box, b.box);
     this.contrast = f32x4.add(a.contrast, b.contrast);
+    this.squares = a.squares + b.squares - 2 * squaresSum(border);
     this.area = a.area + b.area;
     this.perimeter = a.perimeter + b.perimeter - 2 * f32(border.length);
     this.rim = a.rim + b.rim;
@@ -39,6 +49,7 @@ export class Shape {
 
   @inline addBorder(border: Border, difference: v128): void {
     this.contrast = f32x4.add(this.contrast, times(difference, f32(border.length)));
+    this.squares += squaresSum(border);
     this.perimeter += f32(border.length);
     this.prominence += prominenceSum(border);
   }
@@ -83,6 +94,7 @@ export function measureShapes(partition: Partition, appearances: Span<Appearance
   for (let index = 0; index < borders.count; index++) {
     const border = borders.at(index);
     const difference = f32x4.sub(appearances[border.low].mean, appearances[border.high].mean);
+    border.sums.as<f32>()[2] = laneSum(square(difference)) * f32(border.length);
     shapes[border.low].addBorder(border, difference);
     shapes[border.high].addBorder(border, f32x4.neg(difference));
   }

@@ -5,23 +5,23 @@ import { Family } from './family';
 import { norm } from './features';
 import { Leaders } from './leaders';
 import { Probe } from './probe';
-import { clarityOf, stainOf, unlessGlint, wholeness } from './salience';
+import { clarityOf, salienceOf, stainOf, unlessGlint, wholeness } from './salience';
 import { Shape } from './shape';
 import { InspectionStart } from './start';
 
 /** Of the frame's area. */
 const LARGEST_SHARE: f32 = 0.03;
 /** A spot that is not salient is still a region if it has this clarity, or is a stain of this share of the frame. */
-const BLEMISH_CLARITY: f32 = 0.9;
-const STAIN_SHARE: f32 = 0.001;
+const BLEMISH_CLARITY: f32 = 0.8;
+const STAIN_SHARE: f32 = 0.0007;
 /** Up to this share of the frame, being light does not count against that: it may be fat in meat. */
 const INCLUSION_SHARE: f32 = 0.002;
-/** So are this many more, the best of those with this salience. */
+/** So are this many more, the best of those with this clarity. */
 const RUNNERS_UP = 4;
-const RUNNER_UP_SALIENCE: f32 = 0.45;
+const RUNNER_UP_CLARITY: f32 = 0.3;
 /** Probing is dear, so only the most promising nodes of each size get it. Each class is four times the area of the last. */
 const SIZE_CLASSES = 16;
-const PROBES_PER_CLASS = 20;
+const PROBES_PER_CLASS = 14;
 /** A class gets more probes for as long as it finds clear spots, up to this many. */
 const MOST_PROBES_PER_CLASS = 128;
 /** A node and its ancestor are the same candidate unless their areas differ by this factor. */
@@ -31,12 +31,17 @@ const NESTED_AREA: f32 = 12;
 /** Where salient spots of over the first share of the frame together cover the second, they are the goods and no defects. */
 const THING_SHARE: f32 = 0.004;
 const CROWD_SHARE: f32 = 0.1;
+/** Where such spots of any kind cover this share, the scene is cluttered, and those that are not salient mean nothing. */
+const CLUTTER_SHARE: f32 = 0.035;
 
+/** A cheap guess at which nodes are worth probing. */
 // @inline
 function promiseOf(shape: Shape): f32 {
   const prominence = shape.prominence / shape.perimeter;
   const contrast = norm(shape.contrast) / shape.perimeter;
-  return contrast * prominence * prominence * sqrt<f32>(sqrt<f32>(shape.area)) * wholeness(shape);
+  // Low for the many fringes that differ on one side only.
+  const evenness = min<f32>((contrast * contrast * shape.perimeter) / shape.squares, 1);
+  return contrast * evenness * evenness * prominence * sqrt<f32>(sqrt<f32>(shape.area)) * wholeness(shape);
 }
 
 function candidatesByClass(start: InspectionStart, family: Family, minArea: f32): Span<usize> {
@@ -77,12 +82,11 @@ export class Spots {
     for (let size = 0; size < SIZE_CLASSES; size++)
       this.probeClass(changetype<Leaders>(classes[size]), detail, sensitivity);
 
-    let taken = this.takeBestFirst(1);
-    let covered: f32 = 0;
-    for (let i = 0; i < taken.count; i++) {
-      if (taken.scores[i] >= 1 && this.shareOf(taken.items[i]) > THING_SHARE) covered += this.shareOf(taken.items[i]);
-    }
-    if (covered > CROWD_SHARE) taken = this.takeBestFirst(THING_SHARE);
+    const all = this.takeBestFirst(1, 1);
+    const taken = this.takeBestFirst(
+      this.coveredByLarge(all, 1) > CROWD_SHARE ? THING_SHARE : 1,
+      this.coveredByLarge(all, -Infinity) > CLUTTER_SHARE ? THING_SHARE : 1,
+    );
 
     const nodes = this.nodes;
     for (let i = 0; i < taken.count; i++) {
@@ -99,42 +103,57 @@ export class Spots {
     return this.start.shapes[node].area / f32(this.start.partition.frame.pixelCount);
   }
 
+  private coveredByLarge(spots: Leaders, leastScore: f32): f32 {
+    let covered: f32 = 0;
+    for (let i = 0; i < spots.count && spots.scores[i] >= leastScore; i++) {
+      if (this.shareOf(spots.items[i]) > THING_SHARE) covered += this.shareOf(spots.items[i]);
+    }
+    return covered;
+  }
+
   private probeClass(candidates: Leaders, detail: f32, sensitivity: f32): void {
     const start = this.start;
     const probe = new Probe(start, this.family);
     const probed = new Leaders(candidates.count);
-    const leastBlemish: f32 = 1 / sqrt<f32>(detail);
-    const leastClarity = min(RUNNER_UP_SALIENCE * leastBlemish, 1 / sensitivity);
+    const strictness: f32 = 1 / sqrt<f32>(detail);
+    const leastClarity = min(RUNNER_UP_CLARITY * strictness, 1 / sensitivity);
     for (let i = 0, misses = 0; i < candidates.count && misses < PROBES_PER_CLASS; i++) {
       const node = candidates.items[i];
       if (this.nestsWithAny(node, probed, DISTINCT_AREA)) continue;
       probed.offer(0, node);
       const clarity = clarityOf(start, probe, node, leastClarity);
-      const salience = clarity * unlessGlint(probe);
-      let blemish = (this.shareOf(node) < INCLUSION_SHARE ? clarity : salience) / BLEMISH_CLARITY;
-      if (sensitivity * salience < 1 && this.shareOf(node) >= STAIN_SHARE) {
-        blemish = max(blemish, stainOf(start, probe, node, leastBlemish));
+      const salience = sensitivity * salienceOf(clarity, probe, start.shapes[node]);
+      const matt = clarity * unlessGlint(probe);
+      const share = this.shareOf(node);
+      // Blemishes rank below every salient spot, and the largest first: a stain's core is only a part of it.
+      const blemishRank: f32 = -1 / start.shapes[node].area;
+      if (salience >= 1) {
+        this.found.offer(salience, node);
+      } else if ((share < INCLUSION_SHARE ? clarity : matt) >= BLEMISH_CLARITY * strictness) {
+        this.found.offer(blemishRank, node);
+      } else {
+        misses++;
+        if (share >= STAIN_SHARE && stainOf(start, probe, node, strictness) >= strictness)
+          this.found.offer(blemishRank, node);
+        else if (matt >= RUNNER_UP_CLARITY * strictness) this.runnersUp.offer(matt, node);
       }
-      if (clarity < BLEMISH_CLARITY * leastBlemish && sensitivity * salience < 1) misses++;
-      // Blemishes rank below every salient spot.
-      if (sensitivity * salience >= 1) this.found.offer(sensitivity * salience, node);
-      else if (blemish >= leastBlemish) this.found.offer(-1 / blemish, node);
-      else if (salience >= RUNNER_UP_SALIENCE * leastBlemish) this.runnersUp.offer(salience, node);
     }
   }
 
-  private takeBestFirst(largestShare: f32): Leaders {
+  private takeBestFirst(largestSalient: f32, largestBlemish: f32): Leaders {
     const found = this.found;
     const taken = new Leaders(found.count + RUNNERS_UP);
     for (let i = 0; i < found.count; i++) {
       const node = found.items[i];
-      if (this.shareOf(node) > largestShare || this.nestsWithAny(node, taken, NESTED_AREA)) continue;
+      const largest = found.scores[i] >= 1 ? largestSalient : largestBlemish;
+      if (this.shareOf(node) > largest || this.nestsWithAny(node, taken, NESTED_AREA)) continue;
       taken.offer(found.scores[i], node);
     }
     const most = taken.count + RUNNERS_UP;
     for (let i = 0; i < this.runnersUp.count && taken.count < most; i++) {
       const node = this.runnersUp.items[i];
-      if (!this.nestsWithAny(node, taken, Infinity)) taken.offer(-Infinity, node);
+      if (this.shareOf(node) <= largestBlemish && !this.nestsWithAny(node, taken, Infinity))
+        taken.offer(-Infinity, node);
     }
     return taken;
   }

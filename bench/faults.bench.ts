@@ -2,6 +2,8 @@
 import { mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Redis } from 'ioredis';
+import { queueName } from '../src/shared/queue.ts';
 import { jsonLines, killCommands, startSegline, startWorker } from '../test/support/cli.ts';
 import { limitFileSize } from '../test/support/processes.ts';
 import { onPath } from '../test/support/programs.ts';
@@ -107,36 +109,48 @@ async function recoveries() {
   return rows;
 }
 
-/** Counts the archive frames that one worker ended between a live frame's rename and its result. */
+/** A frame that is being published holds up no other, so what counts is which frames the worker begins. */
 async function behindArchive() {
   const args = [...queue, '--queue', 'mixed'];
   const [worker, line] = await Promise.all([startWorker(redis.url, args.slice(2)), startLine(newStore(), args)]);
   const archive = archiveOf(await simulatedFrames(512, 2), 10_000);
   startSegline(['run', archive, '--out', newStore(), '--window', '10000', ...args]);
   await until('the archive to be under way', () => outcomesIn(worker).length >= 30);
-  const waits = [];
+  const [waits, client] = [[], new Redis(redis.url)];
   for (let round = 0; round < 30; round++) {
     await sleep(100 + 37 * (round % 7));
     const [renamedAt, path] = [Date.now(), line.capture()];
     const doneAt = await line.doneAt(path, worker);
     const before = outcomesIn(worker).filter(({ input }) => input.startsWith(archive));
     const passed = before.filter(({ time }) => Date.parse(time) > renamedAt && Date.parse(time) <= doneAt);
-    waits.push({ frames: passed.length, ms: doneAt - renamedAt });
+    const events = await client.xrevrange(`bull:${queueName('mixed')}:events`, '+', '-', 'COUNT', 500);
+    const { frame } = outcomesIn(worker).find(({ input }) => input === path);
+    const own = (name) => events.findIndex(([, [, event, , jobId]]) => event === name && jobId.endsWith(frame));
+    if (own('added') < 0) throw new Error('Redis no longer tells when the live frame was added.');
+    const begun = events.slice(own('active') + 1, own('added')).filter(([, [, event]]) => event === 'active').length;
+    waits.push({ begun, published: passed.length, ms: doneAt - renamedAt });
   }
   killCommands();
+  client.disconnect();
   return waits;
 }
 
 printTable('From the kill, or the end of the outage, to the outcome of a frame that was waiting', await recoveries());
 const waits = await behindArchive();
-const frames = waits.map((wait) => wait.frames);
+const row = (what, figures, target = '') => ({ what, median: median(figures), most: Math.max(...figures), target });
 printTable(`${waits.length} live frames behind 10,000 archive frames in the queue, with one process`, [
-  { what: 'Archive frames that ended first, at the median', measured: median(frames), target: 'at most 1' },
-  { what: 'At the most', measured: Math.max(...frames), target: 'at most 1' },
-  {
-    what: 'From the rename to the result in ms, at the median',
-    measured: median(waits.map(({ ms }) => ms)),
-    target: '',
-  },
+  row(
+    'Archive frames begun while it was in the queue',
+    waits.map(({ begun }) => begun),
+    '0: only the one in hand',
+  ),
+  row(
+    'Archive frames published between its rename and its result',
+    waits.map(({ published }) => published),
+  ),
+  row(
+    'From the rename to the result, in ms',
+    waits.map(({ ms }) => ms),
+  ),
 ]);
 await Promise.all([redis.stop(), s3.close()]);

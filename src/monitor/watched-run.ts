@@ -1,6 +1,7 @@
 import { type RecordLine, recordFolder } from '../runs/record.ts';
 import type { Run } from '../runs/run-file.ts';
 import { type Entry, RunIndex } from '../runs/run-index.ts';
+import { hasResult } from '../shared/result.ts';
 import type { FrameRow, RunSummary } from './api.ts';
 
 /** An entry with its times as numbers, since each report goes through all of them. */
@@ -55,6 +56,7 @@ export class WatchedRun extends RunIndex {
   since?: number;
   /** A feed and `segline run` with one recipe share a run. It then counts as whichever took the latest frame. */
   isFeed = isOnlyFed(this.run);
+  readonly #retriable = new Set<string>();
   readonly #limit: number;
 
   constructor(run: Run, since?: number, limit = framesToHold) {
@@ -71,7 +73,9 @@ export class WatchedRun extends RunIndex {
     const entry = super.apply(line);
     if (!entry) return undefined;
     const { frame, listing, outcome } = entry;
-    if (!this.rows.has(frame.id)) this.isFeed = listing === undefined;
+    // Only a feed's frames come from no listing, and the mended files that `runs retry` finds.
+    if (!this.rows.has(frame.id) && !this.#retriable.has(frame.input)) this.isFeed = listing === undefined;
+    if (listing && outcome && !hasResult(outcome)) this.#retriable.add(frame.input);
     const finishedAt = outcome ? Date.parse(outcome.finishedAt) : Number.POSITIVE_INFINITY;
     // Another machine's clock, or a frame that was listed again, can put the two the wrong way round.
     this.rows.set(frame.id, { entry, receivedAt: Math.min(Date.parse(frame.receivedAt), finishedAt), finishedAt });

@@ -62,15 +62,22 @@ describe("an archive's progress", () => {
   const progressOf = (index) => assess(index, now).progress;
 
   it('tells the time left from the recent rate', () => {
-    const progress = progressOf(indexOf(line({ count: 1000, gap: 0, takes: 0.5 }), { ...archive }));
+    const progress = progressOf(indexOf(line({ count: 1000, gap: 0, takes: 0.5 }), archive));
     expect(progress).toMatchObject({ condition: 'running', rate: 2, secondsLeft: 400, counts: { pending: 800 } });
   });
 
   it('is finished only once its listing is', () => {
-    const index = indexOf(line({}), { ...archive });
+    const index = indexOf(line({}), archive);
     expect(progressOf(index).condition).toBe('running');
     index.apply({ listedAll: 'all' });
     expect(progressOf(index)).toMatchObject({ condition: 'finished', secondsLeft: undefined });
+  });
+
+  it('stays an archive when a mended file is retried', () => {
+    const index = indexOf([{ receivedAt: ago(9), finishedAt: ago(8), code: 'truncated' }], archive);
+    const [{ entry }] = index.rows.values();
+    index.apply({ listed: { ...entry.frame, id: 'f1', receivedAt: new Date(now).toISOString() } });
+    expect(progressOf(index).condition).toBe('running');
   });
 
   it('promises no time when its producer is dead or paused', () => {

@@ -96,12 +96,14 @@ export class RunIndex {
     if (!entry || (outcome && hasResult(entry.outcome))) return undefined;
     this.counts[entry.outcome?.status ?? 'pending']--;
     this.counts[outcome?.status ?? 'pending']++;
+    if (outcome) outcome.id = entry.frame.id;
     entry.outcome = outcome;
     return entry;
   }
 
   #list(frame: Frame, listing?: string, isLive?: boolean): Entry {
     this.#listedAll.delete(listing);
+    shareRepeats(frame);
     const known = this.entries.get(frame.id);
     if (known) return Object.assign(known, { frame, listing, isLive });
     const entry = { frame, listing, isLive, outcome: this.#early.get(frame.id) };
@@ -111,6 +113,15 @@ export class RunIndex {
     this.counts[entry.outcome?.status ?? 'pending']++;
     return entry;
   }
+}
+
+const noTags = Object.freeze({});
+
+/** Parsing makes a copy of each repeat, and a large run's frames are all held at once. */
+function shareRepeats(frame: Frame): void {
+  const [first] = frame.files;
+  if (first?.address === frame.input) first.address = frame.input;
+  if (Object.keys(frame.tags).length === 0) frame.tags = noTags;
 }
 
 function parseChunk(address: string, bytes?: Buffer): RecordLine[] {

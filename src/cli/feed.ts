@@ -17,6 +17,7 @@ import { openStore } from '../shared/stores/open.ts';
 import { defineCommand } from './command.ts';
 import { openDispatcher } from './dispatch.ts';
 import { feedSettings } from './feed-settings.ts';
+import { keepHeapTight } from './heap.ts';
 import { type Plan, planRun } from './recipe.ts';
 import { stopSignal } from './signals.ts';
 
@@ -85,6 +86,7 @@ export default defineCommand({
       import('../producer/feed/routes.ts'),
     ]);
     requireTokenBeyondLoopback(settings);
+    keepHeapTight();
     const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
     const outages = new Outages(log, signal);
     const run = await openFeedRun(settings.out, plan, outages);

@@ -4,6 +4,7 @@ import type { RunIndex } from '../runs/run-index.ts';
 import { Outages } from '../shared/outage.ts';
 import type { Settings } from '../shared/resolve-settings.ts';
 import { type dispatchSettings, openDispatcher } from './dispatch.ts';
+import { keepHeapTight } from './heap.ts';
 import { showProgress } from './progress.ts';
 import { stopSignal } from './signals.ts';
 import { passedOverLines, queueFlags, summarise } from './summary.ts';
@@ -19,15 +20,6 @@ export interface Production {
 
 // A wrong address should not hang a script. Once it has answered, Redis is waited for without end.
 const redisPatienceMs = 10_000;
-
-/**
- * V8 lets garbage grow to several times what is live, and a large listing stays live all night.
- * Setting a flag slows the loading of Node's own modules, so a short run is spared it.
- */
-function keepHeapTight(): void {
-  const tighten = async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=30');
-  setTimeout(() => void tighten(), 500).unref();
-}
 
 /** Gives the exit status. */
 export async function produce({ settings, index, batches, needsFrames }: Production): Promise<number> {

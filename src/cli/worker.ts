@@ -13,6 +13,7 @@ import {
 import { byteSize } from '../shared/words.ts';
 import { Pool } from '../worker/pool.ts';
 import { defineCommand } from './command.ts';
+import { keepHeapTight } from './heap.ts';
 import { stopSignal } from './signals.ts';
 
 export default defineCommand({
@@ -39,6 +40,7 @@ export default defineCommand({
       import('../shared/queue.ts'),
       import('../worker/consumer.ts'),
     ]);
+    keepHeapTight();
     const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
     const stopped = once(signal, 'abort').then(() => undefined);
     const outages = new Outages(log, signal);

@@ -50,5 +50,5 @@ await compare('methods.png', { seed: 3, defects: ['hole', 'scar', 'rot'] }, 'met
 ]);
 await compare('detail.jpg', { seed: 5, defects: ['greening', 'hole'] }, 'detail', [1, 4, 8]);
 await compare('min-area.jpg', { seed: 8, defects: ['hole', 'scar', 'rot'] }, 'minArea', [12, 100, 600]);
-const faint = { seed: 4, defects: ['hole'], patch: { area: 0.003, darker: 0.07 } };
-await compare('sensitivity.jpg', faint, 'sensitivity', [0, 1, 2]);
+const faint = { seed: 4, defects: ['hole'], patch: { area: 0.003, darker: 0.1 } };
+await compare('sensitivity.jpg', faint, 'sensitivity', [0, 1, 3]);

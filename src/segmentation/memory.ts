@@ -16,7 +16,7 @@ export const memoryLimit = 2 ** 32;
 
 /** Beyond the samples, for a photograph. */
 const working: Record<Method, { perPixel: number; perSample: number }> = {
-  inspection: { perPixel: 90, perSample: 0.5 },
+  inspection: { perPixel: 76, perSample: 0.5 },
   perceptual: { perPixel: 60, perSample: 0.5 },
   ward: { perPixel: 130, perSample: 3 },
 };

@@ -160,6 +160,15 @@ test('sharp shapes keep their exact outlines, corners included', async () => {
   expect(labels).toEqual(paint(side, side, 1, shapeAt, Uint32Array).data);
 });
 
+test('a flat area is not cut beside a strong edge', () =>
+  fc.assert(
+    fc.asyncProperty(fc.nat(), fc.constantFrom(0.05, 0.25, 2), async (seed, noise) => {
+      const random = randomFrom(seed);
+      const valueAt = (x, _, band) => (x < 24 ? 50 + 25 * band : 200 - 25 * band) + noise * bell(random);
+      expect((await segment(paint(48, 32, 4, valueAt, Float32Array), { fullScale: 255 })).regionCount).toBe(2);
+    }),
+  ));
+
 test.each([3, 9])('samples far outside the full scale still merge, with %i bands', async (bands) => {
   const random = randomFrom(bands);
   const image = paint(40, 40, bands, () => (random() - 0.5) * 10 ** (38 * random()), Float32Array);
@@ -176,8 +185,8 @@ test('labels are the recorded ones', async () => {
   expect({ methodRevision, hashes }).toMatchInlineSnapshot(`
     {
       "hashes": [
-        "f09096e802ea",
-        "cb131ac86de0",
+        "84c2a074a7a5",
+        "729427794683",
         "6efa85f74c3a",
       ],
       "methodRevision": 1,

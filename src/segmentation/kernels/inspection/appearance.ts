@@ -1,3 +1,4 @@
+import { mark, release } from '../arena';
 import { Partition } from '../partition';
 import { addProduct, laneSum, square } from '../simd';
 import { Span, zeros } from '../span';
@@ -23,6 +24,7 @@ export class Appearance {
   area: f32;
   /** The length of its borders with other regions. */
   perimeter: f32;
+  /** Of a start region only. */
   gradientSum: f32;
   /** Its node in the tree. */
   node: i32;
@@ -34,7 +36,6 @@ export class Appearance {
     this.mean = f32x4.add(this.mean, times(difference, share));
     this.texture = f32x4.add(this.texture, times(f32x4.sub(other.texture, this.texture), share));
     this.area += other.area;
-    this.gradientSum += other.gradientSum;
   }
 
   @inline updatePrecision(): void {
@@ -74,6 +75,7 @@ function addRow(maps: Maps, labels: Span<i32>, y: i32, regions: Span<Appearance>
 /** By label. Leaves the perimeters, precisions and nodes unset. */
 export function measureAppearances(maps: Maps, partition: Partition): Span<Appearance> {
   const regions = zeros<Appearance>(partition.count + 1);
+  const scratch = mark();
   const offsets = zeros<v128>(partition.count + 1);
   for (let y = 0; y < maps.frame.height; y++) addRow(maps, partition.labels, y, regions, offsets);
   for (let label = 1; label <= partition.count; label++) {
@@ -83,5 +85,6 @@ export function measureAppearances(maps: Maps, partition: Partition): Span<Appea
     region.scatter = f32x4.abs(f32x4.sub(region.scatter, f32x4.mul(shift, offsets[label])));
     region.texture = times(region.texture, 1 / region.area);
   }
+  release(scratch);
   return regions;
 }

@@ -34,7 +34,7 @@ function distance(a: Appearance, b: Appearance): f32 {
 @unmanaged
 export class InspectionCost {
   /** Many specks cost nearly the same, and to keep them in exact order would take quadratic time. */
-  readonly slack: f64 = 1.5;
+  readonly slack: f64 = 2;
   private regions: Span<Appearance>;
   private shapes: Span<Shape>;
   private lastNode: i32;

@@ -33,7 +33,7 @@ const FRINGE_SHARE: f32 = 0.7;
 /** A border must have this share of the contrast of the outline around both its regions, such as the fruit's... */
 const OUTLINE_SHARE: f32 = 0.46;
 /** ...up to this contrast, since a black backdrop does not deepen the shading... */
-const MOST_OUTLINE: f32 = 140;
+const MOST_OUTLINE: f32 = 175;
 /** ...in which the frame's edge has no contrast and counts this many times, since only whole objects are round and shaded... */
 const RIM_WEIGHT: f32 = 4;
 /** ...plus this share of the frame's grain, plus what rounding to 8 bits can make. */
@@ -197,8 +197,12 @@ function weighBorders(start: InspectionStart, partition: Partition, pieces: Span
     const border = borders.at(index);
     const step = border.sums[0];
     const evidence = evidenceOf(border);
-    evidence.step = sqrt<f32>(toneOf(step) * toneOf(step) + COLOUR_SHARE * laneSum(square(colourOf(step))));
     evidence.contrast = norm(border.sums[1]);
+    // A step beyond the contrast comes from another edge, within the far span.
+    evidence.step = min(
+      sqrt<f32>(toneOf(step) * toneOf(step) + COLOUR_SHARE * laneSum(square(colourOf(step)))),
+      evidence.contrast,
+    );
     evidence.prominence = f32x4.extract_lane(border.sums[2], 0);
     for (let side = 0; side < 2; side++) {
       const piece = pieces[side ? border.high : border.low];

@@ -16,9 +16,9 @@ import { InspectionStart } from './start';
 /** The merges up to this many from the end are taken to lie within things, and so tell what such merges cost in this frame. */
 const REFERENCE_MERGES: f32 = 200;
 /** The cut comes before the first merge that costs this many times the dearest of those. */
-const CLIMB = 3.8;
+const CLIMB = 3.5;
 /** It is higher in a busy frame, where more of what differs is texture. */
-const CLIMB_PER_GRAIN = 0.19;
+const CLIMB_PER_GRAIN = 0.18;
 
 /** ../../methods.ts reads these fields in this order. */
 @unmanaged

@@ -31,7 +31,7 @@ const NESTED_AREA: f32 = 12;
 /** Where salient spots of over the first share of the frame together cover the second, they are the goods and no defects. */
 const THING_SHARE: f32 = 0.004;
 const CROWD_SHARE: f32 = 0.1;
-/** Where such spots of any kind cover this share, the scene is cluttered, and those that are not salient mean nothing. */
+/** Where such spots of any kind cover this share, the scene is cluttered, and the faint ones mean nothing. */
 const CLUTTER_SHARE: f32 = 0.035;
 
 /** A cheap guess at which nodes are worth probing. */
@@ -64,6 +64,7 @@ export class Spots {
   /** By node. */
   isSalient: Span<bool>;
   private family: Family;
+  /** Salient spots score from 1, other clear ones from 0 and stains from -1; of those two, the largest lead. */
   private found: Leaders = new Leaders(SIZE_CLASSES * MOST_PROBES_PER_CLASS);
   private runnersUp: Leaders = new Leaders(SIZE_CLASSES * PROBES_PER_CLASS);
 
@@ -125,35 +126,32 @@ export class Spots {
       const salience = sensitivity * salienceOf(clarity, probe, start.shapes[node]);
       const matt = clarity * unlessGlint(probe);
       const share = this.shareOf(node);
-      // Blemishes rank below every salient spot, and the largest first: a stain's core is only a part of it.
-      const blemishRank: f32 = -1 / start.shapes[node].area;
       if (salience >= 1) {
         this.found.offer(salience, node);
       } else if ((share < INCLUSION_SHARE ? clarity : matt) >= BLEMISH_CLARITY * strictness) {
-        this.found.offer(blemishRank, node);
+        this.found.offer(share, node);
       } else {
         misses++;
         if (share >= STAIN_SHARE && stainOf(start, probe, node, strictness) >= strictness)
-          this.found.offer(blemishRank, node);
+          this.found.offer(share - 1, node);
         else if (matt >= RUNNER_UP_CLARITY * strictness) this.runnersUp.offer(matt, node);
       }
     }
   }
 
-  private takeBestFirst(largestSalient: f32, largestBlemish: f32): Leaders {
+  private takeBestFirst(largestClear: f32, largestFaint: f32): Leaders {
     const found = this.found;
     const taken = new Leaders(found.count + RUNNERS_UP);
     for (let i = 0; i < found.count; i++) {
       const node = found.items[i];
-      const largest = found.scores[i] >= 1 ? largestSalient : largestBlemish;
+      const largest = found.scores[i] > 0 ? largestClear : largestFaint;
       if (this.shareOf(node) > largest || this.nestsWithAny(node, taken, NESTED_AREA)) continue;
       taken.offer(found.scores[i], node);
     }
     const most = taken.count + RUNNERS_UP;
     for (let i = 0; i < this.runnersUp.count && taken.count < most; i++) {
       const node = this.runnersUp.items[i];
-      if (this.shareOf(node) <= largestBlemish && !this.nestsWithAny(node, taken, Infinity))
-        taken.offer(-Infinity, node);
+      if (this.shareOf(node) <= largestFaint && !this.nestsWithAny(node, taken, Infinity)) taken.offer(-Infinity, node);
     }
     return taken;
   }

@@ -1,20 +1,14 @@
-import { mark, release } from '../arena';
 import { Border, Borders, traceBorders } from '../borders';
 import { Frame } from '../frame';
-import { Joins, Partition } from '../partition';
-import { laneSum, square } from '../simd';
+import { Partition } from '../partition';
 import { Span, span } from '../span';
 import { Appearance, measureAppearances } from './appearance';
+import { joinSmallBasins } from './basins';
 import { norm } from './features';
 import { Crossing, Maps } from './maps';
 import { Shape, measureShapes } from './shape';
 import { findBasins } from './watershed';
 
-/** A basin under this area joins its most alike neighbour before the merging proper, which is far dearer... */
-const SMALL_AREA: f32 = 20;
-/** ...unless that would add more squared error than this, or in a rough frame than so many squared grains. */
-const MOST_ADDED_ERROR: f32 = 700;
-const MOST_ADDED_GRAINS: f32 = 8;
 /** The distance in pixels over which a border's contrast is taken. */
 export const CONTRAST_SPAN: f32 = 9;
 
@@ -39,29 +33,6 @@ function grainOf(regions: Span<Appearance>, count: i32): f32 {
   return f32(sum / max(count, 1));
 }
 
-function joinsOfSmallBasins(basins: Span<Appearance>, borders: Borders): Joins {
-  const count = borders.regionCount;
-  const joins = new Joins(count);
-  // A distance's bits, then a label: the least is the nearest neighbour.
-  const nearest = span<u64>(count + 1);
-  for (let label = 1; label <= count; label++) nearest[label] = u64(reinterpret<u32>(f32(Infinity))) << 32;
-  for (let index = 0; index < borders.count; index++) {
-    const low = borders.at(index).low;
-    const high = borders.at(index).high;
-    const distance = u64(reinterpret<u32>(laneSum(square(f32x4.sub(basins[low].mean, basins[high].mean))))) << 32;
-    nearest[low] = min(nearest[low], distance | high);
-    nearest[high] = min(nearest[high], distance | low);
-  }
-  const grain = grainOf(basins, count);
-  const mostError = max(MOST_ADDED_ERROR, MOST_ADDED_GRAINS * grain * grain);
-  for (let label = 1; label <= count; label++) {
-    const area = basins[label].area;
-    const addedError = area * reinterpret<f32>(u32(nearest[label] >> 32));
-    if (area < SMALL_AREA && addedError < mostError) joins.join(label, i32(nearest[label]));
-  }
-  return joins.settle();
-}
-
 /** The start partition, and all that the later steps need to know of it. */
 @unmanaged
 export class InspectionStart {
@@ -71,40 +42,27 @@ export class InspectionStart {
   borders: Borders;
   appearances: Span<Appearance>;
   /** The start regions' mean features, by label. */
-  means!: Span<v128>;
+  means: Span<v128>;
   /** By node of the tree. Merging adds those above the start regions. */
-  shapes!: Span<Shape>;
+  shapes: Span<Shape>;
   /** The frame's noise and texture, as a gradient. */
-  grain: f32 = 0;
+  grain: f32;
 
   constructor(frame: Frame) {
     const partition = new Partition(frame);
     const maps = new Maps(frame);
     findBasins(maps, partition);
+    joinSmallBasins(maps, partition);
+    const appearances = measureAppearances(maps, partition);
+    const borders = traceBorders<ContrastSums>(partition, 1, new ContrastSums(new Crossing(maps)));
+    const means = span<v128>(partition.count + 1);
+    for (let label = 1; label <= partition.count; label++) means[label] = appearances[label].mean;
     this.partition = partition;
     this.maps = maps;
-    this.appearances = measureAppearances(maps, partition);
-    this.borders = traceBorders<ContrastSums>(partition, 1, new ContrastSums(new Crossing(maps)));
-    this.joinSmallBasins();
-    this.shapes = measureShapes(partition, this.appearances, this.borders);
-
-    this.means = span<v128>(partition.count + 1);
-    for (let label = 1; label <= partition.count; label++) this.means[label] = this.appearances[label].mean;
-    this.grain = grainOf(this.appearances, partition.count);
-  }
-
-  private joinSmallBasins(): void {
-    const scratch = mark();
-    const appearances = this.appearances;
-    const joins = joinsOfSmallBasins(appearances, this.borders);
-    // No label rises, so the appearances can move down in place.
-    for (let label = 1, filled = 0; label <= joins.count; label++) {
-      const joined = joins.newLabels[label];
-      if (joined > filled) appearances[++filled] = appearances[label];
-      else appearances[joined].absorb(appearances[label]);
-    }
-    this.borders.contract(joins);
-    this.partition.relabel(this.partition, joins);
-    release(scratch);
+    this.appearances = appearances;
+    this.borders = borders;
+    this.means = means;
+    this.shapes = measureShapes(partition, appearances, borders);
+    this.grain = grainOf(appearances, partition.count);
   }
 }

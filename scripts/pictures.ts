@@ -1,8 +1,13 @@
 // Draws the docs' pictures, all from simulated frames: `npm run pictures`.
-import { segment } from 'segline';
+import { writeFileSync } from 'node:fs';
+import { buildHierarchy, segment } from 'segline';
 import sharp from 'sharp';
+import { curveChart } from '../src/imaging/pictures/curve.ts';
+import { displayPicture } from '../src/imaging/pictures/display.ts';
 import { previewPicture } from '../src/imaging/pictures/preview.ts';
+import { edgeImage, randomColours } from '../src/imaging/pictures/regions.ts';
 import { simulateFrame } from '../src/simulator/frame.ts';
+import { rangeScene } from '../test/support/scenes.ts';
 
 const captionHeight = 30;
 const gap = 4;
@@ -52,3 +57,22 @@ await compare('detail.jpg', { seed: 5, defects: ['greening', 'hole'] }, 'detail'
 await compare('min-area.jpg', { seed: 8, defects: ['hole', 'scar', 'rot'] }, 'minArea', [12, 100, 600]);
 const faint = { seed: 4, defects: ['hole'], patch: { area: 0.003, darker: 0.1 } };
 await compare('sensitivity.jpg', faint, 'sensitivity', [0, 1, 3]);
+
+const oranges = simulateFrame({ width: 320, height: 320, seed: 2, fruit: 4, defects: ['rot', 'greening'] }).image;
+const tree = await buildHierarchy(oranges, { method: 'perceptual' });
+const [start, peak] = [await tree.cut({ regions: tree.startCount }), await tree.cut()];
+await saveRow('perceptual.jpg', [
+  { picture: await previewPicture(oranges, start), text: `the start: ${start.regionCount} regions` },
+  { picture: await previewPicture(oranges, peak), text: `the peak of S: ${peak.regionCount} regions` },
+  { picture: displayPicture(edgeImage(peak)), text: 'its edge image' },
+]);
+writeFileSync('docs/images/curve.svg', curveChart(peak));
+
+const heights = rangeScene(320, 0.3);
+const wardColours = async (options) =>
+  displayPicture(randomColours(await segment(heights, { method: 'ward', ...options })));
+await saveRow('range.jpg', [
+  { picture: displayPicture(heights), text: 'a pyramid, a tilted slab and a dome' },
+  { picture: await wardColours({ regions: 20 }), text: '20 regions by heights' },
+  { picture: await wardColours({ features: 'normals', pixelPitch: 1 }), text: 'by normals' },
+]);

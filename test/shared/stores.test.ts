@@ -55,11 +55,12 @@ for (const [kind, start, isAvailable] of [
     });
 
     // Some S3 servers check and write in two steps. Two workers then write results that differ in their times alone.
-    test.runIf(kind === 'a folder')('lets one of several creators win', async () => {
-      const wins = await Promise.all(['0', '1', '2', '3'].map((body) => store.create('race/a', body)));
-      expect(wins.filter(Boolean)).toHaveLength(1);
-      expect(String(await store.get('race/a'))).toBe(String(wins.indexOf(true)));
-    });
+    if (kind === 'a folder')
+      test('lets one of several creators win', async () => {
+        const wins = await Promise.all(['0', '1', '2', '3'].map((body) => store.create('race/a', body)));
+        expect(wins.filter(Boolean)).toHaveLength(1);
+        expect(String(await store.get('race/a'))).toBe(String(wins.indexOf(true)));
+      });
 
     test('shows a file whole or not at all', async () => {
       let isWritten = false;
@@ -89,11 +90,12 @@ for (const [kind, start, isAvailable] of [
       for (const key of keys) expect(String(await store.get(key))).toBe(key);
     });
 
-    test.runIf(kind === 'S3')('lists each key once, past the first page', async () => {
-      const keys = Array.from({ length: 1010 }, (_, index) => `pages/deep/${index % 7}/${index}`);
-      for (const batch of inBatches(keys, 50)) await Promise.all(batch.map((key) => store.put(key, key)));
-      expect(await list('pages')).toEqual(keys.sort());
-    });
+    if (kind === 'S3')
+      test('lists each key once, past the first page', async () => {
+        const keys = Array.from({ length: 1010 }, (_, index) => `pages/deep/${index % 7}/${index}`);
+        for (const batch of inBatches(keys, 50)) await Promise.all(batch.map((key) => store.put(key, key)));
+        expect(await list('pages')).toEqual(keys.sort());
+      });
 
     test('lists one folder, at any depth, and from a key on', async () => {
       const keys = ['list/09/58/a.json', 'list/09/59/a.json', 'list/09/59/b.json', 'list/10/00/a.json'];

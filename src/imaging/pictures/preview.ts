@@ -11,7 +11,7 @@ const salientColour: Colour = [255, 32, 160];
 /** What is left of a pixel's brightness in the shadow beside a line, which makes the line show on white too. */
 const shadowShare = 0.45;
 /** A region whose ring would have a larger radius than this share of the picture catches the eye without one. */
-const widestRing = 0.1;
+const widestRing = 0.16;
 const longestSide = 2048;
 /** Contours would hide a smaller picture, so it is enlarged. */
 const shortestLongSide = 256;

@@ -3,7 +3,7 @@
 import { hasData } from '../test/support/data.ts';
 import { find, fruit, meanOf, photographs, tiles } from './quality/real.ts';
 import { byOpenCv, bySegline } from './quality/segmenters.ts';
-import { acrossDepths, acrossSizes, noiseDiscarded, oranges, orangesAcrossDepths } from './quality/simulated.ts';
+import { acrossDepths, acrossNoise, acrossSizes, noiseDiscarded, oranges, orangesAcrossDepths } from './quality/simulated.ts';
 import { median, printTable } from './support/report.ts';
 
 if (!hasData) process.exit();
@@ -94,9 +94,11 @@ const spread = (pictures, target, indices) => ({
 });
 printTable('Adjusted Rand index between forms of one scene', [
   spread('simulated oranges as 8 bits, 12 bits and floats', 0.95, await orangesAcrossDepths()),
-  spread('fruit, likewise', 0.95, await acrossDepths(smallFruitPaths)),
+  spread('8-bit fruit, widened to those', 0.95, await acrossDepths(smallFruitPaths)),
   spread('photographs, likewise', 0.95, await acrossDepths(photographPaths.slice(0, 30))),
   spread('tiles, likewise', 0.95, await acrossDepths(tilePaths.filter((_, index) => index % 4 === 0))),
+  spread('fruit with faint noise added', '', await acrossNoise(smallFruitPaths)),
+  spread('tiles, likewise', '', await acrossNoise(tilePaths.filter((_, index) => index % 4 === 0))),
   spread('fruit at half size', '', await acrossSizes(smallFruitPaths, 0.5)),
   spread('fruit at twice the size', '', await acrossSizes(smallFruitPaths, 2)),
 ]);

@@ -80,6 +80,19 @@ export async function acrossDepths(paths) {
   return indices;
 }
 
+/** The adjusted Rand index of each picture with itself under noise of up to half a level. */
+export async function acrossNoise(paths) {
+  const indices = [];
+  for (const path of paths) {
+    const image = await readImage(path);
+    const random = randomFrom(1);
+    const data = Float32Array.from(image.data, (value) => value + random() - 0.5);
+    const [plain, noisy] = [await segment(image), await segment({ ...image, data }, { fullScale: 255 })];
+    indices.push(agreement(noisy.labels, plain.labels).adjustedRand);
+  }
+  return indices;
+}
+
 /** These have 12 true bits, so 8 lose something. */
 export async function orangesAcrossDepths() {
   const indices = [];

@@ -1,7 +1,7 @@
 // A pixel's features are one vector, whatever the band count: its tone, then three of colour.
 import { mark, release } from '../arena';
 import { PrincipalDirections, SAMPLE_SIZE, fitDirections } from '../directions';
-import { Frame } from '../frame';
+import { Frame, SampleType } from '../frame';
 import { Spectrum, addProduct, laneSum, laneSums, square, transform } from '../simd';
 import { Span, span, zeros } from '../span';
 
@@ -18,6 +18,27 @@ const FEATURE_LIMIT: f32 = 1e5;
 const RESIDUAL_FLOOR: f32 = 0.25;
 /** A faint difference lengthens that part but little, since the noise of all bands is in it. */
 const RESIDUAL_WEIGHT: f32 = 2.5;
+
+/** Half a count of 12 bits, on the scale of 0 to 255. */
+const MOST_SNAP: f32 = 0.0312;
+/** Two units in the last place of a float. */
+const FLOAT_SNAP: f32 = 2.4e-7;
+
+/**
+ * Reads a sample that is as near to a whole level as its type allows as that level; distinct counts stay distinct.
+ * Ties abound in 8-bit pictures, and the rounding of a conversion to 12 bits or floats would break each another way.
+ */
+function readLevels(frame: Frame, first: i32, count: i32, spectra: Spectrum): void {
+  frame.read(first, count, spectra);
+  if (frame.type === SampleType.U8) return;
+  const isFloat = frame.type >= SampleType.F32;
+  const absolute = f32x4.splat(isFloat ? 0 : min(f32(frame.scale / 2), MOST_SNAP));
+  for (let v = 0, end = count * frame.vectors; v < end; v++) {
+    const level = f32x4.nearest(spectra[v]);
+    const reach = addProduct(absolute, f32x4.abs(level), f32x4.splat(FLOAT_SNAP));
+    spectra[v] = v128.bitselect(level, spectra[v], f32x4.lt(f32x4.abs(f32x4.sub(spectra[v], level)), reach));
+  }
+}
 
 /** From brightness and three parts of colour. */
 // @inline
@@ -44,7 +65,7 @@ function convertFewBands(frame: Frame, features: Span<v128>): void {
     }
   }
   for (let row = 0; row < frame.pixelCount; row += frame.width) {
-    frame.read(row, frame.width, features.from(row));
+    readLevels(frame, row, frame.width, features.from(row));
     for (let pixel = row, end = row + frame.width; pixel < end; pixel++) {
       features[pixel] = withoutShading(transform(columns.as<v128>(), features[pixel]));
     }
@@ -67,7 +88,7 @@ function colourAxes(frame: Frame): Spectrum {
   const sample = frame.spectra(count);
   for (let i = 0; i < count; i++) {
     const spectrum = sample.from(i * vectors);
-    frame.read(pixels[i], 1, spectrum);
+    readLevels(frame, pixels[i], 1, spectrum);
     const brightness = brightnessOf(spectrum, vectors, bands);
     for (let band = 0; band < bands; band++) spectrum.as<f32>()[band] -= brightness;
   }
@@ -95,7 +116,7 @@ function convertManyBands(frame: Frame, features: Span<v128>): void {
   const perBand = f32x4.splat(1 / sqrt<f32>(f32(bands)));
   const spectra = frame.spectra(frame.width);
   for (let row = 0; row < frame.pixelCount; row += frame.width) {
-    frame.read(row, frame.width, spectra);
+    readLevels(frame, row, frame.width, spectra);
     for (let x = 0, width = frame.width; x < width; x++) {
       const spectrum = spectra.from(x * vectors);
       const brightness = brightnessOf(spectrum, vectors, bands);

@@ -3,7 +3,14 @@
 import { hasData } from '../test/support/data.ts';
 import { find, fruit, meanOf, photographs, tiles } from './quality/real.ts';
 import { byOpenCv, bySegline } from './quality/segmenters.ts';
-import { acrossDepths, acrossNoise, acrossSizes, noiseDiscarded, oranges, orangesAcrossDepths } from './quality/simulated.ts';
+import {
+  acrossDepths,
+  acrossNoise,
+  acrossSizes,
+  noiseDiscarded,
+  oranges,
+  orangesAcrossDepths,
+} from './quality/simulated.ts';
 import { median, printTable } from './support/report.ts';
 
 if (!hasData) process.exit();

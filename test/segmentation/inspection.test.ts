@@ -167,13 +167,16 @@ test('a flat area is not cut beside a strong edge', () =>
     }),
   ));
 
-test.each([1, 3, 7])('8 bits in %i bands give the very same labels when widened to 12 bits or floats', async (bands) => {
-  const image = cells(120, 100, bands, { count: 60, noise: 14 });
-  const startOf = async (data) => (await buildHierarchy({ ...image, data })).startLabels;
-  const labels = await startOf(image.data);
-  expect(await startOf(Uint16Array.from(image.data, (value) => Math.round((value * 4095) / 255)))).toEqual(labels);
-  expect(await startOf(Float32Array.from(image.data, (value) => value / 255))).toEqual(labels);
-});
+test.each([1, 3, 7])(
+  '8 bits in %i bands give the very same labels when widened to 12 bits or floats',
+  async (bands) => {
+    const image = cells(120, 100, bands, { count: 60, noise: 14 });
+    const startOf = async (data) => (await buildHierarchy({ ...image, data })).startLabels;
+    const labels = await startOf(image.data);
+    expect(await startOf(Uint16Array.from(image.data, (value) => Math.round((value * 4095) / 255)))).toEqual(labels);
+    expect(await startOf(Float32Array.from(image.data, (value) => value / 255))).toEqual(labels);
+  },
+);
 
 test.each([4095, 65535])('one count of %i is not lost, even beside a whole level', async (fullScale) => {
   const count = Math.round((100 * fullScale) / 255);

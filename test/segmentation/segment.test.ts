@@ -123,11 +123,16 @@ test('labels are the recorded ones', async () => {
   for (const method of ['perceptual', 'ward']) {
     hashes[method] = [await hashOf(colour, { method }), await hashOf(cube, { method, regions: 40 })];
   }
+  hashes.inspection = [await hashOf(colour, {}), await hashOf(cube, {})];
   hashes.batch = await hashOf(colour, { method: 'perceptual', merge: 'batch', regions: 70 });
   hashes.normals = await hashOf(rangeScene(96, 0.2), { method: 'ward', features: 'normals', pixelPitch: 1 });
   expect(hashes).toMatchInlineSnapshot(`
     {
       "batch": "24af73f780f5",
+      "inspection": [
+        "004e5ea67c7e",
+        "a87314491a49",
+      ],
       "methodRevision": 1,
       "normals": "baf546459996",
       "perceptual": [

@@ -14,16 +14,18 @@ const LARGEST_SHARE: f32 = 0.03;
 /** A spot that is not salient is still a region if it has this clarity, or is a stain of this share of the frame. */
 const BLEMISH_CLARITY: f32 = 0.8;
 const STAIN_SHARE: f32 = 0.0007;
-/** Up to this share of the frame, being light does not count against that: it may be fat in meat. */
-const INCLUSION_SHARE: f32 = 0.002;
 /** So are this many more, the best of those with this clarity. */
 const RUNNERS_UP = 4;
 const RUNNER_UP_CLARITY: f32 = 0.3;
+/** Up to this share of the frame, being light does not keep a spot from being a region: it may be fat in meat. */
+const INCLUSION_SHARE: f32 = 0.002;
 /** Probing is dear, so only the most promising nodes of each size get it. Each class is four times the area of the last. */
 const SIZE_CLASSES = 16;
 const PROBES_PER_CLASS = 14;
-/** A class gets more probes for as long as it finds clear spots, up to this many. */
-const MOST_PROBES_PER_CLASS = 128;
+/** A class gets more probes for as long as it finds clear spots, up to a number that grows with the frame. */
+const PIXELS_PER_PROBE = 2048;
+const PROBES_OF_SMALL_FRAME = 128;
+const PROBES_OF_LARGE_FRAME = 1024;
 /** A node and its ancestor are the same candidate unless their areas differ by this factor. */
 const DISTINCT_AREA: f32 = 1.3;
 /** One spot lies in another only if their areas differ by this factor. */
@@ -44,10 +46,15 @@ function promiseOf(shape: Shape): f32 {
   return contrast * evenness * evenness * prominence * sqrt<f32>(sqrt<f32>(shape.area)) * wholeness(shape);
 }
 
+function mostProbesPerClass(start: InspectionStart): i32 {
+  return min(max(start.partition.frame.pixelCount / PIXELS_PER_PROBE, PROBES_OF_SMALL_FRAME), PROBES_OF_LARGE_FRAME);
+}
+
 function candidatesByClass(start: InspectionStart, family: Family, minArea: f32): Span<usize> {
   const largest = LARGEST_SHARE * f32(start.partition.frame.pixelCount);
   const classes = span<usize>(SIZE_CLASSES);
-  for (let size = 0; size < SIZE_CLASSES; size++) classes[size] = changetype<usize>(new Leaders(MOST_PROBES_PER_CLASS));
+  for (let size = 0; size < SIZE_CLASSES; size++)
+    classes[size] = changetype<usize>(new Leaders(mostProbesPerClass(start)));
   for (let node = 1; node <= family.nodeCount; node++) {
     const shape = start.shapes[node];
     if (shape.area < minArea || shape.area > largest || !family.parents[node]) continue;
@@ -65,7 +72,7 @@ export class Spots {
   isSalient: Span<bool>;
   private family: Family;
   /** Salient spots score from 1, other clear ones from 0 and stains from -1; of those two, the largest lead. */
-  private found: Leaders = new Leaders(SIZE_CLASSES * MOST_PROBES_PER_CLASS);
+  private found: Leaders;
   private runnersUp: Leaders = new Leaders(SIZE_CLASSES * PROBES_PER_CLASS);
 
   constructor(
@@ -74,6 +81,7 @@ export class Spots {
   ) {
     const family = new Family(tree);
     this.family = family;
+    this.found = new Leaders(SIZE_CLASSES * mostProbesPerClass(start));
     this.nodes = zeros<i32>(family.nodeCount + 1);
     this.isSalient = zeros<bool>(family.nodeCount + 1);
   }

@@ -15,6 +15,9 @@ import { InspectionStart } from './start';
 
 /** The merges up to this many from the end are taken to lie within things, and so tell what such merges cost in this frame. */
 const REFERENCE_MERGES: f32 = 200;
+/** A frame of more pixels than this may hold more things, so that number grows with it, up to a point. */
+const REFERENCE_PIXELS: f32 = 1.2e6;
+const MOST_GROWTH: f32 = 8;
 /** The cut comes before the first merge that costs this many times the dearest of those. */
 const CLIMB = 3.5;
 /** It is higher in a busy frame, where more of what differs is texture. */
@@ -43,9 +46,10 @@ export function mergeByInspection(start: InspectionStart): Tree {
 }
 
 function mergesBeforeClimb(tree: Tree, grain: f32, detail: f32): i32 {
+  const growth = min(max<f32>(f32(tree.start.frame.validCount) / REFERENCE_PIXELS, 1), MOST_GROWTH);
   let merges = 0;
   let dearest = 0.0;
-  for (; merges < tree.mergeCount - i32(REFERENCE_MERGES * detail); merges++)
+  for (; merges < tree.mergeCount - i32(REFERENCE_MERGES * growth * detail); merges++)
     dearest = max(dearest, tree.costs[merges]);
   while (merges < tree.mergeCount && tree.costs[merges] <= (CLIMB + CLIMB_PER_GRAIN * grain) * dearest) merges++;
   return merges;

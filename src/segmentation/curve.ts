@@ -24,7 +24,8 @@ const leastLeap = 10;
 const leapFavour = 1.002;
 
 /** The ratio between the region counts of two rungs. Single merges move S less where there are many regions. */
-const rungRatio = (regions: number) => (regions < 512 ? 1.08 : regions < smoothRegions ? 1.25 : 1.6);
+const rungRatio = (regions: number, closest: number) =>
+  regions < 512 ? closest : regions < smoothRegions ? Math.max(closest, 1.25) : 1.6;
 
 const byLevel = (a: number, b: number) => a - b;
 /** Of levels that score the same, the one with the fewest regions wins. */
@@ -42,7 +43,7 @@ export class Curve {
   #base: Address = 0;
 
   /** Allocates in the tree's workspace. */
-  constructor(tree: Tree, bands: number, sigma: number) {
+  constructor(tree: Tree, bands: number, sigma: number, closestRungs: number) {
     const started = performance.now();
     this.#tree = tree;
     this.#sampleShare = bands <= 8 ? 1 : bands <= 32 ? 1 / 2 : 1 / 4;
@@ -55,7 +56,10 @@ export class Curve {
       kernels.release(mark);
       this.#base = kernels.baseLevel(tree.address, finest);
       this.ladder.unshift(
-        ...this.#estimate(this.#rungs(finest, coarsest), ladderSample * Math.max(this.#sampleShare, 1 / 2)),
+        ...this.#estimate(
+          this.#rungs(finest, coarsest, closestRungs),
+          ladderSample * Math.max(this.#sampleShare, 1 / 2),
+        ),
       );
       coarsest = finest - 1;
       // S is at most Se, which falls as the levels get finer, once their regions are smaller than the things in the picture.
@@ -106,7 +110,7 @@ export class Curve {
     return levels;
   }
 
-  #rungs(finest: number, coarsest: number): number[] {
+  #rungs(finest: number, coarsest: number, closest: number): number[] {
     const { startCount } = this.#tree;
     // Parts that never join do not count.
     const parts = startCount - this.#tree.mergeCount - 1;
@@ -114,7 +118,7 @@ export class Curve {
     for (let level = coarsest; level > finest; ) {
       levels.unshift(level);
       const regions = startCount - level - parts;
-      level -= Math.max(1, Math.floor(regions * (rungRatio(regions) - 1)));
+      level -= Math.max(1, Math.floor(regions * (rungRatio(regions, closest) - 1)));
     }
     return finest <= coarsest ? [finest, ...levels] : [];
   }

@@ -36,6 +36,9 @@ function build(workspace: Workspace, image: Raster, parameters: MethodParameters
   return { frame, start, tree, timingsMs: { initialise, merge: lap() } };
 }
 
+const curveOf = ({ tree, frame }: Built, { method, sigma }: MethodParameters) =>
+  new Curve(tree, frame.bands, sigma, methods[method].rungRatio);
+
 /** Ward's costs are the rises in squared error, so they add up to it. */
 function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree): void {
   let merge = 0;
@@ -59,9 +62,9 @@ function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters:
   const S = measures.Si * measures.Se;
   const peakS = chosen.isPeak ? S : Math.max(S, curve.highest);
   const salient = chosen.salient ?? [];
-  const curveOf = new Map(curve.ladder.map(({ level, S }) => [tree.startCount - level, S]));
-  if (chosen.isPeak) curveOf.set(measures.regionCount, S);
-  const points = Array.from(curveOf, ([regions, S]) => ({ regions, S })).sort((a, b) => a.regions - b.regions);
+  const estimates = new Map(curve.ladder.map(({ level, S }) => [tree.startCount - level, S]));
+  if (chosen.isPeak) estimates.set(measures.regionCount, S);
+  const points = Array.from(estimates, ([regions, S]) => ({ regions, S })).sort((a, b) => a.regions - b.regions);
   if (method === 'ward') addMeanSquaredError(points, tree);
 
   let listed: Region[] | undefined;
@@ -96,7 +99,7 @@ export async function segment(image: Raster, options: SegmentOptions = {}): Prom
   try {
     return workspace.scoped(() => {
       const built = build(workspace, image, parameters, options.mask);
-      return cut(built, new Curve(built.tree, built.frame.bands, parameters.sigma), parameters);
+      return cut(built, curveOf(built, parameters), parameters);
     });
   } finally {
     kept = workspace.bytes <= keptBytes ? workspace : undefined;
@@ -120,7 +123,7 @@ export async function buildHierarchy(image: Raster, options: SegmentOptions = {}
       const cutParameters = resolve({ ...parameters, ...cutOptions });
       if (curve?.sigma !== cutParameters.sigma) {
         workspace.kernels.release(beforeCurve);
-        curve = new Curve(built.tree, built.frame.bands, cutParameters.sigma);
+        curve = curveOf(built, cutParameters);
       }
       const current = curve;
       return workspace.scoped(() => cut(built, current, cutParameters));

@@ -20,6 +20,8 @@ export interface MethodSteps {
   merge(kernels: Kernels, start: Address, parameters: MethodParameters): Address;
   /** The method's own choice of regions, where no count is asked for. It may run many times on one tree. */
   cut(tree: Tree, curve: Curve, start: Address, parameters: MethodParameters): Cut;
+  /** The ratio between neighbouring region counts on its curve of S. A cut at the peak needs them close. */
+  rungRatio: number;
 }
 
 const atPeakOfS = (tree: Tree, curve: Curve): Cut => ({ partition: tree.cut(curve.findPeak()), isPeak: true });
@@ -44,15 +46,18 @@ export const methods: Record<MethodParameters['method'], MethodSteps> = {
     start: (kernels, frame) => kernels.startByWatershed(frame.address),
     merge: (kernels, start) => kernels.mergeByInspection(start),
     cut: inspect,
+    rungRatio: 1.25,
   },
   perceptual: {
     start: (kernels, frame) => kernels.startByQuadtree(frame.address),
     merge: (kernels, start, { merge }) => kernels.mergeByD(start, merge === 'batch'),
     cut: atPeakOfS,
+    rungRatio: 1.08,
   },
   ward: {
     start: (kernels, frame, parameters) => kernels.singlePixels(wardFeatures(kernels, frame, parameters)),
     merge: (kernels, pixels) => kernels.mergeByWard(pixels),
     cut: atPeakOfS,
+    rungRatio: 1.08,
   },
 };

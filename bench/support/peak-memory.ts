@@ -7,9 +7,11 @@ const [method, side, bands] = process.argv.slice(2);
 const image = sized(bands === '3' ? await real('classic/peppers_4.2.07.png') : await toys(Number(bands)), Number(side));
 
 async function residentAtRest() {
-  globalThis.gc();
-  await setTimeout(200);
-  globalThis.gc();
+  // Memory goes back to the system in the background, after a collection.
+  for (let round = 0; round < 3; round++) {
+    globalThis.gc();
+    await setTimeout(100);
+  }
   return process.memoryUsage.rss();
 }
 

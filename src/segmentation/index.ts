@@ -1,14 +1,14 @@
 import english from 'zod/v4/locales/en.js';
 import { Curve } from './curve.ts';
 import { type Frame, loadFrame } from './frame.ts';
-import { SegmentationError } from './memory.ts';
+import { memoryNeeded, SegmentationError } from './memory.ts';
 import { type Cut, methods } from './methods.ts';
 import { conflictsIn, type MethodParameters, parametersSchema } from './parameters.ts';
-import { describe } from './regions.ts';
+import { type Description, describe } from './regions.ts';
 import { stopwatch } from './stopwatch.ts';
 import { Tree } from './tree.ts';
 import type { CurvePoint, Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
-import { type Address, Workspace } from './workspace.ts';
+import { type Address, inSpareWorkspace, Workspace } from './workspace.ts';
 
 export { memoryNeeded, SegmentationError } from './memory.ts';
 
@@ -49,6 +49,22 @@ function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree):
   }
 }
 
+/** Apart from `cut`, whose closures would make every result hold the kernels' memory. */
+function withRegions(
+  findings: Omit<Segmentation, 'regions'>,
+  listRegions: Description['listRegions'],
+  salient: number[],
+): Segmentation {
+  let listed: Region[] | undefined;
+  return {
+    ...findings,
+    get regions() {
+      listed ??= listRegions(new Set(salient));
+      return listed;
+    },
+  };
+}
+
 function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters: MethodParameters): Segmentation {
   const { method, regions, sigma, discardBelow } = parameters;
   const lap = stopwatch();
@@ -67,15 +83,10 @@ function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters:
   const points = Array.from(estimates, ([regions, S]) => ({ regions, S })).sort((a, b) => a.regions - b.regions);
   if (method === 'ward') addMeanSquaredError(points, tree);
 
-  let listed: Region[] | undefined;
-  return {
+  const findings = {
     width: frame.width,
     height: frame.height,
     ...measures,
-    get regions() {
-      listed ??= listRegions(new Set(salient));
-      return listed;
-    },
     S,
     peakS,
     status: peakS > discardBelow ? 'accepted' : 'discarded',
@@ -85,25 +96,17 @@ function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters:
     curve: points,
     mergeCount: tree.mergeCount,
     timingsMs: { ...timingsMs, select, finish: lap() },
-  };
+  } as const;
+  return withRegions(findings, listRegions, salient);
 }
-
-/** Reusing memory saves its page faults, but it never shrinks, so a workspace that grew past this is let go. */
-const keptBytes = 256 * 2 ** 20;
-let kept: Workspace | undefined;
 
 /** Segments an image on the calling thread. */
 export async function segment(image: Raster, options: SegmentOptions = {}): Promise<Segmentation> {
   const parameters = resolve(options);
-  const workspace = kept ?? new Workspace();
-  try {
-    return workspace.scoped(() => {
-      const built = build(workspace, image, parameters, options.mask);
-      return cut(built, curveOf(built, parameters), parameters);
-    });
-  } finally {
-    kept = workspace.bytes <= keptBytes ? workspace : undefined;
-  }
+  return inSpareWorkspace(memoryNeeded(image, parameters.method, 1), (workspace) => {
+    const built = build(workspace, image, parameters, options.mask);
+    return cut(built, curveOf(built, parameters), parameters);
+  });
 }
 
 /** The sample value that `segment` would count as 255. */

@@ -82,3 +82,20 @@ export class Workspace {
     }
   }
 }
+
+/** Reusing memory saves its page faults, but it never shrinks, so a workspace past this is left to the garbage collector. */
+const keptBytes = 192 * 2 ** 20;
+let kept: Workspace | undefined;
+let large: WeakRef<Workspace> | undefined;
+
+/** Lends an empty workspace to work that needs about `bytes`. */
+export function inSpareWorkspace<Result>(bytes: number, work: (workspace: Workspace) => Result): Result {
+  const workspace = (bytes > keptBytes ? large?.deref() : undefined) ?? kept ?? new Workspace();
+  try {
+    return workspace.scoped(() => work(workspace));
+  } finally {
+    const isLarge = workspace.bytes > keptBytes;
+    if (isLarge) large = new WeakRef(workspace);
+    kept = isLarge ? undefined : workspace;
+  }
+}

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { segment } from '../../src/segmentation/index.ts';
@@ -145,4 +146,20 @@ test('labels are the recorded ones', async () => {
       ],
     }
   `);
+});
+
+test("a result that is kept does not keep a large frame's working memory", () => {
+  const script = `
+    import { segment } from 'segline';
+    const image = { width: 2600, height: 2600, bands: 40, data: new Uint8Array(2600 * 2600 * 40) };
+    const result = await segment(image, { method: 'perceptual' });
+    const busy = process.memoryUsage.rss();
+    const freed = () => busy - process.memoryUsage.rss() > image.data.length;
+    for (let round = 0; round < 50 && !freed(); round++) await new Promise((done) => setTimeout(() => done(gc()), 20));
+    console.log(freed(), result.regions.length);`;
+  const printed = execFileSync(process.execPath, ['--expose-gc', '--input-type=module', '--eval', script], {
+    encoding: 'utf8',
+    env: {},
+  });
+  expect(printed).toBe('true 1\n');
 });

@@ -1,4 +1,4 @@
-// Takes the pictures in docs/images, from a simulated line: npx tsx scripts/screenshots.ts
+// Takes the pictures in docs/images, from a simulated line: `npm run screenshots`.
 import { mkdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -6,11 +6,6 @@ import { codeOf, messageOf } from './errors.ts';
 import { jobVersion } from './job.ts';
 import type { Log } from './log.ts';
 
-export interface QueueAddress {
-  redis: string;
-  queue: string;
-}
-
 export const queueName = (queue: string) => `${queue}-v${jobVersion}-m${methodRevision}`;
 
 /** BullMQ runs every job without a priority before any job with one. */

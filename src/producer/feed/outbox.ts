@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/errors.ts';
+import { hashOf } from '../../shared/frame.ts';
 import type { Log } from '../../shared/log.ts';
 import type { Shelf } from './files.ts';
 import type { Message } from './message.ts';
@@ -36,7 +37,8 @@ export class Outbox {
 
   /** Resolves once the message is in the store, whatever the receiver does. */
   async owe(message: Message): Promise<void> {
-    const key = `${Date.now()}-${message.id}`;
+    // A feed that was killed before it recorded the outcome owes the same message again, under the same key.
+    const key = `${Date.parse(message.receivedAt)}-${message.id}-${hashOf(message, 8)}`;
     await this.#shelf.put(key, message);
     if (this.#owed.size < heldInMemory) this.#owed.set(key, message);
     else this.#hasMoreInStore = true;

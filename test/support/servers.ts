@@ -32,10 +32,15 @@ const isFree = (port: number) =>
     server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
   });
 
+/** A port looks free before its server starts, and while a test has that stopped. */
+const handedOut = new Set<number>();
+
 /** SeaweedFS also takes each port plus 10,000. Both lie below the range that outgoing connections draw from. */
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = 10_000 + Math.floor(Math.random() * 10_000);
+    if (handedOut.has(port)) continue;
+    handedOut.add(port);
     if ((await isFree(port)) && (await isFree(port + 10_000))) return port;
   }
 }
@@ -90,9 +95,7 @@ export async function startRedis(moreArgs: string[] = [], { tls = false } = {}) 
 /** It has one bucket, and keeps its objects through `stop` and `start`. `close` deletes them. */
 export async function startS3() {
   const folder = mkdtempSync(join(tmpdir(), 'segline-s3-'));
-  const ports = new Set<number>();
-  while (ports.size < 4) ports.add(await freePort());
-  const [port, master, volume, filer] = ports;
+  const [port, master, volume, filer] = await Promise.all(Array.from({ length: 4 }, freePort));
   const credentials = { accessKeyId: 'test-key', secretAccessKey: 'test-secret' };
   /** Give these to every process that uses the SDK, so that it asks nobody else. */
   const env = {

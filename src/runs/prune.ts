@@ -35,6 +35,7 @@ export async function pruneRun(run: Run, before: number): Promise<{ frames: numb
     return keys.length;
   }
 
+  await store.sweep(run.name);
   const counts = { frames: 0, files: 0, kept: 0 };
   for await (const files of mapAhead(picturesByFrame(run), 16, prune)) {
     counts[files > 0 ? 'frames' : 'kept']++;

@@ -38,7 +38,7 @@ export async function findRun(store: Store, name: string): Promise<Run | undefin
     throw new RangeError(`${found}, and this segline reads version ${runVersion}.`);
   }
   // The folder gives the name, so that a run can be renamed.
-  return file && { ...file, name, store };
+  return file && { ...file, name, store: store.forRun(name) };
 }
 
 /** Oldest first. */
@@ -68,7 +68,15 @@ export const saveRun = (run: Run) => run.store.put(runFileKey(run.name), toText(
 /** Makes the run, or takes up the one of that name. It always writes, so a store that cannot be written shows here. */
 export async function openRun(store: Store, name: string, recipe: Recipe, inputs: Run['inputs'] = {}): Promise<Run> {
   const createdAt = new Date().toISOString();
-  const fresh: Run = { version: runVersion, name, createdAt, recipe, inputs, state: 'active', store };
+  const fresh: Run = {
+    version: runVersion,
+    name,
+    createdAt,
+    recipe,
+    inputs,
+    state: 'active',
+    store: store.forRun(name),
+  };
   try {
     let earlier = await findRun(store, name);
     if (!earlier && (await store.create(runFileKey(name), toText(fresh), jsonType))) return fresh;
@@ -78,6 +86,7 @@ export async function openRun(store: Store, name: string, recipe: Recipe, inputs
     const kept = earlier.state === 'cancelled' ? {} : earlier.inputs;
     const run: Run = { ...earlier, inputs: { ...kept, ...inputs }, state: 'active' };
     await saveRun(run);
+    await store.sweep(name);
     return run;
   } catch (error) {
     if (error instanceof UsageError) throw error;

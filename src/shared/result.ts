@@ -106,11 +106,12 @@ export async function readOutcome(store: Store, run: string, frame: FramePlace):
 
 /** Records why a frame has no result. Gives the frame's outcome, which is its result if it has one after all. */
 export async function publishFailure(
-  store: Store,
+  anyStore: Store,
   run: string,
   frame: Frame,
   error: Failure['error'],
 ): Promise<Outcome> {
+  const store = anyStore.forRun(run);
   const result = await readResult(store, run, frame);
   if (result) return summariseResult(result);
   const { code, message } = error;

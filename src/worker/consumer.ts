@@ -1,7 +1,6 @@
 // Takes jobs from the queue. It fetches them one by one, each when a process is free: a job that is fetched early
 // would hold up a live frame that arrives after it, and a fixed count of jobs would idle cores while frames are published.
 import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job as QueuedJob, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
@@ -9,9 +8,8 @@ import { messageOf } from '../shared/errors.ts';
 import { type Job, jobSchema } from '../shared/job.ts';
 import type { Log } from '../shared/log.ts';
 import { longestBlockMs, queueName, unlessAway } from '../shared/queue.ts';
-import { runFileKey } from '../shared/recipe.ts';
-import { openStore } from '../shared/stores/open.ts';
-import { type FrameContext, processFrame } from './process-frame.ts';
+import { type FrameContext, processFrame, Withdrawn } from './process-frame.ts';
+import { RunSight } from './run-sight.ts';
 
 export interface ConsumerOptions extends FrameContext {
   redis: Redis;
@@ -28,20 +26,6 @@ const stalledInterval = 2000;
 const maxStalledCount = 10;
 const framesInHandPerProcess = 4;
 
-/** A folder of the same name on another machine would take the results, and nobody would find them. */
-function runChecker({ outages }: FrameContext): (job: Job) => Promise<void> {
-  const seen = new Set<string>();
-  return async (job) => {
-    const store = await openStore(job.store);
-    const address = store.addressOf(runFileKey(job.run));
-    if (seen.has(address)) return;
-    if (!(await outages.waitOut(store.address, () => store.get(runFileKey(job.run))))) {
-      throw new Error(`${hostname()} cannot see ${address}. Do all workers reach the same store, at the same address?`);
-    }
-    seen.add(address);
-  };
-}
-
 /** Resolves after `signal`, once the frames in hand are done. */
 export async function consume(options: ConsumerOptions): Promise<void> {
   const { redis, pool, log, signal } = options;
@@ -55,7 +39,7 @@ export async function consume(options: ConsumerOptions): Promise<void> {
   // The connection logs an outage itself, once.
   const note = (error: unknown) => log.debug({}, messageOf(error));
   worker.on('error', note);
-  const checkRun = runChecker(options);
+  const sight = new RunSight(options.outages);
   const inHand = new Set<QueuedJob>();
   const needProcess = new Set<QueuedJob>();
   let wake = () => {};
@@ -65,21 +49,27 @@ export async function consume(options: ConsumerOptions): Promise<void> {
   /** Where this fails the lock was lost. Whoever gets the job next finds the frame done, or does it. */
   const report = (command: Promise<unknown>) => unlessAway(redis, command.catch(note));
 
-  async function handle(queued: QueuedJob): Promise<void> {
+  async function giveUp(queued: QueuedJob, error: unknown): Promise<unknown> {
     const token = queued.token as string;
+    // Removed, it ends with no event, and its producer takes it for lost.
+    if (error instanceof Withdrawn) return queued.moveToWait(token).then(() => queued.remove());
+    log.warn({ frame: (queued.data as Partial<Job>).frame?.id }, messageOf(error));
+    return signal.aborted ? queued.moveToWait(token) : queued.moveToFailed(new Error(messageOf(error)), token, false);
+  }
+
+  async function handle(queued: QueuedJob): Promise<void> {
     const onSegmented = () => needProcess.delete(queued) && wake();
     try {
       if (queued.deferredFailure)
         throw new Error('Each worker that took it died or lost the queue before it was done.');
       const job = jobSchema.parse(queued.data);
-      await checkRun(job);
-      const outcome = await processFrame(job, options, { onSegmented });
+      await sight.requireStore(job);
+      const onStoreFault = sight.patienceFor(queued.timestamp);
+      const outcome = await processFrame(job, options, { onSegmented, onStoreFault });
       onSegmented();
-      await report(queued.moveToCompleted(outcome, token, false));
+      await report(queued.moveToCompleted(outcome, queued.token as string, false));
     } catch (error) {
-      log.warn({ frame: (queued.data as Partial<Job>).frame?.id }, messageOf(error));
-      const cause = new Error(messageOf(error));
-      await report(signal.aborted ? queued.moveToWait(token) : queued.moveToFailed(cause, token, false));
+      await report(giveUp(queued, error));
     }
     needProcess.delete(queued);
     inHand.delete(queued);
@@ -105,7 +95,8 @@ export async function consume(options: ConsumerOptions): Promise<void> {
   }
 
   const renewal = setInterval(() => {
-    const [ids, tokens] = [[...inHand].map((job) => job.id as string), [...inHand].map((job) => job.token as string)];
+    const ids = Array.from(inHand, (job) => job.id as string);
+    const tokens = Array.from(inHand, (job) => job.token as string);
     if (ids.length > 0 && redis.status === 'ready') worker.extendJobLocks(ids, tokens, lockDuration).catch(note);
   }, lockDuration / 4);
   await worker.startStalledCheckTimer();

@@ -50,7 +50,7 @@ export async function readFiles(
 }
 
 async function readAttachedFile({ store: address, run }: FrameOrder, file: AttachedFile): Promise<ImageFile> {
-  const store = await openStore(address);
+  const store = (await openStore(address)).forRun(run);
   const key = attachmentKey(run, file);
   const bytes = await store.get(key).catch((error: unknown) => {
     throw new FrameError(outageCode, messageOf(error));

@@ -29,6 +29,8 @@ export interface FrameHooks {
   onTurn?(): void;
   /** Called when the frame has no more need of a process, and only its publishing is left. */
   onSegmented?(): void;
+  /** Called each time that the store fails, before the frame waits for it. It may throw `Withdrawn`. */
+  onStoreFault?(error: unknown): void;
 }
 
 /** Leaves the frame with no outcome, for a later producer to take up. */
@@ -37,6 +39,9 @@ export class Withdrawn extends FrameError {
     super('withdrawn', 'The frame was withdrawn.');
   }
 }
+
+/** What a file that is still being written, or is too new for a share's cache, can fail with. */
+const unsettledCodes = new Set(['truncated', 'corrupt', 'unsupported', 'unreadable', 'gone', 'unseen']);
 
 async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: FrameHooks) {
   const { frame, deadline } = job;
@@ -80,17 +85,28 @@ async function publishResult(store: Store, { run, frame, recipe }: Job, segmente
 /** Safe to repeat, and to run twice at once. Rejects only where no outcome can be stored. */
 export async function processFrame(job: Job, context: FrameContext, hooks: FrameHooks = {}): Promise<Outcome> {
   const { run, frame } = job;
-  const store = await openStore(job.store);
-  const patiently = <Value>(step: () => Promise<Value>) => context.outages.waitOut(store.address, step);
-  const storedResult = () => patiently(() => readResult(store, run, frame));
+  const store = (await openStore(job.store)).forRun(run);
+  const reportFault = (error: unknown) => {
+    hooks.onStoreFault?.(error);
+    throw error;
+  };
+  const patiently = <Value>(step: () => Promise<Value>) =>
+    context.outages.waitOut(store.address, () => step().catch(reportFault));
+  const storedResult = () => readResult(store, run, frame);
 
-  const earlier = await storedResult();
+  const earlier = await patiently(storedResult);
   if (earlier) return summariseResult(earlier);
 
   const segmented = await segmentInPool(job, context, hooks);
   if (segmented instanceof FrameError) {
     const { code, message } = segmented;
-    if (job.isEarly && /^(truncated|corrupt|unsupported|unreadable|gone|unseen)$/.test(code)) {
+    // The input may lie on the same share, so a failure while the store is away says nothing of the frame.
+    const isStoreAway = await storedResult().then(
+      () => false,
+      () => true,
+    );
+    if (isStoreAway) return processFrame(job, context, hooks);
+    if (job.isEarly && unsettledCodes.has(code)) {
       const finishedAt = new Date().toISOString();
       return { id: frame.id, status: 'failed', finishedAt, error: { code, message }, isTentative: true };
     }

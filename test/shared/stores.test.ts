@@ -1,10 +1,15 @@
 // The contract that every store keeps.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, utimesSync, watch } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { pruneRun } from '../../src/runs/prune.ts';
+import { openRun } from '../../src/runs/run-file.ts';
 import { openStore } from '../../src/shared/stores/open.ts';
 import { inBatches } from '../../src/shared/streams.ts';
+import { folderWith } from '../support/archive.ts';
+import { recipe } from '../support/monitor.ts';
 import { s3Program, startS3 } from '../support/servers.ts';
 
 async function startFolder() {
@@ -111,3 +116,45 @@ for (const [kind, start, isAvailable] of [
     });
   });
 }
+
+describe("a run's folder", () => {
+  test.for(['share', 'share/out'])('is away, not empty, while its mount is gone (--out %s)', async (out) => {
+    const top = folderWith();
+    const { store } = await openRun(await openStore(join(top, out)), 'night', recipe);
+    await store.put('night/a/b', 'kept');
+    renameSync(join(top, 'share'), join(top, 'away'));
+    mkdirSync(join(top, 'share'));
+    const steps = [
+      () => store.put('night/a/c', ''),
+      () => store.create('night/a/b', ''),
+      () => store.get('night/a/b'),
+      () => store.delete('night/a/b'),
+      () => store.list('night/a')[Symbol.asyncIterator]().next(),
+      () => store.folders('night'),
+      async () => (await store.presence('night'))('night/a/b'),
+    ];
+    for (const step of steps) await expect(step()).rejects.toMatchObject({ code: 'outage' });
+    expect(readdirSync(join(top, 'share'))).toEqual([]);
+    renameSync(join(top, 'away'), join(top, 'share'));
+    expect([String(await store.get('night/a/b')), await store.get('night/a/c')]).toEqual(['kept', undefined]);
+  });
+
+  test.for([
+    ['taken up', (run) => openRun(run.store, run.name, recipe)],
+    ['pruned', (run) => pruneRun(run, 0)],
+  ])('loses its old drafts when the run is %s', async ([, act]) => {
+    const top = folderWith({ 'night/.old.draft': '', 'night/.in-hand.draft': '', 'night/notes.txt': '' });
+    const run = await openRun(await openStore(top), 'night', recipe);
+    for (const name of ['.old.draft', 'notes.txt']) utimesSync(join(top, 'night', name), 1, 1);
+    await act(run);
+    expect(readdirSync(join(top, 'night'))).toEqual(['.in-hand.draft', 'notes.txt', 'run.json']);
+  });
+
+  test('holds the drafts of all the files beneath it', async () => {
+    const top = folderWith();
+    const { store } = await openRun(await openStore(top), 'night', recipe);
+    const seen = once(watch(join(top, 'night'), { persistent: false }), 'change');
+    await store.put('night/frames/a/labels.png', '');
+    expect((await seen)[1]).toMatch(/^\..+\.draft$/);
+  });
+});

@@ -1,9 +1,19 @@
 // The table of faults, with real processes and servers. Most of each test is waiting, so they run side by side.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, renameSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { Redis } from 'ioredis';
 import { globSync } from 'tinyglobby';
 import { afterAll, describe, expect, test, vi } from 'vitest';
@@ -25,6 +35,7 @@ afterAll(async () => {
 });
 
 const frameCount = 6;
+const holdTasks = fileURLToPath(new URL('hold-tasks.cjs', import.meta.url));
 const health = async (worker) => (await fetch(`${worker.url}/healthz`)).status;
 const segmentedBy = (...workers) =>
   workers.flatMap(({ output }) => jsonLines(output.stderr).filter(({ msg }) => msg.startsWith('Segmented')));
@@ -38,28 +49,32 @@ async function setUp(workerArgs = []) {
     () => client.disconnect(),
   );
   writeFiles(cwd, await numberedPngs(frameCount));
-  const worker = await startWorker(redis.url, workerArgs);
+  const holdFile = join(cwd, 'hold');
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(holdTasks)}`, HOLD_FILE: holdFile };
+  const worker = await startWorker(redis.url, workerArgs, { env });
   const [child] = childPids(worker.child.pid);
   const key = (name) => `bull:${queueName('segline')}:${name}`;
   const inHand = () => client.llen(key('active'));
-  const resume = () => isRunning(child) && process.kill(child, 'SIGCONT');
-  cleanups.push(resume);
-  const run = (out = 'out') => startSegline(['run', 'in', '--out', out, '--redis', redis.url, '--json'], { cwd });
+  const resume = () => rmSync(holdFile);
+  const run = (out = 'out', input = 'in') =>
+    startSegline(['run', input, '--out', out, '--redis', redis.url, '--json'], { cwd });
   return {
     redis,
+    client,
     cwd,
     worker,
     child,
     inHand,
+    queued: () => client.zcard(key('prioritized')),
     resume,
     run,
     stored: (pattern) => globSync(`out/*/frames/**/${pattern}`, { cwd, dot: true }),
     stalls: async () => (await client.xrange(key('events'), '-', '+')).filter(([, [, event]]) => event === 'stalled'),
     /** Starts a run whose first frame stays in the worker's hands until `resume`. */
-    async runHeld(out?) {
-      process.kill(child, 'SIGSTOP');
-      const producer = run(out);
-      await until('a frame to be in hand', inHand);
+    async runHeld(out?, input?) {
+      writeFileSync(holdFile, '');
+      const producer = run(out, input);
+      await until('a process to have the frame', () => readFileSync(holdFile, 'utf8'));
       return producer;
     },
   };
@@ -91,7 +106,6 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
     await until('the other frames', () => segmentedBy(other).length === frameCount - 1);
     const killedAt = Date.now();
     await line.worker.stop('SIGKILL');
-    line.resume();
     await expectAllDone(producer);
     expect(Date.parse(segmentedBy(other).at(-1).time) - killedAt).toBeLessThan(15_000);
     await until('its process to end', () => !isRunning(line.child));
@@ -115,12 +129,52 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
     expect(await health(next)).toBe(200);
   });
 
+  test('nothing is written onto a bare mount point, and no frame fails for it, however long the share is away', async () => {
+    const line = await setUp();
+    const [share, away] = [join(line.cwd, 'share'), join(line.cwd, 'away')];
+    writeFiles(share, await numberedPngs(frameCount));
+    const producer = await line.runHeld('share/out', 'share/in');
+    renameSync(share, away);
+    mkdirSync(share);
+    line.resume();
+    // The second time, it has given up its jobs and been sent them again.
+    await line.worker.says(/still mounted[^]*still mounted/);
+    expect([await health(line.worker), readdirSync(share)]).toEqual([503, []]);
+    renameSync(away, share);
+    await expectAllDone(producer);
+  });
+
+  test('the jobs of a run that was deleted do not bring it back, nor hold a worker for ever', async () => {
+    const line = await setUp();
+    const producer = await line.runHeld('deleted');
+    await producer.stop('SIGKILL');
+    rmSync(join(line.cwd, 'deleted'), { recursive: true });
+    line.resume();
+    await expectAllDone(line.run());
+    expect([existsSync(join(line.cwd, 'deleted')), await line.queued()]).toEqual([false, 0]);
+  });
+
+  test.skipIf(!existsSync('/proc/self'))(
+    'a worker that has never reached the store fails the frames, and says why',
+    async () => {
+      const line = await setUp();
+      await line.worker.stop();
+      // Each process has a folder of its own at this path.
+      const producer = line.run('/proc/self/cwd/out');
+      await startWorker(line.redis.url, [], { cwd: mkdtempSync(join(scratch, 'elsewhere-')) });
+      const errors = jsonLines((await producer.ended).stdout).map(({ error }) => error);
+      const abandoned = { code: 'abandoned', message: expect.stringMatching(/cannot see .*run\.json.*same store/) };
+      expect(errors).toEqual(Array(frameCount).fill(abandoned));
+    },
+  );
+
   test('a Redis that falls silent is noticed, and used again when it answers', async () => {
     const line = await setUp();
     const producer = await line.runHeld();
-    process.kill(line.redis.pid, 'SIGSTOP');
+    // Twice as long as a connection waits for an answer.
+    await line.client.call('client', 'pause', 20_000);
     line.resume();
-    await line.worker.says(/Waiting for Redis/).finally(() => process.kill(line.redis.pid, 'SIGCONT'));
+    await line.worker.says(/Waiting for Redis/);
     await expectAllDone(producer);
   });
 
@@ -153,14 +207,14 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
 
   test('a frame that hangs fails alone, and is logged with its id', async () => {
     const line = await setUp(['--time-limit', '3s']);
-    // Only a process that has answered once is sure to be given the frame.
-    await expectAllDone(line.run('first'));
-    const { status, stdout } = await (await line.runHeld()).ended;
+    const producer = await line.runHeld();
+    await until('its process to be ended', () => !isRunning(line.child));
+    line.resume();
+    const { status, stdout } = await producer.ended;
     const failed = jsonLines(stdout).filter(({ error }) => error);
     expect([status, failed.map(({ error }) => error.code)]).toEqual([1, ['timed-out']]);
     const logged = jsonLines(line.worker.output.stderr).find(({ code }) => code === 'timed-out');
     expect(line.stored('failure.json')).toEqual([expect.stringContaining(logged.frame)]);
-    expect(isRunning(line.child)).toBe(false);
   });
 
   test('SIGTERM finishes the frame in hand and takes no other; a worker that cannot see the rest says why', async () => {

@@ -11,6 +11,11 @@ export class S3Store implements Store {
     this.address = toAddress(url);
   }
 
+  /** A server that is away gives errors of its own. */
+  forRun() {
+    return this;
+  }
+
   addressOf(key: string): string {
     return key ? `${this.address}/${key}` : this.address;
   }
@@ -54,4 +59,7 @@ export class S3Store implements Store {
     for await (const key of this.list(folder)) if (key.endsWith('.json')) keys.add(key);
     return (key: string) => keys.has(key);
   }
+
+  /** A put that is cut short leaves nothing. */
+  async sweep() {}
 }

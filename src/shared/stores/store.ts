@@ -1,3 +1,5 @@
+import { FrameError, outageCode } from '../errors.ts';
+
 /**
  * Where runs are kept. Keys are paths with `/`. A reader sees a file whole or not at all.
  * `test/shared/stores.test.ts` is the contract that every store keeps.
@@ -5,6 +7,11 @@
 export interface Store {
   /** An absolute path or `s3://bucket/prefix`. */
   readonly address: string;
+  /**
+   * The same store, for work on a run that exists. A folder whose mount has gone looks empty, so while the run is not
+   * there, this one throws `RunMissing` where it would write or find nothing.
+   */
+  forRun(run: string): Store;
   addressOf(key: string): string;
   get(key: string): Promise<Buffer | undefined>;
   put(key: string, body: Uint8Array | string, contentType?: string): Promise<void>;
@@ -17,6 +24,17 @@ export interface Store {
   folders(folder: string): Promise<string[]>;
   /** A test for the JSON files under a folder that is cheap to repeat. It may miss what is written after this call. */
   presence(folder: string): Promise<(key: string) => boolean | Promise<boolean>>;
+  /** Removes what writers that were killed long ago left half-written in a run. */
+  sweep(run: string): Promise<void>;
+}
+
+export class RunMissing extends FrameError {
+  readonly folder: string;
+
+  constructor(folder: string) {
+    super(outageCode, `${folder} is not there any more. Is its disk or share still mounted?`);
+    this.folder = folder;
+  }
 }
 
 export const jsonType = 'application/json';

@@ -38,3 +38,24 @@ export function samplesIn(bytes: Uint8Array, type: SampleType): Samples {
 export function swapBytes(samples: ArrayBufferView, size: number): void {
   if (size > 1) bytesOf(samples)[size === 2 ? 'swap16' : size === 4 ? 'swap32' : 'swap64']();
 }
+
+/** Floats of 16 and 24 bits, which differ only in how many are the exponent's. */
+export function unpackFloats(bytes: Uint8Array, samples: Float32Array, bits: number, littleEndian: boolean): void {
+  const size = bits / 8;
+  const exponentBits = bits === 16 ? 5 : 7;
+  const fractionBits = bits - 1 - exponentBits;
+  const top = 2 ** exponentBits - 1;
+  const one = 1 << fractionBits;
+  const steps = Float64Array.from({ length: top }, (_, exponent) => 2 ** ((exponent || 1) - (top >> 1)) / one);
+  for (let index = 0; index < samples.length; index++) {
+    let word = 0;
+    for (let byte = 0; byte < size; byte++) {
+      word = (word << 8) | (bytes[index * size + (littleEndian ? size - 1 - byte : byte)] as number);
+    }
+    const exponent = (word >> fractionBits) & top;
+    const fraction = word & (one - 1);
+    const special = fraction ? Number.NaN : Number.POSITIVE_INFINITY;
+    const magnitude = exponent === top ? special : (exponent ? one + fraction : fraction) * (steps[exponent] as number);
+    samples[index] = word >> (bits - 1) ? -magnitude : magnitude;
+  }
+}

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { bandAxisOf } from '../../src/imaging/axes.ts';
 import { grid, paint } from '../support/scenes.ts';
 import { bmpOf, colourBmpOf, enviOf, npyOf, plain, pngOf, pnmOf, ramp, read, refusal, sharpOf } from './writers.ts';
 
@@ -146,6 +147,20 @@ describe('NumPy', () => {
     }
   });
 
+  test.each([false, true])('reads bands that come first, with Fortran order %s', async (fortran) => {
+    const image = ramp(24, 18, 3, Uint16Array);
+    expect(await readOne(npyOf(image, { bandsFirst: true, fortran }))).toEqual(plain(image));
+  });
+
+  test.each([
+    ['last', '480,640,3 3,4,5 480,640,66 145,145,200 610,340,103 512,217,204 96,100,64 96,100,224 1000,640,224'],
+    ['first', '3,480,640 1,480,640 66,480,640 66,640,480 66,512,512 31,240,320 224,480,640 224,256,256'],
+    [undefined, '120,160,224 224,120,100 224,100,100 100,640,224 10,640,224 1000,224,640 224,256,320 224,256,1024'],
+  ])('finds the bands %s', (axis, shapes) => {
+    const others = shapes.split(' ').filter((shape) => bandAxisOf(...JSON.parse(`[${shape}]`)) !== axis);
+    expect(others).toEqual([]);
+  });
+
   test('reads booleans, half floats and two axes', async () => {
     expect(await readOne(npyOf(grid([[1, 0]]), { descr: '|b1', shape: '1, 2' }))).toMatchObject({
       data: [1, 0],
@@ -158,8 +173,7 @@ describe('NumPy', () => {
     [{ descr: '<c8' }, /"<c8"/],
     [{ descr: '|O' }, /"\|O"/],
     [{ shape: '1,' }, /shape \(1\)/],
-    [{ shape: '3, 480, 640' }, /bands seem to come first/],
-    [{ shape: '66, 512, 512' }, /bands seem to come first/],
+    [{ shape: '120, 160, 224' }, /\(120, 160, 224\), which does not show which axis holds the bands. Save it as/],
   ])('refuses %j', async (options, cause) => expect(await causeOf(npyOf(grid([[1]]), options))).toMatch(cause));
 });
 

@@ -89,13 +89,18 @@ ${extra}`;
   return { [`${name}.hdr`]: header, [`${name}.raw`]: Buffer.concat([Buffer.alloc(offset, 7), samples]) };
 }
 
-export function npyOf(image, { bigEndian = false, fortran = false, descr = '', shape = '', version = 1 } = {}): Buffer {
+export function npyOf(
+  image,
+  { bigEndian = false, fortran = false, bandsFirst = false, descr = '', shape = '', version = 1 } = {},
+): Buffer {
   const type = descr || `${bigEndian ? '>' : '<'}${typeOf(image.data)[0]}${image.data.BYTES_PER_ELEMENT}`;
-  const axes = shape || [image.height, image.width, image.bands].join(', ');
+  const { width, height, bands } = image;
+  const axes = shape || (bandsFirst ? [bands, height, width] : [height, width, bands]).join(', ');
+  const [inC, inFortran] = bandsFirst ? ['byx', 'xyb'] : ['yxb', 'bxy'];
   const text = `{'descr': '${type}', 'fortran_order': ${fortran ? 'True' : 'False'}, 'shape': (${axes}), }\n`;
   const length = version === 1 ? [text.length, 0] : [text.length, 0, 0, 0];
   const head = [Buffer.from('\x93NUMPY', 'latin1'), Buffer.from([version, 0, ...length]), Buffer.from(text)];
-  return Buffer.concat([...head, samplesOf(image, fortran ? 'bxy' : 'yxb', bigEndian)]);
+  return Buffer.concat([...head, samplesOf(image, fortran ? inFortran : inC, bigEndian)]);
 }
 
 export function pnmOf(image, { text = false, largest = 256 ** image.data.BYTES_PER_ELEMENT - 1 } = {}): Buffer {

@@ -1,14 +1,13 @@
-// NumPy's .npy, as rows × columns or rows × columns × bands. npyjs reads neither big-endian nor Fortran order.
+// NumPy's .npy, of two axes or three. npyjs reads neither big-endian nor Fortran order.
 import type { Samples } from '../../segmentation/types.ts';
+import { bandAxisOf } from '../axes.ts';
 import { corrupt, ImageError, tooLong, tooShort, truncated } from '../errors.ts';
-import { type FileView, type Header, type Image, type ImageFile, metadataIn } from '../image.ts';
+import { type FileView, type Header, type Image, type ImageFile, metadataIn, type SampleType } from '../image.ts';
 import { checkShape } from '../limits.ts';
-import { bytesOf, isSampleType } from '../samples.ts';
-import { orient } from '../tiff/orient.ts';
-import { unpackFloats } from '../tiff/unpack.ts';
-import { byteLengthOf, unpack } from './raw.ts';
+import { orient } from '../orient.ts';
+import { bytesOf, isSampleType, unpackFloats } from '../samples.ts';
+import { byteLengthOf, type RawLayout, unpack } from './raw.ts';
 import { parseStart } from './start.ts';
-import type { SampleType } from '../image.ts';
 
 /** The orientation that swaps rows and columns. */
 const transposed = 5;
@@ -23,18 +22,19 @@ function storedTypeOf(name: string, descriptor: string): SampleType {
 }
 
 function shapeOf(name: string, axes: number[]) {
-  const [height = 0, width = 0, bands = 1] = axes;
-  const refusal = (remedy: string) =>
-    new ImageError(
-      'unsupported',
-      `${name} has the shape (${axes.join(', ')}), but segline reads (rows, columns) or (rows, columns, bands).${remedy}`,
-    );
-  if (axes.length < 2 || axes.length > 3) throw refusal('');
-  // The file does not name its axes, and taking bands for rows would go unnoticed.
-  const seemsBandFirst = Math.min(width, bands) > 16 && (height === 3 || (height < width && width === bands));
-  if (seemsBandFirst)
-    throw refusal(' Its bands seem to come first: save numpy.moveaxis(array, 0, -1), or save it as ENVI.');
-  return { width, height, bands };
+  const finding = `${name} has the shape (${axes.join(', ')})`;
+  if (axes.length < 2 || axes.length > 3) {
+    throw new ImageError('unsupported', `${finding}, but an image has rows, columns and perhaps bands.`);
+  }
+  const [first = 0, middle = 0, last = 1] = axes;
+  const bandAxis = bandAxisOf(first, middle, last);
+  if (bandAxis === 'first') return { width: last, height: middle, bands: first, bandAxis };
+  if (bandAxis === 'last') return { width: middle, height: first, bands: last, bandAxis };
+  throw new ImageError(
+    'unsupported',
+    `${finding}, which does not show which axis holds the bands. Save it as ENVI, or by tifffile.imwrite with ` +
+      "photometric='minisblack' and planarconfig='contig' if the bands come last, or 'separate' if they come first.",
+  );
 }
 
 function parse({ name, bytes }: ImageFile) {
@@ -51,12 +51,17 @@ function parse({ name, bytes }: ImageFile) {
     throw corrupt(name, 'its header lacks descr, fortran_order or shape');
 
   const [, dtype = 'record'] = descriptor;
-  const shape = shapeOf(name, axes.match(/\d+/g)?.map(Number) ?? []);
+  const { bandAxis, ...shape } = shapeOf(name, axes.match(/\d+/g)?.map(Number) ?? []);
   const stored = { ...shape, type: storedTypeOf(name, dtype) };
   const type = dtype.endsWith('f2') ? 'float32' : stored.type;
   checkShape(name, shape, type);
-  const header: Header = { format: 'NumPy', ...shape, type, fullScale: dtype.endsWith('b1') ? 1 : undefined };
-  return { header, stored, offset, bigEndian: dtype.startsWith('>'), byColumn: order === 'True' };
+  const format = bandAxis === 'first' ? 'NumPy, bands first' : 'NumPy';
+  const header: Header = { format, ...shape, type, fullScale: dtype.endsWith('b1') ? 1 : undefined };
+  // Fortran's order stores the axes in reverse.
+  const byColumn = order === 'True';
+  const interleave = (bandAxis === 'first') === byColumn ? 'bip' : 'bsq';
+  const layout: RawLayout = { interleave, bigEndian: dtype.startsWith('>') };
+  return { header, stored, offset, layout, byColumn };
 }
 
 function fromHalves(halves: Samples): Float32Array {
@@ -69,10 +74,10 @@ export const readHeader = async (file: FileView) => (await parseStart(file, pars
 
 export async function decode(file: ImageFile): Promise<Image> {
   const { name, bytes } = file;
-  const { header, stored, offset, bigEndian, byColumn } = parse(file);
+  const { header, stored, offset, layout, byColumn } = parse(file);
   const size = offset + byteLengthOf(stored);
   if (bytes.length !== size) throw (bytes.length < size ? tooShort : tooLong)(name, bytes.length, size);
-  const unpacked = unpack(bytes.subarray(offset), stored, { interleave: byColumn ? 'bsq' : 'bip', bigEndian });
+  const unpacked = unpack(bytes.subarray(offset), stored, layout);
   const image = { ...metadataIn(header), data: header.type === stored.type ? unpacked : fromHalves(unpacked) };
   return byColumn ? orient({ ...image, width: image.height, height: image.width }, transposed) : image;
 }

@@ -1,4 +1,5 @@
 // Which of a file's pages make the image. Overviews, thumbnails and masks are no bands.
+import { bandAxisOf } from '../axes.ts';
 import { ImageError, truncated } from '../errors.ts';
 import type { FileView } from '../image.ts';
 import { alphaOf } from './colours.ts';
@@ -65,8 +66,10 @@ function checkAxes(name: string, pages: Contents['pages']): void {
   if (pages.length === 1 || !description.startsWith(`{"shape": [${pages.length}, ${height}, ${width}]`)) return;
   const axes = /"axes": "(\w+)"/.exec(description)?.[1];
   const isSlim = 2 * width <= Math.min(pages.length, height);
-  const isSquareSideways = pages.length === height && height !== width && height > 32;
-  if (axes ? axes.startsWith('Y') : isSlim || isSquareSideways) {
+  // The shape of a small array says little, and that of a cube nothing.
+  const isSideways =
+    height > 32 && width > 16 && height !== width && bandAxisOf(pages.length, height, width) === 'last';
+  if (axes ? axes.startsWith('Y') : isSlim || isSideways) {
     throw new ImageError(
       'unsupported',
       `${name} holds an array of (${pages.length}, ${height}, ${width}) whose pages seem to be rows, not bands. ` +

@@ -5,12 +5,12 @@ import { ImageError } from '../errors.ts';
 import { type FileView, type Header, type Image, type ImageFile, type Metadata, viewOf } from '../image.ts';
 import { interleavePlanes } from '../interleave.ts';
 import { checkShape } from '../limits.ts';
+import { orient, orientedSize } from '../orient.ts';
 import { assemble, storedAlike } from './assemble.ts';
 import { alphaOf, bothValid, meaningOf, validUnless } from './colours.ts';
 import { type Contents, readContents } from './contents.ts';
 import { decodeByLibtiff } from './libtiff.ts';
 import { georeferencingOf, wavelengthsOf } from './metadata.ts';
-import { orient, orientedSize } from './orient.ts';
 import type { Page } from './page.ts';
 import { needsUnpacking } from './unpack.ts';
 

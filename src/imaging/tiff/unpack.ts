@@ -1,6 +1,6 @@
 // Samples of the depths that no typed array has.
 import type { Samples } from '../../segmentation/types.ts';
-import { allocate, isFloat, sizeOf } from '../samples.ts';
+import { allocate, isFloat, sizeOf, unpackFloats } from '../samples.ts';
 import type { Page } from './page.ts';
 
 export const needsUnpacking = ({ bits, type }: Page) => bits !== 8 * sizeOf(type);
@@ -13,27 +13,6 @@ function bitsAt(bytes: Uint8Array, row: number, bit: number, count: number): num
   if (taken >= count) return value >> (taken - count);
   for (; taken + 8 < count; taken += 8) value = (value << 8) | (bytes[++at] as number);
   return ((value << (count - taken)) | ((bytes[at + 1] as number) >> (8 - count + taken))) >>> 0;
-}
-
-/** Floats of 16 and 24 bits, which differ only in how many are the exponent's. */
-export function unpackFloats(bytes: Uint8Array, samples: Float32Array, bits: number, littleEndian: boolean): void {
-  const size = bits / 8;
-  const exponentBits = bits === 16 ? 5 : 7;
-  const fractionBits = bits - 1 - exponentBits;
-  const top = 2 ** exponentBits - 1;
-  const one = 1 << fractionBits;
-  const steps = Float64Array.from({ length: top }, (_, exponent) => 2 ** ((exponent || 1) - (top >> 1)) / one);
-  for (let index = 0; index < samples.length; index++) {
-    let word = 0;
-    for (let byte = 0; byte < size; byte++) {
-      word = (word << 8) | (bytes[index * size + (littleEndian ? size - 1 - byte : byte)] as number);
-    }
-    const exponent = (word >> fractionBits) & top;
-    const fraction = word & (one - 1);
-    const special = fraction ? Number.NaN : Number.POSITIVE_INFINITY;
-    const magnitude = exponent === top ? special : (exponent ? one + fraction : fraction) * (steps[exponent] as number);
-    samples[index] = word >> (bits - 1) ? -magnitude : magnitude;
-  }
 }
 
 /** A block's rows, each of which starts on a byte, as samples of the page's type. */

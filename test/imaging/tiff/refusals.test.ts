@@ -79,6 +79,8 @@ test.each([1, 5, 8, 32773])('a width that disagrees with the data is refused (co
 test.each([
   [[8, 9, 3], '', 'unsupported'],
   [[33, 33, 34], '', 'unsupported'],
+  [[48, 64, 31], '', 'unsupported'],
+  [[31, 48, 64], '', 'an image'],
   [[3, 4, 5], ', "axes": "YXC"', 'unsupported'],
   [[8, 9, 3], ', "axes": "CYX"', 'an image'],
   [[9, 4, 5], '', 'an image'],

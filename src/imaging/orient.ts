@@ -1,6 +1,6 @@
-// Turns an image as its `Orientation` tag says that a viewer should.
-import type { Raster, Samples, Shape } from '../../segmentation/types.ts';
-import { allocate, typeOf } from '../samples.ts';
+// Turns an image as TIFF's `Orientation` tag says that a viewer should.
+import type { Raster, Samples, Shape } from '../segmentation/types.ts';
+import { allocate, typeOf } from './samples.ts';
 
 const turnsSideways = (orientation: number) => orientation >= 5 && orientation <= 8;
 

@@ -1,5 +1,5 @@
 // From a capture's files, in the order that `findCaptures` gives them, to its image or its header.
-import { grouped, ImageError } from './errors.ts';
+import { ImageError } from './errors.ts';
 import { decoderFor, signatureLength } from './formats.ts';
 import { type FileView, type Header, type Image, type ImageFile, viewOf } from './image.ts';
 import { limits } from './limits.ts';
@@ -49,5 +49,8 @@ export async function checkBeforeReading(files: FileView[]): Promise<void> {
   await decodeHeader(files);
   const file = files.find(({ size }) => size > limits.bytes);
   if (file)
-    throw new ImageError('too-large', `${file.name} holds ${grouped(file.size)} bytes, over the limit of 2 GiB.`);
+    throw new ImageError(
+      'too-large',
+      `${file.name} holds ${file.size.toLocaleString('en')} bytes, over the limit of 2 GiB.`,
+    );
 }

@@ -21,14 +21,17 @@ export class ImageError extends Error {
   }
 }
 
-export const grouped = (count: number) => count.toLocaleString('en-US');
-
 export const truncated = (finding: string) => new ImageError('truncated', `${finding}. Is it still being written?`);
 
 export const tooShort = (name: string, size: number, needed: number) =>
-  truncated(`${name} holds ${grouped(size)} bytes, but its header describes ${grouped(needed)}`);
+  truncated(
+    `${name} holds ${size.toLocaleString('en')} bytes, but its header describes ${needed.toLocaleString('en')}`,
+  );
 
 export const corrupt = (name: string, cause: string) => new ImageError('corrupt', `${name} is damaged: ${cause}.`);
 
 export const tooLong = (name: string, size: number, needed: number) =>
-  corrupt(name, `it holds ${grouped(size)} bytes, but its header describes one image of ${grouped(needed)}`);
+  corrupt(
+    name,
+    `it holds ${size.toLocaleString('en')} bytes, but its header describes one image of ${needed.toLocaleString('en')}`,
+  );

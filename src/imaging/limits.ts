@@ -1,6 +1,6 @@
 // The largest image that is read at all. A method may need a smaller one: see `memoryNeeded`.
 import type { Shape } from '../segmentation/types.ts';
-import { grouped, ImageError } from './errors.ts';
+import { ImageError } from './errors.ts';
 import { sizeOf } from './samples.ts';
 import type { SampleType } from './image.ts';
 
@@ -11,14 +11,15 @@ export const limits = {
   bytes: 2 ** 31 - 1,
 };
 
-export const describeShape = ({ width, height, bands }: Shape) => [width, height, bands].map(grouped).join(' × ');
+export const describeShape = ({ width, height, bands }: Shape) =>
+  [width, height, bands].map((size) => size.toLocaleString('en')).join(' × ');
 
 /** How an image passes the limits, in words, if it does. */
 export function excessOf(shape: Shape, type: SampleType): string | undefined {
   const pixels = shape.width * shape.height;
   const over = (limit: string) => `${describeShape(shape)} (${type}), over the limit of ${limit}`;
   if (pixels > limits.pixels) return over(`${limits.pixels / 1e6} megapixels`);
-  if (shape.bands > limits.bands) return over(`${grouped(limits.bands)} bands`);
+  if (shape.bands > limits.bands) return over(`${limits.bands.toLocaleString('en')} bands`);
   return pixels * shape.bands * sizeOf(type) > limits.bytes ? over('2 GiB of samples') : undefined;
 }
 

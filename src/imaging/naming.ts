@@ -11,7 +11,7 @@ export interface Capture {
 }
 
 /** Why a file is no frame. Each reads as a plural in a summary. */
-export type PassedOverKind =
+type PassedOverKind =
   | 'hidden files'
   | 'references'
   | 'sidecars'
@@ -22,7 +22,7 @@ export type PassedOverKind =
   | 'images of unsupported formats'
   | 'other files';
 
-export interface FolderContents {
+interface FolderContents {
   captures: Capture[];
   passedOver: { name: string; kind: PassedOverKind }[];
 }

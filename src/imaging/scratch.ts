@@ -11,7 +11,7 @@ interface Kernels {
   transpose(source: number, rowBytes: number, bands: number, size: number, target: number): void;
 }
 
-export interface Scratch {
+interface Scratch {
   kernels: Kernels;
   memory: Uint8Array;
   /** The address of the bytes that were asked for. */

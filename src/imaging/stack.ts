@@ -2,12 +2,12 @@
 import type { Shape } from '../segmentation/types.ts';
 import { pickBands } from './bands.ts';
 import { ImageError } from './errors.ts';
-import { type Header, type Image, type Metadata, metadataIn } from './image.ts';
+import { type Header, type Image, type Metadata, metadataIn, type SampleType } from './image.ts';
 import { interleavePlanes } from './interleave.ts';
 import { checkShape } from './limits.ts';
-import type { SampleType } from './image.ts';
+import { bothValid } from './valid-pixels.ts';
 
-export type Layer = Shape & Metadata & { name: string; type: SampleType };
+type Layer = Shape & Metadata & { name: string; type: SampleType };
 
 function checkAlike(first: Layer, layer: Layer): void {
   const describe = ({ width, height, type, nodata }: Layer) =>
@@ -49,7 +49,6 @@ export function stackImages(header: Header, images: Image[]): Image {
   const planes = images.flatMap((image) =>
     image.bands === 1 ? [image.data] : Array.from({ length: image.bands }, (_, band) => pickBands(image, [band])),
   );
-  const masks = images.flatMap(({ valid }) => (valid ? [valid] : []));
-  const valid = masks[0] && masks.reduce((all, mask) => all.map((isValid, pixel) => (mask[pixel] ? isValid : 0)));
+  const valid = images.map((image) => image.valid).reduce(bothValid);
   return { ...metadataIn(header), data: interleavePlanes(planes, header.type), valid };
 }

@@ -14,7 +14,7 @@ export interface ConveyorOptions extends FrameOptions {
   signal?: AbortSignal;
 }
 
-export const frameStem = (index: number) => `frame-${String(index).padStart(6, '0')}`;
+const frameStem = (index: number) => `frame-${String(index).padStart(6, '0')}`;
 
 /** Writes under a hidden name, and gives the step that puts the whole file in place. */
 async function stage(folder: string, name: string, bytes: Uint8Array): Promise<() => Promise<void>> {

@@ -12,7 +12,7 @@ const defectShapes = {
 
 export type DefectKind = keyof typeof defectShapes;
 
-export const defectKinds = Object.keys(defectShapes) as DefectKind[];
+const defectKinds = Object.keys(defectShapes) as DefectKind[];
 
 /** A round patch near the first fruit's middle, which changes nothing but the brightness of some bands. */
 export interface Patch {
@@ -36,7 +36,7 @@ export interface Blob {
   seed: number;
 }
 
-export interface Defect extends Blob {
+interface Defect extends Blob {
   kind: DefectKind;
 }
 

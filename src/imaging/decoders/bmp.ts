@@ -1,10 +1,10 @@
 // BMP. fast-bmp has no palettes or runs, and bmp-ts fills in silently what a cut run or a short palette leaves out.
-import { splitAlpha } from '../alpha.ts';
 import { corrupt, tooShort, truncated } from '../errors.ts';
 import type { FileView, Header, Image, ImageFile } from '../image.ts';
 import { bytesOf } from '../samples.ts';
+import { splitAlpha } from '../valid-pixels.ts';
 import { type Bitmap, parseBitmap } from './bmp-header.ts';
-import { parseStart } from './start.ts';
+import { parseStart } from './parse-start.ts';
 
 const escapes = { endOfLine: 0, endOfBitmap: 1, move: 2 };
 

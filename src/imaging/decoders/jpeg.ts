@@ -4,7 +4,7 @@ import type { FileView, Image, ImageFile } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { bytesOf } from '../samples.ts';
 import { decodePixels, rotatedHeader, type Stored } from './sharp.ts';
-import { parseStart } from './start.ts';
+import { parseStart } from './parse-start.ts';
 
 const startOfScan = 0xda;
 const endOfImage = Buffer.from([0xff, 0xd9]);

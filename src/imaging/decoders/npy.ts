@@ -7,7 +7,7 @@ import { checkShape } from '../limits.ts';
 import { orient } from '../orient.ts';
 import { bytesOf, isSampleType, unpackFloats } from '../samples.ts';
 import { byteLengthOf, type RawLayout, unpack } from './raw.ts';
-import { parseStart } from './start.ts';
+import { parseStart } from './parse-start.ts';
 
 /** The orientation that swaps rows and columns. */
 const transposed = 5;

@@ -1,11 +1,11 @@
 // PNG, JPEG and WebP go through sharp, asked in just the way that leaves their samples as they are.
 import sharp, { type Metadata } from 'sharp';
-import { splitAlpha } from '../alpha.ts';
 import { pickBands } from '../bands.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { Header, Image, ImageFile } from '../image.ts';
-import { inksToLight } from '../inks.ts';
+import { cmykToRgb } from '../cmyk.ts';
 import { samplesIn } from '../samples.ts';
+import { splitAlpha } from '../valid-pixels.ts';
 
 /** How a file holds its pixels, before any rotation. */
 export interface Stored extends Header {
@@ -47,7 +47,7 @@ export async function decodePixels(file: ImageFile, { bands, type, plainGrey, cm
     .toBuffer({ resolveWithObject: true })
     .catch((error: unknown) => Promise.reject(explain(file.name, error)));
   const image = { width: info.width, height: info.height, bands: info.channels, data: samplesIn(data, type) };
-  if (cmyk) return inksToLight(image, 255);
+  if (cmyk) return cmykToRgb(image, 255);
   if (image.bands === bands) return image;
   return image.bands % 2 === 0 ? splitAlpha(image, bands) : { ...image, bands, data: pickBands(image, [0]) };
 }

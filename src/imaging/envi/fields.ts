@@ -55,9 +55,11 @@ export class Fields {
   }
 
   required(key: string): string {
-    const value = this.text(key);
-    if (value === undefined) throw truncated(`${this.name} does not give "${key}", which an ENVI header must`);
-    return value;
+    return this.text(key) ?? this.#missing(key);
+  }
+
+  #missing(key: string): never {
+    throw truncated(`${this.name} does not give "${key}", which an ENVI header must`);
   }
 
   #toNumber(key: string, text: string): number {
@@ -73,7 +75,7 @@ export class Fields {
 
   /** Required, unless there is a `fallback`. */
   whole(key: string, fallback?: number): number {
-    const value = this.number(key) ?? fallback ?? Number(this.required(key));
+    const value = this.number(key) ?? fallback ?? this.#missing(key);
     if (!Number.isInteger(value) || value < 0)
       throw corrupt(this.name, `"${key}" is ${value}, not a whole number from 0`);
     return value;

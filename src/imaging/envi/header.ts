@@ -1,6 +1,6 @@
 // What the fields of an ENVI header mean.
 import type { RawLayout } from '../decoders/raw.ts';
-import { corrupt, grouped, ImageError, truncated } from '../errors.ts';
+import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { Header, ImageFile, SampleType } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { isFloat, sizeOf } from '../samples.ts';
@@ -54,7 +54,10 @@ function byBand(fields: Fields, key: string, bands: number): number[] | undefine
   const values = fields.numbers(key);
   if (!values || values.length === bands) return values;
   const hint = values.length > bands ? ' (a decimal comma parts a number in two)' : '';
-  throw corrupt(fields.name, `"${key}" lists ${grouped(values.length)} values for ${grouped(bands)} bands${hint}`);
+  throw corrupt(
+    fields.name,
+    `"${key}" lists ${values.length.toLocaleString('en')} values for ${bands.toLocaleString('en')} bands${hint}`,
+  );
 }
 
 function wavelengthsOf(fields: Fields, bands: number): number[] | undefined {

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { byteLengthOf, unpack } from '../decoders/raw.ts';
-import { corrupt, grouped, ImageError, truncated } from '../errors.ts';
+import { corrupt, ImageError, truncated } from '../errors.ts';
 import { type FileView, type Header, type Image, type ImageFile, metadataIn } from '../image.ts';
 import { describeShape } from '../limits.ts';
 import { type EnviHeader, parseHeader } from './header.ts';
@@ -15,7 +15,7 @@ function checkLength(name: string, size: number): void {
   if (size <= longestHeader) return;
   throw new ImageError(
     'too-large',
-    `${name} holds ${grouped(size)} bytes, over the limit of 4 MiB for an ENVI header.`,
+    `${name} holds ${size.toLocaleString('en')} bytes, over the limit of 4 MiB for an ENVI header.`,
   );
 }
 
@@ -26,8 +26,8 @@ function checkSize(headerName: string, envi: EnviHeader, { name, size }: Sized):
   const expected = sizeDescribed(envi);
   if (size === expected) return;
   const { header, offset } = envi;
-  const layout = `${describeShape(header)}, ${header.type}${offset ? `, after an offset of ${grouped(offset)}` : ''}`;
-  const finding = `${name} holds ${grouped(size)} bytes, but ${basename(headerName)} describes ${grouped(expected)} (${layout})`;
+  const layout = `${describeShape(header)}, ${header.type}${offset ? `, after an offset of ${offset.toLocaleString('en')}` : ''}`;
+  const finding = `${name} holds ${size.toLocaleString('en')} bytes, but ${basename(headerName)} describes ${expected.toLocaleString('en')} (${layout})`;
   if (size < expected) throw truncated(finding);
   throw new ImageError('mismatch', `${finding}. Check its samples, lines, bands, data type and header offset.`);
 }

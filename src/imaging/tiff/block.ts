@@ -1,5 +1,5 @@
 // From one strip's or tile's bytes in the file to its samples.
-import { corrupt, grouped } from '../errors.ts';
+import { corrupt } from '../errors.ts';
 import { allocate, bytesOf, sizeOf, swapBytes } from '../samples.ts';
 import { scratchOf } from '../scratch.ts';
 import { nodataOf } from './metadata.ts';
@@ -76,7 +76,11 @@ export function finishBlock(page: Page, block: number, started: Uint8Array): Uin
   const expanded = expand(page, block, started);
   const needed = rows * page.rowBytes;
   if (expanded.length < needed) {
-    throw damaged(page, block, `it holds ${grouped(expanded.length)} bytes, but its tags describe ${grouped(needed)}`);
+    throw damaged(
+      page,
+      block,
+      `it holds ${expanded.length.toLocaleString('en')} bytes, but its tags describe ${needed.toLocaleString('en')}`,
+    );
   }
   const predicted = expanded.subarray(0, needed);
   const bytes = page.predictor > 1 ? undoPredictor(page, predicted, rows) : predicted;

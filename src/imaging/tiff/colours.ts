@@ -1,18 +1,18 @@
 // From the samples as stored to what they mean: alpha, palettes, white-is-zero and inks.
 import type { Raster } from '../../segmentation/types.ts';
-import { splitAlpha } from '../alpha.ts';
 import { firstBands, pickBands } from '../bands.ts';
 import { corrupt } from '../errors.ts';
-import { inksToLight } from '../inks.ts';
+import type { SampleType } from '../image.ts';
+import { cmykToRgb } from '../cmyk.ts';
 import { allocate, isFloat } from '../samples.ts';
+import { splitAlpha, validUnless } from '../valid-pixels.ts';
 import type { Directory } from './directories.ts';
 import { fullScaleOf, nodataOf } from './metadata.ts';
 import { type Page, unsupported } from './page.ts';
 import { photometrics } from './tags.ts';
-import type { SampleType } from '../image.ts';
 
 /** What a page's samples become. */
-export interface Meaning extends Pick<Raster, 'bands' | 'nodata' | 'fullScale'> {
+interface Meaning extends Pick<Raster, 'bands' | 'nodata' | 'fullScale'> {
   type: SampleType;
   /** In words, where it is more than plain samples. */
   kind?: string;
@@ -34,20 +34,6 @@ export function alphaOf(directory: Directory): number | undefined {
   const colours = (directory.number('SamplesPerPixel') ?? 1) - extras.length;
   const [alpha, ...others] = extras.flatMap((kind, extra) => (kind === 1 || kind === 2 ? [colours + extra] : []));
   return colours > 0 && others.length === 0 ? alpha : undefined;
-}
-
-export function bothValid(a?: Uint8Array, b?: Uint8Array): Uint8Array | undefined {
-  return a && b ? a.map((valid, pixel) => valid & (b[pixel] as number)) : (a ?? b);
-}
-
-/** For samples that are about to lose their stored values: a pixel is invalid where all of them are `nodata`. */
-export function validUnless(nodata: number | undefined, { data, bands, valid }: Raster): Uint8Array | undefined {
-  if (nodata === undefined) return valid;
-  const found = new Uint8Array(data.length / bands);
-  for (let pixel = 0, at = 0; pixel < found.length; pixel++) {
-    for (const end = at + bands; at < end; at++) if (Number(data[at]) !== nodata) found[pixel] = 1;
-  }
-  return found.includes(0) ? bothValid(found, valid) : valid;
 }
 
 function palette(page: Page, bands: number): Meaning {
@@ -99,7 +85,7 @@ function whiteIsZero(page: Page, plain: Meaning): Meaning {
 
 function cmyk(page: Page, plain: Meaning): Meaning {
   const top = 2 ** page.bits - 1;
-  const convert = (stored: Raster) => ({ ...inksToLight(stored, top), valid: validUnless(plain.nodata, stored) });
+  const convert = (stored: Raster) => ({ ...cmykToRgb(stored, top), valid: validUnless(plain.nodata, stored) });
   return { ...plain, kind: 'CMYK', bands: 3, nodata: undefined, convert };
 }
 

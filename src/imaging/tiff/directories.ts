@@ -1,6 +1,6 @@
 // A file's chain of directories, parsed by geotiff behind the checks that it lacks.
 import { GeoTIFF, type ImageFileDirectory } from 'geotiff';
-import { corrupt, grouped, ImageError, truncated } from '../errors.ts';
+import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { FileView } from '../image.ts';
 import { limits } from '../limits.ts';
 import { type Tag, tags } from './tags.ts';
@@ -44,14 +44,14 @@ export class Directory {
   }
 }
 
-export interface Tiff {
+interface Tiff {
   littleEndian: boolean;
   bigTiff: boolean;
   directories: Directory[];
 }
 
 export const endsEarly = (file: FileView, what: string) =>
-  truncated(`${file.name} ends after ${grouped(file.size)} bytes, before the end of ${what}`);
+  truncated(`${file.name} ends after ${file.size.toLocaleString('en')} bytes, before the end of ${what}`);
 
 /** Reads in few pieces, and no more in all than a sound file can need. */
 class Source {
@@ -99,14 +99,14 @@ async function followChain(file: FileView, source: Source): Promise<Tiff> {
   for (let offset = tiff.firstIFDOffset; offset !== 0; ) {
     if (directories.has(offset)) throw corrupt(file.name, 'its pages form a loop');
     if (directories.size === mostDirectories) {
-      throw new ImageError('too-large', `${file.name} has more than ${grouped(mostDirectories)} pages.`);
+      throw new ImageError('too-large', `${file.name} has more than ${mostDirectories.toLocaleString('en')} pages.`);
     }
     source.allowance += windowBytes;
     const count = new DataView(await source.read(offset, 8));
     const entries = bigTiff ? count.getBigUint64(0, littleEndian) : count.getUint16(0, littleEndian);
     // A network share shows a file at its full size, filled with zeros, while it is being copied.
     if (!entries) throw truncated(`${file.name} has zeros where its tags should be`);
-    if (entries > mostEntries) throw corrupt(file.name, `a page claims ${grouped(Number(entries))} tags`);
+    if (entries > mostEntries) throw corrupt(file.name, `a page claims ${entries.toLocaleString('en')} tags`);
     const fields = await parser.parseFileDirectoryAt(offset);
     directories.set(offset, new Directory(fields));
     offset = fields.nextIFDByteOffset;

@@ -1,6 +1,6 @@
 // How one directory's samples are stored, checked against the limits and the file before any is read.
 import type { Shape } from '../../segmentation/types.ts';
-import { corrupt, grouped, ImageError } from '../errors.ts';
+import { corrupt, ImageError } from '../errors.ts';
 import type { FileView, SampleType } from '../image.ts';
 import { checkShape, limits } from '../limits.ts';
 import { sizeOf } from '../samples.ts';
@@ -105,7 +105,10 @@ function checkBlocks(page: Page): void {
   const count = places * page.planes;
   if (offsets.length !== count || byteCounts.length !== count) {
     const listed = offsets.length === count ? byteCounts.length : offsets.length;
-    throw corrupt(name, `its size calls for ${grouped(count)} ${kind}s, but it lists ${grouped(listed)}`);
+    throw corrupt(
+      name,
+      `its size calls for ${count.toLocaleString('en')} ${kind}s, but it lists ${listed.toLocaleString('en')}`,
+    );
   }
   byteCounts.forEach((bytes, block) => {
     const offset = offsets[block] as number;
@@ -117,7 +120,10 @@ function checkBlocks(page: Page): void {
     const needed = rowsIn(page, block) * rowBytes;
     // Some writers count their padding, but a surplus in each row means that the width or the depth is wrong.
     if (bytes < needed || (bytes > blockHeight * rowBytes && bytes % blockHeight === 0)) {
-      throw corrupt(name, `${kind} ${block} holds ${grouped(bytes)} bytes, but its tags describe ${grouped(needed)}`);
+      throw corrupt(
+        name,
+        `${kind} ${block} holds ${bytes.toLocaleString('en')} bytes, but its tags describe ${needed.toLocaleString('en')}`,
+      );
     }
   });
 }

@@ -2,12 +2,13 @@
 import type { Raster } from '../../segmentation/types.ts';
 import { firstBands } from '../bands.ts';
 import { ImageError } from '../errors.ts';
-import { type FileView, type Header, type Image, type ImageFile, type Metadata, viewOf } from '../image.ts';
+import { type FileView, type Header, type Image, type ImageFile, type Metadata, metadataIn, viewOf } from '../image.ts';
 import { interleavePlanes } from '../interleave.ts';
 import { checkShape } from '../limits.ts';
 import { orient, orientedSize } from '../orient.ts';
+import { bothValid, validUnless } from '../valid-pixels.ts';
 import { assemble, storedAlike } from './assemble.ts';
-import { alphaOf, bothValid, meaningOf, validUnless } from './colours.ts';
+import { alphaOf, meaningOf } from './colours.ts';
 import { type Contents, readContents } from './contents.ts';
 import { decodeByLibtiff } from './libtiff.ts';
 import { georeferencingOf, wavelengthsOf } from './metadata.ts';
@@ -105,7 +106,7 @@ export async function readHeader(file: FileView): Promise<Header> {
 
 export async function decode(file: ImageFile): Promise<Image> {
   const contents = await readContents(viewOf(file));
-  const { format: _format, type: _type, ...header } = headerOf(contents);
+  const header = metadataIn(headerOf(contents));
   const { pages, mask } = contents;
   const raster = await decodePages(file.bytes, pages);
   if (mask) raster.valid = bothValid(raster.valid, validUnless(0, await storedRaster(file.bytes, mask)));

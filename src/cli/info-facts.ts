@@ -1,8 +1,7 @@
 // What `segline info` finds out, by the same steps as a run.
 import type { Header, SampleType } from '../imaging/image.ts';
-import { findCaptures } from '../imaging/naming.ts';
 import { typeOf } from '../imaging/samples.ts';
-import { CaptureFinder, frameOfCapture } from '../producer/captures.ts';
+import { CaptureFinder, frameOfStack } from '../producer/captures.ts';
 import { fullScaleOf, memoryNeeded } from '../segmentation/index.ts';
 import { methodRevision, parametersSchema } from '../segmentation/parameters.ts';
 import type { Method, Shape } from '../segmentation/types.ts';
@@ -30,14 +29,12 @@ export interface Info extends Examined, Omit<Header, 'georeferencing'>, Pick<Fin
 type Choices = Pick<Recipe, 'bands' | 'crop' | 'ignoreReferences'> & { method: Method };
 
 async function frameAt(address: string): Promise<Frame> {
-  const source = await sourceOf(address);
-  const kind = await source.kindOf(address);
+  const kind = await (await sourceOf(address)).kindOf(address);
   if (kind === 'missing') throw new FrameError('gone', `${address} does not exist.`);
   if (kind === 'file') return new CaptureFinder().frameOfFile(address, nameOf(address), {});
-  const folder = await source.readFolder(address);
-  const [capture] = findCaptures([...folder.files.keys()], { stack: true }).captures;
-  if (!capture) throw new FrameError('unsupported', `${address} is a folder with no image in it.`);
-  return frameOfCapture(folder, capture, { input: address, name: nameOf(address), tags: {} });
+  const stack = await frameOfStack({ input: address, name: nameOf(address), tags: {} });
+  if (!stack) throw new FrameError('unsupported', `${address} is a folder with no image in it.`);
+  return stack;
 }
 
 /** Whatever was found before an error stays. Bad bands are counted from 1, as in `--bands`. */

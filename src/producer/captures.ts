@@ -1,15 +1,25 @@
 // From the names in a folder to frames, with the versions of their files.
-import { type Capture, captureFinder } from '../imaging/naming.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { type Capture, captureFinder, findCaptures } from '../imaging/naming.ts';
 import { childOf, nameOf, parentOf } from '../shared/address.ts';
 import { createFrame, type Frame, type InputFile, type Tags } from '../shared/frame.ts';
 import { sourceOf } from '../shared/sources/open.ts';
 import type { Folder } from '../shared/sources/source.ts';
 
-export async function frameOfCapture(
-  folder: Folder,
-  capture: Capture,
-  identity: Pick<Frame, 'input' | 'name' | 'tags'>,
-): Promise<Frame> {
+type Identity = Pick<Frame, 'input' | 'name' | 'tags'>;
+
+/** With those of its references. */
+export const filesOf = <File>({ files, white = [], dark = [] }: { files: File[]; white?: File[]; dark?: File[] }) => [
+  ...files,
+  ...white,
+  ...dark,
+];
+
+/** A frame that is found again takes the tags that it comes with, if it comes with any. */
+export const bringsNewTags = (frame: Frame, earlier: Frame) =>
+  Object.keys(frame.tags).length > 0 && !isDeepStrictEqual(frame.tags, earlier.tags);
+
+export async function frameOfCapture(folder: Folder, capture: Capture, identity: Identity): Promise<Frame> {
   const source = await sourceOf(folder.address);
   const withVersion = async (name: string): Promise<InputFile> => {
     const address = childOf(folder.address, name);
@@ -19,6 +29,13 @@ export async function frameOfCapture(
   const white = capture.white && (await Promise.all(capture.white.map(withVersion)));
   const dark = capture.dark && (await Promise.all(capture.dark.map(withVersion)));
   return createFrame({ input: identity.input, name: identity.name, files, white, dark, tags: identity.tags });
+}
+
+/** The folder `input` as a stack. Nothing where it holds no image. */
+export async function frameOfStack(identity: Identity, isBand = (_name: string) => true): Promise<Frame | undefined> {
+  const folder = await (await sourceOf(identity.input)).readFolder(identity.input);
+  const [capture] = findCaptures([...folder.files.keys()].filter(isBand), { stack: true }).captures;
+  return capture && frameOfCapture(folder, capture, identity);
 }
 
 /** Makes frames of files that are named one by one. It lists each folder once, so use a new one to see changes. */

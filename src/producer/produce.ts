@@ -1,5 +1,4 @@
 // The producer of a finite run: settles what the store has already, dispatches the rest, and keeps the record.
-import { isDeepStrictEqual } from 'node:util';
 import { RecordWriter } from '../runs/record-writer.ts';
 import { findRun, type Run } from '../runs/run-file.ts';
 import type { Entry, RunIndex } from '../runs/run-index.ts';
@@ -9,6 +8,7 @@ import type { Frame } from '../shared/frame.ts';
 import type { Outages } from '../shared/outage.ts';
 import type { Outcome } from '../shared/result.ts';
 import { Backlog } from './backlog.ts';
+import { bringsNewTags } from './captures.ts';
 
 export interface Batch {
   frames: Frame[];
@@ -24,7 +24,7 @@ export interface ProducerEvents {
   onOutcome(frame: Frame, outcome: Outcome, isEarlier: boolean): void;
 }
 
-export interface ProducerOptions {
+interface ProducerOptions {
   /** The record as it stood at the start. To spare memory, each frame's entry is dropped once the frame is taken. */
   index: RunIndex;
   dispatcher: Dispatcher;
@@ -103,7 +103,7 @@ export class Producer {
       return found;
     }
     // Its first name stays, wherever it is found from now, since its key follows from that.
-    const hasNewTags = Object.keys(found.tags).length > 0 && !isDeepStrictEqual(found.tags, entry.frame.tags);
+    const hasNewTags = bringsNewTags(found, entry.frame);
     const frame = hasNewTags ? { ...entry.frame, tags: found.tags } : entry.frame;
     if (listing && (hasNewTags || (!entry.outcome && listing !== entry.listing))) {
       this.#recordListed(frame, listing);

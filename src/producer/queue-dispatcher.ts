@@ -10,7 +10,7 @@ import { longestBlockMs, priorityOf, queueName, unlessAway } from '../shared/que
 import { hasResult, type Outcome, publishFailure } from '../shared/result.ts';
 import { openStore } from '../shared/stores/open.ts';
 
-export interface QueueDispatcherOptions {
+interface QueueDispatcherOptions {
   /** The dispatcher closes it. */
   redis: Redis;
   queue: string;

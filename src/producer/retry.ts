@@ -1,40 +1,60 @@
 // Which frames `runs retry` hands to the producer.
 import type { Entry, RunIndex } from '../runs/run-index.ts';
-import { createFrame, type Frame, frameKey } from '../shared/frame.ts';
+import { createFrame, type Frame, frameKey, type InputFile } from '../shared/frame.ts';
 import { failureFile, hasResult, publishFailure } from '../shared/result.ts';
 import { sourceOf } from '../shared/sources/open.ts';
 import { superseded } from '../shared/sources/source.ts';
 import { inBatches } from '../shared/streams.ts';
+import { frameOfStack } from './captures.ts';
+import { readStackSizes, wrongStackSize } from './feed/stack-size.ts';
 import { Lister, type ListOptions } from './list-frames.ts';
 import type { Batch } from './produce.ts';
 
 const batchSize = 64;
 
-/** The same bands, since a glob may have chosen them. */
-async function stackAsItIsNow({ input, name, tags, files, white, dark }: Frame): Promise<Frame> {
+const isStack = ({ input, files }: Frame) => files[0]?.address !== input;
+const isThere = ({ version }: InputFile) => version !== '';
+
+/** No band is added, since a glob may have chosen them. One that did not fit may have been moved out, as was advised. */
+async function sameBandsNow({ frame, outcome }: Entry): Promise<Frame> {
+  const { input, name, tags, white, dark } = frame;
   const source = await sourceOf(input);
-  const now = (earlier: Frame['files']) =>
+  const now = (earlier: InputFile[]) =>
     Promise.all(earlier.map(async ({ address }) => ({ address, version: await source.versionOf(address) })));
   const references = { white: white && (await now(white)), dark: dark && (await now(dark)) };
-  return createFrame({ input, name, files: await now(files), ...references, tags });
-}
-
-/** The frames that stand where this one stood, if its input was mended or replaced. */
-async function successorsOf(frame: Frame, lister: Lister): Promise<Frame[]> {
-  const found: Frame[] = [];
-  if (frame.files[0]?.address !== frame.input) found.push(await stackAsItIsNow(frame));
-  else for await (const frames of lister.named([{ ...frame, address: frame.input }])) found.push(...frames);
-  if (found.some(({ id }) => id === frame.id)) return [];
-  return found.filter(({ files }) => files.every(({ version }) => version !== ''));
+  const files = await now(frame.files);
+  const hadMisfit = !hasResult(outcome) && outcome?.error.code === 'mismatch' && files.some(isThere);
+  return createFrame({ input, name, files: hadMisfit ? files.filter(isThere) : files, ...references, tags });
 }
 
 /** Each frame that has an outcome but no result: again where its input is the same, else the input as it is now. */
 export async function* batchesToRetry(index: RunIndex, options: ListOptions): AsyncGenerator<Batch> {
-  const { store, name, inputs } = index.run;
+  const { store, name, inputs, recipe } = index.run;
   const [files, stacks] = [false, true].map((stack) => new Lister({ paths: [], workingFolder: '', stack }, options));
+  const stackSizeOf = await readStackSizes(index.run);
+  const attachedNames = Object.values(recipe.attachments).flatMap((attached) => attached.map((file) => file.name));
 
-  async function reopen({ frame, listing = '', outcome }: Entry): Promise<Frame[]> {
-    const successors = await successorsOf(frame, (inputs[listing]?.stack ? stacks : files) as Lister);
+  /** The frames that stand where this one stood. Nothing for a feed's stack that still has the wrong size. */
+  async function framesNow(entry: Entry): Promise<Frame[] | undefined> {
+    const { frame, listing } = entry;
+    if (!isStack(frame)) {
+      const lister = (listing && inputs[listing]?.stack ? stacks : files) as Lister;
+      const found: Frame[] = [];
+      for await (const frames of lister.named([{ ...frame, address: frame.input }])) found.push(...frames);
+      return found;
+    }
+    const bands = listing === undefined ? stackSizeOf(frame) : undefined;
+    if (!bands) return [await sameBandsNow(entry)];
+    const stack = await frameOfStack(frame, (file) => !attachedNames.includes(file));
+    return stack && !wrongStackSize(stack, bands) ? [stack] : undefined;
+  }
+
+  async function reopen(entry: Entry): Promise<Frame[]> {
+    const { frame, outcome } = entry;
+    const found = await framesNow(entry);
+    if (!found) return outcome?.status === 'superseded' ? [] : [frame];
+    const isSame = found.some(({ id }) => id === frame.id);
+    const successors = isSame ? [] : found.filter((successor) => successor.files.every(isThere));
     const unlisted = successors.filter(({ id }) => !index.entries.has(id));
     if (outcome?.status === 'superseded') return unlisted;
     // The producer goes by the frame's own files, so this alone makes it pending again, or superseded.

@@ -77,6 +77,38 @@ describe.concurrent('segline feed', () => {
     expect((await feed.post({ path: 'few/1.png' })).code).toBe(400);
   });
 
+  test('leaves it to a retry to do a stack that was mended, and only that', async (context) => {
+    const line = createLine(context);
+    const names = ['few/1', 'filled/1', 'many/1', 'many/2', 'many/3', 'thinned/1', 'thinned/2', 'thinned/3'];
+    writeFiles(line.folder, Object.fromEntries(names.map((name) => [`${name}.png`, png])));
+    const feed = await line.start(['--stack', '2', '--settle', '100ms']);
+    await line.ended(4);
+    await feed.stop();
+    line.drop('filled/2.png', png);
+    rmSync(join(line.folder, 'thinned/3.png'));
+    expect((await segline(['runs', 'retry', 'line', '--out', line.out])).status).toBe(1);
+    const entries = await line.ended(6);
+    expect(summaryOf(entries)).toEqual([
+      ['few', 'truncated'],
+      ['filled', 'result'],
+      ['filled', 'superseded'],
+      ['many', 'mismatch'],
+      ['thinned', 'result'],
+      ['thinned', 'superseded'],
+    ]);
+    expect(entries.flatMap(({ outcome }) => outcome.bands ?? [])).toEqual([6, 6]);
+  });
+
+  test('finds the same capture for a post as for the folder', async (context) => {
+    const line = createLine(context);
+    writeFiles(line.folder, { 'given/darkReference.png': png });
+    const dark = join(line.folder, 'given/darkReference.png');
+    const feed = await line.start(['--poll-only', '--poll', '1h', '--dark', dark]);
+    writeFiles(line.folder, { 'given/a.png': png, 'new/a.png': png, 'new/darkReference.png': png });
+    for (const path of ['given/a.png', 'new/a.png']) await feed.post({ path });
+    expect((await line.ended(2)).map(({ frame }) => frame.dark?.length)).toEqual([undefined, 1]);
+  });
+
   test('takes posts, and refuses what is outside its folder or malformed', async (context) => {
     const line = createLine(context);
     writeFiles(line.top, { 'camera/a.png': png, 'camera/b.png': png, 'camera/c.hdr': 'ENVI', 'camera-2/x.png': png });
@@ -130,6 +162,20 @@ describe.concurrent('segline feed', () => {
     await until('the tags in the record', async () => (await line.entries())[0].frame.tags.lot);
     expect((await feed.ask(`/frames/${frame.id}`)).body).toMatchObject({ tags, status: segmented });
     expect(filesNamed(line.out, 'result.json')).toHaveLength(1);
+  });
+
+  test('still has files wait for their posts after a restart', async (context) => {
+    const line = createLine(context);
+    writeFiles(line.folder, { 'a.png': png });
+    const first = await line.start();
+    await first.caughtUp();
+    await first.post({ path: 'a.png', tags: { lot: 'A7' }, wait: true });
+    await first.stop();
+    await (await line.start()).caughtUp();
+    const droppedAt = Date.now();
+    line.drop('b.png', png);
+    const [, { frame }] = await line.ended(2);
+    expect(Date.parse(frame.receivedAt) - droppedAt).toBeGreaterThanOrEqual(990);
   });
 
   test('records frames past their deadline as expired, for a retry', async (context) => {

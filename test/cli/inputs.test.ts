@@ -1,4 +1,5 @@
 // Formats and calibration, through the commands.
+import { rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { readFrame, readImage, segment } from '../../src/index.ts';
@@ -144,4 +145,13 @@ test('info shows what a run would see, and goes on past a bad file', async () =>
     type: 'uint16',
     segmented: { width: 5, height: 4, fullScale: 4095 },
   });
+});
+
+test('a retry does a stack whose odd file was moved out, as its failure advised', async () => {
+  const band = (width) => pngOf(cells(width, 8, 1, { Type: Uint8Array }));
+  const cwd = folderWith({ 'in/1.png': band(8), 'in/2.png': band(8), 'in/thumbnail.png': band(4) });
+  expect((await segline(['run', 'in', '--stack', '--out', 'out', '--run', 'a'], { cwd })).status).toBe(1);
+  rmSync(join(cwd, 'in/thumbnail.png'));
+  const { status, stdout } = await segline(['runs', 'retry', 'a', '--out', 'out', '--json'], { cwd });
+  expect([status, readJson(jsonLines(stdout).at(-1).result).bands]).toEqual([0, 2]);
 });

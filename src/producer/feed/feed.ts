@@ -5,6 +5,7 @@ import type { Frame, Tags } from '../../shared/frame.ts';
 import type { Log } from '../../shared/log.ts';
 import { mapAhead } from '../../shared/streams.ts';
 import { recall, saveCheckpoint } from './checkpoint.ts';
+import { shadesUsedBy } from './expected-references.ts';
 import { inboxOf } from './files.ts';
 import { HotFolder, type HotFolderOptions } from './hot-folder.ts';
 import { Intake, type IntakeOptions } from './intake.ts';
@@ -13,8 +14,9 @@ import type { Message } from './message.ts';
 import { Outbox } from './outbox.ts';
 import { frameOfPost, Refusal } from './posted.ts';
 import type { Receiver } from './receivers.ts';
+import { saveStackSize } from './stack-size.ts';
 
-export type FeedOptions = Omit<HotFolderOptions, 'hasRoom' | 'take'> &
+type FeedOptions = Omit<HotFolderOptions, 'shades' | 'hasRoom' | 'take'> &
   Omit<IntakeOptions, 'ledger'> &
   Omit<LedgerOptions, 'outboxes'> & { receivers: Receiver[]; log: Log };
 
@@ -47,8 +49,9 @@ export class Feed {
     this.#intake = new Intake({ ...options, ledger: this.#ledger });
     this.#hotFolder = new HotFolder({
       ...options,
+      shades: shadesUsedBy(run.recipe),
       hasRoom: this.#intake.hasRoom,
-      take: (frame, kind, stillMs) => this.#intake.take(frame, { kind, stillMs }),
+      take: (frame, arrival) => this.#intake.take(frame, arrival),
     });
   }
 
@@ -64,7 +67,11 @@ export class Feed {
   }
 
   /** From when it resolves, a new file is a live frame. */
-  start = () => this.#hotFolder.start();
+  async start(): Promise<void> {
+    const { run, folder, stack } = this.#options;
+    if (stack) await this.#ledger.patiently(() => saveStackSize(run, { folder, bands: stack }));
+    await this.#hotFolder.start();
+  }
 
   /** Takes what an earlier feed left undone, and then the files that came while there was none. */
   async catchUp(): Promise<void> {
@@ -96,7 +103,7 @@ export class Feed {
     const frame = await frameOfPost(path, tags, { ...this.#options, namesBeside });
     if (this.#isStopped) throw new Refusal(503, 'stopping', 'The feed is stopping.');
     if (!this.#intake.hasRoom('live')) throw new Refusal(503, 'full', 'The backlog is full. Post it again later.');
-    if (Object.keys(tags).length > 0) this.#hotFolder.expectPosts();
+    if (Object.keys(tags).length > 0) this.#hotFolder.posts.onPost();
     await promptly(this.#ledger.posted.put(frame.id, frame)).catch((error: unknown) => {
       throw new Refusal(503, 'outage', `The store cannot take the frame: ${messageOf(error)}. Post it again later.`);
     });
@@ -122,7 +129,8 @@ export class Feed {
     for (const frame of frames.sort((a, b) => (a.receivedAt < b.receivedAt ? -1 : 1))) {
       this.#intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true, isUnfinished: true });
     }
-    const { known, unfinished } = await patiently(() => recall(run, folder));
+    const { known, unfinished, expectsPosts } = await patiently(() => recall(run, folder));
+    if (expectsPosts) this.#hotFolder.posts.onPost();
     for (const { frame, isLive } of unfinished) {
       this.#intake.take(frame, { kind: isLive ? 'live' : 'archive', stillMs: 0, isUnfinished: true });
     }
@@ -136,7 +144,7 @@ export class Feed {
     const marks = this.#hotFolder.takenMarks();
     try {
       await this.#intake.listed();
-      await saveCheckpoint(run, folder, { since, marks });
+      await saveCheckpoint(run, folder, { since, marks, expectsPosts: this.#hotFolder.posts.waitMs > 0 });
     } catch (error) {
       log.debug({}, `No checkpoint was saved: ${messageOf(error)}`);
     }

@@ -3,7 +3,7 @@ import type { Run } from '../../runs/run-file.ts';
 import { hashOf } from '../../shared/frame.ts';
 import { getJson, jsonType, type Store } from '../../shared/stores/store.ts';
 
-export const feedVersion = 1;
+const feedVersion = 1;
 
 /** A folder of the store with one JSON file for each id. */
 export class Shelf<Item extends object> {

@@ -2,52 +2,67 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { familyOf, findCaptures, isImageName } from '../../imaging/naming.ts';
 import { nameOf, parentOf, pathWithin } from '../../shared/address.ts';
+import { FrameError } from '../../shared/errors.ts';
 import { createFrame, type Frame, type InputFile } from '../../shared/frame.ts';
 import type { Job } from '../../shared/job.ts';
 import { inBatches } from '../../shared/streams.ts';
-import { addressOf, asInput, keepRecent, type SeenFile, SeenFolder } from './seen.ts';
-import { filesOf, lastChangeOf, ownFilesOf, type SeenCapture, Stillness, type StillnessOptions } from './stillness.ts';
+import { filesOf } from '../captures.ts';
+import { ExpectedPosts } from './expected-posts.ts';
+import { ExpectedReferences, type Shade } from './expected-references.ts';
+import type { Arrival } from './intake.ts';
+import { Losses } from './losses.ts';
+import { addressOf, asInput, lastChangeOf, type SeenCapture, type SeenFile, SeenFolder, servesFolder } from './seen.ts';
+import { type StillnessOptions, wholeAt } from './stillness.ts';
 import { Tree, type TreeOptions } from './tree.ts';
 
 export interface HotFolderOptions extends StillnessOptions, Omit<TreeOptions, 'onChange' | 'onLoss'> {
   folder: string;
   /** It takes nothing, and only knows the names. */
   postedOnly: boolean;
+  /** Those for which a capture's own references are applied. */
+  shades: Shade[];
   hasRoom(kind: Job['kind']): boolean;
-  /** `stillMs`: for how long its files have not changed. */
-  take(frame: Frame, kind: Job['kind'], stillMs: number): void;
+  take(frame: Frame, arrival: Arrival): void;
 }
 
 const roomCheckMs = 100;
 const mostOldTimers = 1000;
 const betweenWritesMs = 20;
-const postsExpectedForMs = 60_000;
-const postWaitMs = 1000;
+/** From here on, listing a folder would add much to a post's latency. */
+const manyNames = 1000;
 
 /** Stands for one version of one file. */
 export const markOf = ({ address, version }: InputFile) => `${version} ${address}`;
 
+function unreferenced({ input }: Frame, lacking: Shade[]): FrameError {
+  const finding = `${input} got no ${lacking.join(' or ')} reference within --patience, though the captures before it had one`;
+  return new FrameError('truncated', `${finding}. It is done if that comes, and "segline runs retry" does it without.`);
+}
+
 export class HotFolder {
+  readonly posts = new ExpectedPosts();
   readonly #options: HotFolderOptions;
   readonly #tree: Tree;
-  readonly #stillness: Stillness;
+  readonly #references: ExpectedReferences;
+  readonly #losses: Losses;
   readonly #timers = new Map<SeenFile, NodeJS.Timeout>();
-  readonly #lastAddresses = new Map<number, string>();
-  /** Frames whose files went before they were taken, unless it turns out that they were only renamed. */
-  readonly #losses = new Set<() => void>();
+  /** The main files of captures that failed for want of references, which may yet come. */
+  readonly #unreferenced = new Set<SeenFile>();
   /** Whole frames for which the backlog has no room, oldest first. */
   readonly #heldBack = new Set<SeenFile>();
   readonly #changingSince = new WeakMap<SeenFile, number>();
   #isLettingIn = false;
-  #postsExpectedUntil = 0;
   #isStopped = false;
 
   constructor(options: HotFolderOptions) {
     this.#options = options;
-    this.#stillness = new Stillness(options);
+    this.#references = new ExpectedReferences(options.shades, options);
+    this.#losses = new Losses(options.settleMs + 2 * options.pollMs, (frame) =>
+      options.take(frame, { kind: 'live', stillMs: Number.POSITIVE_INFINITY }),
+    );
     const root = new SeenFolder(options.folder, options.stack ? () => 'stack' : familyOf);
     const onChange = (file: SeenFile) => {
-      keepRecent(this.#lastAddresses, 10_000, file.identity, addressOf(file));
+      this.#losses.onSeen(file);
       this.#noticeRestless(file);
       if (file.arrival === 'written') this.#considerIn(betweenWritesMs, file);
       // By then any event of a write that is under way has been heard.
@@ -70,7 +85,7 @@ export class HotFolder {
     this.#isStopped = true;
     this.#tree.stop();
     for (const timer of this.#timers.values()) clearTimeout(timer);
-    for (const report of this.#losses) report();
+    this.#losses.flush();
   }
 
   /** Takes the files that were there at the start, but for those whose marks are known. */
@@ -99,19 +114,17 @@ export class HotFolder {
     return [...this.#tree.root.everyFile()].filter((file) => file.isTaken).map((file) => markOf(asInput(file)));
   }
 
-  /** A line that posts tags does so just after each file, so for a while files leave their posts time to come first. */
-  expectPosts(): void {
-    this.#postsExpectedUntil = performance.now() + postsExpectedForMs;
-  }
-
-  /** The names beside a file that may belong to its capture. */
-  namesBeside(address: string): string[] {
+  /** In a full folder, the names beside a file that may belong to its capture. They may be a poll behind the disk. */
+  namesBeside(address: string): string[] | undefined {
     const path = pathWithin(this.#options.folder, parentOf(address))?.split('/') ?? [];
     const folder = path.reduce<SeenFolder | undefined>((above, name) => above?.folders.get(name), this.#tree.root);
-    return folder?.relativesOf(nameOf(address)).map(({ name }) => name) ?? [];
+    if (!folder || folder.files.size < manyNames) return undefined;
+    return folder.relativesOf(nameOf(address)).map(({ name }) => name);
   }
 
   #lookAt = (files: SeenFile[]) => Promise.all(files.map((file) => this.#tree.look(file.folder, file.name)));
+
+  #ownFilesOf = (capture: SeenCapture) => [...capture.files, ...this.#references.ownOf(capture)];
 
   /** The captures that this file is part of, and that have not been taken as they are. */
   #untakenCapturesOf(file: SeenFile): SeenCapture[] {
@@ -125,12 +138,12 @@ export class HotFolder {
         white: white && seen(white),
         dark: dark && seen(dark),
       }))
-      .filter((capture) => filesOf(capture).includes(file) && ownFilesOf(capture).some((own) => !own.isTaken));
+      .filter((capture) => filesOf(capture).includes(file) && this.#ownFilesOf(capture).some((own) => !own.isTaken));
   }
 
   async #consider(file: SeenFile): Promise<void> {
     // A reference for the whole folder may be what other captures are waiting for.
-    const waiting = file.folder.familyOf(file.name) === '' ? [...this.#timers.keys()] : [];
+    const waiting = servesFolder(file) ? [...this.#timers.keys(), ...this.#unreferenced] : [];
     for (const main of waiting) if (main.folder === file.folder && main !== file) this.#considerIn(0, main);
     for (const capture of this.#untakenCapturesOf(file)) await this.#takeIfWhole(capture);
   }
@@ -155,21 +168,29 @@ export class HotFolder {
     await this.#lookAt(files.filter((file) => !file.version));
     const stateOf = (some: SeenFile[]) => some.map(({ name, version, arrival }) => name + version + arrival).join('/');
     const judged = stateOf(files);
-    const forPostMs = performance.now() < this.#postsExpectedUntil ? postWaitMs : 0;
-    const dueAt = Math.max(lastChangeOf(capture) + forPostMs, await this.#stillness.dueAt(capture));
+    const waitMs = Math.max(this.posts.waitMs, this.#references.waitMsOf(capture));
+    const dueAt = Math.max(lastChangeOf(capture) + waitMs, await wholeAt(capture, this.#options));
     const [now] = this.#untakenCapturesOf(main);
     if (!now || this.#isStopped) return;
     if (stateOf(filesOf(now)) !== judged) return this.#considerIn(0, main);
 
     if (performance.now() < dueAt) return this.#considerIn(dueAt - performance.now(), main);
-    const kind = ownFilesOf(capture).every((file) => file.isOld) ? 'archive' : 'live';
+    const kind = this.#ownFilesOf(capture).every((file) => file.isOld) ? 'archive' : 'live';
     for (const file of files) this.#changingSince.delete(file);
     if (kind === 'live' && !this.#options.hasRoom(kind)) return this.#holdBack(main);
-    // The bands of a stack that fails for want of others are still to be part of a frame.
-    const isShort = capture.files.length < (this.#options.stack ?? 0);
-    for (const file of isShort ? [] : files) file.isTaken = true;
-    this.#stillness.learnFrom(capture);
-    this.#options.take(this.#frameOf(capture), kind, performance.now() - lastChangeOf(capture));
+    this.#take(capture, kind);
+  }
+
+  #take(capture: SeenCapture, kind: Job['kind']): void {
+    const [frame, changedAt] = [this.#frameOf(capture), lastChangeOf(capture)];
+    const lacking = this.#references.judge(capture, kind === 'live');
+    const fault = lacking.length > 0 ? unreferenced(frame, lacking) : undefined;
+    this.#unreferenced[fault ? 'add' : 'delete'](capture.files[0]);
+    // Files that fail for want of others are still to be part of a frame.
+    const isShort = fault || capture.files.length < (this.#options.stack ?? 0);
+    for (const file of isShort ? [] : filesOf(capture)) file.isTaken = true;
+    if (kind === 'live') this.posts.onTaken(changedAt);
+    this.#options.take(frame, { kind, stillMs: performance.now() - changedAt, fault });
   }
 
   #holdBack(main: SeenFile): void {
@@ -199,17 +220,11 @@ export class HotFolder {
 
   #onLoss(file: SeenFile): void {
     this.#heldBack.delete(file);
+    this.#unreferenced.delete(file);
     if (file.isTaken || file.size === 0) return;
     const capture = this.#untakenCapturesOf(file).find(({ files }) => files.includes(file));
     // Where a part of a capture is replaced, the capture as a whole is still to come.
-    if (capture?.files[0] !== file) return;
-    const frame = this.#frameOf(capture);
-    const report = () => {
-      const isRenamed = (this.#lastAddresses.get(file.identity) ?? addressOf(file)) !== addressOf(file);
-      if (this.#losses.delete(report) && !isRenamed) this.#options.take(frame, 'live', Number.POSITIVE_INFINITY);
-    };
-    this.#losses.add(report);
-    setTimeout(report, this.#options.settleMs + 2 * this.#options.pollMs);
+    if (capture?.files[0] === file) this.#losses.add(file, this.#frameOf(capture));
   }
 
   #frameOf({ files, white, dark }: SeenCapture): Frame {

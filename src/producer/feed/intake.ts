@@ -1,17 +1,17 @@
 // Takes each of a feed's frames to its outcome.
-import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import { groupByImage } from '../../imaging/naming.ts';
 import type { Run } from '../../runs/run-file.ts';
 import type { Dispatcher } from '../../shared/dispatcher.ts';
-import { messageOf } from '../../shared/errors.ts';
+import { type FrameError, messageOf } from '../../shared/errors.ts';
 import type { Frame } from '../../shared/frame.ts';
 import type { Job } from '../../shared/job.ts';
 import { type Log, logOutcome } from '../../shared/log.ts';
 import type { FrameObserver } from '../../shared/metrics.ts';
 import { hasResult, type Outcome, publishFailure } from '../../shared/result.ts';
 import { Backlog } from '../backlog.ts';
+import { bringsNewTags } from '../captures.ts';
 import type { Ledger } from './ledger.ts';
+import { wrongStackSize } from './stack-size.ts';
 
 export interface IntakeOptions {
   run: Run;
@@ -33,6 +33,8 @@ export interface Arrival {
   kind: Job['kind'];
   /** For how long its files have not changed. */
   stillMs: number;
+  /** Why it fails without being read. */
+  fault?: FrameError;
   /** It has an entry in the inbox. */
   isPosted?: boolean;
   /** An earlier feed left it without an outcome in the record. */
@@ -50,9 +52,6 @@ interface Taken extends Arrival {
   afterwards?: () => void;
   waiters: Set<() => void>;
 }
-
-const bringsNewTags = (frame: Frame, earlier: Frame) =>
-  Object.keys(frame.tags).length > 0 && !isDeepStrictEqual(frame.tags, earlier.tags);
 
 export class Intake {
   readonly #options: IntakeOptions;
@@ -167,25 +166,38 @@ export class Intake {
       if (ended.outcome && !hasNewTags && !taken.isUnfinished) return this.#conclude(taken, ended.outcome, false);
     }
     log.debug({ frame: taken.frame.id, input: taken.frame.input }, 'Took a frame');
-    taken.listed = ledger.list(taken.frame, taken.kind === 'live');
     // Workers go on while no feed runs.
-    const outcome = taken.isUnfinished ? await ledger.patiently(() => ledger.outcomeOf(taken.frame)) : ended?.outcome;
+    const stored = taken.isUnfinished ? await ledger.patiently(() => ledger.outcomeOf(taken.frame)) : ended?.outcome;
+    // A fault is stored before the frame is listed, or `runs resume` could segment it.
+    const outcome = stored ?? (await this.#failIfFaulty(taken));
+    taken.listed = ledger.list(taken.frame, taken.kind === 'live');
     if (outcome) return this.#conclude(taken, outcome);
     this.#enqueue(taken);
+  }
+
+  async #failIfFaulty(taken: Taken): Promise<Outcome | undefined> {
+    const { stack, run, ledger, observe } = this.#options;
+    const fault = (stack && wrongStackSize(taken.frame, stack)) || taken.fault;
+    if (!fault) return undefined;
+    const outcome = await ledger.patiently(() => publishFailure(run.store, run.name, taken.frame, fault));
+    if (!hasResult(outcome)) observe(this.#jobFor(taken), outcome);
+    return outcome;
   }
 
   #enqueue({ kind, frame }: Taken): void {
     void this.#backlogs.then((backlogs) => backlogs[kind].add([frame]));
   }
 
-  async #dispatch(dispatcher: Dispatcher, taken: Taken): Promise<void> {
+  #jobFor({ frame, kind, hasBegun, settlesAt }: Taken): Job {
     const { run, line, deadlineMs } = this.#options;
-    const { frame, kind, hasBegun } = taken;
     const job: Job = { store: run.store.address, run: run.name, recipe: run.recipe, frame, kind, line };
     if (deadlineMs !== undefined && !hasBegun) job.deadline = Date.parse(frame.receivedAt) + deadlineMs;
-    if (performance.now() < taken.settlesAt) job.isEarly = true;
+    if (performance.now() < settlesAt) job.isEarly = true;
+    return job;
+  }
 
-    const submitted = this.#refuseWrongStack(job) ?? dispatcher.submit(job);
+  async #dispatch(dispatcher: Dispatcher, taken: Taken): Promise<void> {
+    const submitted = dispatcher.submit(this.#jobFor(taken));
     this.#step(taken, async () => {
       const outcome = await submitted;
       if (!outcome) return;
@@ -195,21 +207,6 @@ export class Intake {
       setTimeout(() => this.#enqueue(taken), Math.max(0, taken.settlesAt - performance.now()) + 1);
     });
     await submitted.catch(() => {});
-  }
-
-  /** A worker cannot know how many bands there should be. */
-  #refuseWrongStack(job: Job): Promise<Outcome> | undefined {
-    const { stack, run, ledger, observe } = this.#options;
-    if (!stack) return undefined;
-    const bands = groupByImage(job.frame.files.map(({ address }) => ({ name: address }))).length;
-    if (bands === stack) return undefined;
-    const message = `${job.frame.input} holds ${bands} images, but --stack says ${stack}.`;
-    const error = { code: bands < stack ? 'truncated' : 'mismatch', message };
-    const published = ledger.patiently(() => publishFailure(run.store, run.name, job.frame, error));
-    return published.then((outcome) => {
-      observe(job, outcome);
-      return outcome;
-    });
   }
 
   async #conclude(taken: Taken, outcome: Outcome, isNews = true): Promise<void> {

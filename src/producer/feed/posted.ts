@@ -5,7 +5,7 @@ import { captureFinder, findCaptures, standsAlone } from '../../imaging/naming.t
 import { childOf, nameOf, pathWithin } from '../../shared/address.ts';
 import type { Frame, Tags } from '../../shared/frame.ts';
 import { fileSource } from '../../shared/sources/files.ts';
-import { frameOfCapture } from '../captures.ts';
+import { filesOf, frameOfCapture } from '../captures.ts';
 
 /** A request that is turned down. */
 export class Refusal extends Error {
@@ -19,11 +19,13 @@ export class Refusal extends Error {
   }
 }
 
-export interface PostedOptions {
+interface PostedOptions {
   folder: string;
   stack?: number;
+  /** Files that are part of no frame, unless they are posted. */
+  excluded: Set<string>;
   /** Saves listing a full folder for each post. */
-  namesBeside: (address: string) => string[];
+  namesBeside: (address: string) => string[] | undefined;
 }
 
 /** Where `path` leads through any links, spelt as the hot folder spells it, so that both give a file one id. */
@@ -44,15 +46,17 @@ async function confined(folder: string, path: string): Promise<string> {
   return join(folder, name);
 }
 
-async function captureAt(address: string, { stack, namesBeside }: PostedOptions) {
+async function captureAt(address: string, { stack, excluded, namesBeside }: PostedOptions) {
   const stats = await stat(address);
   if (stack ? !stats.isDirectory() : !stats.isFile()) {
     const wanted = stack ? "With --stack, post the stack's folder" : 'Post the file of an image';
     throw new Refusal(400, 'no-frame', `${wanted}. ${address} is not one.`);
   }
   const [parent, name] = [stack ? address : dirname(address), nameOf(address)];
-  const needsListing = stack || !standsAlone(name);
-  const names = needsListing ? [...(await fileSource.readFolder(parent)).files.keys()] : namesBeside(address);
+  const known = !stack && standsAlone(name) ? namesBeside(address) : undefined;
+  const listed = known ?? [...(await fileSource.readFolder(parent)).files.keys()];
+  // The hot folder leaves them out too, and both must find the same capture.
+  const names = listed.filter((other) => !excluded.has(childOf(parent, other)));
   const capture = stack ? findCaptures(names, { stack: true }).captures[0] : captureFinder(names)(name);
   if (!capture) throw new Refusal(400, 'no-frame', `${address} holds no image.`);
   return { parent, capture, input: stack ? address : childOf(parent, capture.files[0] as string) };
@@ -62,8 +66,7 @@ export async function frameOfPost(path: string, tags: Tags, options: PostedOptio
   const { folder } = options;
   const { parent, capture, input } = await captureAt(await confined(folder, path), options);
   // An ENVI header's data, a band or a reference can be a link too.
-  const { files, white = [], dark = [] } = capture;
-  await Promise.all([...files, ...white, ...dark].map((name) => confined(folder, childOf(parent, name))));
+  await Promise.all(filesOf(capture).map((name) => confined(folder, childOf(parent, name))));
   const identity = { input, name: pathWithin(folder, input) ?? nameOf(input), tags };
   return frameOfCapture({ address: parent, files: new Map() }, capture, identity);
 }

@@ -1,6 +1,7 @@
 // What a feed remembers of the files and folders that it follows.
 import { childOf } from '../../shared/address.ts';
 import type { InputFile } from '../../shared/frame.ts';
+import { filesOf } from '../captures.ts';
 
 export interface SeenFile {
   readonly folder: SeenFolder;
@@ -20,8 +21,19 @@ export interface SeenFile {
   isTaken: boolean;
 }
 
+export interface SeenCapture {
+  files: [SeenFile, ...SeenFile[]];
+  white?: SeenFile[];
+  dark?: SeenFile[];
+}
+
 export const addressOf = ({ folder, name }: SeenFile) => childOf(folder.address, name);
 export const asInput = (file: SeenFile): InputFile => ({ address: addressOf(file), version: file.version });
+
+export const lastChangeOf = (capture: SeenCapture) => Math.max(...filesOf(capture).map((file) => file.changedAt));
+
+/** A reference for the whole folder, which is no capture's own. */
+export const servesFolder = ({ folder, name }: SeenFile) => folder.familyOf(name) === '';
 
 export class SeenFolder {
   readonly address: string;

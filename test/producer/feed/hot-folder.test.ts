@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { familyOf, findCaptures } from '../../../src/imaging/naming.ts';
+import { ExpectedPosts } from '../../../src/producer/feed/expected-posts.ts';
 import { HotFolder, markOf } from '../../../src/producer/feed/hot-folder.ts';
 import { fileSource } from '../../../src/shared/sources/files.ts';
 import { smallPng, writeFiles } from '../../support/archive.ts';
@@ -30,7 +31,8 @@ async function follow(context, options, filesAtStart = {}) {
     excluded: new Set([join(line.folder, 'results')]),
     log: quiet,
     hasRoom: () => true,
-    take: (frame, kind) => frames.push({ ...frame, kind }),
+    shades: ['white', 'dark'],
+    take: (frame, { kind, fault }) => frames.push({ ...frame, kind, fault: fault?.message }),
     ...options,
   });
   context.onTestFinished(() => hot.stop());
@@ -141,6 +143,45 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
     ]);
   });
 
+  test.for(['WHITEREF_a', 'whiteReference'])(
+    'fails a capture whose usual %s is late, and does it once that comes',
+    async (reference, context) => {
+      const { write, taken, path } = await follow(context, { pollOnly, settleMs: 20, patienceMs: 100 });
+      const place = (folder, files) => {
+        write(Object.fromEntries(Object.entries(files).map(([name, contents]) => [`.draft/${name}`, contents])));
+        renameSync(path('.draft'), path(folder));
+      };
+      for (const count of [1, 2, 3, 4]) {
+        place(`${count}`, { ...pair('a'), ...(count < 4 && pair(reference)) });
+        await taken(count);
+      }
+      write(pair(`4/${reference}`));
+      const [late, whole] = (await taken(5)).slice(3);
+      expect(late).toMatchObject({ name: '4/a.hdr', fault: expect.stringMatching(/got no white reference/) });
+      expect([whole.name, whole.fault, whole.white.length]).toEqual(['4/a.hdr', undefined, 2]);
+    },
+  );
+
+  test('goes on without references when the camera has stopped writing them', async (context) => {
+    const references = Object.fromEntries([1, 2, 3].map((count) => [`WHITEREF_${count}.png`, png]));
+    const { drop, taken } = await follow(context, { pollOnly, patienceMs: 50 }, references);
+    for (const count of [1, 2, 3, 4, 5, 6]) {
+      drop(`${count}.png`, png);
+      await taken(count);
+    }
+    expect((await taken(6)).filter(({ fault }) => fault).map(({ name }) => name)).toEqual(['4.png']);
+  });
+
+  test('neither waits for references that are not used, nor does a frame again for them', async (context) => {
+    const { write, taken, seen, frames } = await follow(context, { pollOnly, settleMs: 20, shades: [] });
+    write(pair('capture/a'));
+    await taken(1);
+    write({ ...pair('capture/WHITEREF_a'), ...pair('capture/DARKREF_a') });
+    await seen();
+    await seen();
+    expect(frames).toHaveLength(1);
+  });
+
   test("does no frame again for a folder's new reference, or for a sidecar or a clean-up", async (context) => {
     const { write, drop, taken, seen, path } = await follow(context, { pollOnly }, { 'whiteReference.png': png });
     drop('a.png', png);
@@ -228,6 +269,19 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
     await taken(1);
     expect(hot.problem).toBeUndefined();
   });
+});
+
+test('files wait for their posts however long the line stood still, until one waits in vain', () => {
+  const [posts, hour] = [new ExpectedPosts(), 3_600_000];
+  expect(posts.waitMs).toBe(0);
+  posts.onPost(0);
+  posts.onTaken(30_000);
+  expect(posts.waitMs).toBe(1000);
+  posts.onPost(hour + 200);
+  posts.onTaken(hour);
+  expect(posts.waitMs).toBe(1000);
+  posts.onTaken(2 * hour);
+  expect(posts.waitMs).toBe(0);
 });
 
 test('the files of a capture are found among their family alone', () => {

@@ -22,6 +22,7 @@ export class Outbox {
   #hasMoreInStore = true;
   #isClosed = false;
   #delivering?: Promise<void>;
+  #rest?: AbortController;
 
   constructor(receiver: Receiver, shelf: Shelf<Message>, log: Log) {
     this.receiver = receiver;
@@ -42,6 +43,8 @@ export class Outbox {
     await this.#shelf.put(key, message);
     if (this.#owed.size < heldInMemory) this.#owed.set(key, message);
     else this.#hasMoreInStore = true;
+    // With so few owed, the receiver may be refusing only those, and this one must not wait behind them.
+    if (this.#owed.size <= sentAtOnce) this.#rest?.abort();
     this.#wake();
   }
 
@@ -60,13 +63,14 @@ export class Outbox {
     const { place } = this.receiver;
     let failures = 0;
     do {
+      const { signal } = (this.#rest = new AbortController());
       const error = await this.#deliverSome().catch((storeError: unknown) => storeError);
       if (error && !this.#isFailing)
         this.#log.warn({ place }, `Keeping the messages for ${place}: ${messageOf(error)}`);
       if (!error && this.#isFailing) this.#log.info({ place }, `${place} is back`);
       this.#isFailing = Boolean(error);
       failures = error ? failures + 1 : 0;
-      if (error) await sleep(Math.min(50 * 2 ** failures, longestRestMs));
+      if (error) await sleep(Math.min(50 * 2 ** failures, longestRestMs), undefined, { signal }).catch(() => {});
     } while (!this.#isClosed && (this.#owed.size > 0 || this.#hasMoreInStore));
     this.#delivering = undefined;
   }

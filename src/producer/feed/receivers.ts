@@ -1,5 +1,6 @@
 // Where messages go.
 import { once } from 'node:events';
+import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/errors.ts';
 import type { Message } from './message.ts';
@@ -19,7 +20,7 @@ export function webhookReceiver(address: string): Receiver {
   const url = new URL(address);
   const headers = new Headers({ 'Content-Type': 'application/json' });
   if (url.username || url.password) {
-    const credentials = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`));
+    const credentials = Buffer.from(unescape(`${url.username}:${url.password}`));
     headers.set('Authorization', `Basic ${credentials.toString('base64')}`);
     url.username = url.password = '';
   }

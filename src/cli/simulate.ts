@@ -2,7 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { UsageError } from '../shared/errors.ts';
 import { count, setting } from '../shared/settings.ts';
+import { counted } from '../shared/words.ts';
 import { defineCommand } from './command.ts';
+import { stopSignal } from './signals.ts';
 
 const fromZero = () => z.int().check(z.gte(0));
 
@@ -38,19 +40,15 @@ export default defineCommand({
     const excess = excessOf(settings, 'uint16');
     if (excess) throw new UsageError(`Each frame would be ${excess}.`);
     const { simulateConveyor } = await import('../simulator/conveyor.ts');
-    const stop = new AbortController();
-    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
     const frames = simulateConveyor(folder, {
       ...settings,
       count: settings.count || Infinity,
       index: lastIndexIn(folder) + 1,
       defects: settings.defects === 'none' ? [] : undefined,
-      signal: stop.signal,
+      signal: stopSignal(),
     });
     let written = 0;
     for await (const _ of frames) written++;
-    console.log(
-      `Wrote ${written} ${written === 1 ? 'frame' : 'frames'} to ${folder}, with true masks in its truth folder.`,
-    );
+    console.log(`Wrote ${counted(written, 'frame')} to ${folder}, with true masks in its truth folder.`);
   },
 });

@@ -1,11 +1,11 @@
 // Reads `--list`: one input a row, with any further columns as its tags.
 import { existsSync, realpathSync } from 'node:fs';
-import { decode } from 'whatwg-encoding';
 import { childOf, isS3, parentOf, pathWithin, toAddress } from '../shared/address.ts';
 import { messageOf, UsageError } from '../shared/errors.ts';
 import type { Tags } from '../shared/frame.ts';
 import { sourceOf } from '../shared/sources/open.ts';
 import { cellsOf, type Layout, layoutOfHeader, layoutOfRow } from './list-layout.ts';
+import { linesOf } from './list-lines.ts';
 
 /** A file or folder that the user names. `name` is its path as the frame's key should show it. */
 export interface NamedInput {
@@ -14,52 +14,9 @@ export interface NamedInput {
   tags: Tags;
 }
 
-const longestRow = 16_384;
 const mostLinesAboveRows = 100;
-const pieceLength = 65_536;
 
 const exists = async (address: string) => (await (await sourceOf(address)).kindOf(address)) !== 'missing';
-
-async function* textOf(list: string): AsyncGenerator<string> {
-  if (list === '-') return yield* process.stdin.setEncoding('utf8');
-  const source = await sourceOf(list);
-  const text = decode(await source.read({ address: list, version: await source.versionOf(list) }), 'UTF-8');
-  requireText(text, list);
-  for (let start = 0; start < text.length; start += pieceLength) yield text.slice(start, start + pieceLength);
-}
-
-function requireText(text: string, title: string): void {
-  const line = /^.{0,40}?\uFFFD.{0,40}|.{40}\uFFFD.{0,40}/mu.exec(text)?.[0];
-  if (line === undefined && !text.includes('\0')) return;
-  const where = text.includes('\0') ? '' : `, at ${JSON.stringify(line)}`;
-  throw new UsageError(`${title} is not UTF-8 text${where}. In a spreadsheet, save it as "CSV UTF-8".`);
-}
-
-/** The lines that each piece of text completes. A quoted cell may hold line ends. */
-async function* linesOf(pieces: AsyncIterable<string>, title: string): AsyncGenerator<string[]> {
-  const isInQuotes = (line: string) => /(^|[,;\t|]) *"/.test(line) && line.split('"').length % 2 === 0;
-  let unended = '';
-  for await (const piece of pieces) {
-    requireText(piece, title);
-    const parts = (unended + piece).split(/\r\n?|\n/);
-    const last = parts.pop();
-    const lines: string[] = [];
-    unended = '';
-    for (const part of parts) {
-      unended += part;
-      if (unended.length > longestRow) break;
-      if (isInQuotes(unended)) unended += '\n';
-      else [lines[lines.length], unended] = [unended, ''];
-    }
-    unended += last;
-    if (unended.length > longestRow) {
-      const start = JSON.stringify(unended.slice(0, 60));
-      throw new UsageError(`${title} has a row of over ${longestRow} characters, from ${start}. Is a quote left open?`);
-    }
-    yield lines;
-  }
-  yield [unended];
-}
 
 class ListReader {
   readonly #title: string;
@@ -170,7 +127,7 @@ export async function* readList(
 ): AsyncGenerator<NamedInput[]> {
   const title = list === '-' ? 'Standard input' : list;
   const reader = new ListReader(title, [...new Set([list === '-' ? workingFolder : parentOf(list), workingFolder])]);
-  for await (const lines of linesOf(textOf(list), title)) {
+  for await (const lines of linesOf(list, title)) {
     const rows: (NamedInput | undefined)[] = [];
     for (const line of lines) rows.push(await reader.read(line));
     yield rows.filter((row) => row !== undefined);

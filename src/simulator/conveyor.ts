@@ -6,7 +6,7 @@ import { truthSuffix } from '../imaging/naming.ts';
 import { encodeTiff } from '../imaging/tiff/write.ts';
 import { type FrameOptions, simulateFrame } from './frame.ts';
 
-export interface ConveyorOptions extends FrameOptions {
+interface ConveyorOptions extends FrameOptions {
   /** How many frames, from `index` on. May be `Infinity`. */
   count: number;
   /** Frames a second. Default: as fast as they can be made. */

@@ -6,6 +6,7 @@ import { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import type { Registry } from 'prom-client';
 import { messageOf, UsageError } from './errors.ts';
+import { zeroAtFirstScrape } from './first-scrapes.ts';
 import { isLoopback, refuseOtherSites, requireLoopbackName, requireToken } from './guards.ts';
 
 export interface ServerOptions {
@@ -28,7 +29,12 @@ export function requireTokenBeyondLoopback({ host, token }: Pick<ServerOptions, 
 export async function startServer(options: ServerOptions): Promise<{ url: string; close(): void }> {
   const { host, port, token, registry, routes } = options;
   const app = new Hono();
-  app.get('/metrics', async (c) => c.body(await registry.metrics(), 200, { 'Content-Type': registry.contentType }));
+  const forPrometheus = zeroAtFirstScrape();
+  app.get('/metrics', async (c) => {
+    const text = await registry.metrics();
+    const isPrometheus = c.req.header('X-Prometheus-Scrape-Timeout-Seconds') !== undefined;
+    return c.body(isPrometheus ? forPrometheus(text) : text, 200, { 'Content-Type': registry.contentType });
+  });
   app.get('/healthz', (c) => {
     const problems = options.problems();
     return problems.length === 0 ? c.json({ status: 'ok' }) : c.json({ status: 'waiting', problems }, 503);

@@ -1,3 +1,4 @@
+import * as z from 'zod/mini';
 import type { Dispatcher } from '../shared/dispatcher.ts';
 import type { Log } from '../shared/log.ts';
 import type { FrameObserver } from '../shared/metrics.ts';
@@ -6,7 +7,6 @@ import type { Settings } from '../shared/resolve-settings.ts';
 import { count, lineSettings, poolSettings, queueSettings, setting } from '../shared/settings.ts';
 import { createLocalDispatcher } from '../worker/local-dispatcher.ts';
 import { Pool } from '../worker/pool.ts';
-import * as z from 'zod/mini';
 
 /** The settings of every command that produces frames. */
 export const dispatchSettings = {

@@ -7,8 +7,8 @@ import { frameTable, regionTable } from '../runs/tables.ts';
 import { UsageError } from '../shared/errors.ts';
 import { plainName, setting, storeSettings } from '../shared/settings.ts';
 import { openStore } from '../shared/stores/open.ts';
-import { defineCommand } from './command.ts';
 import { counted } from '../shared/words.ts';
+import { defineCommand } from './command.ts';
 
 const decodeLabels: LabelDecoder = async (file) => {
   const { decodeImage } = await import('../imaging/decode.ts');

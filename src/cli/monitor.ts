@@ -1,27 +1,23 @@
 import { once } from 'node:events';
+import type { Redis } from 'ioredis';
 import { createLog } from '../shared/log.ts';
 import {
   logSettings,
+  optionalRedis,
   queueSettings,
-  requiredRedis,
   serverSettings,
-  setting,
   storeSettings,
   tokenSettings,
 } from '../shared/settings.ts';
 import { openStore } from '../shared/stores/open.ts';
 import { defineCommand } from './command.ts';
 import { stopSignal } from './signals.ts';
-import * as z from 'zod/mini';
 
 export default defineCommand({
   settings: {
     ...storeSettings,
     ...queueSettings,
-    redis: setting("also serve the metrics of this Redis's queue", z.optional(requiredRedis), {
-      placeholder: 'url',
-      secret: true,
-    }),
+    redis: optionalRedis("also serve the metrics of this Redis's queue"),
     ...serverSettings(8081),
     ...tokenSettings,
     ...logSettings,
@@ -32,7 +28,7 @@ export default defineCommand({
   ],
 
   async action(settings) {
-    const signal = stopSignal();
+    const stopped = once(stopSignal(), 'abort').then(() => undefined);
     const [log, store, { createPage }, { createRegistry }, { startServer }] = await Promise.all([
       createLog(settings.logLevel),
       openStore(settings.out),
@@ -42,23 +38,17 @@ export default defineCommand({
     ]);
     const registry = createRegistry();
     const page = createPage({ store });
-    const useRedis =
-      settings.redis && (await import('../monitor/queue-metrics.ts')).watchQueue(registry, settings.queue);
+    let redis: Redis | undefined;
+    if (settings.redis) (await import('../monitor/queue-metrics.ts')).watchQueue(registry, settings.queue, () => redis);
 
-    let isRedisAway = () => settings.redis !== undefined;
-    const problems = () => (isRedisAway() ? ['Redis is away'] : []);
-    const server = await startServer({ ...settings, registry, problems, routes: page.routes });
-    log.info({ url: server.url }, `The page is at ${server.url}`);
+    const problems = () => (settings.redis && redis?.status !== 'ready' ? ['Redis is away'] : []);
+    const { url } = await startServer({ ...settings, registry, problems, routes: page.routes });
+    log.info({ url }, `The page is at ${url}`);
 
     // The page needs no Redis, so it is served while that is waited for.
-    const stopped = signal.aborted || once(signal, 'abort');
-    if (settings.redis && useRedis) {
+    if (settings.redis) {
       const { connectRedis } = await import('../shared/queue.ts');
-      const connected = connectRedis(settings.redis, log).then((redis) => {
-        useRedis(redis);
-        isRedisAway = () => redis.status !== 'ready';
-      });
-      await Promise.race([connected, stopped]);
+      redis = await Promise.race([connectRedis(settings.redis, log), stopped]);
     }
     await stopped;
     page.close();

@@ -1,6 +1,6 @@
 import type { Log } from '../shared/log.ts';
-import type { Tally } from './tally.ts';
 import { grouped, printable, rate, timeSpan } from '../shared/words.ts';
+import type { Tally } from './tally.ts';
 
 const barWidth = 24;
 const eraseLine = '\r\x1b[K';

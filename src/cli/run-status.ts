@@ -1,13 +1,13 @@
 // What `runs list` and `runs status` print.
+import { commandFor } from '../runs/commands.ts';
+import { paceOf, timingOf } from '../runs/pace.ts';
 import { listRuns, type Run } from '../runs/run-file.ts';
 import { type RunIndex, readRun } from '../runs/run-index.ts';
 import { hasResult } from '../shared/result.ts';
 import type { Store } from '../shared/stores/store.ts';
-import { causeLines, commandFor, countLines } from './summary.ts';
-import { Causes } from './tally.ts';
 import { counted, grouped, rate, timeSpan } from '../shared/words.ts';
-
-const recentMs = 120_000;
+import { causeLines, countLines } from './summary.ts';
+import { Causes } from './tally.ts';
 
 /** The store cannot tell whether a producer is alive, only whether anything is left. */
 function stateOf(index: RunIndex): string {
@@ -33,16 +33,13 @@ export async function printRuns(store: Store, json: boolean): Promise<void> {
   }
 }
 
-function paceOf({ entries, counts }: RunIndex): string | undefined {
-  const times = Float64Array.from(entries.values(), ({ outcome }) => (outcome ? Date.parse(outcome.finishedAt) : 0));
-  const last = times.sort().at(-1);
+export function paceLine({ run, entries, counts }: RunIndex, now = Date.now()): string | undefined {
+  const pace = paceOf(Array.from(entries.values(), timingOf), now);
+  const [last] = pace.latest;
   if (!last) return undefined;
-  const idleMs = Math.max(0, Date.now() - last);
-  const recent = times.filter((time) => time > last - recentMs);
-  const perSecond = ((recent.length - 1) * 1000) / (last - (recent[0] as number));
-  const latest = `The latest frame ended ${timeSpan(idleMs / 1000)} ago`;
-  const isMoving = counts.pending > 0 && perSecond > 0 && idleMs < Math.max(10_000, 10_000 / perSecond);
-  return isMoving ? `${latest}: ${rate(perSecond)}, ${timeSpan(counts.pending / perSecond)} left` : latest;
+  const ended = `The latest frame ended ${timeSpan(Math.max(0, now - last.finishedAt) / 1000)} ago`;
+  const isMoving = run.state === 'active' && counts.pending > 0 && !pace.isSilent;
+  return isMoving ? `${ended}: ${rate(pace.rate)}, ${timeSpan(counts.pending / pace.rate)} left` : ended;
 }
 
 export async function printStatus(run: Run, json: boolean): Promise<void> {
@@ -56,7 +53,7 @@ export async function printStatus(run: Run, json: boolean): Promise<void> {
   const lines = [
     `Run ${run.name} is ${state}: ${counted(counts.listed, 'frame')}${soFar}`,
     ...countLines(counts),
-    paceOf(index),
+    paceLine(index),
     ...causeLines(causes),
     state !== 'cancelled' && counts.failed + counts.expired > 0 && `Retry:   ${commandFor('runs retry', run)}`,
     state === 'paused' && `Resume:  ${commandFor('runs resume', run)}`,

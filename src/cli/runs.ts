@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { batchesToResume, ownFolders } from '../producer/batches.ts';
 import { batchesToRetry } from '../producer/retry.ts';
+import { commandFor } from '../runs/commands.ts';
 import { pruneRun } from '../runs/prune.ts';
 import { openRun, type Run, requireRun, saveRun } from '../runs/run-file.ts';
 import { RunIndex, readRun } from '../runs/run-index.ts';
@@ -14,7 +15,6 @@ import { defineCommand } from './command.ts';
 import { dispatchSettings } from './dispatch.ts';
 import { produce } from './produce.ts';
 import { printRuns, printStatus } from './run-status.ts';
-import { commandFor } from './summary.ts';
 
 // A bare 30 would be seconds, and take the pictures of someone who meant days.
 const age = duration(z.regex(/^0$|[a-z]$/i, 'expected a time with its unit, such as 12h or 30d'));

@@ -1,9 +1,10 @@
 import type { Ending } from '../producer/produce.ts';
+import { commandFor } from '../runs/commands.ts';
 import type { Run } from '../runs/run-file.ts';
 import type { Counts } from '../runs/run-index.ts';
 import { frameKey } from '../shared/frame.ts';
-import type { Causes, Tally } from './tally.ts';
 import { counted, grouped, printable, quoted, rate, timeSpan } from '../shared/words.ts';
+import type { Causes, Tally } from './tally.ts';
 
 const meanings = {
   accepted: 'segmented',
@@ -35,14 +36,6 @@ export function passedOverLines({ passedOver }: Tally): string[] {
   const kinds = [...passedOver].map(([kind, count]) => `${kind} (${grouped(count)})`);
   return kinds.length > 0 ? [`Passed over: ${kinds.join(', ')}`] : [];
 }
-
-// Someone who came by `npm start` has no `segline` on the PATH.
-const { npm_package_name: project, npm_lifecycle_event: script } = process.env;
-const program = project === 'segline' && script === 'start' ? 'npm start --silent --' : 'segline';
-
-/** A command that acts on this run, ready to paste. */
-export const commandFor = (words: string, { name, store }: Run) =>
-  `${program} ${words} ${quoted(name)} --out ${quoted(store.address)}`;
 
 /** The flags that send a pasted command to the same workers, without the password. */
 export function queueFlags({ redis, queue }: { redis?: string; queue: string }): string {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Redis } from 'ioredis';
 import { createLog, logOutcome } from '../shared/log.ts';
 import type { FrameObserver } from '../shared/metrics.ts';
 import { Outages } from '../shared/outage.ts';
@@ -53,17 +54,16 @@ export default defineCommand({
       logOutcome(log, job, outcome);
     };
 
-    let isRedisAway = () => true;
+    let redis: Redis | undefined;
     const problems = () => [
-      ...(isRedisAway() ? ['Redis is away'] : []),
+      ...(redis?.status === 'ready' ? [] : ['Redis is away']),
       ...(outages.ongoing ? ['a store is away'] : []),
     ];
     const { url } = await startServer({ ...settings, registry, problems });
     log.info({ url }, `Serving /metrics and /healthz at ${url}`);
 
-    const redis = await Promise.race([connectRedis(settings.redis, log), stopped]);
+    redis = await Promise.race([connectRedis(settings.redis, log), stopped]);
     if (redis) {
-      isRedisAway = () => redis.status !== 'ready';
       log.info({ queue: settings.queue, concurrency: pool.size, memory: byteSize(pool.memory) }, 'Taking frames');
       await consume({ redis, queue: settings.queue, pool, outages, observe, log, signal });
     }

@@ -19,7 +19,7 @@ export const frameQuerySchema = z.object({
   order: z.catch(z.enum(orders), 'newest'),
   page: z.catch(z.pipe(z.coerce.number(), z.int().check(z.gte(1))), 1),
 });
-export type FrameQuery = z.output<typeof frameQuerySchema>;
+type FrameQuery = z.output<typeof frameQuerySchema>;
 
 const tagsToSuggest = 200;
 const naturalOrder = new Intl.Collator('en', { numeric: true });

@@ -6,7 +6,7 @@ import { frameKey } from '../shared/frame.ts';
 import { hasResult, readResult } from '../shared/result.ts';
 import { jsonType } from '../shared/stores/store.ts';
 import type { FrameReport, Unavailable } from './api.ts';
-import { levelCommand } from './commands.ts';
+import { levelCommand } from './level-command.ts';
 import { type Rebuilder, whyUnavailable } from './rebuilder.ts';
 import type { StoreWatch } from './store-watch.ts';
 

@@ -5,6 +5,7 @@ import type { Registry } from 'prom-client';
 import type { Job } from '../shared/job.ts';
 import { ageOf, metricsIn } from '../shared/metrics.ts';
 import { queueName } from '../shared/queue.ts';
+import { ifReadyWithin, reused } from './reuse.ts';
 
 // A Redis that hangs must not take the whole scrape with it.
 const patienceMs = 2000;
@@ -24,12 +25,18 @@ async function readQueue(queue: Queue<Job>) {
   return { jobs, workers, oldest: { live, archive } };
 }
 
-/** Gives the function that takes the connection, which may be long in coming. Without one the figures are absent. */
-export function watchQueue(registry: Registry, name: string): (redis: Redis) => void {
-  let read = (): Promise<Awaited<ReturnType<typeof readQueue>> | undefined> => Promise.resolve(undefined);
-  let reading: ReturnType<typeof read> | undefined;
+/** The connection may be long in coming. While Redis does not answer, the figures are absent. */
+export function watchQueue(registry: Registry, name: string, connection: () => Redis | undefined): void {
+  let queue: Queue<Job> | undefined;
+  async function read() {
+    const redis = connection();
+    if (redis?.status !== 'ready') return undefined;
+    // The connection logs an outage itself.
+    queue ??= new Queue<Job>(queueName(name), { connection: redis, skipMetasUpdate: true }).on('error', () => {});
+    return ifReadyWithin(patienceMs, readQueue(queue)).catch(() => undefined);
+  }
   // One reading serves all the gauges of a scrape.
-  const figures = () => (reading ??= read().finally(() => (reading = undefined)));
+  const figures = reused(read, () => 0);
 
   const { gauge } = metricsIn(registry);
   gauge('queue_up', 'Whether Redis answered the monitor.', [], async function () {
@@ -55,15 +62,4 @@ export function watchQueue(registry: Registry, name: string): (redis: Redis) => 
     if (answer) this.set(answer.workers);
     else this.remove();
   });
-
-  return (redis) => {
-    // The connection logs an outage itself.
-    const queue = new Queue<Job>(queueName(name), { connection: redis, skipMetasUpdate: true }).on('error', () => {});
-    read = () =>
-      new Promise((resolve) => {
-        if (redis.status !== 'ready') return resolve(undefined);
-        setTimeout(resolve, patienceMs, undefined).unref();
-        readQueue(queue).then(resolve, () => resolve(undefined));
-      });
-  };
 }

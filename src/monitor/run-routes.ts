@@ -1,7 +1,7 @@
 // The line, the list of runs, and one run's frames.
 import { type Context, Hono } from 'hono';
+import { commandFor } from '../runs/commands.ts';
 import { type LineReport, pageSize, type RunList, type RunReport, rangeMinutes, type Timeline } from './api.ts';
-import { retryCommand } from './commands.ts';
 import { facetsOf, findFrames, frameQuerySchema } from './frame-list.ts';
 import { requireWatch } from './frame-routes.ts';
 import { assess } from './progress.ts';
@@ -67,7 +67,7 @@ export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
       run: outlineOf(run, index.isFeed),
       progress: assess(index).progress,
       ...keptFacets(state, () => facetsOf(index)),
-      retryCommand: retryCommand(run),
+      retryCommand: commandFor('runs retry', run),
       matches: found.length,
       page,
       frames: found.slice((page - 1) * pageSize, page * pageSize).map(toFrameRow),

@@ -1,6 +1,6 @@
+import { quantile } from '../runs/pace.ts';
 import { hasResult } from '../shared/result.ts';
 import type { Timeline } from './api.ts';
-import { quantile } from './progress.ts';
 import type { Row } from './watched-run.ts';
 
 const stepsMs = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600].map((seconds) => seconds * 1000);

@@ -1,3 +1,4 @@
+import { type Timing, timingOf } from '../runs/pace.ts';
 import { type RecordLine, recordFolder } from '../runs/record.ts';
 import type { Run } from '../runs/run-file.ts';
 import { type Entry, RunIndex } from '../runs/run-index.ts';
@@ -5,18 +6,15 @@ import { hasResult } from '../shared/result.ts';
 import type { FrameRow, RunSummary } from './api.ts';
 
 /** An entry with its times as numbers, since each report goes through all of them. */
-export interface Row {
+export interface Row extends Timing {
   entry: Entry;
-  receivedAt: number;
-  /** Infinite while it is pending. */
-  finishedAt: number;
 }
 
 // A feed's record grows for weeks, so only its end is read and held.
 const chunksToRead = 20_000;
 const framesToHold = 200_000;
 
-export const isOnlyFed = (run: Run) => Object.keys(run.inputs).length === 0;
+const isOnlyFed = (run: Run) => Object.keys(run.inputs).length === 0;
 
 export const outlineOf = (run: Run, isFeed = isOnlyFed(run)): RunSummary => ({
   name: run.name,
@@ -76,9 +74,8 @@ export class WatchedRun extends RunIndex {
     // Only a feed's frames come from no listing, and the mended files that `runs retry` finds.
     if (!this.rows.has(frame.id) && !this.#retriable.has(frame.input)) this.isFeed = listing === undefined;
     if (listing && outcome && !hasResult(outcome)) this.#retriable.add(frame.input);
-    const finishedAt = outcome ? Date.parse(outcome.finishedAt) : Number.POSITIVE_INFINITY;
-    // Another machine's clock, or a frame that was listed again, can put the two the wrong way round.
-    this.rows.set(frame.id, { entry, receivedAt: Math.min(Date.parse(frame.receivedAt), finishedAt), finishedAt });
+    const { receivedAt, finishedAt } = timingOf(entry);
+    this.rows.set(frame.id, { entry, receivedAt, finishedAt });
     this.revision++;
     if (this.rows.size > this.#limit && this.isFeed && this.revision % Math.ceil(this.#limit / 20) === 0) {
       this.#forgetOldest();

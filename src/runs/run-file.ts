@@ -1,9 +1,10 @@
 // run.json: what a run is, and whether it may go on.
-import { messageOf, UsageError } from '../shared/errors.ts';
+import { codeOf, messageOf, UsageError } from '../shared/errors.ts';
 import { differences, type Recipe, runFileKey } from '../shared/recipe.ts';
+import { plainName } from '../shared/settings.ts';
 import { getJson, jsonType, type Store } from '../shared/stores/store.ts';
 
-export const runVersion = 1;
+const runVersion = 1;
 
 /** The inputs of one `segline run`, from which its frames can be listed again. */
 export interface Listing {
@@ -16,7 +17,7 @@ export interface Listing {
   workingFolder: string;
 }
 
-export interface RunFile {
+interface RunFile {
   version: number;
   name: string;
   createdAt: string;
@@ -32,7 +33,12 @@ export interface Run extends RunFile {
 }
 
 export async function findRun(store: Store, name: string): Promise<Run | undefined> {
-  const file = await getJson<RunFile>(store, runFileKey(name));
+  const file = await getJson<RunFile>(store, runFileKey(name)).catch((error: unknown) => {
+    // The top of a disk has closed folders of its own, such as `lost+found`.
+    const isClosed = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
+    if (!isClosed || plainName().safeParse(name).success) throw error;
+    return undefined;
+  });
   if (file && file.version !== runVersion) {
     const found = `${store.addressOf(runFileKey(name))} is of version ${file.version}`;
     throw new RangeError(`${found}, and this segline reads version ${runVersion}.`);

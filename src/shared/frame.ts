@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 
-export const inputFileSchema = z.object({
+const inputFileSchema = z.object({
   address: z.string(),
   /** Its size and time, or its ETag. Empty for a file that was not there. */
   version: z.string(),

@@ -8,7 +8,7 @@ import { setting, text, toggle } from './settings.ts';
 const extraOutputs = ['edges', 'colours', 'means', 'curve', 'tree'] as const;
 
 /** Images that settings name. Their contents are part of the recipe, and workers read a copy of them in the store. */
-export const attachmentSettings = {
+const attachmentSettings = {
   mask: setting('segment only where this image is not black', z.optional(text()), { placeholder: 'file' }),
   white: setting('a white reference, which turns samples into reflectance', z.optional(text()), {
     placeholder: 'file',

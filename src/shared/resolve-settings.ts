@@ -13,7 +13,7 @@ export interface SettingSources {
 }
 
 export const flagOf = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-export const variableOf = (name: string) => `SEGLINE_${flagOf(name).replaceAll('-', '_').toUpperCase()}`;
+const variableOf = (name: string) => `SEGLINE_${flagOf(name).replaceAll('-', '_').toUpperCase()}`;
 
 /** What a schema takes as input, beneath any default or transformation. */
 export function inputOf(schema: z.core.$ZodType): z.core.$ZodTypes['_zod']['def'] {
@@ -24,8 +24,9 @@ export function inputOf(schema: z.core.$ZodType): z.core.$ZodTypes['_zod']['def'
 
 /** Reads text as the type that the schema takes. Text that does not fit is left for the schema to refuse. */
 function fromText(value: unknown, schema: z.core.$ZodType): unknown {
-  if (typeof value !== 'string') return value;
   const input = inputOf(schema);
+  if (input.type === 'array' && Array.isArray(value)) return value.map((item) => fromText(item, input.element));
+  if (typeof value !== 'string') return value;
   const word = value.trim().toLowerCase();
   if (input.type === 'number') return word === '' || Number.isNaN(Number(word)) ? value : Number(word);
   if (input.type === 'boolean') return z.stringbool().safeParse(word).data ?? value;
@@ -35,11 +36,15 @@ function fromText(value: unknown, schema: z.core.$ZodType): unknown {
   return items.filter(Boolean).map((item) => fromText(item, input.element));
 }
 
+/** A file or a variable easily gets a stray space or carriage return. A flag stands as the shell gave it. */
+const trimmed = (value: unknown) => (typeof value === 'string' ? value.trim() : value);
+
 function findValue(name: string, { flags, env, config }: SettingSources): [origin: string, value: unknown] | undefined {
   if (flags[name] !== undefined) return [`--${flagOf(name)}`, flags[name]];
-  if (env[variableOf(name)]) return [variableOf(name), env[variableOf(name)]];
+  const variable = trimmed(env[variableOf(name)]);
+  if (variable) return [variableOf(name), variable];
   const key = [flagOf(name), name].find((spelling) => config?.values[spelling] != null);
-  return key ? [`"${key}" in ${config?.path}`, config?.values[key]] : undefined;
+  return key ? [`"${key}" in ${config?.path}`, trimmed(config?.values[key])] : undefined;
 }
 
 /** Takes each setting from its flag, else its variable, else the config file, else its default. */

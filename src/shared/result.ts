@@ -4,7 +4,7 @@ import { type Frame, frameKey, hashOf, type Tags } from './frame.ts';
 import type { Recipe } from './recipe.ts';
 import { getJson, jsonType, type Store } from './stores/store.ts';
 
-export const resultVersion = 1;
+const resultVersion = 1;
 export const resultFile = 'result.json';
 export const failureFile = 'failure.json';
 

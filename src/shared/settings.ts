@@ -67,19 +67,19 @@ const redisUrl = () =>
     ),
   );
 const redisHelp = { placeholder: 'url', secret: true };
+export const optionalRedis = (description: string) => setting(description, z.optional(redisUrl()), redisHelp);
+export const requiredRedis = setting('the Redis that holds the queue', redisUrl(), redisHelp);
 
 export const storeSettings = {
   out: setting('where the results are kept: a folder or s3://bucket/prefix', storeAddress, { placeholder: 'store' }),
 };
 
 export const queueSettings = {
-  redis: setting('hand the frames to workers through this Redis', z.optional(redisUrl()), redisHelp),
+  redis: optionalRedis('hand the frames to workers through this Redis'),
   queue: setting("the queue's name, to keep several apart in one Redis", z._default(plainName(), 'segline'), {
     placeholder: 'name',
   }),
 };
-
-export const requiredRedis = setting('the Redis that holds the queue', redisUrl(), redisHelp);
 
 export const poolSettings = {
   concurrency: setting('how many frames at once (default: the cores that it may use)', z.optional(count())),

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { paceLine } from '../../src/cli/run-status.ts';
 import { facetsOf, findFrames, frameQuerySchema } from '../../src/monitor/frame-list.ts';
 import { assess } from '../../src/monitor/progress.ts';
 import { timelineOf } from '../../src/monitor/timeline.ts';
@@ -64,6 +65,14 @@ describe("an archive's progress", () => {
   it('tells the time left from the recent rate', () => {
     const progress = progressOf(indexOf(line({ count: 1000, gap: 0, takes: 0.5 }), archive));
     expect(progress).toMatchObject({ condition: 'running', rate: 2, secondsLeft: 400, counts: { pending: 800 } });
+  });
+
+  it('is the same in `runs status`', () => {
+    const frames = (doneUntil) => line({ count: 1000, gap: 0, takes: 0.5, doneUntil });
+    const lineOf = (doneUntil, state = 'active') => paceLine(indexOf(frames(doneUntil), { ...archive, state }), now);
+    expect(lineOf(0)).toBe('The latest frame ended 0.0 s ago: 2 frames/s, 6 min 40 s left');
+    expect(lineOf(0, 'paused')).toBe('The latest frame ended 0.0 s ago');
+    expect(lineOf(50)).toBe('The latest frame ended 50 s ago');
   });
 
   it('is finished only once its listing is', () => {

@@ -27,6 +27,12 @@ describe('a setting', () => {
     expect(resolve({}, {}, { 'time-limit': 5 }).timeLimit).toBe(5);
   });
 
+  test('loses the spaces around it, unless it is a flag', () => {
+    const file = { white: ' white.png ', 'time-limit': '2m ', outputs: ['Edges', ' curve'] };
+    const expected = { white: 'white.png', timeLimit: 120, outputs: ['edges', 'curve'], queue: 'a', mask: ' m.png' };
+    expect(resolve({ mask: ' m.png' }, { SEGLINE_QUEUE: 'a\r' }, file)).toMatchObject(expected);
+  });
+
   test.each([{ sigma: '' }, { sigma: '1,5' }, { regions: '2.5' }, { timeLimit: '0' }, { queue: 'a:b' }])(
     'is refused as %o',
     (flags) => expect(() => resolve(flags)).toThrow(`--${flagOf(Object.keys(flags)[0])} is`),

@@ -27,11 +27,13 @@ async function* pagesOf(folder: string, options?: { shallow: boolean; start?: st
   }
 }
 
-async function versionOf(address: string): Promise<string> {
-  const place = locate(address);
-  if (!place.Key) return '';
-  return versionFrom((await s3.send(new HeadObjectCommand(place)).catch(ifNoSuchKey).catch(failing(address)))?.ETag);
-}
+const headOf = (address: string) =>
+  s3
+    .send(new HeadObjectCommand(locate(address)))
+    .catch(ifNoSuchKey)
+    .catch(failing(address));
+
+const versionOf = async (address: string) => (locate(address).Key ? versionFrom((await headOf(address))?.ETag) : '');
 
 // A smaller one is soon listed to its end.
 const largeFolder = 500;
@@ -89,11 +91,7 @@ export const s3Source: Source = {
   walk,
   read: (file) => readVersion(file),
   async view(file) {
-    const { address } = file;
-    const head = await s3
-      .send(new HeadObjectCommand(locate(address)))
-      .catch(ifNoSuchKey)
-      .catch(failing(address));
+    const head = await headOf(file.address);
     const { ContentLength: size = 0 } = requireVersion(file, head, head?.ETag);
     return { size, read: (offset, length) => readVersion(file, `bytes=${offset}-${offset + length - 1}`) };
   },

@@ -1,4 +1,4 @@
-// The commands that the page offers to copy.
+import { programName } from '../runs/commands.ts';
 import type { Run } from '../runs/run-file.ts';
 import { parametersSchema } from '../segmentation/parameters.ts';
 import { parentOf } from '../shared/address.ts';
@@ -9,12 +9,9 @@ import { quoted } from '../shared/words.ts';
 
 const defaults: Record<string, unknown> = parametersSchema.parse({});
 
-export const retryCommand = ({ name, store }: Run) =>
-  `segline runs retry ${quoted(name)} --out ${quoted(store.address)}`;
-
 /** Segments one frame by the run's recipe. The count of regions goes at its end. */
 export function levelCommand({ name, store, recipe }: Run, frame: Frame): string {
-  const words = ['segline', 'run', frame.input, '--out', store.address];
+  const words = ['run', frame.input, '--out', store.address];
   if (frame.files.some(({ address }) => parentOf(address) === frame.input)) words.push('--stack');
   for (const [setting, value] of Object.entries(recipe.parameters)) {
     if (setting !== 'regions' && value !== defaults[setting]) words.push(`--${flagOf(setting)}`, String(value));
@@ -27,5 +24,5 @@ export function levelCommand({ name, store, recipe }: Run, frame: Frame): string
     // The run's copies are named by their contents, under which an ENVI header would not find its data.
     if (file) words.push(`--${role}`, companions.length > 0 ? file.name : store.addressOf(attachmentKey(name, file)));
   }
-  return [...words, '--regions'].map(quoted).join(' ');
+  return [programName, ...words.map(quoted), '--regions'].join(' ');
 }

@@ -5,6 +5,7 @@ import { requireRun } from '../runs/run-file.ts';
 import { type RunIndex, readRun } from '../runs/run-index.ts';
 import { frameTable, regionTable } from '../runs/tables.ts';
 import { UsageError } from '../shared/errors.ts';
+import { errorOf } from '../shared/result.ts';
 import { plainName, setting, storeSettings } from '../shared/settings.ts';
 import { openStore } from '../shared/stores/open.ts';
 import { counted } from '../shared/words.ts';
@@ -18,7 +19,7 @@ const decodeLabels: LabelDecoder = async (file) => {
 /** Excel reads a CSV as UTF-8 only after a byte-order mark, which some scripts trip over. So only text that needs one gets it. */
 function needsMark({ entries }: RunIndex): boolean {
   for (const { frame, outcome } of entries.values()) {
-    const message = outcome && 'error' in outcome ? outcome.error.message : '';
+    const message = errorOf(outcome)?.message ?? '';
     if (/\P{ASCII}/u.test(frame.input + JSON.stringify(frame.tags) + message)) return true;
   }
   return false;

@@ -1,6 +1,6 @@
 // Finds frames among a run's, and gathers what its filters offer.
 import * as z from 'zod/mini';
-import { hasResult, type ResultSummary } from '../shared/result.ts';
+import { errorOf, hasResult, type ResultSummary } from '../shared/result.ts';
 import { type Cause, type Order, orders } from './api.ts';
 import type { Row, WatchedRun } from './watched-run.ts';
 
@@ -25,7 +25,6 @@ const tagsToSuggest = 200;
 const naturalOrder = new Intl.Collator('en', { numeric: true });
 
 const isSalient = ({ entry: { outcome } }: Row) => hasResult(outcome) && outcome.salientCount > 0;
-const errorOf = ({ entry: { outcome } }: Row) => (outcome && !hasResult(outcome) ? outcome.error : undefined);
 const folded = (words: string) => words.trim().normalize().toLowerCase();
 
 function filterFor({ status, cause, name, tag }: FrameQuery): (row: Row) => boolean {
@@ -36,7 +35,7 @@ function filterFor({ status, cause, name, tag }: FrameQuery): (row: Row) => bool
   return (row) => {
     const { frame, outcome } = row.entry;
     if (status === 'salient' ? !isSalient(row) : status && status !== (outcome?.status ?? 'pending')) return false;
-    if (cause && errorOf(row)?.code !== cause) return false;
+    if (cause && errorOf(outcome)?.code !== cause) return false;
     if (namePart && !folded(frame.name).includes(namePart) && frame.id !== namePart) return false;
     return !wantedTag || Object.entries(frame.tags).some(isWanted);
   };
@@ -71,7 +70,7 @@ export function facetsOf({ rows }: WatchedRun) {
   let salientFrames = 0;
   for (const row of rows.values()) {
     if (isSalient(row)) salientFrames++;
-    const error = errorOf(row);
+    const error = errorOf(row.entry.outcome);
     if (error) {
       const count = (causes.get(error.code)?.count ?? 0) + 1;
       causes.set(error.code, { code: error.code, count, example: error.message });

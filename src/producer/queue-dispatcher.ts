@@ -7,7 +7,8 @@ import type { Log } from '../shared/log.ts';
 import type { FrameObserver } from '../shared/metrics.ts';
 import type { Outages } from '../shared/outage.ts';
 import { longestBlockMs, priorityOf, queueName, unlessAway } from '../shared/queue.ts';
-import { hasResult, type Outcome, publishFailure } from '../shared/result.ts';
+import { hasResult, type Outcome } from '../shared/result.ts';
+import { publishFailure } from '../shared/result-files.ts';
 import { openStore } from '../shared/stores/open.ts';
 
 interface QueueDispatcherOptions {

@@ -1,7 +1,8 @@
 // Which frames `runs retry` hands to the producer.
 import type { Entry, RunIndex } from '../runs/run-index.ts';
 import { createFrame, type Frame, frameKey, type InputFile } from '../shared/frame.ts';
-import { failureFile, hasResult, publishFailure } from '../shared/result.ts';
+import { failureFile, hasResult } from '../shared/result.ts';
+import { publishFailure } from '../shared/result-files.ts';
 import { sourceOf } from '../shared/sources/open.ts';
 import { superseded } from '../shared/sources/source.ts';
 import { inBatches } from '../shared/streams.ts';

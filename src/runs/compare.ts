@@ -1,6 +1,6 @@
 // Two runs side by side, a row for each frame, the most changed first.
 import { frameKey } from '../shared/frame.ts';
-import { hasResult, type ResultSummary } from '../shared/result.ts';
+import { hasResult, type ResultSummary, resultOf } from '../shared/result.ts';
 import { mapAhead } from '../shared/streams.ts';
 import { agreement } from './agreement.ts';
 import type { Run } from './run-file.ts';
@@ -16,8 +16,6 @@ interface Pair {
 }
 
 const compared = ['S', 'regionCount', 'salientArea'] as const;
-
-const resultOf = (entry?: Entry) => (hasResult(entry?.outcome) ? entry.outcome : undefined);
 
 const standing = ({ entries }: RunIndex) =>
   new Map([...entries].filter(([, { outcome }]) => outcome?.status !== 'superseded'));
@@ -43,20 +41,20 @@ async function readLabels({ store, name }: Run, { frame, outcome }: Entry) {
 }
 
 function changeIn(measure: (typeof compared)[number], { own, other }: Pair): number | undefined {
-  const [now, before] = [resultOf(own), resultOf(other)];
+  const [now, before] = [resultOf(own?.outcome), resultOf(other?.outcome)];
   return now && before && now[measure] - before[measure];
 }
 
 /** Falling: a result that only one of the runs got, then how far the labels differ, then frames that one run lacks. */
 function rankOf(pair: Pair): number[] {
   if (!pair.own?.outcome || !pair.other?.outcome) return [-1];
-  if (Boolean(resultOf(pair.own)) !== Boolean(resultOf(pair.other))) return [1];
+  if (hasResult(pair.own.outcome) !== hasResult(pair.other.outcome)) return [1];
   return [0, 1 - (pair.agreement ?? 1), ...compared.map((measure) => Math.abs(changeIn(measure, pair) ?? 0))];
 }
 
 export async function comparisonTable(own: RunIndex, other: RunIndex, decode: LabelDecoder): Promise<Table> {
   async function measure(pair: Pair): Promise<Pair> {
-    const [now, before] = [resultOf(pair.own), resultOf(pair.other)];
+    const [now, before] = [resultOf(pair.own?.outcome), resultOf(pair.other?.outcome)];
     if (!now || !before || now.width !== before.width || now.height !== before.height) return pair;
     const [first, second] = await Promise.all([
       readLabels(own.run, pair.own as Entry),
@@ -76,8 +74,8 @@ export async function comparisonTable(own: RunIndex, other: RunIndex, decode: La
   function* rows(): Generator<Cell[][]> {
     for (const { pair } of ranked) {
       const sides = compared.flatMap((name) => [
-        resultOf(pair.own)?.[name],
-        resultOf(pair.other)?.[name],
+        resultOf(pair.own?.outcome)?.[name],
+        resultOf(pair.other?.outcome)?.[name],
         changeIn(name, pair),
       ]);
       const frame = identity.cellsOf((pair.own ?? pair.other) as Entry);

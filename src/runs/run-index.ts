@@ -1,6 +1,7 @@
 // The one reader of a run's record, behind resuming, status, export and the page.
 import type { Frame } from '../shared/frame.ts';
-import { hasResult, type Outcome, readOutcome, type Status, statuses } from '../shared/result.ts';
+import { hasResult, type Outcome, type Status, statuses } from '../shared/result.ts';
+import { readOutcome } from '../shared/result-files.ts';
 import { mapAhead } from '../shared/streams.ts';
 import { chunkPrefix, type RecordLine, recordFolder, recordVersion } from './record.ts';
 import type { Listing, Run } from './run-file.ts';

@@ -1,5 +1,6 @@
 import { frameKey, framesFolder } from '../shared/frame.ts';
-import { failureFile, hasResult, type Outcome, readOutcome, resultFile } from '../shared/result.ts';
+import { failureFile, hasResult, type Outcome, resultFile } from '../shared/result.ts';
+import { readOutcome } from '../shared/result-files.ts';
 import type { Store } from '../shared/stores/store.ts';
 import type { Run } from './run-file.ts';
 import type { Entry } from './run-index.ts';

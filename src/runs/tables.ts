@@ -1,6 +1,15 @@
 // A run's frames and regions as tables. docs/archives.md describes the columns.
 import { frameKey } from '../shared/frame.ts';
-import { failureFile, hasResult, measures, type ResultSummary, readResult, resultFile } from '../shared/result.ts';
+import {
+  errorOf,
+  failureFile,
+  hasResult,
+  measures,
+  type ResultSummary,
+  resultFile,
+  resultOf,
+} from '../shared/result.ts';
+import { readResult } from '../shared/result-files.ts';
 import { mapAhead } from '../shared/streams.ts';
 import type { Run } from './run-file.ts';
 import type { Entry, RunIndex } from './run-index.ts';
@@ -40,8 +49,8 @@ export function frameTable({ run, entries }: RunIndex): Table {
   function* rows() {
     for (const entry of entries.values()) {
       const { frame, outcome } = entry;
-      const result = hasResult(outcome) ? outcome : undefined;
-      const error = outcome && !hasResult(outcome) ? outcome.error : undefined;
+      const result = resultOf(outcome);
+      const error = errorOf(outcome);
       const file = outcome && run.store.addressOf(frameKey(run.name, frame, result ? resultFile : failureFile));
       const ending = [error?.code, error?.message, outcome?.finishedAt, file];
       yield [

@@ -4,15 +4,8 @@ import { frameKey } from '../shared/frame.ts';
 import type { Job } from '../shared/job.ts';
 import type { FrameObserver, Work } from '../shared/metrics.ts';
 import type { Outages } from '../shared/outage.ts';
-import {
-  headingOf,
-  type Outcome,
-  publishFailure,
-  type Result,
-  readResult,
-  resultFile,
-  summariseResult,
-} from '../shared/result.ts';
+import { type Outcome, type Result, resultFile } from '../shared/result.ts';
+import { headingOf, publishFailure, readResult, summariseResult } from '../shared/result-files.ts';
 import { openStore } from '../shared/stores/open.ts';
 import { jsonType, type Store } from '../shared/stores/store.ts';
 import type { Pool } from './pool.ts';

@@ -4,7 +4,8 @@ import { RecordWriter } from '../../src/runs/record-writer.ts';
 import { RunIndex, readRun } from '../../src/runs/run-index.ts';
 import { createFrame } from '../../src/shared/frame.ts';
 import { Outages } from '../../src/shared/outage.ts';
-import { publishFailure, statuses } from '../../src/shared/result.ts';
+import { statuses } from '../../src/shared/result.ts';
+import { publishFailure } from '../../src/shared/result-files.ts';
 import { FolderStore } from '../../src/shared/stores/folder.ts';
 import { folderWith } from '../support/archive.ts';
 

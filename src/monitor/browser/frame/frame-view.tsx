@@ -1,11 +1,12 @@
 import { ChevronLeft, ChevronRight, FileWarning, Hourglass } from 'lucide-preact';
 import { useState } from 'preact/hooks';
+import { errorOf } from '../../../shared/result.ts';
 import { counted } from '../../../shared/words.ts';
 import type { FrameReport } from '../../api.ts';
 import { dayAndClock } from '../format.ts';
 import { useKeys } from '../keys.ts';
 import { Awaited, Empty } from '../parts/notices.tsx';
-import { errorOf, StatusBadge, statuses, TagList } from '../parts/status.tsx';
+import { StatusBadge, statuses, TagList } from '../parts/status.tsx';
 import { usePolled } from '../requests.ts';
 import { frameLink, framePath, replace, runLink, useTitle } from '../route.ts';
 import { Inspector } from './inspector.tsx';

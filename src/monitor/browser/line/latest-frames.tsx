@@ -1,10 +1,11 @@
 import { ArrowRight, Camera, Pause } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { errorOf, resultOf } from '../../../shared/result.ts';
 import { counted } from '../../../shared/words.ts';
 import type { FrameRow, Line } from '../../api.ts';
 import { score } from '../format.ts';
 import { Empty } from '../parts/notices.tsx';
-import { errorOf, resultOf, StatusBadge } from '../parts/status.tsx';
+import { StatusBadge } from '../parts/status.tsx';
 import { previewAddress, Thumbnail } from '../parts/thumbnail.tsx';
 import { frameLink, runLink } from '../route.ts';
 

@@ -11,7 +11,6 @@ import {
 } from 'lucide-preact';
 import type { Counts } from '../../../runs/run-index.ts';
 import type { Tags } from '../../../shared/frame.ts';
-import type { Outcome, ResultSummary } from '../../../shared/result.ts';
 import { grouped } from '../../../shared/words.ts';
 import type { Condition } from '../../api.ts';
 
@@ -42,12 +41,8 @@ export const statuses = {
   },
   pending: { tone: 'quiet', meaning: 'Waiting for its turn, or being segmented.' },
 };
-export type ShownStatus = keyof typeof statuses;
+type ShownStatus = keyof typeof statuses;
 export const statusNames = Object.keys(statuses) as ShownStatus[];
-
-export const resultOf = (outcome?: Outcome): ResultSummary | undefined =>
-  outcome && 'S' in outcome ? outcome : undefined;
-export const errorOf = (outcome?: Outcome) => (outcome && 'error' in outcome ? outcome.error : undefined);
 
 export function StatusBadge({ status = 'pending' }: { status?: ShownStatus }) {
   return (

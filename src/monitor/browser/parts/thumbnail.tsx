@@ -1,8 +1,8 @@
 import { FileWarning, Hourglass, ImageOff } from 'lucide-preact';
 import { useState } from 'preact/hooks';
+import { errorOf } from '../../../shared/result.ts';
 import type { FrameRow } from '../../api.ts';
 import { framePath } from '../route.ts';
-import { errorOf } from './status.tsx';
 
 export const previewAddress = (run: string, id: string) => `api/${framePath(run, id)}/preview`;
 

@@ -1,7 +1,8 @@
+import { errorOf, resultOf } from '../../../shared/result.ts';
 import { grouped } from '../../../shared/words.ts';
 import type { FrameRow } from '../../api.ts';
 import { dayAndClock, none, score } from '../format.ts';
-import { errorOf, resultOf, StatusBadge, TagList } from '../parts/status.tsx';
+import { StatusBadge, TagList } from '../parts/status.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';
 import { frameLink } from '../route.ts';
 

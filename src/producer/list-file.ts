@@ -114,9 +114,12 @@ class ListReader {
 function addressFrom(base: string, path: string): string {
   if (isS3(base) && !/^(\/|s3:)/i.test(path)) return childOf(base, path);
   const address = toAddress(path, base);
-  // The list may have been written on Windows.
-  const isForeign = path.includes('\\') && !isS3(address) && !existsSync(address);
-  return isForeign ? toAddress(path.replaceAll('\\', '/'), base) : address;
+  if (isS3(address)) return address;
+  // The list may have been written on Windows, or on a Mac, which stores an accent apart from its letter.
+  const slashed = path.replaceAll('\\', '/');
+  const spellings = new Set([path, slashed, slashed.normalize('NFC'), slashed.normalize('NFD')]);
+  if (spellings.size === 1) return address;
+  return [...spellings].map((spelling) => toAddress(spelling, base)).find(existsSync) ?? toAddress(slashed, base);
 }
 
 /** In batches, as the rows arrive. `list` is an address, or `-` for standard input. */

@@ -36,6 +36,7 @@ test.each(
     'with the paths last': 'lot,note,File name\n007,,a.png\n8,"1,5; ""ripe""","lot 7/b, é.png"\n',
     'with a heading of its own': clean.replace('path', 'Datei'),
     'from Windows': clean.replace('7/b', '7\\b'),
+    'from a Mac': clean.normalize('NFD'),
     'with its header twice': `${clean}path,lot,note\n`,
   }),
 )('a table reads the same %s', async (_, contents) => expect(await read(contents)).toEqual(tagged));

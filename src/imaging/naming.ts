@@ -40,6 +40,7 @@ const formatOfExtension = new Map(
     envi: 'hdr',
   }).flatMap(([format, extensions]) => words(extensions).map((extension) => [extension, format])),
 );
+const cubeFormats = new Set(words('envi tiff npy'));
 const dataExtensions = new Set(words('raw img dat bil bsq bip bin cube envi hyspex'));
 const sidecarExtensions = new Set(
   words('xml log txt json csv ini yaml yml xmp tfw pgw jgw wld prj aux ovr msk sta enp'),
@@ -162,8 +163,10 @@ function referenceFinder(images: string[][]): (files: string[]) => Capture {
 
 /** The images of the commonest format, so that a colour thumbnail beside the bands is not one of them. */
 function stackOf(images: string[][]): string[][] {
-  const byFormat = [...groupBy(inNaturalOrder(images), (files) => formatOf(mainOf(files)) as string).values()];
-  return byFormat.sort((a, b) => b.length - a.length)[0] ?? [];
+  const byFormat = [...groupBy(inNaturalOrder(images), (files) => formatOf(mainOf(files)) as string)];
+  // Between as many of each, the format that can hold a cube is the data.
+  const weightOf = ([format, some]: [string, string[][]]) => some.length + (cubeFormats.has(format) ? 0.5 : 0);
+  return byFormat.sort((a, b) => weightOf(b) - weightOf(a))[0]?.[1] ?? [];
 }
 
 function kindOfLeftover(name: string): PassedOverKind {

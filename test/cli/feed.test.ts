@@ -99,6 +99,24 @@ describe.concurrent('segline feed', () => {
     expect(entries.flatMap(({ outcome }) => outcome.bands ?? [])).toEqual([6, 6]);
   });
 
+  test('gives one result, a calibrated one, for a capture whose reference is late', async (context) => {
+    const line = createLine(context);
+    const dark = await smallPng(2);
+    writeFiles(line.folder, { 'DARKREF_1.png': dark, 'DARKREF_2.png': dark, 'DARKREF_3.png': dark });
+    await (await line.start(['--settle', '50ms', '--patience', '100ms'])).caughtUp();
+    for (const count of [1, 2, 3, 4]) {
+      line.drop(`${count}.png`, png);
+      await line.ended(count);
+    }
+    line.drop('DARKREF_4.png', dark);
+    expect(summaryOf(await line.ended(5)).slice(3)).toEqual([
+      ['4.png', 'result'],
+      ['4.png', 'truncated'],
+    ]);
+    const results = filesNamed(line.out, 'result.json').map((path) => readJson(join(line.out, path)));
+    expect(results.filter(({ references }) => references.dark)).toHaveLength(4);
+  });
+
   test('finds the same capture for a post as for the folder', async (context) => {
     const line = createLine(context);
     writeFiles(line.folder, { 'given/darkReference.png': png });

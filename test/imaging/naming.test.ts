@@ -97,3 +97,7 @@ test('accounts for every file exactly once', () => {
     { numRuns: 500 },
   );
 });
+
+test("a cube outranks its thumbnail as a folder's stack", () => {
+  expect(findCaptures(['a.png', 'b.hdr', 'b.raw'], { stack: true }).captures).toEqual([{ files: ['b.hdr', 'b.raw'] }]);
+});

@@ -16,7 +16,7 @@ export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number, 
   let frames = 0;
   for (const { receivedAt, finishedAt } of rows.values()) {
     startedAt = Math.min(startedAt, receivedAt);
-    if (finishedAt > to - rangeMs) frames++;
+    if (Number.isFinite(finishedAt) && finishedAt > to - rangeMs) frames++;
   }
   const span = Math.min(rangeMs, Math.max(shortestMs, to - startedAt));
   // Steps that hold a frame or none would turn a slow line's charts into combs.

@@ -47,7 +47,8 @@ export async function* listPages(folder: string, { shallow = false, after = '', 
   if (shallow) request.Delimiter = '/';
   if (after) request.StartAfter = locate(after).Key;
   for (;;) {
-    const page = await s3.send(new ListObjectsV2Command(request));
+    const page = await s3.send(new ListObjectsV2Command(request)).catch(ifNoSuchKey);
+    if (!page) return;
     const pathOf = (key = '') =>
       (page.EncodingType === 'url' ? decodeURIComponent(key.replaceAll('+', ' ')) : key).slice(Prefix.length);
     const files = (page.Contents ?? []).map((object) => ({ path: pathOf(object.Key), etag: object.ETag }));

@@ -107,6 +107,11 @@ describe('the timeline', () => {
     }
   });
 
+  it('has no empty steps where few of many frames are done', () => {
+    const { finished } = timelineOf(indexOf(line({ count: 5000, gap: 0, takes: 3 })).rows, now, 300_000);
+    expect(finished).not.toContain(0);
+  });
+
   it('has at each time the frames that had come and not ended', () => {
     const frame = fc.tuple(fc.integer({ min: 1, max: 900 }), fc.option(fc.nat(400), { nil: undefined }));
     fc.assert(

@@ -96,6 +96,13 @@ for (const [kind, start, isAvailable] of [
     });
 
     if (kind === 'S3')
+      test('is empty before its bucket is made', async () => {
+        const unmade = await openStore('s3://unmade');
+        const first = await unmade.list('a').next();
+        expect([await unmade.get('a/b'), first.done, await unmade.folders('')]).toEqual([undefined, true, []]);
+      });
+
+    if (kind === 'S3')
       test('lists each key once, past the first page', async () => {
         const keys = Array.from({ length: 1010 }, (_, index) => `pages/deep/${index % 7}/${index}`);
         for (const batch of inBatches(keys, 50)) await Promise.all(batch.map((key) => store.put(key, key)));
@@ -131,6 +138,7 @@ describe("a run's folder", () => {
       () => store.delete('night/a/b'),
       () => store.list('night/a')[Symbol.asyncIterator]().next(),
       () => store.folders('night'),
+      () => store.folders(''),
       async () => (await store.presence('night'))('night/a/b'),
     ];
     for (const step of steps) await expect(step()).rejects.toMatchObject({ code: 'outage' });

@@ -23,7 +23,7 @@ async function* pagesOf(folder: string, options?: { shallow: boolean; start?: st
   try {
     yield* listPages(folder, options);
   } catch (error) {
-    if (statusOf(error) !== 404) failing(folder)(error);
+    failing(folder)(error);
   }
 }
 

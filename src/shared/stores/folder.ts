@@ -102,12 +102,15 @@ export class FolderStore implements Store {
     for (const { name } of await this.#entries(run)) {
       const key = `${run}/${name}`;
       const draft = isDraft(name) && (await stat(this.addressOf(key)).catch(this.#ifMissing));
-      if (draft && draft.mtimeMs < Date.now() - draftLifeMs) await this.delete(key);
+      // Another user's may be beyond reach, which is no reason to refuse the run.
+      if (draft && draft.mtimeMs < Date.now() - draftLifeMs) await this.delete(key).catch(() => {});
     }
   }
 
   async #entries(folder: string) {
-    return (await readdir(this.addressOf(folder), { withFileTypes: true }).catch(this.#ifMissing)) ?? [];
+    const entries = await readdir(this.addressOf(folder), { withFileTypes: true }).catch(this.#ifMissing);
+    if (entries?.length === 0) await this.#requireRun();
+    return entries ?? [];
   }
 
   async #requireRun(): Promise<void> {

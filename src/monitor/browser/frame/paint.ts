@@ -110,7 +110,8 @@ export function paintRegions(canvas: HTMLCanvasElement, scene: Scene, placement:
     const image = outlines(scene, partition, across.indices, down.indices, Math.max(1, Math.round(unit)));
     context.putImageData(image, across.first, down.first);
   }
-  // Many rings would hide the picture, so then only regions that are easy to miss get one.
-  const needsRing = ({ area }: Region) => scene.salient.length <= fewRings || Math.sqrt(area) * scale < 8 * unit;
+  // Many rings would hide the picture, so then only regions that are easy to miss, or have no outline, get one.
+  const needsRing = ({ area }: Region) =>
+    !partition || scene.salient.length <= fewRings || Math.sqrt(area) * scale < 8 * unit;
   for (const region of scene.salient.filter(needsRing)) drawRing(context, region, placement, unit);
 }

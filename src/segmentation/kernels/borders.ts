@@ -1,14 +1,15 @@
-import { allocate } from './arena';
+import { mark, release } from './arena';
+import { Crossings, visitCrossings } from './crossings';
 import { Joins, Partition } from './partition';
 import { copyVectors } from './simd';
-import { Span, zeros } from './span';
+import { Span, span, zeros } from './span';
 
 /** Where two regions touch. A method's own sums along it follow in memory, and add up when borders become one. */
 @unmanaged
 export class Border {
   low: i32;
   high: i32;
-  /** The next border with the same `high` label. The merge engine puts the border that took this one's sums here. */
+  /** The next in a listing's chain. The merge engine puts the border that took this one's sums here. */
   link: usize;
   /** In pairs of adjacent pixels. */
   length: i32;
@@ -23,10 +24,13 @@ export class Border {
   }
 }
 
-/** For borders that keep only their length. */
+/** A region's borders with lower labels: few, since only regions that reach its top row can have appeared before it. */
 @unmanaged
-export class NoSums {
-  @inline add(_border: Border, _pixel: i32, _next: i32): void {}
+class Listing {
+  /** The first four of those labels, then zeros. */
+  lows: v128;
+  /** Their borders. Later ones hang in a chain from the fourth. */
+  borders: v128;
 }
 
 /** The region adjacency graph, as a list of its edges. */
@@ -35,106 +39,124 @@ export class Borders {
   count: i32 = 0;
   private first: usize;
   private borderBytes: usize;
-  /** By label, its borders with lower labels: few, since only regions that reach its top row can have appeared before it. */
-  private chains: Span<usize>;
 
   constructor(
     public regionCount: i32,
     public sumVectors: i32,
   ) {
     this.borderBytes = offsetof<Border>() + 16 * sumVectors;
-    this.chains = zeros<usize>(regionCount + 1);
     // A planar graph has fewer than three edges a node.
-    this.first = allocate(u64(regionCount) * 3 * this.borderBytes);
+    this.first = zeros<v128>(3 * i64(regionCount) * (1 + sumVectors)).addressOf(0);
   }
 
   @inline at(index: i32): Border {
     return changetype<Border>(this.first + usize(index) * this.borderBytes);
   }
 
-  @inline private find(low: i32, high: i32): Border | null {
-    let link = this.chains[high];
-    while (link && changetype<Border>(link).low !== low) link = changetype<Border>(link).link;
-    return changetype<Border | null>(link);
+  /** The border of two regions. If they have none yet it is the next in the list, whose labels are left to the caller. */
+  @inline lookUp(listings: Span<Listing>, low: i32, high: i32): Border {
+    const listing = listings.from(high).as<i32>();
+    const lows = listings[high].lows;
+    const fits = i32x4.bitmask(v128.or(i32x4.eq(lows, i32x4.splat(low)), i32x4.eq(lows, i32x4.splat(0))));
+    if (!fits) return this.lookUpInChain(changetype<Border>(listing[7]), low);
+    // Whether a border is new cannot be predicted, so this has no branch for it.
+    const slot = ctz(fits);
+    const isNew = listing[slot] === 0;
+    const border = select(changetype<i32>(this.at(this.count)), listing[4 + slot], isNew);
+    this.count += i32(isNew);
+    listings[high].lows = v128.or(lows, v128.and(i32x4.splat(low), i32x4.eq(i32x4(0, 1, 2, 3), i32x4.splat(slot))));
+    listing[4 + slot] = border;
+    return changetype<Border>(border);
   }
 
-  /** Leaves the new border's length and sums to the caller. */
-  @inline private append(low: i32, high: i32): Border {
-    const border = this.at(this.count++);
-    border.low = low;
-    border.high = high;
-    border.link = this.chains[high];
-    this.chains[high] = changetype<usize>(border);
-    return border;
-  }
-
-  /** The border of two regions, made empty if they have none yet. */
-  @inline between(a: i32, b: i32): Border {
-    const known = this.find(min(a, b), max(a, b));
-    if (known) return known;
-    const border = this.append(min(a, b), max(a, b));
-    border.length = 0;
-    for (let v = 0; v < this.sumVectors; v++) border.sums[v] = f32x4.splat(0);
+  private lookUpInChain(fourth: Border, low: i32): Border {
+    let border = changetype<Border>(fourth.link);
+    while (changetype<usize>(border) && border.low !== low) border = changetype<Border>(border.link);
+    if (changetype<usize>(border)) return border;
+    border = this.at(this.count++);
+    border.link = fourth.link;
+    fourth.link = changetype<usize>(border);
     return border;
   }
 
   /** Becomes the graph of the joined regions, in place. */
   contract(joins: Joins): void {
+    const scratch = mark();
+    const listings = zeros<Listing>(joins.newCount + 1);
     const newLabels = joins.newLabels;
     const sumVectors = this.sumVectors;
     const count = this.count;
+    for (let index = 0; index < count; index++) this.at(index).link = 0;
     this.count = 0;
     this.regionCount = joins.newCount;
-    this.chains.clear(joins.newCount + 1);
     for (let index = 0; index < count; index++) {
       const old = this.at(index);
       const low = min(newLabels[old.low], newLabels[old.high]);
       const high = max(newLabels[old.low], newLabels[old.high]);
       if (low === high) continue;
-      const known = this.find(low, high);
-      if (known) {
-        known.add(old, sumVectors);
+      const known = this.count;
+      const border = this.lookUp(listings, low, high);
+      if (this.count === known) {
+        border.add(old, sumVectors);
       } else {
-        const border = this.append(low, high);
+        border.low = low;
+        border.high = high;
         border.length = old.length;
         copyVectors(border.sums, old.sums, sumVectors);
       }
     }
+    release(scratch);
   }
 }
 
-/** Visits the pairs (pixel, pixel + step) in a row that lie in two regions. */
-function traceRow<Sums>(borders: Borders, labels: Span<i32>, start: i32, end: i32, step: i32, sums: Sums): void {
-  for (let block = start; block < end; block += 32) {
-    let crossings: u32 = 0;
-    for (let i = 0; i < 32 && block + i < end; i += 4) {
-      const here = v128.load(labels.addressOf(block + i));
-      const next = v128.load(labels.addressOf(block + i + step));
-      const bothValid = i32x4.gt_s(i32x4.min_s(here, next), i32x4.splat(0));
-      crossings |= i32x4.bitmask(v128.andnot(bothValid, i32x4.eq(here, next))) << i;
-    }
-    if (end - block < 32) crossings &= (1 << (end - block)) - 1;
-    for (; crossings; crossings &= crossings - 1) {
-      const pixel = block + ctz(crossings);
-      const border = borders.between(labels[pixel], labels[pixel + step]);
+@unmanaged
+class Tracer<Sums> {
+  private listings: Span<Listing>;
+  private crossed: Span<usize>;
+
+  constructor(
+    private partition: Partition,
+    private borders: Borders,
+    private sums: Sums,
+  ) {
+    this.listings = zeros<Listing>(partition.count + 1);
+    this.crossed = span<usize>(partition.frame.width);
+  }
+
+  visit(crossings: Crossings): void {
+    const labels = this.partition.labels;
+    const borders = this.borders;
+    const listings = this.listings;
+    const crossed = this.crossed;
+    const pixels = crossings.pixels;
+    for (let i = 0, count = crossings.count, step = crossings.step; i < count; i++) {
+      const low = min(labels[pixels[i]], labels[pixels[i] + step]);
+      const high = max(labels[pixels[i]], labels[pixels[i] + step]);
+      const border = borders.lookUp(listings, low, high);
+      border.low = low;
+      border.high = high;
       border.length++;
-      sums.add(border, pixel, pixel + step);
+      crossed[i] = changetype<usize>(border);
     }
+    this.sums.add(crossings, crossed);
   }
 }
 
-/** Finds a partition's borders, and calls `sums.add(border, pixel, next)` for each pair of pixels across one. */
+/** Finds a partition's borders. `sums.add(crossings, crossed)` gets the address of each crossing's border. */
 export function traceBorders<Sums>(partition: Partition, sumVectors: i32, sums: Sums): Borders {
   const borders = new Borders(partition.count, sumVectors);
-  const width = partition.frame.width;
-  const pixelCount = partition.frame.pixelCount;
-  for (let row = 0; row < pixelCount; row += width) {
-    traceRow<Sums>(borders, partition.labels, row, row + width - 1, 1, sums);
-    if (row + width < pixelCount) traceRow<Sums>(borders, partition.labels, row, row + width, width, sums);
-  }
+  const scratch = mark();
+  visitCrossings<Tracer<Sums>>(partition, new Tracer<Sums>(partition, borders, sums));
+  release(scratch);
   return borders;
 }
 
+@unmanaged
+class NoSums {
+  @inline add(_crossings: Crossings, _crossed: Span<usize>): void {}
+}
+
+/** Borders that keep only their length. */
 export function plainBorders(partition: Partition): Borders {
   return traceBorders<NoSums>(partition, 0, new NoSums());
 }

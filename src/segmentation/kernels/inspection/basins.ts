@@ -1,5 +1,5 @@
 import { mark, release } from '../arena';
-import { plainBorders } from '../borders';
+import { Crossings, visitCrossings } from '../crossings';
 import { Joins, Partition } from '../partition';
 import { laneSum, square } from '../simd';
 import { Span, span, zeros } from '../span';
@@ -34,19 +34,33 @@ function meanFeatures(features: Span<v128>, basins: Partition, areas: Span<f32>)
   return means;
 }
 
-/** By label, the bits of the squared distance to its most alike neighbour, then that neighbour's label. */
-function nearestNeighbours(basins: Partition, means: Span<v128>): Span<u64> {
-  const borders = plainBorders(basins);
-  const nearest = span<u64>(basins.count + 1);
-  for (let label = 1; label <= basins.count; label++) nearest[label] = u64(reinterpret<u32>(f32(Infinity))) << 32;
-  for (let index = 0; index < borders.count; index++) {
-    const low = borders.at(index).low;
-    const high = borders.at(index).high;
-    const distance = u64(reinterpret<u32>(laneSum(square(f32x4.sub(means[low], means[high]))))) << 32;
-    nearest[low] = min(nearest[low], distance | high);
-    nearest[high] = min(nearest[high], distance | low);
+@unmanaged
+class NearestNeighbours {
+  /** By label, the bits of the squared distance to its most alike neighbour, then that neighbour's label. */
+  nearest: Span<u64>;
+
+  constructor(
+    private basins: Partition,
+    private means: Span<v128>,
+  ) {
+    const nearest = span<u64>(basins.count + 1);
+    for (let label = 1; label <= basins.count; label++) nearest[label] = u64(reinterpret<u32>(f32(Infinity))) << 32;
+    this.nearest = nearest;
   }
-  return nearest;
+
+  visit(crossings: Crossings): void {
+    const labels = this.basins.labels;
+    const means = this.means;
+    const nearest = this.nearest;
+    const pixels = crossings.pixels;
+    for (let i = 0, count = crossings.count, step = crossings.step; i < count; i++) {
+      const a = labels[pixels[i]];
+      const b = labels[pixels[i] + step];
+      const distance = u64(reinterpret<u32>(laneSum(square(f32x4.sub(means[a], means[b]))))) << 32;
+      nearest[a] = min(nearest[a], distance | b);
+      nearest[b] = min(nearest[b], distance | a);
+    }
+  }
 }
 
 function joinsWithin(mostError: f32, count: i32, areas: Span<f32>, nearest: Span<u64>): Joins {
@@ -61,7 +75,9 @@ function joinsWithin(mostError: f32, count: i32, areas: Span<f32>, nearest: Span
 export function joinSmallBasins(maps: Maps, basins: Partition): void {
   const scratch = mark();
   const areas = zeros<f32>(basins.count + 1);
-  const nearest = nearestNeighbours(basins, meanFeatures(maps.features, basins, areas));
+  const search = new NearestNeighbours(basins, meanFeatures(maps.features, basins, areas));
+  visitCrossings<NearestNeighbours>(basins, search);
+  const nearest = search.nearest;
   const mostRegions = min(max(basins.frame.pixelCount / LEAST_MEAN_AREA, FEW_REGIONS), MOST_REGIONS);
   let mostError = MOST_ADDED_ERROR;
   let joins = joinsWithin(mostError, basins.count, areas, nearest);

@@ -1,5 +1,6 @@
 // Drops the borders that only shading or noise made. It is a second merging, of the few regions that the cut leaves.
 import { Border, Borders, traceBorders } from '../borders';
+import { Crossings } from '../crossings';
 import { adjacencyOfBorders } from '../engine/adjacency';
 import { Merger } from '../engine/merger';
 import { Joins, Partition } from '../partition';
@@ -7,7 +8,7 @@ import { laneSum, square } from '../simd';
 import { Span } from '../span';
 import { Tree } from '../tree';
 import { colourOf, lightAt, norm, times, toneOf } from './features';
-import { Crossing } from './maps';
+import { Maps } from './maps';
 import { CONTRAST_SPAN, InspectionStart } from './start';
 
 /**
@@ -75,20 +76,27 @@ export class Piece {
 @unmanaged
 class StepSums {
   constructor(
-    private crossing: Crossing,
+    private maps: Maps,
     private labels: Span<i32>,
   ) {}
 
-  @inline add(border: Border, pixel: i32, next: i32): void {
-    const crossing = this.crossing;
-    crossing.moveTo(pixel, next);
-    const sign: f32 = this.labels[pixel] === border.low ? 1 : -1;
-    const middle = crossing.step(CONTRAST_SPAN);
-    const ends = f32x4.add(times(crossing.step(NEAR_SPAN), NEAR_WEIGHT), times(crossing.step(FAR_SPAN), FAR_WEIGHT));
-    const sums = border.sums;
-    sums[0] = f32x4.add(sums[0], times(f32x4.add(ends, times(middle, MIDDLE_WEIGHT)), sign));
-    sums[1] = f32x4.add(sums[1], times(middle, sign));
-    sums[2] = f32x4.add(sums[2], f32x4.splat(crossing.prominence));
+  add(crossings: Crossings, crossed: Span<usize>): void {
+    const maps = this.maps;
+    const nearReach = maps.reachOf(NEAR_SPAN);
+    const middleReach = maps.reachOf(CONTRAST_SPAN);
+    const farReach = maps.reachOf(FAR_SPAN);
+    for (let i = 0; i < crossings.count; i++) {
+      const pixel = crossings.pixels[i];
+      const border = changetype<Border>(crossed[i]);
+      const sign: f32 = this.labels[pixel] === border.low ? 1 : -1;
+      const near = times(maps.stepAcross(crossings, pixel, nearReach), NEAR_WEIGHT);
+      const middle = maps.stepAcross(crossings, pixel, middleReach);
+      const far = times(maps.stepAcross(crossings, pixel, farReach), FAR_WEIGHT);
+      const sums = border.sums;
+      sums[0] = f32x4.add(sums[0], times(f32x4.add(f32x4.add(near, far), times(middle, MIDDLE_WEIGHT)), sign));
+      sums[1] = f32x4.add(sums[1], times(middle, sign));
+      sums[2] = f32x4.add(sums[2], f32x4.splat(maps.prominenceAcross(crossings, pixel)));
+    }
   }
 }
 
@@ -192,7 +200,7 @@ class Faintness {
 }
 
 function weighBorders(start: InspectionStart, partition: Partition, pieces: Span<Piece>): Borders {
-  const borders = traceBorders<StepSums>(partition, 3, new StepSums(new Crossing(start.maps), partition.labels));
+  const borders = traceBorders<StepSums>(partition, 3, new StepSums(start.maps, partition.labels));
   for (let index = 0; index < borders.count; index++) {
     const border = borders.at(index);
     const step = border.sums[0];

@@ -1,4 +1,5 @@
 import { mark, release } from '../arena';
+import { Crossings } from '../crossings';
 import { Frame } from '../frame';
 import { addProduct, laneSums, square } from '../simd';
 import { Span, span, zeros } from '../span';
@@ -120,6 +121,24 @@ export class Maps {
     release(scratch);
   }
 
+  /** How many pixels beyond each side of a crossing lie two that are about `distance` apart. */
+  @inline reachOf(distance: f32): i32 {
+    return i32(this.zoom * (distance / 2));
+  }
+
+  /** The difference between the pixels at that reach, as far as the frame goes. */
+  @inline stepAcross(crossings: Crossings, pixel: i32, reach: i32): v128 {
+    const before = max(pixel - reach * crossings.step, crossings.lineStart(pixel));
+    const after = min(pixel + (reach + 1) * crossings.step, crossings.lineStart(pixel) + crossings.lineSpan);
+    return f32x4.sub(this.smooth[before], this.smooth[after]);
+  }
+
+  @inline prominenceAcross(crossings: Crossings, pixel: i32): f32 {
+    const bits = this.prominence.as<i32>();
+    // Floats that are not negative are ordered as their bits, and this needs no branch.
+    return reinterpret<f32>(max(bits[pixel], bits[pixel + crossings.step]));
+  }
+
   private measureGradients(): void {
     const frame = this.frame;
     const columns = ((frame.width - 1) >> CELL_BITS) + 1;
@@ -148,42 +167,5 @@ export class Maps {
         v128.store(this.gradient.addressOf(pixel), f32x4.sqrt(f32x4.add(xx, yy)));
       }
     }
-  }
-}
-
-/** Reads the maps across a border, at pairs of pixels that come row by row. */
-@unmanaged
-export class Crossing {
-  private row: i32 = 0;
-  private y: i32 = 0;
-  private pixel: i32 = 0;
-  private stride: i32 = 0;
-  private roomBefore: i32 = 0;
-  private roomAfter: i32 = 0;
-
-  constructor(private maps: Maps) {}
-
-  @inline moveTo(pixel: i32, next: i32): void {
-    const frame = this.maps.frame;
-    for (; pixel >= this.row + frame.width; this.y++) this.row += frame.width;
-    const isDown = next - pixel === frame.width;
-    this.pixel = pixel;
-    this.stride = next - pixel;
-    this.roomBefore = select(this.y, pixel - this.row, isDown);
-    this.roomAfter = select(frame.height, frame.width, isDown) - 2 - this.roomBefore;
-  }
-
-  /** The difference between two pixels about `distance` apart, with the border midway. */
-  @inline step(distance: f32): v128 {
-    const reach = i32x4.extract_lane(i32x4.trunc_sat_f32x4_s(f32x4.splat(this.maps.zoom * (distance / 2))), 0);
-    const before = this.pixel - this.stride * min(reach, this.roomBefore);
-    const after = this.pixel + this.stride * (1 + min(reach, this.roomAfter));
-    return f32x4.sub(this.maps.smooth[before], this.maps.smooth[after]);
-  }
-
-  @inline get prominence(): f32 {
-    const map = this.maps.prominence;
-    // Floats that are not negative are ordered as their bits, and this needs no branch.
-    return reinterpret<f32>(max(map.as<i32>()[this.pixel], map.as<i32>()[this.pixel + this.stride]));
   }
 }

@@ -1,11 +1,12 @@
 import { Border, Borders, traceBorders } from '../borders';
+import { Crossings } from '../crossings';
 import { Frame } from '../frame';
 import { Partition } from '../partition';
 import { Span, span } from '../span';
 import { Appearance, measureAppearances } from './appearance';
 import { joinSmallBasins } from './basins';
 import { norm } from './features';
-import { Crossing, Maps } from './maps';
+import { Maps } from './maps';
 import { Shape, measureShapes } from './shape';
 import { findBasins } from './watershed';
 
@@ -15,14 +16,19 @@ export const CONTRAST_SPAN: f32 = 9;
 /** Sums each border's contrast and prominence, in its first two lanes. */
 @unmanaged
 class ContrastSums {
-  constructor(private crossing: Crossing) {}
+  constructor(private maps: Maps) {}
 
-  @inline add(border: Border, pixel: i32, next: i32): void {
-    const crossing = this.crossing;
-    crossing.moveTo(pixel, next);
-    const sums = border.sums.as<f32>();
-    sums[0] += norm(crossing.step(CONTRAST_SPAN));
-    sums[1] += crossing.prominence;
+  add(crossings: Crossings, crossed: Span<usize>): void {
+    const maps = this.maps;
+    const reach = maps.reachOf(CONTRAST_SPAN);
+    for (let i = 0; i < crossings.count; i++) {
+      const pixel = crossings.pixels[i];
+      const contrast = norm(maps.stepAcross(crossings, pixel, reach));
+      const prominence = maps.prominenceAcross(crossings, pixel);
+      const sums = changetype<Border>(crossed[i]).sums.as<f32>();
+      sums[0] += contrast;
+      sums[1] += prominence;
+    }
   }
 }
 
@@ -54,7 +60,7 @@ export class InspectionStart {
     findBasins(maps, partition);
     joinSmallBasins(maps, partition);
     const appearances = measureAppearances(maps, partition);
-    const borders = traceBorders<ContrastSums>(partition, 1, new ContrastSums(new Crossing(maps)));
+    const borders = traceBorders<ContrastSums>(partition, 1, new ContrastSums(maps));
     const means = span<v128>(partition.count + 1);
     for (let label = 1; label <= partition.count; label++) means[label] = appearances[label].mean;
     this.partition = partition;

@@ -1,4 +1,5 @@
 import { Border } from '../borders';
+import { Crossings } from '../crossings';
 import { Span } from '../span';
 
 /** Sums |∇g| and |∇g|² along borders, each as the mean of the pixels on the two sides. */
@@ -6,12 +7,15 @@ import { Span } from '../span';
 export class GradientSums {
   constructor(private gradient: Span<f32>) {}
 
-  @inline add(border: Border, pixel: i32, next: i32): void {
-    const here = this.gradient[pixel];
-    const there = this.gradient[next];
-    const sums = border.sums.as<f32>();
-    sums[0] += (here + there) * 0.5;
-    sums[1] += (here * here + there * there) * 0.5;
+  add(crossings: Crossings, crossed: Span<usize>): void {
+    const gradient = this.gradient;
+    for (let i = 0; i < crossings.count; i++) {
+      const here = gradient[crossings.pixels[i]];
+      const there = gradient[crossings.pixels[i] + crossings.step];
+      const sums = changetype<Border>(crossed[i]).sums.as<f32>();
+      sums[0] += (here + there) * 0.5;
+      sums[1] += (here * here + there * there) * 0.5;
+    }
   }
 }
 

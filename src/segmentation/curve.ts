@@ -54,7 +54,7 @@ export class Curve {
     for (let regions = Math.max(smoothRegions, tree.startCount >> 8); ; regions *= 16) {
       const finest = tree.levelOf(regions);
       kernels.release(mark);
-      this.#base = kernels.baseLevel(tree.address, finest);
+      this.#base = kernels.baseLevel(tree.address, finest, sigma);
       this.ladder.unshift(
         ...this.#estimate(
           this.#rungs(finest, coarsest, closestRungs),
@@ -130,7 +130,7 @@ export class Curve {
       const levelsAddress = kernels.reserve(4 * levels.length);
       const out = kernels.reserve(16 * levels.length);
       workspace.view(Int32Array, levelsAddress, levels.length).set(levels);
-      kernels.estimateLevels(this.#base, this.sigma, sample, levelsAddress, levels.length, out);
+      kernels.estimateLevels(this.#base, sample, levelsAddress, levels.length, out);
       const factors = workspace.view(Float64Array, out, 2 * levels.length);
       return levels.map((level, i) => {
         // Without a valid pixel they are NaN.

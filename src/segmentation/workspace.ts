@@ -33,8 +33,8 @@ export interface Kernels {
   mergeCosts(tree: Address): Address;
   cutTree(tree: Address, merges: number): Address;
 
-  baseLevel(tree: Address, merges: number): Address;
-  estimateLevels(base: Address, sigma: number, sampleSize: number, levels: Address, count: number, out: Address): void;
+  baseLevel(tree: Address, merges: number, sigma: number): Address;
+  estimateLevels(base: Address, sampleSize: number, levels: Address, count: number, out: Address): void;
   describeRegions(partition: Address, image: Address, sigma: number): Address;
 }
 

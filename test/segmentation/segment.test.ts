@@ -132,7 +132,7 @@ test('labels are the recorded ones', async () => {
       "batch": "24af73f780f5",
       "inspection": [
         "004e5ea67c7e",
-        "a87314491a49",
+        "a9d12767f0a4",
       ],
       "methodRevision": 1,
       "normals": "baf546459996",

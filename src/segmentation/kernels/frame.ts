@@ -10,6 +10,9 @@ export const enum SampleType {
   F64,
 }
 
+/** So many vectors of spectra stay in the nearest cache between reading and use. */
+export const BATCH_VECTORS = 512;
+
 /** Four whole-number samples, each in a lane of 32 bits. */
 // @inline
 export function loadIntegers<T>(address: usize): v128 {
@@ -104,31 +107,25 @@ export class Frame {
   @inline private sumAs<T>(first: i32, count: i32, total: Spectrum): void {
     const vectors = this.vectors;
     const pixelBytes = usize(this.bands) * sizeof<T>();
-    const start = this.samples + usize(first) * pixelBytes;
-    const end = start + usize(count) * pixelBytes;
     const step = 4 * sizeof<T>();
-    let v = 0;
-    // Four sums at a time, since each addition waits for the one before.
-    for (; v + 4 <= vectors; v += 4) {
-      let a = f32x4.splat(0);
-      let b = a;
-      let c = a;
-      let d = a;
-      for (let at = start + v * step; at < end; at += pixelBytes) {
-        a = f32x4.add(a, loadFloats<T>(at));
-        b = f32x4.add(b, loadFloats<T>(at + step));
-        c = f32x4.add(c, loadFloats<T>(at + 2 * step));
-        d = f32x4.add(d, loadFloats<T>(at + 3 * step));
-      }
-      total[v] = a;
-      total[v + 1] = b;
-      total[v + 2] = c;
-      total[v + 3] = d;
-    }
-    for (; v < vectors; v++) {
+    let pixel = this.samples + usize(first) * pixelBytes;
+    const end = pixel + usize(count) * pixelBytes;
+    if (vectors === 1) {
       let sum = f32x4.splat(0);
-      for (let at = start + v * step; at < end; at += pixelBytes) sum = f32x4.add(sum, loadFloats<T>(at));
-      total[v] = sum;
+      do sum = f32x4.add(sum, loadFloats<T>(pixel));
+      while ((pixel += pixelBytes) < end);
+      total[0] = sum;
+    } else {
+      // In the order of memory, so that the processor reads ahead, and two pixels to a store.
+      for (let v = 0; v < vectors; v++) total[v] = count & 1 ? loadFloats<T>(pixel + v * step) : f32x4.splat(0);
+      for (pixel += usize(count & 1) * pixelBytes; pixel < end; pixel += 2 * pixelBytes) {
+        let four = pixel;
+        let sum = total.addressOf(0);
+        do {
+          v128.store(sum, f32x4.add(v128.load(sum), f32x4.add(loadFloats<T>(four), loadFloats<T>(four + pixelBytes))));
+          sum += 16;
+        } while ((four += step) < pixel + pixelBytes);
+      }
     }
     total[vectors - 1] = v128.and(total[vectors - 1], this.realBands);
   }
@@ -148,5 +145,13 @@ export class Frame {
       pixels[i] = pixel;
     }
     return pixels;
+  }
+
+  /** The spectra of those pixels. */
+  readSample(count: i32): Spectrum {
+    const pixels = this.sample(count);
+    const spectra = this.spectra(count);
+    for (let i = 0; i < count; i++) this.read(pixels[i], 1, spectra.from(i * this.vectors));
+    return spectra;
   }
 }

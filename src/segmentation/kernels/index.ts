@@ -60,6 +60,6 @@ export function cutTree(tree: Tree, merges: i32): Partition {
   return tree.cut(merges);
 }
 
-export function baseLevel(tree: Tree, merges: i32): BaseLevel {
-  return new BaseLevel(tree, merges);
+export function baseLevel(tree: Tree, merges: i32, sigma: f64): BaseLevel {
+  return new BaseLevel(tree, merges, sigma);
 }

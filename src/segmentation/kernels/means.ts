@@ -29,8 +29,8 @@ export class Means {
   }
 }
 
-/** So few 16-bit samples add up exactly in f32, and stay in the cache while their bands are summed in turns. */
-const LONGEST_RUN = 64;
+/** So few 16-bit samples add up exactly in f32. */
+const LONGEST_RUN = 256;
 
 /** Adds a row's runs to the regions' sums, which are f64 so that a large region loses nothing. */
 function addRow(partition: Partition, row: i32, runSum: Spectrum, areas: Span<i32>, sums: Span<v128>): void {

@@ -55,6 +55,18 @@ export function transform(columns: Span<v128>, v: v128): v128 {
 }
 
 // @inline
+export function dot(a: Spectrum, b: Spectrum, vectors: i32): f32 {
+  // Two sums, since each addition waits for the one before.
+  let even = vectors & 1 ? f32x4.mul(a[0], b[0]) : f32x4.splat(0);
+  let odd = f32x4.splat(0);
+  for (let v = vectors & 1; v < vectors; v += 2) {
+    even = addProduct(even, a[v], b[v]);
+    odd = addProduct(odd, a[v + 1], b[v + 1]);
+  }
+  return laneSum(f32x4.add(even, odd));
+}
+
+// @inline
 export function squaredDistance(a: Spectrum, b: Spectrum, vectors: i32): f32 {
   let sum = square(f32x4.sub(a[0], b[0]));
   for (let v = 1; v < vectors; v++) sum = f32x4.add(sum, square(f32x4.sub(a[v], b[v])));

@@ -1,33 +1,52 @@
 import { mark, release } from '../arena';
+import { BATCH_VECTORS } from '../frame';
 import { Means } from '../means';
 import { Partition } from '../partition';
 import { Span, span, zeros } from '../span';
 import { Neighbours } from './neighbours';
-import { Score, Scorer } from './scorer';
+import { BLOCK, Score, Scorer } from './scorer';
 
 const TOLERANCE: f32 = 4e-5;
-/** A block of pixels fits the nearest cache, and its sums lose little in f32. */
-const BLOCK_VECTORS = 512;
+
+/** Where each region's runs of pixels start, one list after another by label. `ends` gets each list's end. */
+function listRuns(partition: Partition, ends: Span<i32>): Span<i32> {
+  const labels = partition.labels;
+  const pixelCount = partition.frame.pixelCount;
+  for (let start = 0; start < pixelCount; start = partition.runEnd(start, pixelCount)) ends[labels[start] + 1]++;
+  for (let label = 1; label <= partition.count + 1; label++) ends[label] += ends[label - 1];
+  const starts = span<i32>(ends[partition.count + 1]);
+  for (let start = 0; start < pixelCount; start = partition.runEnd(start, pixelCount))
+    starts[ends[labels[start]]++] = start;
+  return starts;
+}
 
 /** Scores every pixel, and gives the sums by label. */
 export function scoreRegions(partition: Partition, means: Means, neighbours: Neighbours, sigma: f64): Span<Score> {
   const frame = partition.frame;
-  const scores = zeros<Score>(partition.count + 1);
+  const scores = span<Score>(partition.count + 1);
   const scratch = mark();
-  const scorer = new Scorer(means, neighbours, partition.count, frame.bands, sigma, TOLERANCE);
-  const lineUps = span<i32>(partition.count + 1);
-  for (let label = 1; label <= partition.count; label++) lineUps[label] = scorer.lineUp(label);
-  const block = max(1, BLOCK_VECTORS / frame.vectors);
-  const pixels = frame.spectra(block);
-  for (let first = 0; first < frame.pixelCount; first += block) {
-    const blockEnd = min(first + block, frame.pixelCount);
-    frame.read(first, blockEnd - first, pixels);
-    for (let start = first, end = 0; start < blockEnd; start = end) {
-      end = partition.runEnd(start, blockEnd);
-      const label = partition.labels[start];
-      const run = pixels.from((start - first) * frame.vectors);
-      if (label) scorer.score(label, lineUps[label], run, end - start, scores[label]);
+  const ends = zeros<i32>(partition.count + 2);
+  const starts = listRuns(partition, ends);
+  let mostNeighbours = 0;
+  for (let label = 1; label <= partition.count; label++)
+    mostNeighbours = max(mostNeighbours, neighbours.countOf(label));
+  const scorer = new Scorer(means, neighbours, mostNeighbours, frame.bands, frame.bands, sigma, TOLERANCE);
+  const capacity = BLOCK * max(1, BATCH_VECTORS / BLOCK / frame.vectors);
+  const batch = frame.spectra(capacity);
+  for (let label = 1; label <= partition.count; label++) {
+    scorer.begin(label, means.areas[label]);
+    let count = 0;
+    for (let run = ends[label - 1]; run < ends[label]; run++) {
+      for (let start = starts[run], end = partition.runEnd(start, frame.pixelCount); start < end; ) {
+        const taken = min(end - start, capacity - count);
+        frame.read(start, taken, batch.from(count * frame.vectors));
+        start += taken;
+        count = (count + taken) % capacity;
+        if (count === 0) scorer.add(batch, capacity);
+      }
     }
+    scorer.add(batch, count);
+    scores[label] = scorer.finish();
   }
   release(scratch);
   return scores;

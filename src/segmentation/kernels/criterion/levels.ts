@@ -7,7 +7,8 @@ import { Spectrum, blend, copyVectors } from '../simd';
 import { Span, span, zeros } from '../span';
 import { Tree } from '../tree';
 import { Neighbours } from './neighbours';
-import { Score, Scorer } from './scorer';
+import { Scorer } from './scorer';
+import { Sketch } from './sketch';
 
 const TOLERANCE: f32 = 2e-3;
 const NEVER = i32.MAX_VALUE;
@@ -23,16 +24,24 @@ export class BaseLevel {
   ranks: Span<i32>;
   /** The merge that joins a region to the next. */
   joinedAt: Span<i32>;
+  sketch: Sketch;
+  /** As sketches. */
   means: Means;
   neighbours: Neighbours;
 
-  constructor(tree: Tree, merges: i32) {
+  constructor(
+    tree: Tree,
+    merges: i32,
+    public sigma: f64,
+  ) {
+    const sketch = new Sketch(tree.start.frame, sigma);
     const partition = merges ? tree.cut(merges) : tree.start;
     const count = partition.count;
     this.partition = partition;
     this.ranks = span<i32>(count + 1);
     this.joinedAt = span<i32>(count + 1);
-    this.means = new Means(count, partition.frame.vectors);
+    this.sketch = sketch;
+    this.means = new Means(count, sketch.vectors);
     this.neighbours = new Neighbours(count, 3 * count);
     this.rankLeaves(tree, merges);
 
@@ -40,7 +49,7 @@ export class BaseLevel {
     const means = measureMeans(partition);
     for (let label = 1; label <= count; label++) {
       this.means.areas[this.ranks[label]] = means.areas[label];
-      copyVectors(this.means.of(this.ranks[label]), means.of(label), means.vectors);
+      sketch.draw(means.of(label), this.means.of(this.ranks[label]));
     }
     release(scratch);
 
@@ -103,11 +112,9 @@ class Sweep {
   private hasChanged: Span<bool>;
   private newLabels: Span<i32>;
   private listedBy: Span<i32>;
-  private score: Score = new Score();
 
   constructor(
     base: BaseLevel,
-    sigma: f64,
     private sampleSize: i32,
   ) {
     const frame = base.partition.frame;
@@ -117,17 +124,18 @@ class Sweep {
     const neighbours = base.neighbours.clone(count);
     this.means = means;
     this.neighbours = neighbours;
-    this.scorer = new Scorer(means, neighbours, count, frame.bands, sigma, TOLERANCE);
+    this.scorer = new Scorer(means, neighbours, count, base.sketch.dimensions, frame.bands, base.sigma, TOLERANCE);
     this.hasChanged = span<bool>(count + 1);
     this.newLabels = span<i32>(count + 1);
     this.listedBy = span<i32>(count + 1);
     this.stretches = zeros<Stretch>(count + 2);
-    this.sample = frame.spectra(sampleSize);
+    this.sample = span<v128>(i64(sampleSize) * means.vectors);
     memory.fill(this.hasChanged.addressOf(0), 1, count + 1);
 
     const stretches = this.stretches;
     const labels = base.partition.labels;
     const pixels = frame.sample(sampleSize);
+    const spectrum = frame.spectra(1);
     for (let i = 0; i < sampleSize; i++) stretches[base.ranks[labels[pixels[i]]] + 1].sampleEnd++;
     for (let rank = 1; rank <= count; rank++) {
       stretches[rank].sampleEnd += stretches[rank - 1].sampleEnd;
@@ -135,7 +143,8 @@ class Sweep {
     }
     for (let i = 0; i < sampleSize; i++) {
       const place = stretches[base.ranks[labels[pixels[i]]]].sampleEnd++;
-      frame.read(pixels[i], 1, this.sample.from(place * frame.vectors));
+      frame.read(pixels[i], 1, spectrum);
+      base.sketch.draw(spectrum, this.sample.from(place * means.vectors));
     }
   }
 
@@ -166,18 +175,16 @@ class Sweep {
   /** Writes Si and Se. */
   estimate(out: Span<f64>): void {
     const stretches = this.stretches;
-    const score = this.score;
     let inner = 0.0;
     let external = 0.0;
-    this.scorer.reset();
     for (let label = 1; label <= this.count; label++) {
       const stretch = stretches[label];
       const first = stretches[label - 1].sampleEnd;
       if (first === stretch.sampleEnd) continue;
       if (this.needsScore(label)) {
-        score.inner = score.external = 0;
-        const pixels = this.sample.from(first * this.means.vectors);
-        this.scorer.score(label, this.scorer.lineUp(label), pixels, stretch.sampleEnd - first, score);
+        this.scorer.begin(label, stretch.sampleEnd - first);
+        this.scorer.add(this.sample.from(first * this.means.vectors), stretch.sampleEnd - first);
+        const score = this.scorer.finish();
         stretch.inner = f32(score.inner);
         stretch.external = f32(score.external);
       }
@@ -218,16 +225,9 @@ class Sweep {
 }
 
 /** For each of `count` levels, given as rising numbers of merges, writes Si and Se to `out`. */
-export function estimateLevels(
-  base: BaseLevel,
-  sigma: f64,
-  sampleSize: i32,
-  levels: Span<i32>,
-  count: i32,
-  out: Span<f64>,
-): void {
+export function estimateLevels(base: BaseLevel, sampleSize: i32, levels: Span<i32>, count: i32, out: Span<f64>): void {
   const scratch = mark();
-  const sweep = new Sweep(base, sigma, min(sampleSize, base.partition.frame.validCount));
+  const sweep = new Sweep(base, min(sampleSize, base.partition.frame.validCount));
   for (let i = 0; i < count; i++) {
     sweep.advance(levels[i]);
     sweep.estimate(out.from(2 * i));

@@ -1,82 +1,49 @@
 // Equations 4 and 5. With k(x, R) = exp(−‖x − μR‖² / 2σ²), where ‖·‖² is the mean over bands,
 // a pixel adds k(x, its region) to Si, and the product of 1 − k(x, R′) over its region's neighbours to Se.
 import { Means } from '../means';
-import {
-  Spectrum,
-  addProduct,
-  copyVectors,
-  laneSums,
-  sameVectors,
-  scramble,
-  square,
-  squaredDistance,
-  swapHalves,
-  swapPairs,
-} from '../simd';
+import { Spectrum, addProduct, laneMax, laneSum, square } from '../simd';
 import { Span, span } from '../span';
 import { Neighbours } from './neighbours';
+import { Repeats } from './repeats';
+import { Rivals } from './rivals';
 
-/** Neighbours are sorted into this many rings by their distance. */
-const RINGS = 32;
-const RINGS_IN_REACH: f32 = 12;
+/** Pixels are scored this many at a time, one to a lane of two vectors. */
+export const BLOCK = 8;
 /** A region with fewer neighbours than this is not worth the sorting. */
-const FEW_NEIGHBOURS = 4;
-/** With this many, the products of pixels that repeat are looked up. */
-const MANY_NEIGHBOURS = 256;
-const MEMO_SIZE = 1 << 13;
+const FEW_NEIGHBOURS = 3;
+/** A background with more specks than this has few distinct values, or else its product soon vanishes. */
+const MANY_NEIGHBOURS = 128;
+/** Of ‖μ‖², what rounding may add to ‖x‖² − 2 x·μ + ‖μ‖² where x is near μ. */
+const ROUNDING: f32 = 6e-7;
 
 /** V8 rebuilds a constant vector wherever it is used, which takes longer than loading it. */
 const CONSTANTS = memory.data<f32>([60, 12582912, 0.009582853, 0.05592204, 0.24024099, 0.69312419, 1, 1e-5]);
+const ONE = 6;
+const VANISHED = 7;
 
 // @inline
 function constant(index: i32): v128 {
   return v128.load32_splat(CONSTANTS + 4 * index);
 }
 
-/** 2⁻ˣ for x ≥ 0, to within 4 parts in a million. */
+/** 2⁻ˣ for x ≥ 0, to within 4 parts in a million. NaN counts as large. */
 // @inline
 function halve(x: v128): v128 {
-  x = f32x4.pmin(x, constant(0));
+  x = f32x4.pmin(constant(0), x);
   // Adding 1.5 · 2²³ leaves the nearest whole number in the low bits.
   const rounded = f32x4.add(x, constant(1));
   const fraction = f32x4.sub(f32x4.sub(rounded, constant(1)), x);
   let power = addProduct(constant(3), fraction, constant(2));
   power = addProduct(constant(4), fraction, power);
   power = addProduct(constant(5), fraction, power);
-  power = addProduct(constant(6), fraction, power);
+  power = addProduct(constant(ONE), fraction, power);
   return i32x4.sub(power, i32x4.shl(rounded, 23));
 }
 
-/** Four means that a pixel is compared with at once. A region's first four starts with its own. */
-@unmanaged
-class Four {
-  a: Spectrum;
-  b: Spectrum;
-  c: Spectrum;
-  d: Spectrum;
-  /** A pixel that is nearer than this to its own mean is out of reach of these and all later ones. */
-  clearance: f32;
-  /** A pixel that is farther than this from its own mean is out of reach of these and all earlier ones. */
-  horizon: f32;
-
-  @inline squaredDistances(x: Spectrum, vectors: i32): v128 {
-    const a = this.a;
-    const b = this.b;
-    const c = this.c;
-    const d = this.d;
-    let toA = square(f32x4.sub(x[0], a[0]));
-    let toB = square(f32x4.sub(x[0], b[0]));
-    let toC = square(f32x4.sub(x[0], c[0]));
-    let toD = square(f32x4.sub(x[0], d[0]));
-    for (let v = 1; v < vectors; v++) {
-      const value = x[v];
-      toA = f32x4.add(toA, square(f32x4.sub(value, a[v])));
-      toB = f32x4.add(toB, square(f32x4.sub(value, b[v])));
-      toC = f32x4.add(toC, square(f32x4.sub(value, c[v])));
-      toD = f32x4.add(toD, square(f32x4.sub(value, d[v])));
-    }
-    return laneSums(toA, toB, toC, toD);
-  }
+/** Multiplies by 1 − 2⁻ˣ. */
+// @inline
+function lessen(product: v128, x: v128): v128 {
+  return f32x4.sub(product, f32x4.mul(product, halve(x)));
 }
 
 /** Sums over pixels. */
@@ -88,152 +55,191 @@ export class Score {
   distance: f64 = 0;
 }
 
+/** Scores one region at a time: `begin`, `add` its pixels, `finish`. */
 @unmanaged
 export class Scorer {
-  private vectors: i32;
+  private score: Score = new Score();
+  private own: Spectrum;
+  private rivals: Rivals;
+  private repeats: Repeats;
+  private countsRepeats: bool = false;
+  /** A block's pixels less their region's mean: two vectors for each band. */
+  private block: Span<v128>;
   /** Turns a squared distance into halvings of k. */
   private steepness: f32;
   private toleranceHalvings: f32;
-  /** Fills a four: k is 0 for it. */
-  private nowhere: Spectrum;
-  private fours: Span<Four>;
-  private fourCount: i32 = 0;
-  private rings: Span<u8>;
-  private ringEnds: Span<i32> = span<i32>(RINGS + 1);
-  /** A slot is a vector with a first four and a product, then the pixel that they are for. */
-  private memo: Span<v128>;
-  private memoIsClear: bool = false;
+  /** Up to this squared length, a rival's distances may come from products, which takes half the time. */
+  private mostForProducts: f32;
 
-  /** The sums are right to within `tolerance` a pixel. */
+  /** The means have `dimensions` numbers that stand for `bands`. The sums are right to within `tolerance` a pixel. */
   constructor(
     private means: Means,
     private neighbours: Neighbours,
-    regionCount: i32,
+    mostNeighbours: i32,
+    private dimensions: i32,
     bands: i32,
     sigma: f64,
     tolerance: f32,
   ) {
-    this.vectors = means.vectors;
-    this.steepness = f32(min(Math.LOG2E / (2 * sigma * sigma * bands), 1e30));
+    const steepness = f32(min(Math.LOG2E / (2 * sigma * sigma * bands), 1e30));
+    this.own = means.of(0);
+    this.rivals = new Rivals(means, mostNeighbours);
+    this.repeats = new Repeats(means.vectors);
+    this.block = span<v128>(BLOCK * means.vectors);
+    this.steepness = steepness;
     this.toleranceHalvings = -Mathf.log2(tolerance);
-    this.nowhere = span<v128>(means.vectors);
-    this.fours = span<Four>(2 * regionCount + neighbours.ends[regionCount] / 4 + 1);
-    this.rings = span<u8>(regionCount);
-    this.memo = span<v128>(MEMO_SIZE * (1 + means.vectors));
-    for (let v = 0; v < means.vectors; v++) this.nowhere[v] = f32x4.splat(Infinity);
+    this.mostForProducts = dimensions > 4 ? tolerance / (ROUNDING * steepness) : -1;
   }
 
-  /** Forgets every line-up, for when the means or neighbours have changed. */
-  reset(): void {
-    this.fourCount = 0;
-    this.memoIsClear = false;
-  }
-
-  /** Lines up a region's own mean and then its neighbours', nearest first, for `score`. */
-  lineUp(label: i32): i32 {
-    const means = this.means;
-    const neighbours = this.neighbours.of(label);
+  /** `pixelCount` is how many will be added. */
+  begin(label: i32, pixelCount: i32): void {
     const count = this.neighbours.countOf(label);
-    const first = this.fourCount;
-    const fours = this.fours.from(first);
-    const fourCount = (count + 4) >> 2;
-    this.fourCount += fourCount + 1;
-    for (let slot = count + 1; slot < 4 * fourCount; slot++) place(fours, slot, this.nowhere);
-    fours[fourCount].clearance = Infinity;
-    fours[fourCount - 1].horizon = Infinity;
-    place(fours, 0, means.of(label));
-    if (count < FEW_NEIGHBOURS) {
-      for (let i = 0; i < count; i++) place(fours, i + 1, means.of(neighbours[i]));
-      return first;
+    this.own = this.means.of(label);
+    this.score.inner = this.score.external = this.score.distance = 0;
+    this.rivals.lineUp(label, this.neighbours.of(label), count);
+    if (count >= FEW_NEIGHBOURS && pixelCount > BLOCK) {
+      // Beyond this reach, the kernels of all the neighbours together are within the tolerance.
+      const countBits = 32 - clz(count - 1);
+      this.rivals.sort(sqrt((this.toleranceHalvings + f32(countBits)) / this.steepness));
     }
-
-    // Beyond this, the kernels of all the neighbours together are within the tolerance.
-    const countBits = 32 - clz(count - 1);
-    const reach = sqrt((this.toleranceHalvings + f32(countBits)) / this.steepness);
-    const ringWidth = reach / RINGS_IN_REACH;
-    const ringEnds = this.ringEnds;
-    for (let v = 0; v <= RINGS / 4; v++) ringEnds.as<v128>()[v] = i32x4.splat(0);
-    for (let i = 0; i < count; i++) {
-      const distance = sqrt(squaredDistance(means.of(label), means.of(neighbours[i]), this.vectors));
-      const ring = min(i32(distance / ringWidth), RINGS - 1);
-      this.rings[i] = u8(ring);
-      ringEnds[ring + 1]++;
-    }
-    for (let ring = 1; ring < RINGS; ring++) ringEnds[ring] += ringEnds[ring - 1];
-    for (let i = 0; i < count; i++) {
-      const slot = ++ringEnds[this.rings[i]];
-      place(fours, slot, means.of(neighbours[i]));
-      const ringStart = f32(this.rings[i]) * ringWidth;
-      if ((slot & 3) === 0) fours[slot >> 2].clearance = ringStart - reach;
-      if ((slot & 3) === 3 && slot < count) {
-        fours[slot >> 2].horizon = i32(this.rings[i]) < RINGS - 1 ? ringStart + ringWidth + reach : Infinity;
-      }
-    }
-    return first;
+    this.countsRepeats = count >= MANY_NEIGHBOURS && pixelCount >= MANY_NEIGHBOURS;
+    if (this.countsRepeats) this.repeats.reset();
   }
 
-  /** Adds pixels of one region to a score. */
-  score(label: i32, lineUp: i32, pixels: Spectrum, count: i32, score: Score): void {
-    const vectors = this.vectors;
-    const fours = this.fours.from(lineUp);
+  add(pixels: Spectrum, count: i32): void {
+    if (!this.countsRepeats) return this.scorePixels(pixels, count, null);
+    for (let i = 0; i < count; i++) if (!this.repeats.add(pixels.from(i * this.means.vectors))) this.scoreRepeats();
+  }
+
+  /** Good until the next `begin`. */
+  finish(): Score {
+    if (this.countsRepeats) this.scoreRepeats();
+    return this.score;
+  }
+
+  private scoreRepeats(): void {
+    this.scorePixels(this.repeats.pixels, this.repeats.count, this.repeats.weights);
+    this.repeats.reset();
+  }
+
+  private scorePixels(pixels: Spectrum, count: i32, weights: Span<f32> | null): void {
     const steepness = f32x4.splat(this.steepness);
-    const hasMany = this.neighbours.countOf(label) >= MANY_NEIGHBOURS;
-    let inner = f32x4.splat(0);
-    let external: f32 = 0;
-    let distances: f32 = 0;
-    for (let i = 0; i < count; i++, pixels = pixels.from(vectors)) {
-      const squaredDistances = fours[0].squaredDistances(pixels, vectors);
-      const kernels = halve(f32x4.mul(squaredDistances, steepness));
-      const distance = sqrt(f32x4.extract_lane(squaredDistances, 0));
-      const factors = f32x4.sub(constant(6), i32x4.replace_lane(kernels, 0, 0));
-      inner = f32x4.add(inner, kernels);
-      distances += distance;
-      if (hasMany) external += this.recallProduct(fours, pixels, distance, factors);
-      else external += this.product(fours, pixels, distance, factors, vectors, steepness);
+    const score = this.score;
+    for (let first = 0; first < count; first += BLOCK) {
+      const left = this.centre(pixels, first, count - 1, this.block);
+      const right = this.centre(pixels, first + 4, count - 1, this.block.from(1));
+      const leftWeights = weightsAt(weights, first, count);
+      const rightWeights = weightsAt(weights, first + 4, count);
+      const inner = f32x4.mul(leftWeights, halve(f32x4.mul(left, steepness)));
+      score.inner += laneSum(addProduct(inner, rightWeights, halve(f32x4.mul(right, steepness))));
+      const distances = f32x4.mul(leftWeights, f32x4.sqrt(left));
+      score.distance += laneSum(addProduct(distances, rightWeights, f32x4.sqrt(right)));
+      score.external += this.sumProducts(left, right, leftWeights, rightWeights);
     }
-    score.inner += f32x4.extract_lane(inner, 0);
-    score.external += external;
-    score.distance += distances;
   }
 
-  /** Multiplies the `factors` of the first four with those of the others in reach. */
-  @inline private product(
-    fours: Span<Four>,
-    x: Spectrum,
-    distance: f32,
-    factors: v128,
-    vectors: i32,
-    steepness: v128,
-  ): f32 {
-    for (let four = fours.from(1); four[0].clearance < distance; four = four.from(1)) {
-      if (v128.any_true(f32x4.lt(f32x4.mul(factors, swapHalves(factors)), constant(7)))) return 0;
-      const kernels = halve(f32x4.mul(four[0].squaredDistances(x, vectors), steepness));
-      factors = f32x4.mul(factors, f32x4.sub(constant(6), kernels));
-    }
-    const pairs = f32x4.mul(factors, swapHalves(factors));
-    return f32x4.extract_lane(f32x4.mul(pairs, swapPairs(pairs)), 0);
+  /** Writes four pixels into one half of the block, and gives their squared distances. Past `last`, that pixel repeats. */
+  @inline private centre(pixels: Spectrum, first: i32, last: i32, half: Span<v128>): v128 {
+    const vectors = this.means.vectors;
+    const own = this.own;
+    const a = pixels.from(min(first, last) * vectors);
+    const b = pixels.from(min(first + 1, last) * vectors);
+    const c = pixels.from(min(first + 2, last) * vectors);
+    const d = pixels.from(min(first + 3, last) * vectors);
+    let squares = f32x4.splat(0);
+    let v = 0;
+    do {
+      const mean = own[v];
+      const fromA = f32x4.sub(a[v], mean);
+      const fromB = f32x4.sub(b[v], mean);
+      const fromC = f32x4.sub(c[v], mean);
+      const fromD = f32x4.sub(d[v], mean);
+      const lowAB = v128.shuffle<f32>(fromA, fromB, 0, 4, 1, 5);
+      const lowCD = v128.shuffle<f32>(fromC, fromD, 0, 4, 1, 5);
+      const highAB = v128.shuffle<f32>(fromA, fromB, 2, 6, 3, 7);
+      const highCD = v128.shuffle<f32>(fromC, fromD, 2, 6, 3, 7);
+      const band0 = v128.shuffle<f64>(lowAB, lowCD, 0, 2);
+      const band1 = v128.shuffle<f64>(lowAB, lowCD, 1, 3);
+      const band2 = v128.shuffle<f64>(highAB, highCD, 0, 2);
+      const band3 = v128.shuffle<f64>(highAB, highCD, 1, 3);
+      v128.store(half.addressOf(0), band0);
+      v128.store(half.addressOf(0), band1, 32);
+      v128.store(half.addressOf(0), band2, 64);
+      v128.store(half.addressOf(0), band3, 96);
+      const pairs = addProduct(square(band0), band1, band1);
+      squares = f32x4.add(squares, f32x4.add(pairs, addProduct(square(band2), band3, band3)));
+      half = half.from(BLOCK);
+    } while (++v < vectors);
+    return squares;
   }
 
-  /** A background with thousands of specks in reach has few distinct values, or else its product soon vanishes. */
-  private recallProduct(fours: Span<Four>, x: Spectrum, distance: f32, factors: v128): f32 {
-    const vectors = this.vectors;
-    if (!this.memoIsClear) {
-      for (let slot = 0; slot < MEMO_SIZE; slot++) this.memo[slot * (1 + vectors)] = i32x4.splat(0);
-      this.memoIsClear = true;
+  /** From the squared distances of the block's two halves and their weights, two rivals at a time. */
+  @inline private sumProducts(left: v128, right: v128, leftProducts: v128, rightProducts: v128): f32 {
+    const furthest = sqrt(laneMax(f32x4.pmax(left, right)));
+    const blockEnd = this.block.addressOf(2 * this.dimensions);
+    for (let pair = this.rivals.list; pair[0].clearance < furthest; pair = pair.from(2)) {
+      let x = this.block.addressOf(0);
+      let a = pair[0].offset.addressOf(0);
+      let b = pair[1].offset.addressOf(0);
+      let leftToA = f32x4.splat(0);
+      let rightToA = leftToA;
+      let leftToB = leftToA;
+      let rightToB = leftToA;
+      if (pair[0].squaredLength + pair[1].squaredLength < this.mostForProducts) {
+        do {
+          const leftBand = v128.load(x);
+          const rightBand = v128.load(x, 16);
+          const bandA = v128.load32_splat(a);
+          const bandB = v128.load32_splat(b);
+          leftToA = addProduct(leftToA, leftBand, bandA);
+          rightToA = addProduct(rightToA, rightBand, bandA);
+          leftToB = addProduct(leftToB, leftBand, bandB);
+          rightToB = addProduct(rightToB, rightBand, bandB);
+          a += 4;
+          b += 4;
+        } while ((x += 32) < blockEnd);
+        leftToA = fromProducts(left, leftToA, pair[0].squaredLength);
+        rightToA = fromProducts(right, rightToA, pair[0].squaredLength);
+        leftToB = fromProducts(left, leftToB, pair[1].squaredLength);
+        rightToB = fromProducts(right, rightToB, pair[1].squaredLength);
+      } else {
+        do {
+          const leftBand = v128.load(x);
+          const rightBand = v128.load(x, 16);
+          const bandA = v128.load32_splat(a);
+          const bandB = v128.load32_splat(b);
+          leftToA = f32x4.add(leftToA, square(f32x4.sub(leftBand, bandA)));
+          rightToA = f32x4.add(rightToA, square(f32x4.sub(rightBand, bandA)));
+          leftToB = f32x4.add(leftToB, square(f32x4.sub(leftBand, bandB)));
+          rightToB = f32x4.add(rightToB, square(f32x4.sub(rightBand, bandB)));
+          a += 4;
+          b += 4;
+        } while ((x += 32) < blockEnd);
+      }
+      const steepness = f32x4.splat(this.steepness);
+      leftProducts = lessen(leftProducts, f32x4.mul(leftToA, steepness));
+      rightProducts = lessen(rightProducts, f32x4.mul(rightToA, steepness));
+      if (!(pair[1].clearance < furthest)) break;
+      leftProducts = lessen(leftProducts, f32x4.mul(leftToB, steepness));
+      rightProducts = lessen(rightProducts, f32x4.mul(rightToB, steepness));
+      // Zeros, since subnormal numbers are slow.
+      leftProducts = v128.and(leftProducts, f32x4.gt(leftProducts, constant(VANISHED)));
+      rightProducts = v128.and(rightProducts, f32x4.gt(rightProducts, constant(VANISHED)));
+      if (!v128.any_true(v128.or(leftProducts, rightProducts))) break;
     }
-    const hash = scramble(reinterpret<u32>(distance) ^ scramble(x.as<u32>()[0]));
-    const slot = this.memo.from((hash & (MEMO_SIZE - 1)) * (1 + vectors));
-    if (slot.as<usize>()[0] !== fours.addressOf(0) || !sameVectors(slot.from(1), x, vectors)) {
-      slot.as<usize>()[0] = fours.addressOf(0);
-      while (fours[1].horizon < distance) fours = fours.from(1);
-      slot.as<f32>()[1] = this.product(fours, x, distance, factors, vectors, f32x4.splat(this.steepness));
-      copyVectors(slot.from(1), x, vectors);
-    }
-    return slot.as<f32>()[1];
+    return laneSum(f32x4.add(leftProducts, rightProducts));
   }
 }
 
+/** ‖x − μ‖² = ‖x‖² − 2 x·μ + ‖μ‖² */
 // @inline
-function place(fours: Span<Four>, slot: i32, mean: Spectrum): void {
-  fours.from(slot >> 2).as<usize>()[slot & 3] = mean.addressOf(0);
+function fromProducts(squares: v128, products: v128, squaredLength: f32): v128 {
+  return f32x4.sub(f32x4.add(squares, f32x4.splat(squaredLength)), f32x4.add(products, products));
+}
+
+/** Those of four pixels: 1 where none are given, and 0 from `count` on. */
+// @inline
+function weightsAt(weights: Span<f32> | null, first: i32, count: i32): v128 {
+  const given = weights ? v128.load(weights.addressOf(first)) : constant(ONE);
+  return v128.and(given, i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(count - first)));
 }

@@ -1,7 +1,7 @@
 // A pixel's features are one vector, whatever the band count: its tone, then three of colour.
 import { mark, release } from '../arena';
-import { PrincipalDirections, SAMPLE_SIZE, fitDirections } from '../directions';
-import { Frame, SampleType } from '../frame';
+import { Axes } from '../axes';
+import { BATCH_VECTORS, Frame, SampleType } from '../frame';
 import { Spectrum, addProduct, laneSum, laneSums, square, transform } from '../simd';
 import { Span, span, zeros } from '../span';
 
@@ -19,25 +19,38 @@ const RESIDUAL_FLOOR: f32 = 0.25;
 /** A faint difference lengthens that part but little, since the noise of all bands is in it. */
 const RESIDUAL_WEIGHT: f32 = 2.5;
 
+const SAMPLE_SIZE = 512;
+const AXIS_ITERATIONS = 3;
+
 /** Half a count of 12 bits, on the scale of 0 to 255. */
 const MOST_SNAP: f32 = 0.0312;
 /** Two units in the last place of a float. */
 const FLOAT_SNAP: f32 = 2.4e-7;
 
-/**
- * Reads a sample that is as near to a whole level as its type allows as that level; distinct counts stay distinct.
- * Ties abound in 8-bit pictures, and the rounding of a conversion to 12 bits or floats would break each another way.
- */
-function readLevels(frame: Frame, first: i32, count: i32, spectra: Spectrum): void {
-  frame.read(first, count, spectra);
-  if (frame.type === SampleType.U8) return;
+/** Moves each sample that is as near to a whole level as its type allows onto that level. Gives whether all were. */
+function snapToLevels(frame: Frame, spectra: Spectrum, count: i32): bool {
   const isFloat = frame.type >= SampleType.F32;
   const absolute = f32x4.splat(isFloat ? 0 : min(f32(frame.scale / 2), MOST_SNAP));
+  let allNear = i32x4.splat(-1);
   for (let v = 0, end = count * frame.vectors; v < end; v++) {
     const level = f32x4.nearest(spectra[v]);
     const reach = addProduct(absolute, f32x4.abs(level), f32x4.splat(FLOAT_SNAP));
-    spectra[v] = v128.bitselect(level, spectra[v], f32x4.lt(f32x4.abs(f32x4.sub(spectra[v], level)), reach));
+    const isNear = f32x4.le(f32x4.abs(f32x4.sub(spectra[v], level)), reach);
+    spectra[v] = v128.bitselect(level, spectra[v], isNear);
+    allNear = v128.and(allNear, isNear);
   }
+  return i32x4.all_true(allNear);
+}
+
+/** Ties abound in 8-bit pictures, and the rounding of a conversion to 12 bits or floats would break each another way. */
+function wasEightBits(frame: Frame): bool {
+  const count = min(SAMPLE_SIZE, frame.validCount);
+  return frame.type !== SampleType.U8 && snapToLevels(frame, frame.readSample(count), count);
+}
+
+function readLevels(frame: Frame, first: i32, count: i32, spectra: Spectrum, snaps: bool): void {
+  frame.read(first, count, spectra);
+  if (snaps) snapToLevels(frame, spectra, count);
 }
 
 /** From brightness and three parts of colour. */
@@ -54,7 +67,7 @@ function withoutShading(pixel: v128): v128 {
 }
 
 /** Up to four bands, colour is kept whole, in Helmert's contrasts: each band against the mean of those before it. */
-function convertFewBands(frame: Frame, features: Span<v128>): void {
+function convertFewBands(frame: Frame, features: Span<v128>, snaps: bool): void {
   const bands = frame.bands;
   const columns = zeros<f32>(16);
   for (let band = 0; band < bands; band++) {
@@ -65,78 +78,67 @@ function convertFewBands(frame: Frame, features: Span<v128>): void {
     }
   }
   for (let row = 0; row < frame.pixelCount; row += frame.width) {
-    readLevels(frame, row, frame.width, features.from(row));
+    readLevels(frame, row, frame.width, features.from(row), snaps);
     for (let pixel = row, end = row + frame.width; pixel < end; pixel++) {
       features[pixel] = withoutShading(transform(columns.as<v128>(), features[pixel]));
     }
   }
 }
 
-// @inline
-function brightnessOf(spectrum: Spectrum, vectors: i32, bands: i32): f32 {
-  let sum = spectrum[0];
-  for (let v = 1; v < vectors; v++) sum = f32x4.add(sum, spectrum[v]);
-  return laneSum(sum) / f32(bands);
+/** The flat axis, then the two along which the frame's spectra differ most from flat. */
+function colourAxes(frame: Frame, snaps: bool): Axes {
+  const count = min(SAMPLE_SIZE, frame.validCount);
+  const sample = frame.readSample(count);
+  if (snaps) snapToLevels(frame, sample, count);
+  const axes = new Axes(frame, sample, count, 4);
+  axes.addFlat();
+  while (axes.count < 3) axes.addStrongest(AXIS_ITERATIONS);
+  return axes;
 }
 
-/** Three spectra: a flat one, and the two directions in which the frame's spectra differ most from flat. */
-function colourAxes(frame: Frame): Spectrum {
-  const bands = frame.bands;
-  const vectors = frame.vectors;
-  const count = min(SAMPLE_SIZE, frame.validCount);
-  const pixels = frame.sample(count);
-  const sample = frame.spectra(count);
-  for (let i = 0; i < count; i++) {
-    const spectrum = sample.from(i * vectors);
-    readLevels(frame, pixels[i], 1, spectrum);
-    const brightness = brightnessOf(spectrum, vectors, bands);
-    for (let band = 0; band < bands; band++) spectrum.as<f32>()[band] -= brightness;
-  }
-  const directions = new PrincipalDirections(vectors);
-  fitDirections(directions, sample, count, bands);
-  const axes = zeros<f32>(12 * vectors);
-  for (let band = 0; band < bands; band++) {
-    axes[band] = 1;
-    axes[4 * vectors + band] = f32x4.extract_lane(directions.weights[band], 0);
-    axes[8 * vectors + band] = f32x4.extract_lane(directions.weights[band], 1);
-  }
-  return axes.as<v128>();
+/** From the sums over a spectrum's bands: of their values, of their products with the two axes, and of their squares. */
+// @inline
+function featuresFromSums(sums: v128, bands: f32): v128 {
+  const perBand: f32 = 1 / bands;
+  const parts = f32x4.mul(sums, f32x4(perBand, sqrt(perBand), sqrt(perBand), 0));
+  const unexplained = abs<f32>(f32x4.extract_lane(sums, 3) * perBand - laneSum(square(parts)));
+  return withoutShading(f32x4.replace_lane(parts, 3, RESIDUAL_WEIGHT * sqrt<f32>(unexplained + RESIDUAL_FLOOR)));
 }
 
 /**
  * With more bands, colour is two principal directions and the length of all that they leave unexplained.
  * So a patch that differs in a few bands shows, however small a part of the frame it is.
  */
-function convertManyBands(frame: Frame, features: Span<v128>): void {
-  const bands = frame.bands;
+function convertManyBands(frame: Frame, features: Span<v128>, snaps: bool): void {
   const vectors = frame.vectors;
-  const flat = colourAxes(frame);
-  const firstAxis = flat.from(vectors);
-  const secondAxis = flat.from(2 * vectors);
-  const perBand = f32x4.splat(1 / sqrt<f32>(f32(bands)));
-  const spectra = frame.spectra(frame.width);
-  for (let row = 0; row < frame.pixelCount; row += frame.width) {
-    readLevels(frame, row, frame.width, spectra);
-    for (let x = 0, width = frame.width; x < width; x++) {
-      const spectrum = spectra.from(x * vectors);
-      const brightness = brightnessOf(spectrum, vectors, bands);
-      const lessBrightness = f32x4.splat(-brightness);
-      let first = f32x4.splat(0);
-      let second = first;
-      let squares = first;
-      for (let v = 0; v < vectors; v++) {
-        const colour = addProduct(spectrum[v], flat[v], lessBrightness);
-        first = addProduct(first, colour, firstAxis[v]);
-        second = addProduct(second, colour, secondAxis[v]);
-        squares = addProduct(squares, colour, colour);
-      }
-      const parts = f32x4.mul(laneSums(squares, first, second, squares), perBand);
-      const explained = f32x4.extract_lane(square(parts), 1) + f32x4.extract_lane(square(parts), 2);
-      const unexplained = abs<f32>(f32x4.extract_lane(f32x4.mul(parts, perBand), 0) - explained);
-      const residual = RESIDUAL_WEIGHT * sqrt<f32>(unexplained + RESIDUAL_FLOOR);
-      features[row + x] = withoutShading(f32x4.replace_lane(f32x4.replace_lane(parts, 0, brightness), 3, residual));
+  const axes = colourAxes(frame, snaps);
+  const firstAxis = axes.at(1);
+  const secondAxis = axes.at(2);
+  const batch = max(1, BATCH_VECTORS / vectors);
+  const spectra = frame.spectra(batch);
+  for (let first = 0; first < frame.pixelCount; first += batch) {
+    const count = min(batch, frame.pixelCount - first);
+    readLevels(frame, first, count, spectra, snaps);
+    for (let i = 0; i < count; i++) {
+      const spectrum = spectra.from(i * vectors);
+      let total = f32x4.splat(0);
+      let alongFirst = total;
+      let alongSecond = total;
+      let squares = total;
+      let v = 0;
+      do {
+        const values = spectrum[v];
+        total = f32x4.add(total, values);
+        alongFirst = addProduct(alongFirst, values, firstAxis[v]);
+        alongSecond = addProduct(alongSecond, values, secondAxis[v]);
+        squares = addProduct(squares, values, values);
+      } while (++v < vectors);
+      features[first + i] = laneSums(total, alongFirst, alongSecond, squares);
     }
   }
+  const bands = f32(frame.bands);
+  for (let pixel = 0, end = frame.pixelCount; pixel < end; pixel++)
+    features[pixel] = featuresFromSums(features[pixel], bands);
 }
 
 // @inline
@@ -168,8 +170,8 @@ function coverInvalid(frame: Frame, features: Span<v128>): void {
 export function featuresOf(frame: Frame): Span<v128> {
   const features = span<v128>(frame.pixelCount);
   const scratch = mark();
-  if (frame.vectors === 1) convertFewBands(frame, features);
-  else convertManyBands(frame, features);
+  if (frame.vectors === 1) convertFewBands(frame, features, wasEightBits(frame));
+  else convertManyBands(frame, features, wasEightBits(frame));
   if (frame.validCount < frame.pixelCount) coverInvalid(frame, features);
   release(scratch);
   return features;

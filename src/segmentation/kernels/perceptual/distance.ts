@@ -1,6 +1,7 @@
 import { allocate, mark, release } from '../arena';
+import { Axes, centre } from '../axes';
 import { Border } from '../borders';
-import { PrincipalDirections, findDirections } from '../directions';
+import { Frame } from '../frame';
 import { measureMeans } from '../means';
 import { Partition } from '../partition';
 import { Spectrum, addProduct, blend, copyVectors, laneSum, sameVectors, square, squaredDistance } from '../simd';
@@ -10,6 +11,25 @@ import { Gaussian } from './gaussian';
 
 /** Puts a hub's widening on the scale of its mean's movement. Any value keeps the merges exact. */
 const DRIFT_PER_WIDENING = 16.0;
+
+const SAMPLE_SIZE = 512;
+const ITERATIONS = 3;
+
+/** The four directions that hold most of a frame's variance. Up to four bands, the bands themselves serve. */
+function principalAxes(frame: Frame): Axes | null {
+  if (frame.vectors === 1) return null;
+  const count = min(SAMPLE_SIZE, frame.validCount);
+  const sample = frame.readSample(count);
+  centre(sample, count, frame.vectors);
+  const axes = new Axes(frame, sample, count, 4);
+  while (axes.count < 4) axes.addStrongest(ITERATIONS);
+  return axes;
+}
+
+// @inline
+function principalParts(spectrum: Spectrum, axes: Axes | null): v128 {
+  return axes ? axes.project(spectrum, 0) : spectrum[0];
+}
 
 /** Equations 1 and 2: D = d (1 + δ), with d = (μi − μj)ᵀ (Σi⁻¹ + Σj⁻¹) (μi − μj). */
 @unmanaged
@@ -27,18 +47,18 @@ export class DistanceD {
     this.gaussians = zeros<v128>(i64(start.count + 1) * Gaussian.vectorsFor(frame.vectors));
 
     const scratch = mark();
-    const directions = findDirections(frame);
+    const axes = principalAxes(frame);
     const means = measureMeans(start);
     for (let label = 1; label <= start.count; label++) {
       const gaussian = this.of(label);
       gaussian.area = means.areas[label];
-      gaussian.centre = directions.project(means.of(label));
+      gaussian.centre = principalParts(means.of(label), axes);
       copyVectors(gaussian.mean, means.of(label), frame.vectors);
     }
     const pixels = frame.spectra(frame.width);
     for (let row = 0; row < frame.pixelCount; row += frame.width) {
       frame.read(row, frame.width, pixels);
-      this.scatterRow(start, row, pixels, directions);
+      this.scatterRow(start, row, pixels, axes);
     }
     for (let label = 1; label <= start.count; label++) this.of(label).invert(frame.bands);
     release(scratch);
@@ -102,7 +122,7 @@ export class DistanceD {
     return max<f32>(squaredDistance(a, b, this.vectors) - laneSum(square(z)), 0);
   }
 
-  private scatterRow(start: Partition, row: i32, pixels: Spectrum, directions: PrincipalDirections): void {
+  private scatterRow(start: Partition, row: i32, pixels: Spectrum, axes: Axes | null): void {
     const vectors = this.vectors;
     const rowEnd = row + start.frame.width;
     for (let first = row, end = 0; first < rowEnd; first = end) {
@@ -114,7 +134,7 @@ export class DistanceD {
       let s3 = s0;
       for (let pixel = first; pixel < end; pixel++) {
         const x = pixels.from((pixel - row) * vectors);
-        const z = f32x4.sub(directions.project(x), gaussian.centre);
+        const z = f32x4.sub(principalParts(x, axes), gaussian.centre);
         s0 = addProduct(s0, z, v128.shuffle<f32>(z, z, 0, 0, 0, 0));
         s1 = addProduct(s1, z, v128.shuffle<f32>(z, z, 1, 1, 1, 1));
         s2 = addProduct(s2, z, v128.shuffle<f32>(z, z, 2, 2, 2, 2));

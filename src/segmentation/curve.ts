@@ -10,11 +10,11 @@ export interface Estimate {
 
 /** Pixels sampled for the ladder of levels over the whole tree. */
 const ladderSample = 1024;
-/** Each later round looks around the best levels so far, more closely and with more pixels. */
+/** Each later round looks around the best levels so far that have a share of the best S, more closely and with more pixels. */
 const rounds = [
-  { leaders: 12, between: 3, sample: 2048 },
-  { leaders: 6, between: 3, sample: 4096 },
-  { leaders: 5, between: 0, sample: 16384 },
+  { leaders: 12, share: 0.8, between: 3, sample: 2048 },
+  { leaders: 6, share: 0.9, between: 3, sample: 4096 },
+  { leaders: 5, share: 0.95, between: 0, sample: 16384 },
 ];
 /** Past this many regions the curve is smooth, and the ladder stops unless the peak may lie there. */
 const smoothRegions = 2048;
@@ -78,16 +78,18 @@ export class Curve {
     const visited = new Set(this.ladder.map(({ level }) => level));
     const leap = this.#levelBeforeLeap();
     let estimates = this.ladder;
-    for (const { leaders, between, sample } of rounds) {
+    for (const { leaders, share, between, sample } of rounds) {
       const known = [...visited].sort(byLevel);
       const levels = new Set(leap);
-      for (const { level } of bestFirst(estimates).slice(0, leaders)) {
+      const best = bestFirst(estimates).slice(0, leaders);
+      for (const { level } of best.filter(({ S }) => S >= share * (best[0]?.S ?? 0))) {
         const at = known.indexOf(level);
         const steps = 1 + (this.#tree.startCount - level > smoothRegions ? Math.min(between, 1) : between);
         for (const side of [known[at - 1] ?? level, known[at + 1] ?? level]) {
           for (let step = 0; step < steps; step++) levels.add(Math.round(level + ((side - level) * step) / steps));
         }
       }
+      if (levels.size === 1) return Math.min(...levels);
       for (const level of levels) visited.add(level);
       estimates = this.#estimate([...levels].sort(byLevel), sample * this.#sampleShare);
     }

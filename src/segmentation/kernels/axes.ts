@@ -5,6 +5,9 @@ import { zeros } from './span';
 /** A variance in each band below which the sample holds only rounding errors. */
 const LEAST_VARIANCE: f32 = 1e-5;
 
+/** An axis that is further than this from a right angle to another was made of rounding errors. */
+const MOST_OVERLAP: f32 = 1e-4;
+
 /** target += factor · source */
 // @inline
 function addMultiple(target: Spectrum, source: Spectrum, factor: f32, vectors: i32): void {
@@ -85,6 +88,9 @@ export class Axes {
       for (let i = 0; i < this.count - 1; i++) addMultiple(next, this.at(i), -dot(next, this.at(i), vectors), vectors);
       this.normalise(next, axis);
       next.clear(vectors);
+    }
+    for (let i = 0; i < this.count - 1; i++) {
+      if (!(abs(dot(axis, this.at(i), vectors)) < MOST_OVERLAP)) axis.clear(vectors);
     }
     this.remove(axis);
   }

@@ -34,6 +34,10 @@ export class Frame {
   pixelCount: i32;
   /** The length of a spectrum. */
   vectors: i32;
+  validCount: i32 = 0;
+  /** The largest magnitude among the valid samples. */
+  largest: f64 = 0;
+  scale: f64 = 1;
   /** Masks the padding out of a spectrum's last vector. */
   private realBands: v128;
 
@@ -45,8 +49,6 @@ export class Frame {
     public samples: usize,
     /** 1 for a valid pixel and 0 for any other. */
     public valid: Span<u8>,
-    public validCount: i32,
-    public scale: f64,
   ) {
     this.pixelCount = width * height;
     this.vectors = (bands + 3) >> 2;

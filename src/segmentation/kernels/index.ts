@@ -29,7 +29,7 @@ export function newFrame(
   samples: usize,
   valid: Span<u8>,
 ): Frame {
-  return new Frame(width, height, bands, type, samples, valid, 0, 1);
+  return new Frame(width, height, bands, type, samples, valid);
 }
 
 export function setScale(frame: Frame, scale: f64): void {

@@ -68,8 +68,9 @@ function surveyAs<T>(frame: Frame, nodata: f64): f64 {
 
 /** Marks pixels with nodata, NaN or infinity as invalid, counts the rest, and gives their largest magnitude. */
 export function survey(frame: Frame, nodata: f64): f64 {
-  if (frame.type === SampleType.U8) return surveyAs<u8>(frame, nodata);
-  if (frame.type === SampleType.U16) return surveyAs<u16>(frame, nodata);
-  if (frame.type === SampleType.I16) return surveyAs<i16>(frame, nodata);
-  return frame.type === SampleType.F32 ? surveyAs<f32>(frame, nodata) : surveyAs<f64>(frame, nodata);
+  if (frame.type === SampleType.U8) frame.largest = surveyAs<u8>(frame, nodata);
+  else if (frame.type === SampleType.U16) frame.largest = surveyAs<u16>(frame, nodata);
+  else if (frame.type === SampleType.I16) frame.largest = surveyAs<i16>(frame, nodata);
+  else frame.largest = frame.type === SampleType.F32 ? surveyAs<f32>(frame, nodata) : surveyAs<f64>(frame, nodata);
+  return frame.largest;
 }

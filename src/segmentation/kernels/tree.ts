@@ -10,15 +10,12 @@ export class Tree {
   children: Span<i32>;
   costs: Span<f64>;
   /** With each region named by its lowest start label: the name that each merge ends, and the name that each joins. */
-  ended: Span<i32>;
-  joinedTo: Span<i32>;
-  private indexed: i32 = -1;
+  ended: Span<i32> = changetype<Span<i32>>(0);
+  joinedTo: Span<i32> = changetype<Span<i32>>(0);
 
   constructor(public start: Partition) {
     this.children = span<i32>(2 * i64(start.count));
     this.costs = span<f64>(start.count);
-    this.ended = span<i32>(start.count);
-    this.joinedTo = span<i32>(start.count + 1);
   }
 
   /** Gives the new node. */
@@ -32,22 +29,19 @@ export class Tree {
 
   /** How the first `merges` merges join the start regions. */
   joinsAfter(merges: i32): Joins {
-    this.index();
     const joins = new Joins(this.start.count);
     joins.newLabels.copy(this.joinedTo, this.start.count + 1);
     for (let merge = merges; merge < this.mergeCount; merge++) joins.newLabels[this.ended[merge]] = this.ended[merge];
     return joins.settle();
   }
 
-  /** Fills `ended` and `joinedTo`, after which a cut reads memory in order. */
-  private index(): void {
-    if (this.indexed === this.mergeCount) return;
-    this.indexed = this.mergeCount;
-    const scratch = mark();
+  /** Readies the finished tree for cuts, which then read memory in order. Call it once the merging's memory is free. */
+  index(): Tree {
     const count = this.start.count;
     const children = this.children;
-    const ended = this.ended;
-    const joinedTo = this.joinedTo;
+    const ended = (this.ended = span<i32>(count));
+    const joinedTo = (this.joinedTo = span<i32>(count + 1));
+    const scratch = mark();
     const names = span<i32>(count + 1 + this.mergeCount);
     for (let label = 0; label <= count; label++) names[label] = label;
     joinedTo.copy(names, count + 1);
@@ -60,6 +54,7 @@ export class Tree {
     // Apart from the loop above, whose reads would wait for the addresses of these writes.
     for (let merge = 0, end = this.mergeCount; merge < end; merge++) joinedTo[ended[merge]] = names[count + 1 + merge];
     release(scratch);
+    return this;
   }
 
   /** The partition after the first `merges` merges. */

@@ -1,7 +1,8 @@
-// The merge engine. A cost is any class with these methods:
+// The merge engine, on a BorderGraph or a PixelGraph. A cost is any class with these methods:
 //
 //   between(region, neighbour, border): f64   not negative; a pair that costs Infinity never merges
 //   join(kept, absorbed, border): void        `kept` becomes the union
+//   floors(region, a, b, c, d): v128          optional: cheap lower bounds on `between` for four neighbours
 //
 // and, for hubs (see Shortlist):
 //
@@ -12,12 +13,14 @@
 //   slack: f64                                optional: a hub may pass over a pair that is cheaper by up to this factor
 //
 // Of pairs that cost the same, the one whose newer node is oldest merges first, then the one whose other node is.
-import { Border } from '../borders';
 import { Span, span } from '../span';
 import { Tree } from '../tree';
-import { Adjacency } from './adjacency';
+import { BorderGraph } from './border-graph';
+import { HUB, Links } from './graph';
+import { PixelGraph } from './pixel-graph';
 import { Preloader } from './preload';
-import { OfferQueue } from './queue';
+import { Pricer } from './pricer';
+import { Offer, OfferQueue } from './queue';
 import { HUB_DEGREE, Shortlist } from './shortlist';
 
 /**
@@ -25,22 +28,31 @@ import { HUB_DEGREE, Shortlist } from './shortlist';
  * So a merge leaves its neighbours' offers alone. They can only be too low, and are checked when they come up.
  */
 @unmanaged
-export class Merger<Cost> {
+export class Merger<Graph, Cost> {
   private queue: OfferQueue;
-  private preloader: Preloader;
-  /** The costs of all the links of the hub that was priced last. */
-  private prices: Span<f64>;
+  private pricer: Pricer<Graph, Cost>;
+  private preloader: Preloader<Cost>;
 
   constructor(
-    private graph: Adjacency,
+    private graph: Graph,
     private cost: Cost,
     private tree: Tree,
   ) {
     const count = graph.regionCount;
     this.queue = new OfferQueue(count);
-    this.preloader = new Preloader(graph);
-    this.prices = span<f64>(count);
+    this.pricer = new Pricer<Graph, Cost>(graph, cost, count);
+    this.preloader = new Preloader<Cost>(changetype<PixelGraph>(graph), cost);
     for (let region = 1; region <= count; region++) this.offerAgain(region);
+  }
+
+  /** For the queue. */
+  @inline isFresh(offer: Offer): bool {
+    return this.graph.isFresh(offer);
+  }
+
+  /** For the queue. A graph with borders is small enough to stay in the cache. */
+  @inline prepare(offers: Span<Offer>, count: i32): void {
+    if (this.graph instanceof PixelGraph) this.preloader.prepare(offers, count);
   }
 
   /** Merges the cheapest pair, again and again, until none is left. */
@@ -74,10 +86,10 @@ export class Merger<Cost> {
     let largest = 0.0;
     for (let region = 1; region <= graph.regionCount; region++) {
       if (graph.nodeOf(region) < 0) continue;
-      if (this.isHub(region)) this.shortlistOf(region).forget();
+      if (graph.isHub(region)) this.shortlistOf(region).forget();
       graph.tidy(region, 0);
-      const links = graph.regions[region];
-      for (let index = 0; index < links.linkCount; index++) {
+      const links = graph.linksOf(region);
+      for (let index = 0; index < links.count; index++) {
         const neighbour = graph.neighbourAt(links, index);
         if (neighbour < region)
           largest = max(largest, this.cost.between(region, neighbour, graph.borderAt(links, index)));
@@ -90,11 +102,11 @@ export class Merger<Cost> {
   private mergeCheapest(limit: f64): i32 {
     const graph = this.graph;
     while (true) {
-      const offer = this.queue.peek<Preloader>(this.preloader);
+      const offer = this.queue.peek<Merger<Graph, Cost>>(this);
       if (!offer || offer.cost > limit) return 0;
       const price = offer.cost;
       const region = offer.region;
-      const isFresh = this.preloader.isFresh(offer);
+      const isFresh = graph.isFresh(offer);
       this.queue.pop(offer);
       if (!isFresh) continue;
       const partner = graph.regions[region].partner;
@@ -106,36 +118,39 @@ export class Merger<Cost> {
 
   @inline private merge(a: i32, b: i32, price: f64): i32 {
     const graph = this.graph;
-    const kept = select(a, b, graph.regions[a].linkCount >= graph.regions[b].linkCount);
+    const kept = select(a, b, graph.linkCountOf(a) >= graph.linkCountOf(b));
     const absorbed = a + b - kept;
-    const firstGained = graph.regions[kept].linkCount;
-    this.cost.join(kept, absorbed, graph.hasBorders ? graph.sharedBorder(absorbed, kept) : changetype<Border>(0));
-    graph.join(kept, absorbed, this.tree.add(graph.nodeOf(a), graph.nodeOf(b), price));
-    if (graph.hasBorders && this.isHub(kept)) this.addUpGainedBorders(kept, firstGained);
+    const firstGained = graph.linkCountOf(kept);
+    this.cost.join(kept, absorbed, graph.sharedBorder(absorbed, kept));
+    graph.join(kept, absorbed);
+    graph.regions[kept].node = this.tree.add(graph.nodeOf(a), graph.nodeOf(b), price);
+    graph.regions[absorbed].node = -kept;
+    if (graph instanceof BorderGraph && graph.isHub(kept)) this.addUpGainedBorders(kept, firstGained);
     return kept;
   }
 
   /** A gained neighbour may have a parked border with the hub too, and only its own list shows both. */
   private addUpGainedBorders(hub: i32, firstGained: i32): void {
     const graph = this.graph;
-    const links = graph.regions[hub];
-    const shortlist = this.shortlistOf(hub);
-    for (let index = firstGained; index < links.linkCount; index++) {
+    const links = graph.linksOf(hub);
+    for (let index = firstGained; index < links.count; index++) {
       const neighbour = graph.find(graph.neighbourAt(links, index));
-      shortlist.noteLongerBorder(neighbour);
-      if (!this.isHub(neighbour)) graph.tidy(neighbour, 0);
+      this.shortlistOf(hub).noteLongerBorder(neighbour);
+      if (!graph.isHub(neighbour)) graph.tidy(neighbour, 0);
     }
   }
 
   /** Queues the cheapest of the pairs of a region that has just merged. */
   private offer(region: i32): void {
-    const isHub = this.isHub(region) || this.graph.regions[region].linkCount >= HUB_DEGREE;
-    this.enqueue(region, isHub ? this.priceHub(region) : this.tidyAndPrice(region, 0, false));
+    const graph = this.graph;
+    if (graph.isHub(region) || graph.linksOf(region).count >= HUB_DEGREE) this.enqueue(region, this.priceHub(region));
+    else this.enqueue(region, this.pricer.cheapest(region, this.tidy(region, 0), 0));
   }
 
   /** The same for a region that has not changed. The links that it still owns have not either, so they need no tidying. */
   private offerAgain(region: i32): void {
-    this.enqueue(region, this.isHub(region) ? this.priceHub(region) : this.price(region, 0, false));
+    if (this.graph.isHub(region)) this.enqueue(region, this.priceHub(region));
+    else this.enqueue(region, this.pricer.cheapest(region, this.graph.linksToPrice(region), 0));
   }
 
   @inline private enqueue(region: i32, cost: f64): void {
@@ -144,60 +159,33 @@ export class Merger<Cost> {
 
   private priceHub(hub: i32): f64 {
     const graph = this.graph;
-    if (!this.isHub(hub)) graph.regions[hub].shortlist = changetype<usize>(new Shortlist());
+    const links = graph.linksOf(hub);
+    if (!graph.isHub(hub)) links.shortlist = changetype<usize>(new Shortlist());
+    graph.regions[hub].list |= HUB;
     const shortlist = this.shortlistOf(hub);
     if (shortlist.parked) {
-      const cheapest = this.tidyAndPrice(hub, shortlist.parked, false);
-      if (shortlist.vouchesFor<Cost>(graph, this.cost, hub, cheapest)) return cheapest;
+      const cheapest = this.pricer.cheapest(hub, this.tidy(hub, shortlist.parked), shortlist.parked);
+      if (shortlist.vouchesFor<Graph, Cost>(graph, this.cost, hub, cheapest)) return cheapest;
     }
-    const cheapest = this.tidyAndPrice(hub, 0, true);
-    if (graph.regions[hub].linkCount < HUB_DEGREE / 2) shortlist.forget();
-    else shortlist.draw<Cost>(graph, this.cost, hub, this.prices, cheapest);
+    const cheapest = this.pricer.priceAll(hub, this.tidy(hub, 0));
+    if (links.count < HUB_DEGREE / 2) shortlist.forget();
+    else shortlist.draw<Graph, Cost>(graph, this.cost, hub, this.pricer.prices, cheapest);
     return cheapest;
   }
 
-  @inline private tidyAndPrice(region: i32, first: i32, recordAll: bool): f64 {
+  @inline private tidy(region: i32, first: i32): Links {
     const graph = this.graph;
-    graph.tidy(region, first);
-    const links = graph.regions[region];
-    for (let index = first, end = links.linkCount; index < end; index++) {
+    const links = graph.linksOf(region);
+    if (!graph.tidy(region, first)) return links;
+    for (let index = first; index < links.count; index++) {
       const neighbour = graph.neighbourAt(links, index);
       // A hub must not rely on what it parked of this region.
-      if (this.isHub(neighbour)) graph.addLink(graph.regions[neighbour], region, graph.borderAt(links, index));
+      if (graph.isHub(neighbour)) graph.addLink(neighbour, region, graph.borderAt(links, index));
     }
-    return this.price(region, first, recordAll);
-  }
-
-  /** Finds a region's partner among its links from `first` on. With `recordAll`, `prices` gets the cost of every link. */
-  @inline private price(region: i32, first: i32, recordAll: bool): f64 {
-    const graph = this.graph;
-    const links = graph.regions[region];
-    const node = graph.nodeOf(region);
-    let cheapestBits = reinterpret<u64>(Infinity);
-    let partner = 0;
-    let partnerNode = 0;
-    for (let index = first, end = links.linkCount; index < end; index++) {
-      const neighbour = graph.neighbourAt(links, index);
-      const neighbourNode = graph.nodeOf(neighbour);
-      const border = graph.borderAt(links, index);
-      if (u32(neighbourNode) > u32(node) && !recordAll) continue;
-      const price = this.cost.between(region, neighbour, border);
-      if (recordAll) this.prices[index] = price;
-      if (recordAll && neighbourNode > node) continue;
-      const isCheaper = reinterpret<u64>(price) < cheapestBits + u64(neighbourNode < partnerNode);
-      cheapestBits = select(reinterpret<u64>(price), cheapestBits, isCheaper);
-      partner = select(neighbour, partner, isCheaper);
-      partnerNode = select(neighbourNode, partnerNode, isCheaper);
-    }
-    graph.regions[region].partner = partner;
-    return reinterpret<f64>(cheapestBits);
-  }
-
-  @inline private isHub(region: i32): bool {
-    return this.graph.regions[region].shortlist !== 0;
+    return links;
   }
 
   @inline private shortlistOf(hub: i32): Shortlist {
-    return changetype<Shortlist>(this.graph.regions[hub].shortlist);
+    return changetype<Shortlist>(this.graph.linksOf(hub).shortlist);
   }
 }

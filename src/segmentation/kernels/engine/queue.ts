@@ -1,4 +1,5 @@
 import { Pool } from '../pool';
+import { copyVectors } from '../simd';
 import { Span, span, zeros } from '../span';
 
 /** A region's offer of its cheapest merge. It is stale once the region is no longer this node. */
@@ -133,19 +134,29 @@ export class OfferQueue {
     let count = 0;
     let chunk = changetype<Chunk | null>(this.buckets[this.openBucket]);
     while (chunk) {
-      for (let i = 0, end = chunk.count; i < end; i++) {
-        offers.as<v128>()[count] = chunk.offers.as<v128>()[i];
-        count += i32(reader.isFresh(chunk.offers[i]));
-      }
+      copyVectors(offers.from(count).as<v128>(), chunk.offers.as<v128>(), chunk.count);
+      count += chunk.count;
       const next = chunk.next;
       this.chunks.give(changetype<usize>(chunk));
       chunk = next;
     }
-    for (let run = 1; run < count; run *= 2) {
+    // Two loops, so that the reads of the first wait for memory together.
+    const isFresh = this.heap.as<bool>();
+    for (let i = 0; i < count; i++) isFresh[i] = reader.isFresh(offers[i]);
+    let kept = 0;
+    for (let i = 0; i < count; i++) {
+      offers.as<v128>()[kept] = offers.as<v128>()[i];
+      kept += i32(isFresh[i]);
+    }
+    count = kept;
+    for (let halvings = count > 1 ? 31 - clz(count - 1) : -1; halvings >= 0; halvings--) {
       const source = this.sorted;
       const target = this.heap;
-      for (let start = 0; start < count; start += 2 * run) {
-        mergeRuns(source.from(start), min(run, count - start), min(2 * run, count - start), target.from(start));
+      for (let start = 0, place: i64 = 0; start < count; place += 2 * count) {
+        const middle = i32((place + count) >> (halvings + 1));
+        const end = i32((place + 2 * count) >> (halvings + 1));
+        mergeRuns(source, start, middle, end, target);
+        start = end;
       }
       this.sorted = target;
       this.heap = source;
@@ -155,33 +166,22 @@ export class OfferQueue {
   }
 }
 
-/** Merges the sorted offers before `middle` with those from there to `end`. */
+/** Merges two sorted runs. Their lengths differ by at most one, so it can work from both ends with no test for them. */
 // @inline
-function mergeRuns(source: Span<Offer>, middle: i32, end: i32, target: Span<Offer>): void {
-  let left = 0;
+function mergeRuns(source: Span<Offer>, start: i32, middle: i32, end: i32, target: Span<Offer>): void {
+  let left = start;
   let right = middle;
-  let out = 0;
-  if (2 * middle === end) {
-    // Runs of one length can be merged from both ends at once, with no test for their ends.
-    let lastLeft = middle - 1;
-    let lastRight = end - 1;
-    do {
-      const first = source[right].precedes(source[left].costBits, source[left].node);
-      target.as<v128>()[out] = source.as<v128>()[select(right, left, first)];
-      right += first;
-      left += 1 - first;
-      const last = source[lastRight].precedes(source[lastLeft].costBits, source[lastLeft].node);
-      target.as<v128>()[end - ++out] = source.as<v128>()[select(lastLeft, lastRight, last)];
-      lastLeft -= last;
-      lastRight -= 1 - last;
-    } while (out < middle);
-    return;
-  }
-  for (; out < end; out++) {
-    const first =
-      i32(left === middle) | (i32(right < end) & source[right].precedes(source[left].costBits, source[left].node));
-    target.as<v128>()[out] = source.as<v128>()[select(right, left, first)];
+  let lastLeft = middle - 1;
+  let lastRight = end - 1;
+  for (; end - start > 1; start++) {
+    const first = source[right].precedes(source[left].costBits, source[left].node);
+    target.as<v128>()[start] = source.as<v128>()[select(right, left, first)];
     right += first;
     left += 1 - first;
+    const last = source[lastRight].precedes(source[lastLeft].costBits, source[lastLeft].node);
+    target.as<v128>()[--end] = source.as<v128>()[select(lastLeft, lastRight, last)];
+    lastLeft -= last;
+    lastRight -= 1 - last;
   }
+  if (start < end) target.as<v128>()[start] = source.as<v128>()[select(left, right, left <= lastLeft)];
 }

@@ -1,5 +1,4 @@
 import { Span } from '../span';
-import { Adjacency } from './adjacency';
 
 /** A region with at least this many neighbours is a hub. */
 export const HUB_DEGREE = 96;
@@ -26,11 +25,11 @@ export class Shortlist {
   private anchor: usize = 0;
 
   /** Whether the cheapest of the links that are not parked is the cheapest of all. */
-  vouchesFor<Cost>(graph: Adjacency, cost: Cost, hub: i32, cheapest: f64): bool {
+  vouchesFor<Graph, Cost>(graph: Graph, cost: Cost, hub: i32, cheapest: f64): bool {
     return (
       cheapest <= this.floor &&
       (!this.sentinelHasTies || graph.nodeOf(this.sentinel) === this.sentinelNode) &&
-      graph.regions[hub].linkCount <= this.mostLinks &&
+      graph.linksOf(hub).count <= this.mostLinks &&
       cost.drift(hub, this.anchor) <= this.leeway
     );
   }
@@ -44,13 +43,13 @@ export class Shortlist {
   }
 
   /** Parks anew, from the hub's tidy links and their `prices`. */
-  draw<Cost>(graph: Adjacency, cost: Cost, hub: i32, prices: Span<f64>, cheapest: f64): void {
-    const links = graph.regions[hub];
+  draw<Graph, Cost>(graph: Graph, cost: Cost, hub: i32, prices: Span<f64>, cheapest: f64): void {
+    const links = graph.linksOf(hub);
     // The cheapest of every nth link has about n cheaper than itself.
-    const wanted = i32(1.5 * sqrt(f64(links.linkCount)));
+    const wanted = i32(1.5 * sqrt(f64(links.count)));
     let sentinelPrice = Infinity;
     this.sentinelNode = i32.MAX_VALUE;
-    for (let index = wanted - 1; index < links.linkCount; index += wanted) {
+    for (let index = wanted - 1; index < links.count; index += wanted) {
       const neighbour = graph.neighbourAt(links, index);
       if (!this.precedesSentinel(prices[index], graph.nodeOf(neighbour), sentinelPrice)) continue;
       sentinelPrice = prices[index];
@@ -61,11 +60,10 @@ export class Shortlist {
     let parked = 0;
     this.sentinelHasTies = false;
     let cheapestParked = Infinity;
-    for (let index = 0; index < links.linkCount; index++) {
+    for (let index = 0; index < links.count; index++) {
       const neighbour = graph.neighbourAt(links, index);
       const price = prices[index];
-      if (graph.regions[neighbour].shortlist || this.precedesSentinel(price, graph.nodeOf(neighbour), sentinelPrice))
-        continue;
+      if (graph.isHub(neighbour) || this.precedesSentinel(price, graph.nodeOf(neighbour), sentinelPrice)) continue;
       const border = graph.borderAt(links, index);
       graph.put(links, index, graph.neighbourAt(links, parked), graph.borderAt(links, parked));
       graph.put(links, parked, neighbour, border);
@@ -76,7 +74,7 @@ export class Shortlist {
       parked++;
     }
     this.parked = parked;
-    this.mostLinks = links.linkCount + 2 * wanted;
+    this.mostLinks = links.count + 2 * wanted;
     this.anchor = cost.remember(hub, this.anchor);
 
     // Half of the gap below the parked links is for rising prices, and half for the hub's drift.

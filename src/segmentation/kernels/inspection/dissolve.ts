@@ -1,7 +1,7 @@
 // Drops the borders that only shading or noise made. It is a second merging, of the few regions that the cut leaves.
 import { Border, Borders, traceBorders } from '../borders';
 import { Crossings } from '../crossings';
-import { adjacencyOfBorders } from '../engine/adjacency';
+import { BorderGraph } from '../engine/border-graph';
 import { Merger } from '../engine/merger';
 import { Joins, Partition } from '../partition';
 import { laneSum, square } from '../simd';
@@ -232,6 +232,6 @@ export function dissolve(
   const borders = weighBorders(start, partition, pieces);
   const cost = new Faintness(pieces, GRAIN_SHARE * start.grain + ROUNDING, detail, minArea);
   const tree = new Tree(partition);
-  new Merger<Faintness>(adjacencyOfBorders(borders), cost, tree).mergeStepwise();
-  return tree.joinsAfter(tree.mergeCount);
+  new Merger<BorderGraph, Faintness>(new BorderGraph(borders), cost, tree).mergeStepwise();
+  return tree.index().joinsAfter(tree.mergeCount);
 }

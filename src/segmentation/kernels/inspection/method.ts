@@ -1,6 +1,6 @@
 // The method `inspection`; docs/inspection.md tells it in words.
 import { mark, release } from '../arena';
-import { adjacencyOfBorders } from '../engine/adjacency';
+import { BorderGraph } from '../engine/border-graph';
 import { Merger } from '../engine/merger';
 import { Frame } from '../frame';
 import { Joins, Partition } from '../partition';
@@ -40,9 +40,13 @@ export function startByWatershed(frame: Frame): InspectionStart {
 export function mergeByInspection(start: InspectionStart): Tree {
   const tree = new Tree(start.partition);
   const scratch = mark();
-  new Merger<InspectionCost>(adjacencyOfBorders(start.borders), new InspectionCost(start), tree).mergeStepwise();
+  new Merger<BorderGraph, InspectionCost>(
+    new BorderGraph(start.borders),
+    new InspectionCost(start),
+    tree,
+  ).mergeStepwise();
   release(scratch);
-  return tree;
+  return tree.index();
 }
 
 function mergesBeforeClimb(tree: Tree, grain: f32, detail: f32): i32 {

@@ -1,6 +1,6 @@
 import { mark, release } from '../arena';
 import { Borders, traceBorders } from '../borders';
-import { adjacencyOfBorders } from '../engine/adjacency';
+import { BorderGraph } from '../engine/border-graph';
 import { Merger } from '../engine/merger';
 import { Frame } from '../frame';
 import { Partition } from '../partition';
@@ -35,9 +35,13 @@ export function startByQuadtree(frame: Frame): PerceptualStart {
 export function mergeByD(start: PerceptualStart, inBatches: bool): Tree {
   const tree = new Tree(start.partition);
   const scratch = mark();
-  const merger = new Merger<DistanceD>(adjacencyOfBorders(start.borders), new DistanceD(start.partition), tree);
+  const merger = new Merger<BorderGraph, DistanceD>(
+    new BorderGraph(start.borders),
+    new DistanceD(start.partition),
+    tree,
+  );
   if (inBatches) merger.mergeInBatches(BATCH_SHARE);
   else merger.mergeStepwise();
   release(scratch);
-  return tree;
+  return tree.index();
 }

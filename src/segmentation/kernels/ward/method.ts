@@ -1,26 +1,29 @@
 import { mark, release } from '../arena';
-import { adjacencyOfPixels } from '../engine/adjacency';
 import { Merger } from '../engine/merger';
-import { SampleType } from '../frame';
+import { PixelGraph } from '../engine/pixel-graph';
+import { Frame, SampleType } from '../frame';
 import { Partition } from '../partition';
 import { Tree } from '../tree';
-import { WardCost } from './cost';
+import { AnyBandsCost } from './any-bands';
+import { FewBandsCost } from './few-bands';
 
-function mergeAs<T>(tree: Tree): void {
-  const graph = adjacencyOfPixels(tree.start);
-  new Merger<WardCost<T>>(graph, new WardCost<T>(tree.start, graph), tree).mergeStepwise();
+function mergeAs<T>(frame: Frame, graph: PixelGraph, tree: Tree): void {
+  new Merger<PixelGraph, AnyBandsCost<T>>(graph, new AnyBandsCost<T>(frame, graph), tree).mergeStepwise();
 }
 
 /** Kurita's method, from a partition into single pixels. */
 export function mergeByWard(pixels: Partition): Tree {
+  const frame = pixels.frame;
   const tree = new Tree(pixels);
   const scratch = mark();
-  const type = pixels.frame.type;
-  if (type === SampleType.U8) mergeAs<u8>(tree);
-  else if (type === SampleType.U16) mergeAs<u16>(tree);
-  else if (type === SampleType.I16) mergeAs<i16>(tree);
-  else if (type === SampleType.F32) mergeAs<f32>(tree);
-  else mergeAs<f64>(tree);
+  const graph = new PixelGraph(pixels);
+  if (FewBandsCost.suits(frame))
+    new Merger<PixelGraph, FewBandsCost>(graph, new FewBandsCost(frame, graph), tree).mergeStepwise();
+  else if (frame.type === SampleType.U8) mergeAs<u8>(frame, graph, tree);
+  else if (frame.type === SampleType.U16) mergeAs<u16>(frame, graph, tree);
+  else if (frame.type === SampleType.I16) mergeAs<i16>(frame, graph, tree);
+  else if (frame.type === SampleType.F32) mergeAs<f32>(frame, graph, tree);
+  else mergeAs<f64>(frame, graph, tree);
   release(scratch);
-  return tree;
+  return tree.index();
 }

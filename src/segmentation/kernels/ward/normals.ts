@@ -89,16 +89,9 @@ function bestWindow(frame: Frame, heights: Span<f64>, fits: Span<Fit>, x: i32, y
 export function surfaceNormals(frame: Frame, pixelPitch: f64, focalLength: f64): Frame {
   const width = frame.width;
   const normals = span<f32>(3 * i64(frame.pixelCount));
-  const result = new Frame(
-    width,
-    frame.height,
-    3,
-    SampleType.F32,
-    normals.addressOf(0),
-    frame.valid,
-    frame.validCount,
-    1,
-  );
+  const result = new Frame(width, frame.height, 3, SampleType.F32, normals.addressOf(0), frame.valid);
+  result.validCount = frame.validCount;
+  result.largest = 255;
   const scratch = mark();
   const heights = span<f64>(frame.pixelCount);
   const spectra = frame.spectra(width);

@@ -1,0 +1,107 @@
+import { swapHalves, swapPairs } from '../simd';
+import { Span, span } from '../span';
+import { Links } from './graph';
+
+/** A floor's lowest bits give way to its link's place, which only lowers it. */
+const PLACE_BITS = 0xff;
+
+/** Finds the cheapest of the pairs that a region owns, and notes its partner. */
+@unmanaged
+export class Pricer<Graph, Cost> {
+  /** What `priceAll` found for each link. */
+  prices: Span<f64>;
+
+  constructor(
+    private graph: Graph,
+    private cost: Cost,
+    mostLinks: i32,
+  ) {
+    this.prices = span<f64>(mostLinks + 2);
+  }
+
+  /** Among the links from `first` on. */
+  @inline cheapest(region: i32, links: Links, first: i32): f64 {
+    if (isDefined(this.cost.floors)) return this.priceLowFloors(region, links, first);
+    else return this.priceEach(region, links, first, false);
+  }
+
+  priceAll(region: i32, links: Links): f64 {
+    return this.priceEach(region, links, 0, true);
+  }
+
+  @inline private priceEach(region: i32, links: Links, first: i32, recordsAll: bool): f64 {
+    const graph = this.graph;
+    const cost = this.cost;
+    const node = graph.nodeOf(region);
+    let cheapestBits = reinterpret<u64>(Infinity);
+    let partner = 0;
+    let partnerNode = 0;
+    for (let index = first, end = links.count; index < end; index++) {
+      const neighbour = graph.neighbourAt(links, index);
+      const neighbourNode = graph.nodeOf(neighbour);
+      if (u32(neighbourNode) > u32(node) && !recordsAll) continue;
+      const price = cost.between(region, neighbour, graph.borderAt(links, index));
+      if (recordsAll) this.prices[index] = price;
+      if (recordsAll && neighbourNode > node) continue;
+      const isCheaper = precedes(price, neighbourNode, cheapestBits, partnerNode);
+      cheapestBits = select(reinterpret<u64>(price), cheapestBits, isCheaper);
+      partner = select(neighbour, partner, isCheaper);
+      partnerNode = select(neighbourNode, partnerNode, isCheaper);
+    }
+    graph.regions[region].partner = partner;
+    return reinterpret<f64>(cheapestBits);
+  }
+
+  /** Prices the link with the lowest floor, and so on for as long as a floor is within the best price. */
+  private priceLowFloors(region: i32, links: Links, first: i32): f64 {
+    const graph = this.graph;
+    const floors = this.prices.as<v128>();
+    const fours = this.measureFloors(region, links, first, floors);
+    let cheapest = Infinity;
+    let partner = 0;
+    while (true) {
+      let lowest = i32x4.splat(-1);
+      for (let four = 0; four < fours; four++) lowest = i32x4.min_u(lowest, floors[four]);
+      lowest = i32x4.min_u(lowest, swapHalves(lowest));
+      const bits = i32x4.extract_lane(i32x4.min_u(lowest, swapPairs(lowest)), 0);
+      // All ones, for no link, are NaN.
+      if (!(reinterpret<f32>(bits & ~PLACE_BITS) <= cheapest)) break;
+      let place = bits & PLACE_BITS;
+      while (floors.as<i32>()[place] !== bits) place += PLACE_BITS + 1;
+      floors.as<i32>()[place] = -1;
+      const neighbour = graph.neighbourAt(links, first + place);
+      const price = this.cost.between(region, neighbour, graph.borderAt(links, first + place));
+      if (!precedes(price, graph.nodeOf(neighbour), reinterpret<u64>(cheapest), graph.nodeOf(partner))) continue;
+      cheapest = price;
+      partner = neighbour;
+    }
+    graph.regions[region].partner = partner;
+    return cheapest;
+  }
+
+  /** Gives how many fours it wrote. A link that the region does not own gets all ones. */
+  @inline private measureFloors(region: i32, links: Links, first: i32, floors: Span<v128>): i32 {
+    const graph = this.graph;
+    const last = links.count - 1;
+    const node = i32x4.splat(graph.nodeOf(region));
+    let fours = 0;
+    for (let index = first; index <= last; index += 4) {
+      const a = graph.neighbourAt(links, index);
+      const b = graph.neighbourAt(links, min(index + 1, last));
+      const c = graph.neighbourAt(links, min(index + 2, last));
+      const d = graph.neighbourAt(links, min(index + 3, last));
+      const places = i32x4.add(i32x4.splat(index - first), i32x4(0, 1, 2, 3));
+      const nodes = i32x4(graph.nodeOf(a), graph.nodeOf(b), graph.nodeOf(c), graph.nodeOf(d));
+      const unowned = v128.or(i32x4.ge_u(nodes, node), i32x4.gt_s(places, i32x4.splat(last - first)));
+      const placed = v128.bitselect(places, this.cost.floors(region, a, b, c, d), i32x4.splat(PLACE_BITS));
+      floors[fours++] = v128.or(placed, unowned);
+    }
+    return fours;
+  }
+}
+
+/** Of equal prices, that with the older neighbour comes first. */
+// @inline
+function precedes(price: f64, node: i32, otherBits: u64, otherNode: i32): bool {
+  return reinterpret<u64>(price) < otherBits + u64(node < otherNode);
+}

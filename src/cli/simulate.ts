@@ -21,7 +21,11 @@ export default defineCommand({
     rate: setting('frames a second (default: as fast as it can)', z.optional(z.number().check(z.gte(0.001)))),
     width: setting('in pixels', z._default(count(), 512)),
     height: setting('in pixels', z._default(count(), 512)),
-    bands: setting('1 or 3 give 8-bit PNG, and any other count 12-bit TIFF', z._default(count(), 3)),
+    bands: setting(
+      'how many, by this flag alone: 1 or 3 give 8-bit PNG, and others 12-bit TIFF',
+      z._default(count(), 3),
+      { flagOnly: true },
+    ),
     fruit: setting('oranges in a frame; 0 is the empty belt', z._default(fromZero().check(z.lte(100)), 1)),
     defects: setting('whether the oranges have any', z._default(z.enum(['random', 'none']), 'random')),
     noise: setting(

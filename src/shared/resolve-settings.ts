@@ -56,9 +56,9 @@ export function resolveSettings<Schemas extends SettingSchemas>(
   const settings: Record<string, unknown> = {};
   const problems = [...otherProblems];
   for (const [name, schema] of Object.entries(schemas)) {
-    const [origin, value] = findValue(name, sources) ?? [];
-    const parsed = schema.safeParse(fromText(value, schema), { error: english().localeError });
     const meta = z.globalRegistry.get(schema);
+    const [origin, value] = findValue(name, meta?.flagOnly ? { flags: sources.flags, env: {} } : sources) ?? [];
+    const parsed = schema.safeParse(fromText(value, schema), { error: english().localeError });
     if (parsed.success) settings[name] = parsed.data;
     else if (!origin) problems.push(`--${flagOf(name)} is required: ${meta?.description}`);
     else {

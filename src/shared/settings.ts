@@ -6,6 +6,8 @@ interface Help {
   placeholder?: string;
   /** The value may hold a password, so no message repeats it. */
   secret?: boolean;
+  /** Other commands mean something else by this name, so its variable and its key in the config file are theirs. */
+  flagOnly?: boolean;
 }
 
 export function setting<Schema extends z.ZodMiniType>(description: string, schema: Schema, help: Help = {}): Schema {

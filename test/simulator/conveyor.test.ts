@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readImage } from '../../src/imaging/read.ts';
 import { simulateFrame } from '../../src/simulator/frame.ts';
 import { truthValues } from '../../src/simulator/surface.ts';
+import { folderWith } from '../support/archive.ts';
 import { segline } from '../support/cli.ts';
 
 const size = { width: 120, height: 100 };
@@ -41,4 +42,11 @@ test('simulate writes frames that read back whole, and numbers on from those tha
   expect(readdirSync(join(folder, 'truth'))).toHaveLength(3);
   const cube = await readImage(join(folder, 'frame-000003.tif'));
   expect(cube.data).toEqual(simulateFrame({ ...size, bands: 19, index: 3 }).image.data);
+});
+
+test("simulate leaves the variable's and the config file's bands to the commands that choose bands", async () => {
+  const cwd = folderWith({ 'line.json': '{"bands": "1-2", "count": 1, "width": 40, "height": 40}' });
+  await segline(['simulate', 'belt', '--config', 'line.json'], { cwd });
+  await segline(['simulate', 'belt', '--config', 'line.json'], { cwd, env: { SEGLINE_BANDS: '2' } });
+  expect(readdirSync(join(cwd, 'belt'))).toEqual(['frame-000001.png', 'frame-000002.png', 'truth']);
 });

@@ -34,17 +34,19 @@ export default defineCommand({
   async action(settings) {
     const pool = new Pool(settings);
     pool.warm();
-    const [log, metrics, { startServer }, { connectRedis }, { consume }] = await Promise.all([
+    const [log, metrics, { startServer }, { connectRedis }, { consume }, { RunSight }] = await Promise.all([
       createLog(settings.logLevel),
       import('../shared/metrics.ts'),
       import('../shared/server.ts'),
       import('../shared/queue.ts'),
       import('../worker/consumer.ts'),
+      import('../worker/run-sight.ts'),
     ]);
     keepHeapTight();
     const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
     const stopped = once(signal, 'abort').then(() => undefined);
     const outages = new Outages(log, signal);
+    const sight = new RunSight(log);
 
     const registry = metrics.createRegistry();
     metrics.watchPool(registry, pool);
@@ -57,7 +59,7 @@ export default defineCommand({
     let redis: Redis | undefined;
     const problems = () => [
       ...(redis?.status === 'ready' ? [] : ['Redis is away']),
-      ...(outages.ongoing ? ['a store is away'] : []),
+      ...(outages.ongoing || sight.isMissingRuns ? ['a store is away'] : []),
     ];
     const { url } = await startServer({ ...settings, registry, problems });
     log.info({ url }, `Serving /metrics and /healthz at ${url}`);
@@ -65,7 +67,7 @@ export default defineCommand({
     redis = await Promise.race([connectRedis(settings.redis, log), stopped]);
     if (redis) {
       log.info({ queue: settings.queue, concurrency: pool.size, memory: byteSize(pool.memory) }, 'Taking frames');
-      await consume({ redis, queue: settings.queue, pool, outages, observe, log, signal });
+      await consume({ redis, queue: settings.queue, pool, outages, observe, log, sight, signal });
     }
     pool.close();
     // Nothing is left to write, and a connection may still be trying.

@@ -6,7 +6,7 @@ import { type Job, jobIdOf } from '../shared/job.ts';
 import type { Log } from '../shared/log.ts';
 import type { FrameObserver } from '../shared/metrics.ts';
 import type { Outages } from '../shared/outage.ts';
-import { longestBlockMs, priorityOf, queueName, unlessAway } from '../shared/queue.ts';
+import { handBackMark, longestBlockMs, priorityOf, queueName, unlessAway } from '../shared/queue.ts';
 import { hasResult, type Outcome } from '../shared/result.ts';
 import { publishFailure } from '../shared/result-files.ts';
 import { openStore } from '../shared/stores/open.ts';
@@ -33,6 +33,7 @@ interface Flight {
 
 const sweepIntervalMs = 1000;
 const sweepsBeforeNoWorker = 3;
+const handBackToldEveryMs = 60_000;
 
 /** Hands frames to workers through BullMQ. It remembers what is in flight, so Redis may forget. */
 export class QueueDispatcher implements Dispatcher {
@@ -46,6 +47,7 @@ export class QueueDispatcher implements Dispatcher {
   #isSweeping = false;
   #isWithdrawn = false;
   #quietSweeps = 0;
+  #handBackToldAt = 0;
 
   static async open(options: QueueDispatcherOptions): Promise<QueueDispatcher> {
     const queue = new Queue(queueName(options.queue), { connection: options.redis });
@@ -66,6 +68,7 @@ export class QueueDispatcher implements Dispatcher {
     this.#events = events.on('error', this.#note);
     events.on('completed', ({ jobId, returnvalue }) => this.#land(jobId)?.resolve(returnvalue as Outcome));
     events.on('failed', ({ jobId, failedReason }) => {
+      if (failedReason.startsWith(handBackMark)) return this.#sendAgain(jobId, failedReason.slice(handBackMark.length));
       const flight = this.#land(jobId);
       flight?.resolve(this.#recordAbandoned(flight.job, failedReason));
     });
@@ -85,8 +88,7 @@ export class QueueDispatcher implements Dispatcher {
     const flight = { id, job } as Flight;
     flight.outcome = new Promise((resolve) => (flight.resolve = resolve));
     this.#flights.set(id, flight);
-    // All that are submitted in one turn go in one round trip.
-    if (this.#unsent.push(flight) === 1) process.nextTick(() => void this.#send(this.#unsent.splice(0)));
+    this.#sendSoon(flight);
     return flight.outcome;
   }
 
@@ -109,6 +111,22 @@ export class QueueDispatcher implements Dispatcher {
     const flight = this.#flights.get(id);
     if (this.#flights.delete(id)) this.#quietSweeps = 0;
     return flight;
+  }
+
+  /** All that come in one turn go in one round trip. */
+  #sendSoon(flight: Flight): void {
+    if (this.#unsent.push(flight) === 1) process.nextTick(() => void this.#send(this.#unsent.splice(0)));
+  }
+
+  /** At once, since another worker may see what this one could not. */
+  #sendAgain(id: string, finding: string): void {
+    const flight = this.#flights.get(id);
+    if (!flight) return;
+    flight.job = { ...flight.job, wasHandedBack: true };
+    this.#sendSoon(flight);
+    if (Date.now() - this.#handBackToldAt < handBackToldEveryMs) return;
+    this.#handBackToldAt = Date.now();
+    this.#options.log.warn({}, `A worker hands frames back, and they wait for one that sees the store: ${finding}`);
   }
 
   /** A job that does not get there is sent again later. One that is there already is ignored by BullMQ. */

@@ -18,6 +18,8 @@ export const jobSchema = z.object({
   deadline: z.optional(z.number()),
   /** Its files may still be being written, or be too new for a share's cache, so a failure to read them is tentative. */
   isEarly: z.optional(z.boolean()),
+  /** A worker could not see its run, and its producer has sent it again. */
+  wasHandedBack: z.optional(z.boolean()),
 });
 export type Job = z.output<typeof jobSchema>;
 

@@ -11,6 +11,9 @@ export const queueName = (queue: string) => `${queue}-v${jobVersion}-m${methodRe
 /** BullMQ runs every job without a priority before any job with one. */
 export const priorityOf = { live: undefined, archive: 1 };
 
+/** Starts the reason of a job that a worker gave up through no fault of the frame, for its producer to send again. */
+export const handBackMark = 'Handed back: ';
+
 /** A Redis URL without its password. */
 const redisPlace = (url: string) => `Redis at ${new URL(url).host}`;
 

@@ -8,13 +8,14 @@ import { messageOf } from '../shared/errors.ts';
 import { type Job, jobSchema } from '../shared/job.ts';
 import type { Log } from '../shared/log.ts';
 import { longestBlockMs, queueName, unlessAway } from '../shared/queue.ts';
-import { type FrameContext, processFrame, Withdrawn } from './process-frame.ts';
-import { RunSight } from './run-sight.ts';
+import { type FrameContext, processFrame } from './process-frame.ts';
+import { OutOfSight, type RunSight } from './run-sight.ts';
 
 export interface ConsumerOptions extends FrameContext {
   redis: Redis;
   queue: string;
   log: Log;
+  sight: RunSight;
   /** Take no more jobs, and finish those in hand. */
   signal: AbortSignal;
 }
@@ -25,10 +26,12 @@ const stalledInterval = 2000;
 // Only a frame that takes its whole worker down, again and again, should ever use these up.
 const maxStalledCount = 10;
 const framesInHandPerProcess = 4;
+// Jobs must not race between a producer and a worker that cannot do them, and other workers get to them meanwhile.
+const restMs = 100;
 
 /** Resolves after `signal`, once the frames in hand are done. */
 export async function consume(options: ConsumerOptions): Promise<void> {
-  const { redis, pool, log, signal } = options;
+  const { redis, pool, log, sight, signal } = options;
   const worker = new Worker(queueName(options.queue), null, {
     connection: redis,
     lockDuration,
@@ -39,9 +42,9 @@ export async function consume(options: ConsumerOptions): Promise<void> {
   // The connection logs an outage itself, once.
   const note = (error: unknown) => log.debug({}, messageOf(error));
   worker.on('error', note);
-  const sight = new RunSight(options.outages);
   const inHand = new Set<QueuedJob>();
   const needProcess = new Set<QueuedJob>();
+  let rest: Promise<void> | undefined;
   let wake = () => {};
   const change = () => new Promise<void>((resolve) => (wake = resolve));
   signal.addEventListener('abort', () => wake());
@@ -51,9 +54,10 @@ export async function consume(options: ConsumerOptions): Promise<void> {
 
   async function giveUp(queued: QueuedJob, error: unknown): Promise<unknown> {
     const token = queued.token as string;
-    // Removed, it ends with no event, and its producer takes it for lost.
-    if (error instanceof Withdrawn) return queued.moveToWait(token).then(() => queued.remove());
-    log.warn({ frame: (queued.data as Partial<Job>).frame?.id }, messageOf(error));
+    const { frame, wasHandedBack } = queued.data as Partial<Job>;
+    if (!(error instanceof OutOfSight)) log.warn({ frame: frame?.id }, messageOf(error));
+    // With no rest the first time, the jobs of a run that was deleted are soon gone.
+    else if (wasHandedBack) rest = sleep(restMs);
     return signal.aborted ? queued.moveToWait(token) : queued.moveToFailed(new Error(messageOf(error)), token, false);
   }
 
@@ -64,9 +68,10 @@ export async function consume(options: ConsumerOptions): Promise<void> {
         throw new Error('Each worker that took it died or lost the queue before it was done.');
       const job = jobSchema.parse(queued.data);
       await sight.requireStore(job);
-      const onStoreFault = sight.patienceFor(queued.timestamp);
+      const onStoreFault = (error: unknown) => sight.onStoreFault(job, error);
       const outcome = await processFrame(job, options, { onSegmented, onStoreFault });
       onSegmented();
+      sight.onSeen(job);
       await report(queued.moveToCompleted(outcome, queued.token as string, false));
     } catch (error) {
       await report(giveUp(queued, error));
@@ -78,8 +83,9 @@ export async function consume(options: ConsumerOptions): Promise<void> {
 
   let fetching: Promise<void> | undefined;
   async function fetchOne(): Promise<void> {
+    await rest;
     try {
-      const queued: QueuedJob | undefined = await worker.getNextJob(randomUUID());
+      const queued: QueuedJob | undefined = signal.aborted ? undefined : await worker.getNextJob(randomUUID());
       if (queued && signal.aborted) await queued.moveToWait(queued.token);
       else if (queued) {
         inHand.add(queued);

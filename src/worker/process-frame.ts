@@ -22,7 +22,7 @@ export interface FrameHooks {
   onTurn?(): void;
   /** Called when the frame has no more need of a process, and only its publishing is left. */
   onSegmented?(): void;
-  /** Called each time that the store fails, before the frame waits for it. It may throw `Withdrawn`. */
+  /** Called each time that the store fails, before the frame waits for it. A `FrameError` that it throws ends the wait. */
   onStoreFault?(error: unknown): void;
 }
 

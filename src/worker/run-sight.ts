@@ -1,47 +1,65 @@
-// What a worker does about a job whose run it cannot see.
+// What a worker does about a job whose run it cannot see. Its share may be away, its address wrong for this machine, or
+// the run deleted, and the three look alike. So the job goes back to its producer, which sends it again if it lives.
 import { hostname } from 'node:os';
+import { FrameError, messageOf } from '../shared/errors.ts';
 import type { Job } from '../shared/job.ts';
-import type { Outages } from '../shared/outage.ts';
+import type { Log } from '../shared/log.ts';
+import { handBackMark } from '../shared/queue.ts';
 import { runFileKey } from '../shared/recipe.ts';
 import { openStore } from '../shared/stores/open.ts';
 import { RunMissing } from '../shared/stores/store.ts';
-import { Withdrawn } from './process-frame.ts';
 
-const patienceMs = 15_000;
+export class OutOfSight extends FrameError {
+  constructor(finding: string) {
+    super('out-of-sight', handBackMark + finding);
+  }
+}
+
+// While a producer waits, its jobs come more often than this.
+const rememberedMs = 10_000;
+
+const isRecent = (time = 0) => Date.now() - time < rememberedMs;
+const placeOf = ({ store, run }: Job) => `${store}/${run}`;
 
 export class RunSight {
-  readonly #outages: Outages;
-  readonly #seenStores = new Set<string>();
-  /** By a run's folder: when this worker last gave up waiting for it. */
-  readonly #givenUpAt = new Map<string, number>();
+  readonly #log: Log;
+  readonly #reachedStores = new Set<string>();
+  /** By a run's address: when one of its jobs was last handed back. */
+  readonly #missedAt = new Map<string, number>();
 
-  constructor(outages: Outages) {
-    this.#outages = outages;
+  constructor(log: Log) {
+    this.#log = log;
   }
 
-  /** A store that this worker has never reached is taken for a wrong address, which waiting would not mend. */
+  get isMissingRuns(): boolean {
+    return [...this.#missedAt.values()].some(isRecent);
+  }
+
+  /** A worker waits only for a store that it has reached before. Other workers may well reach this one. */
   async requireStore(job: Job): Promise<void> {
-    if (this.#seenStores.has(job.store)) return;
+    if (this.#reachedStores.has(job.store)) return;
     const store = await openStore(job.store);
-    const key = runFileKey(job.run);
-    if (!(await this.#outages.waitOut(store.address, () => store.get(key)))) {
-      const advice = 'Do all workers reach the same store, at the same address?';
-      throw new Error(`${hostname()} cannot see ${store.addressOf(key)}. ${advice}`);
-    }
-    this.#seenStores.add(job.store);
+    const runFile = await store.get(runFileKey(job.run)).catch((error: unknown) => {
+      throw this.#miss(job, messageOf(error));
+    });
+    if (!runFile) throw this.#miss(job, 'Is the store mounted there, and at the same address as for the producer?');
+    this.#reachedStores.add(job.store);
   }
 
-  /**
-   * The `onStoreFault` of one job. A run that was deleted looks like one whose mount is away, and must not hold a worker
-   * for ever. So after a while the jobs that were sent until then are withdrawn. A producer that lives sends them again.
-   */
-  patienceFor(sentAt: number): (error: unknown) => void {
-    let missingSince: number | undefined;
-    return (error) => {
-      if (!(error instanceof RunMissing)) return;
-      missingSince ??= Date.now();
-      if (Date.now() - missingSince > patienceMs) this.#givenUpAt.set(error.folder, Math.max(sentAt, Date.now()));
-      if (sentAt <= (this.#givenUpAt.get(error.folder) ?? 0)) throw new Withdrawn();
-    };
+  onStoreFault(job: Job, error: unknown): void {
+    if (error instanceof RunMissing) throw this.#miss(job, 'Is its disk or share still mounted?');
+  }
+
+  onSeen(job: Job): void {
+    const place = placeOf(job);
+    if (this.#missedAt.delete(place)) this.#log.info({ place }, `${place} is back`);
+  }
+
+  #miss(job: Job, cause: string): OutOfSight {
+    const place = placeOf(job);
+    const finding = `${hostname()} cannot see ${place}. ${cause}`;
+    if (!isRecent(this.#missedAt.get(place))) this.#log.warn({ place }, `Handing frames back: ${finding}`);
+    this.#missedAt.set(place, Date.now());
+    return new OutOfSight(finding);
   }
 }

@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { readJson, smallPng } from '../support/archive.ts';
 import { startWorker } from '../support/cli.ts';
 import { createLine, mosquittoProgram, startMosquitto, startWebhook } from '../support/feed.ts';
+import { createHold } from '../support/hold.ts';
 import { redisProgram, s3Program, startRedis, startS3 } from '../support/servers.ts';
 import { until } from '../support/until.ts';
 
@@ -152,7 +153,8 @@ describe.concurrent('a feed', () => {
       await client.subscribeAsync('segline/#', { qos: 1 });
     };
     await subscribe();
-    const feed = await line.start(['--mqtt', broker.url, '--line', 'oranges']);
+    const { env, hold, release } = createHold(line.top, 'command');
+    const feed = await line.start(['--mqtt', broker.url, '--line', 'oranges'], { env });
     line.drop('a.png', png);
     await until('a message', async () => messages.length > 0 && (await line.inbox()).length === 0);
     expect(messages).toMatchObject([
@@ -164,10 +166,10 @@ describe.concurrent('a feed', () => {
     const entries = await line.ended(3);
     await feed.says(/Keeping the messages for the MQTT broker/);
     // Held still, so that the subscriber is back first.
-    feed.child.kill('SIGSTOP');
+    await hold();
     await broker.start();
     await subscribe();
-    feed.child.kill('SIGCONT');
+    release();
     await until('every message', () => idsOf(messages).length === 3);
     expect(idsOf(messages)).toEqual(frameIds(entries));
   });

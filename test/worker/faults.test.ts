@@ -1,25 +1,16 @@
 // The table of faults, with real processes and servers. Most of each test is waiting, so they run side by side.
 import { execFileSync } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { Redis } from 'ioredis';
 import { globSync } from 'tinyglobby';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { queueName } from '../../src/shared/queue.ts';
 import { numberedPngs, writeFiles } from '../support/archive.ts';
 import { jsonLines, killCommands, segline, startSegline, startWorker } from '../support/cli.ts';
+import { createHold } from '../support/hold.ts';
 import { childPids, isRunning, limitFileSize } from '../support/processes.ts';
 import { onPath } from '../support/programs.ts';
 import { redisProgram, s3Program, startRedis, startS3 } from '../support/servers.ts';
@@ -35,7 +26,6 @@ afterAll(async () => {
 });
 
 const frameCount = 6;
-const holdTasks = fileURLToPath(new URL('hold-tasks.cjs', import.meta.url));
 const health = async (worker) => (await fetch(`${worker.url}/healthz`)).status;
 const segmentedBy = (...workers) =>
   workers.flatMap(({ output }) => jsonLines(output.stderr).filter(({ msg }) => msg.startsWith('Segmented')));
@@ -49,13 +39,11 @@ async function setUp(workerArgs = []) {
     () => client.disconnect(),
   );
   writeFiles(cwd, await numberedPngs(frameCount));
-  const holdFile = join(cwd, 'hold');
-  const env = { NODE_OPTIONS: `--require ${JSON.stringify(holdTasks)}`, HOLD_FILE: holdFile };
+  const { env, hold, release } = createHold(cwd, 'tasks');
   const worker = await startWorker(redis.url, workerArgs, { env });
   const [child] = childPids(worker.child.pid);
   const key = (name) => `bull:${queueName('segline')}:${name}`;
   const inHand = () => client.llen(key('active'));
-  const resume = () => rmSync(holdFile);
   const run = (out = 'out', input = 'in') =>
     startSegline(['run', input, '--out', out, '--redis', redis.url, '--json'], { cwd });
   return {
@@ -66,15 +54,15 @@ async function setUp(workerArgs = []) {
     child,
     inHand,
     queued: () => client.zcard(key('prioritized')),
-    resume,
+    resume: release,
     run,
     stored: (pattern) => globSync(`out/*/frames/**/${pattern}`, { cwd, dot: true }),
-    stalls: async () => (await client.xrange(key('events'), '-', '+')).filter(([, [, event]]) => event === 'stalled'),
+    events: async (kind) => (await client.xrange(key('events'), '-', '+')).filter(([, [, event]]) => event === kind),
     /** Starts a run whose first frame stays in the worker's hands until `resume`. */
     async runHeld(out?, input?) {
-      writeFileSync(holdFile, '');
+      const held = hold();
       const producer = run(out, input);
-      await until('a process to have the frame', () => readFileSync(holdFile, 'utf8'));
+      await held;
       return producer;
     },
   };
@@ -95,7 +83,7 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
     const [other] = await Promise.all([startWorker(line.redis.url), sleep(13_000)]);
     line.resume();
     await expectAllDone(producer);
-    expect(await line.stalls()).toEqual([]);
+    expect(await line.events('stalled')).toEqual([]);
     expect(segmentedBy(line.worker, other)).toHaveLength(frameCount);
   });
 
@@ -122,10 +110,10 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
     expect(await health(line.worker)).toBe(503);
     expect((await line.worker.stop()).status).toBe(0);
     const next = await startWorker(line.redis.url);
-    await next.says(/Waiting for s3:/);
+    await next.says(/cannot see s3:.*ECONNREFUSED/);
     await s3.start();
     await expectAllDone(producer);
-    expect(await line.stalls()).toEqual([]);
+    expect(await line.events('stalled')).toEqual([]);
     expect(await health(next)).toBe(200);
   });
 
@@ -137,8 +125,9 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
     renameSync(share, away);
     mkdirSync(share);
     line.resume();
-    // The second time, it has given up its jobs and been sent them again.
-    await line.worker.says(/still mounted[^]*still mounted/);
+    await line.worker.says(/still mounted/);
+    const handedBack = async () => (await line.events('failed')).length;
+    await until('each job to have come round several times', async () => (await handedBack()) > 5 * frameCount);
     expect([await health(line.worker), readdirSync(share)]).toEqual([503, []]);
     renameSync(away, share);
     await expectAllDone(producer);
@@ -154,17 +143,34 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
     expect([existsSync(join(line.cwd, 'deleted')), await line.queued()]).toEqual([false, 0]);
   });
 
+  test('a worker that starts while the share is away fails no frame, and does them once it is back', async () => {
+    const line = await setUp();
+    await line.worker.stop();
+    const [share, away] = [join(line.cwd, 'share'), join(line.cwd, 'away')];
+    const producer = line.run('share/out');
+    await until('the jobs', async () => (await line.queued()) === frameCount);
+    renameSync(share, away);
+    const worker = await startWorker(line.redis.url);
+    await producer.says(/hands frames back.*cannot see .*share.out.*mounted/);
+    expect(await health(worker)).toBe(503);
+    renameSync(away, share);
+    await expectAllDone(producer);
+    expect(await health(worker)).toBe(200);
+    expect(worker.output.stderr.match(/Handing frames back|is back/g)).toEqual(['Handing frames back', 'is back']);
+  });
+
   test.skipIf(!existsSync('/proc/self'))(
-    'a worker that has never reached the store fails the frames, and says why',
+    "a worker that lacks the producer's folder says so, leaves those frames to others, and does the rest",
     async () => {
       const line = await setUp();
       await line.worker.stop();
       // Each process has a folder of its own at this path.
       const producer = line.run('/proc/self/cwd/out');
-      await startWorker(line.redis.url, [], { cwd: mkdtempSync(join(scratch, 'elsewhere-')) });
-      const errors = jsonLines((await producer.ended).stdout).map(({ error }) => error);
-      const abandoned = { code: 'abandoned', message: expect.stringMatching(/cannot see .*run\.json.*same store/) };
-      expect(errors).toEqual(Array(frameCount).fill(abandoned));
+      const astray = await startWorker(line.redis.url, [], { cwd: mkdtempSync(join(scratch, 'elsewhere-')) });
+      await Promise.all([astray, producer].map(({ says }) => says(/cannot see .proc.self.cwd.out.*same address/)));
+      await expectAllDone(line.run('other'));
+      await startWorker(line.redis.url, [], { cwd: line.cwd });
+      await expectAllDone(producer);
     },
   );
 

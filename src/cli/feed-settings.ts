@@ -21,8 +21,8 @@ const upToADay = (least: number) =>
 
 export const feedSettings = {
   ...storeSettings,
-  run: runSettings.run,
-  stack: setting('make one frame of each folder, once it holds this many bands', z.optional(count()), {
+  ...runSettings,
+  stackSize: setting('as --stack, and take each folder once it holds this many bands', z.optional(count()), {
     placeholder: 'bands',
   }),
   settle: setting('how long a file must be still to count as whole, or as failed', z.prefault(upToADay(0), '2s'), time),

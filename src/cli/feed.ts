@@ -3,7 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { storeAttachments } from '../producer/attachments.ts';
-import { ownFolders } from '../producer/batches.ts';
+import { notFramesOf } from '../producer/batches.ts';
 import { Feed } from '../producer/feed/feed.ts';
 import { mqttReceiver, webhookReceiver } from '../producer/feed/receivers.ts';
 import { findRun, openRun, type Run } from '../runs/run-file.ts';
@@ -30,26 +30,25 @@ async function requireFolder(typed: string): Promise<string> {
   throw new UsageError(`${folder} is no folder. Make it, or mount the share, before the feed starts.`);
 }
 
+/** A store or a mask may lie in the folder by way of a link, so each is also given as the folder spells it. */
+async function withTwinsIn(folder: string, addresses: string[]): Promise<string[]> {
+  const real = (address: string) => realpath(address).catch(() => address);
+  const asInFolder = async (address: string) => join(folder, relative(await real(folder), await real(address)));
+  return [...addresses, ...(await Promise.all(addresses.filter((address) => !isS3(address)).map(asInFolder)))];
+}
+
 /** After a power cut the feed may be up before its S3 server, which it waits for. A refusal ends it. */
-async function openFeedRun(out: string, { name, recipe, attachments }: Plan, outages: Outages): Promise<Run> {
+async function openFeedRun(folder: string, out: string, plan: Plan, outages: Outages): Promise<Run> {
+  const { name, recipe, attachments, attached } = plan;
   const store = await openStore(out);
   const answers = () =>
     findRun(store, name).catch((error: unknown) => {
       if ((statusOf(error) ?? 500) >= 500) throw error;
     });
   if (isS3(store.address)) await outages.waitOut(store.address, answers);
-  const run = await openRun(store, name, recipe);
+  const run = await openRun(store, name, recipe, { feeds: [folder], attached: await withTwinsIn(folder, attached) });
   await storeAttachments(store, name, attachments);
   return run;
-}
-
-/** The store may lie in the folder, also by way of a link, and its pictures must never come back as frames. */
-async function notFramesIn(folder: string, run: Run, { attachments }: Plan): Promise<Set<string>> {
-  const attached = [...attachments.values()].flat().map((file) => file.address);
-  const real = (address: string) => realpath(address).catch(() => address);
-  const asInFolder = async (address: string) => join(folder, relative(await real(folder), await real(address)));
-  const local = [...ownFolders(run), ...attached].filter((address) => !isS3(address));
-  return new Set([...local, ...(await Promise.all(local.map(asInFolder)))]);
 }
 
 async function openReceivers({ webhook, mqtt, mqttTopic, line }: FeedSettings) {
@@ -77,6 +76,9 @@ export default defineCommand({
   ],
 
   async action(settings, [typed = '']) {
+    if (settings.stack && !settings.stackSize) {
+      throw new UsageError('A feed must know when a stack is whole. Give its count of bands, as in --stack-size 31.');
+    }
     const folder = await requireFolder(typed);
     const [plan, log] = await Promise.all([planRun(settings), createLog(settings.logLevel)]);
     const [metrics, { requireTokenBeyondLoopback, startServer }, { createPage }, { feedRoutes }] = await Promise.all([
@@ -89,7 +91,7 @@ export default defineCommand({
     keepHeapTight();
     const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
     const outages = new Outages(log, signal);
-    const run = await openFeedRun(settings.out, plan, outages);
+    const run = await openFeedRun(folder, settings.out, plan, outages);
 
     const registry = metrics.createRegistry();
     const observe = metrics.createFrameMetrics(registry, settings.line);
@@ -103,6 +105,7 @@ export default defineCommand({
     opened.catch(() => {});
     const feed = new Feed({
       ...settings,
+      stack: settings.stackSize,
       folder,
       run,
       log,
@@ -110,7 +113,7 @@ export default defineCommand({
       observe,
       dispatcher,
       receivers: await openReceivers(settings),
-      excluded: await notFramesIn(folder, run, plan),
+      excluded: new Set(await withTwinsIn(folder, [...notFramesOf(run)])),
       settleMs: settings.settle * 1000,
       patienceMs: Math.max(settings.patience, settings.settle) * 1000,
       pollMs: settings.poll * 1000,

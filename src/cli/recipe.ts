@@ -16,6 +16,8 @@ export interface Plan {
   name: string;
   recipe: Recipe;
   attachments: Attachments;
+  /** The addresses of their files. */
+  attached: string[];
 }
 
 /** An image that cannot be decoded, or references that do not fit each other, would fail every frame. */
@@ -51,5 +53,6 @@ export async function planRun(settings: Settings<typeof recipeSettings> & { run?
     ignoreReferences: settings.ignoreReferences || undefined,
     attachments: Object.fromEntries(attachments),
   });
-  return { name: settings.run ?? defaultRunName(recipe), recipe, attachments };
+  const attached = [...attachments.values()].flat().map((file) => file.address);
+  return { name: settings.run ?? defaultRunName(recipe), recipe, attachments, attached };
 }

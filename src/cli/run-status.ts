@@ -1,18 +1,21 @@
 // What `runs list` and `runs status` print.
 import { commandFor } from '../runs/commands.ts';
 import { paceOf, timingOf } from '../runs/pace.ts';
-import { listRuns, type Run } from '../runs/run-file.ts';
+import { absenceOf, listRuns, type Run } from '../runs/run-file.ts';
 import { type RunIndex, readRun } from '../runs/run-index.ts';
 import { hasResult } from '../shared/result.ts';
 import type { Store } from '../shared/stores/store.ts';
-import { counted, grouped, rate, timeSpan } from '../shared/words.ts';
-import { causeLines, countLines } from './summary.ts';
+import { counted, grouped, printable, rate, timeSpan } from '../shared/words.ts';
+import { causeLines, countLines, resumeLines } from './summary.ts';
 import { Causes } from './tally.ts';
 
-/** The store cannot tell whether a producer is alive, only whether anything is left. */
+/** The store cannot tell whether a producer is alive, only whether anything is left. A feed's run has no end. */
 function stateOf(index: RunIndex): string {
   if (index.run.state !== 'active') return index.run.state;
-  return index.counts.pending > 0 || index.unfinishedListings().length > 0 ? 'unfinished' : 'finished';
+  if (index.unfinishedListings().length > 0) return 'unfinished';
+  const isFed = index.run.feeds.length > 0;
+  for (const { outcome, listing } of index.entries.values()) if (!outcome && (listing || !isFed)) return 'unfinished';
+  return isFed ? 'open' : 'finished';
 }
 
 export async function printRuns(store: Store, json: boolean): Promise<void> {
@@ -26,7 +29,7 @@ export async function printRuns(store: Store, json: boolean): Promise<void> {
     rows.push([name, stateOf(index), started, ...[listed, pending, failed].map(grouped)]);
   }
   if (json) return;
-  if (rows.length === 1) return console.log(`${store.address} holds no runs.`);
+  if (rows.length === 1) return console.log((await absenceOf(store)) ?? `${store.address} holds no runs.`);
   const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   for (const row of rows) {
     console.log(row.map((cell, column) => cell[column < 3 ? 'padEnd' : 'padStart'](widthOf(column))).join('  '));
@@ -56,7 +59,8 @@ export async function printStatus(run: Run, json: boolean): Promise<void> {
     paceLine(index),
     ...causeLines(causes),
     state !== 'cancelled' && counts.failed + counts.expired > 0 && `Retry:   ${commandFor('runs retry', run)}`,
-    state === 'paused' && `Resume:  ${commandFor('runs resume', run)}`,
+    ...(state === 'paused' ? resumeLines(run) : []),
+    state === 'open' && `It takes the frames of ${run.feeds.map(printable).join(', ')} whenever a feed runs.`,
     state === 'unfinished' && `If nothing is running it: ${commandFor('runs resume', run)}`,
   ];
   console.log(lines.filter(Boolean).join('\n'));

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { storeAttachments } from '../producer/attachments.ts';
-import { batchesToRun, ownFolders } from '../producer/batches.ts';
+import { batchesToRun, notFramesOf } from '../producer/batches.ts';
 import { Lister } from '../producer/list-frames.ts';
 import { type Listing, openRun } from '../runs/run-file.ts';
 import { RunIndex } from '../runs/run-index.ts';
@@ -44,14 +44,13 @@ export default defineCommand({
     const obstacle = await new Lister(inputs, { excluded: new Set() }).obstacle();
     if (obstacle) throw new UsageError(obstacle);
     const plan = await planRun(settings);
-    const { name, recipe, attachments } = plan;
+    const { name, recipe, attachments, attached } = plan;
     const store = await openStore(settings.out);
-    const attached = [...attachments.values()].flat().map((file) => file.address);
-    const excluded = new Set([...ownFolders({ store, name }), ...attached]);
+    const excluded = notFramesOf({ store, name, attached });
     if (settings.dryRun) return (await import('./dry-run.ts')).dryRun({ ...plan, settings, store, inputs, excluded });
 
     const listing = hashOf(inputs, 8);
-    const index = await RunIndex.read(await openRun(store, name, recipe, { [listing]: inputs }));
+    const index = await RunIndex.read(await openRun(store, name, recipe, { inputs: { [listing]: inputs }, attached }));
     await storeAttachments(store, name, attachments);
     return produce({
       settings,

@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
-import { batchesToResume, ownFolders } from '../producer/batches.ts';
+import { batchesToResume, notFramesOf } from '../producer/batches.ts';
 import { batchesToRetry } from '../producer/retry.ts';
-import { commandFor } from '../runs/commands.ts';
 import { pruneRun } from '../runs/prune.ts';
 import { openRun, type Run, requireRun, saveRun } from '../runs/run-file.ts';
 import { RunIndex, readRun } from '../runs/run-index.ts';
@@ -15,6 +14,7 @@ import { defineCommand } from './command.ts';
 import { dispatchSettings } from './dispatch.ts';
 import { produce } from './produce.ts';
 import { printRuns, printStatus } from './run-status.ts';
+import { feedLines, resumeLines } from './summary.ts';
 
 // A bare 30 would be seconds, and take the pictures of someone who meant days.
 const age = duration(z.regex(/^0$|[a-z]$/i, 'expected a time with its unit, such as 12h or 30d'));
@@ -32,7 +32,7 @@ type Verb = (run: Run, settings: Settings<typeof runsSettings>) => Promise<numbe
 
 function refuseIfCancelled({ name, state }: Run): void {
   if (state === 'cancelled')
-    throw new Error(`The run ${name} was cancelled. "segline run" with its inputs takes it up again.`);
+    throw new Error(`The run ${name} was cancelled. Its "segline run" or "segline feed" takes it up again.`);
 }
 
 function reopen(run: Run): Promise<Run> {
@@ -52,12 +52,14 @@ const verbs: Record<string, Verb> = {
     refuseIfCancelled(run);
     await saveRun({ ...run, state: 'paused' });
     console.log(`Paused ${run.name}. Its producer finishes the frames in hand, and ends.`);
-    console.log(`Resume:  ${commandFor('runs resume', run)}`);
+    console.log(resumeLines(run).join('\n'));
   },
 
   async resume(run, settings) {
     const index = await RunIndex.read(await reopen(run));
-    const excluded = new Set(ownFolders(run));
+    if (run.feeds.length > 0)
+      console.error(`This does the pending frames, and starts no feed.\n${feedLines(run).join('\n')}`);
+    const excluded = notFramesOf(run);
     return produce({
       settings,
       index,
@@ -73,7 +75,7 @@ const verbs: Record<string, Verb> = {
 
   async retry(run, settings) {
     const index = await readRun(await reopen(run));
-    return produce({ settings, index, batches: () => batchesToRetry(index, { excluded: new Set(ownFolders(run)) }) });
+    return produce({ settings, index, batches: () => batchesToRetry(index, { excluded: notFramesOf(run) }) });
   },
 
   async prune(run, { olderThan, json }) {

@@ -44,6 +44,17 @@ export function queueFlags({ redis, queue }: { redis?: string; queue: string }):
   return queue === 'segline' ? url : `${url} --queue ${queue}`;
 }
 
+export const feedLines = ({ feeds }: Run) =>
+  feeds.map(
+    (folder) => `Feed:    ${printable(folder)} is followed only while its "segline feed" runs. Start that to go on.`,
+  );
+
+/** How a run goes on. `runs resume` starts no feed, and would send none of a feed's messages. */
+export const resumeLines = (run: Run) => [
+  ...(Object.keys(run.inputs).length > 0 ? [`Resume:  ${commandFor('runs resume', run)}`] : []),
+  ...feedLines(run),
+];
+
 export function summarise(run: Run, tally: Tally, ending: Ending, flags: string): string {
   const { counts, doneNow, example, fullScales, withSalient } = tally;
   const seconds = (performance.now() - tally.startedAt) / 1000;

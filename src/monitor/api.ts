@@ -44,8 +44,13 @@ export interface RunSummary {
   problem?: string;
 }
 
-export interface RunList {
+export interface StoreState {
   store: string;
+  /** Why it shows no runs, where that is more than waiting for the first. */
+  absence?: string;
+}
+
+export interface RunList extends StoreState {
   runs: RunSummary[];
 }
 
@@ -75,8 +80,7 @@ export interface Line {
   latest: FrameRow[];
 }
 
-export interface LineReport {
-  store: string;
+export interface LineReport extends StoreState {
   /** The names to choose from. */
   runs: string[];
   line?: Line;

@@ -30,7 +30,7 @@ export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
   async function lineReport(c: Context): Promise<LineReport> {
     const names = (await runs.runs()).filter((watch) => watch.run).map(({ name }) => name);
     const name = c.req.query('run') ?? names.find((each) => each === ownRun) ?? names[0];
-    if (!name) return { store, runs: names };
+    if (!name || names.length === 0) return { ...(await runs.state()), runs: names };
     const watch = await requireWatch(runs, name);
     const index = await watch.current();
 
@@ -74,7 +74,7 @@ export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
     };
   }
 
-  const runList = async (): Promise<RunList> => ({ store, runs: await runs.summaries() });
+  const runList = async (): Promise<RunList> => ({ ...(await runs.state()), runs: await runs.summaries() });
   return new Hono()
     .get('/line', promptly(lineReport))
     .get('/runs', promptly(runList))

@@ -1,5 +1,6 @@
+import { absenceOf } from '../runs/run-file.ts';
 import type { Store } from '../shared/stores/store.ts';
-import type { RunSummary } from './api.ts';
+import type { RunSummary, StoreState } from './api.ts';
 import { ifReadyWithin, reused } from './reuse.ts';
 import { RunWatch } from './run-watch.ts';
 
@@ -22,6 +23,7 @@ function byInterest(a: RunWatch, b: RunWatch): number {
 export class StoreWatch {
   readonly store: Store;
   #watches = new Map<string, RunWatch>();
+  #hasHeldRuns = false;
 
   constructor(store: Store) {
     this.store = store;
@@ -34,10 +36,20 @@ export class StoreWatch {
       this.#watches = new Map(names.map((name) => [name, this.#watches.get(name) ?? new RunWatch(this.store, name)]));
       const watches = [...this.#watches.values()];
       await Promise.all(watches.map((watch) => watch.glance()));
-      return watches.filter((watch) => watch.summary).sort(byInterest);
+      const runs = watches.filter((watch) => watch.summary).sort(byInterest);
+      this.#hasHeldRuns ||= runs.length > 0;
+      return runs;
     },
     () => 250,
   );
+
+  async state(): Promise<StoreState> {
+    const store = this.store.address;
+    if ((await this.runs()).length > 0) return { store };
+    // A mount point looks empty while its share is away.
+    const emptied = `${store} held runs, and now holds none. Were they deleted, or is its disk or share away?`;
+    return { store, absence: (await absenceOf(this.store)) ?? (this.#hasHeldRuns ? emptied : undefined) };
+  }
 
   async find(name: string): Promise<RunWatch | undefined> {
     return (await this.runs()).find((watch) => watch.name === name && watch.run);

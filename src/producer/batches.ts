@@ -12,8 +12,9 @@ type BatchOptions = ListOptions & { outages: Outages };
 
 const batchSize = 500;
 
-/** The folders in which a run's own pictures lie, which are never its inputs. */
-export const ownFolders = ({ store, name }: Pick<Run, 'store' | 'name'>) => [store.address, store.addressOf(name)];
+/** What is never a run's input: the folders of its own pictures, and the images of its recipe. */
+export const notFramesOf = ({ store, name, attached }: Pick<Run, 'store' | 'name' | 'attached'>) =>
+  new Set([store.address, store.addressOf(name), ...attached]);
 
 function* recorded(entries: Entry[]): Generator<Batch> {
   for (const batch of inBatches(entries, batchSize)) yield { frames: batch.map((entry) => entry.frame) };

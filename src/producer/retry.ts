@@ -1,5 +1,6 @@
 // Which frames `runs retry` hands to the producer.
 import type { Entry, RunIndex } from '../runs/run-index.ts';
+import { childOf } from '../shared/address.ts';
 import { createFrame, type Frame, frameKey, type InputFile } from '../shared/frame.ts';
 import { failureFile, hasResult } from '../shared/result.ts';
 import { publishFailure } from '../shared/result-files.ts';
@@ -30,10 +31,9 @@ async function sameBandsNow({ frame, outcome }: Entry): Promise<Frame> {
 
 /** Each frame that has an outcome but no result: again where its input is the same, else the input as it is now. */
 export async function* batchesToRetry(index: RunIndex, options: ListOptions): AsyncGenerator<Batch> {
-  const { store, name, inputs, recipe } = index.run;
+  const { store, name, inputs } = index.run;
   const [files, stacks] = [false, true].map((stack) => new Lister({ paths: [], workingFolder: '', stack }, options));
   const stackSizeOf = await readStackSizes(index.run);
-  const attachedNames = Object.values(recipe.attachments).flatMap((attached) => attached.map((file) => file.name));
 
   /** The frames that stand where this one stood. Nothing for a feed's stack that still has the wrong size. */
   async function framesNow(entry: Entry): Promise<Frame[] | undefined> {
@@ -46,7 +46,7 @@ export async function* batchesToRetry(index: RunIndex, options: ListOptions): As
     }
     const bands = listing === undefined ? stackSizeOf(frame) : undefined;
     if (!bands) return [await sameBandsNow(entry)];
-    const stack = await frameOfStack(frame, (file) => !attachedNames.includes(file));
+    const stack = await frameOfStack(frame, (file) => !options.excluded.has(childOf(frame.input, file)));
     return stack && !wrongStackSize(stack, bands) ? [stack] : undefined;
   }
 

@@ -1,7 +1,9 @@
 // run.json: what a run is, and whether it may go on.
+import { isS3 } from '../shared/address.ts';
 import { codeOf, messageOf, UsageError } from '../shared/errors.ts';
 import { differences, type Recipe, runFileKey } from '../shared/recipe.ts';
 import { plainName } from '../shared/settings.ts';
+import { fileSource } from '../shared/sources/files.ts';
 import { getJson, jsonType, type Store } from '../shared/stores/store.ts';
 
 const runVersion = 1;
@@ -17,13 +19,21 @@ export interface Listing {
   workingFolder: string;
 }
 
-interface RunFile {
+/** What the commands that added to a run were given. */
+interface Origins {
+  /** By a hash of each. */
+  inputs: Record<string, Listing>;
+  /** The folders that feeds have followed. */
+  feeds: string[];
+  /** Where the recipe's images were read from. They are no frames, though they may lie among them. */
+  attached: string[];
+}
+
+interface RunFile extends Origins {
   version: number;
   name: string;
   createdAt: string;
   recipe: Recipe;
-  /** By a hash of each. */
-  inputs: Record<string, Listing>;
   state: 'active' | 'paused' | 'cancelled';
 }
 
@@ -53,11 +63,18 @@ export async function listRuns(store: Store): Promise<Run[]> {
   return runs.filter((run) => run !== undefined).sort((a, b) => (a.createdAt < b.createdAt ? -1 : 1));
 }
 
+/** For a store with no runs: what is wrong, unless it may simply be waiting for its first. */
+export async function absenceOf({ address }: Store): Promise<string | undefined> {
+  if (isS3(address) || (await fileSource.kindOf(address)) !== 'missing') return undefined;
+  return `${address} does not exist. Is --out right, and its disk or share mounted?`;
+}
+
 export async function requireRun(store: Store, name: string): Promise<Run> {
   const run = await findRun(store, name);
   if (run) return run;
   const names = (await listRuns(store)).map((other) => other.name);
-  throw new Error(`${store.address} holds no run named ${name}. Its runs: ${names.join(', ') || 'none'}.`);
+  const others = `Its runs: ${names.join(', ') || 'none'}.`;
+  throw new Error((await absenceOf(store)) ?? `${store.address} holds no run named ${name}. ${others}`);
 }
 
 export function requireRecipe(run: Run, recipe: Recipe): void {
@@ -71,15 +88,28 @@ const toText = (run: Run) => `${JSON.stringify({ ...run, store: undefined }, nul
 
 export const saveRun = (run: Run) => run.store.put(runFileKey(run.name), toText(run), jsonType);
 
+const noOrigins: Origins = { inputs: {}, feeds: [], attached: [] };
+
+const joined = (earlier: Origins, { inputs, feeds = [], attached = [] }: Partial<Origins>): Origins => ({
+  inputs: { ...earlier.inputs, ...inputs },
+  feeds: [...new Set([...earlier.feeds, ...feeds])],
+  attached: [...new Set([...earlier.attached, ...attached])],
+});
+
 /** Makes the run, or takes up the one of that name. It always writes, so a store that cannot be written shows here. */
-export async function openRun(store: Store, name: string, recipe: Recipe, inputs: Run['inputs'] = {}): Promise<Run> {
+export async function openRun(
+  store: Store,
+  name: string,
+  recipe: Recipe,
+  origins: Partial<Origins> = {},
+): Promise<Run> {
   const createdAt = new Date().toISOString();
   const fresh: Run = {
     version: runVersion,
     name,
     createdAt,
     recipe,
-    inputs,
+    ...joined(noOrigins, origins),
     state: 'active',
     store: store.forRun(name),
   };
@@ -89,8 +119,8 @@ export async function openRun(store: Store, name: string, recipe: Recipe, inputs
     earlier ??= await requireRun(store, name);
     requireRecipe(earlier, recipe);
     // What was cancelled stays given up, unless it is asked for again.
-    const kept = earlier.state === 'cancelled' ? {} : earlier.inputs;
-    const run: Run = { ...earlier, inputs: { ...kept, ...inputs }, state: 'active' };
+    const kept = earlier.state === 'cancelled' ? { ...earlier, inputs: {}, feeds: [] } : earlier;
+    const run: Run = { ...earlier, ...joined(kept, origins), state: 'active' };
     await saveRun(run);
     await store.sweep(name);
     return run;

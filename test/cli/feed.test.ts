@@ -65,7 +65,7 @@ describe.concurrent('segline feed', () => {
   test('fails a stack with too few or too many bands, and does it once it is complete', async (context) => {
     const line = createLine(context);
     writeFiles(line.folder, { 'few/1.png': png, 'many/1.png': png, 'many/2.png': png, 'many/3.png': png });
-    const feed = await line.start(['--stack', '2', '--settle', '100ms']);
+    const feed = await line.start(['--stack-size', '2', '--settle', '100ms']);
     await line.ended(2);
     line.drop('few/2.png', png);
     expect(summaryOf(await line.ended(3))).toEqual([
@@ -81,7 +81,7 @@ describe.concurrent('segline feed', () => {
     const line = createLine(context);
     const names = ['few/1', 'filled/1', 'many/1', 'many/2', 'many/3', 'thinned/1', 'thinned/2', 'thinned/3'];
     writeFiles(line.folder, Object.fromEntries(names.map((name) => [`${name}.png`, png])));
-    const feed = await line.start(['--stack', '2', '--settle', '100ms']);
+    const feed = await line.start(['--stack-size', '2', '--settle', '100ms']);
     await line.ended(4);
     await feed.stop();
     line.drop('filled/2.png', png);

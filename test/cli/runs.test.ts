@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith, numberedPngs, readJson, smallPng, writeFiles } from '../support/archive.ts';
 import { jsonLines, segline, startSegline } from '../support/cli.ts';
+import { createLine } from '../support/feed.ts';
 import { until } from '../support/until.ts';
 
 const env = { SEGLINE_OUT: 'out', SEGLINE_RUN: 'night', SEGLINE_JSON: 'true', SEGLINE_CONCURRENCY: '1' };
@@ -85,4 +86,46 @@ test('retry does a failed frame again, or the mended file in its place', async (
   const results = jsonLines((await runs(cwd, 'retry')).stdout).filter((line) => line.result);
   expect(results.map((line) => readJson(line.result).tags.lot).sort()).toEqual(['1', '3', '4']);
   expect(await statusOf(cwd)).toMatchObject({ listed: 6, pending: 0, failed: 1, superseded: 2 });
+});
+
+test("a feed's run is never finished, and after a pause only its feed takes it up", async (context) => {
+  const line = createLine(context);
+  const ask = (verb) => segline(['runs', verb, 'line', '--out', line.out]);
+  const feed = await line.start();
+  line.drop('a.png', await smallPng());
+  await line.ended(1);
+  expect((await ask('status')).stdout).toContain('Run line is open');
+  expect((await ask('list')).stdout).toMatch(/line +open/);
+
+  const advice = `${line.folder} is followed only while its "segline feed" runs`;
+  for (const { stdout } of [await ask('pause'), await ask('status')]) {
+    expect(stdout).toContain(advice);
+    expect(stdout).not.toContain('runs resume');
+  }
+  expect((await feed.ended).status).toBe(0);
+  expect((await ask('resume')).stderr).toContain(advice);
+
+  await ask('cancel');
+  expect((await ask('resume')).stderr).toContain('"segline feed" takes it up again');
+  line.drop('b.png', await smallPng(2));
+  await line.start();
+  await line.ended(2);
+  expect((await ask('status')).stdout).toContain('Run line is open: 2 frames');
+});
+
+test.each(['mask', 'white', 'dark'])(
+  'a listing that resume finishes leaves out the --%s in its folder',
+  async (role) => {
+    const cwd = folderWith({ ...(await numberedPngs(2)), 'in/given.png': await smallPng(9) });
+    await segline(['run', 'in', `--${role}`, 'in/given.png'], { cwd, env });
+    // As after a kill before the first chunk.
+    rmSync(join(cwd, 'out/night/record'), { recursive: true });
+    const inputs = jsonLines((await runs(cwd, 'resume')).stdout).map(({ input }) => input);
+    expect(inputs.sort()).toEqual([join(cwd, 'in/000.png'), join(cwd, 'in/001.png')]);
+  },
+);
+
+test.each(['list', 'status'])('%s says so where the store does not exist', async (verb) => {
+  const { stdout, stderr } = await segline(['runs', verb, 'night', '--out', 'typo'], { cwd: folderWith() });
+  expect(stdout + stderr).toMatch(/typo does not exist.*mounted/);
 });

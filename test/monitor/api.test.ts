@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -132,4 +132,19 @@ it('needs a token beyond loopback, and with one keeps all but the metrics behind
   }
   expect([await statusOf('/metrics'), await statusOf('/healthz')]).toEqual([200, 200]);
   expect((await guarded.stop()).status).toBe(0);
+});
+
+it('tells a store that is missing or has gone from one that waits for its first run', async () => {
+  const share = join(folder, 'share');
+  const { api } = await startServing(['monitor', '--out', share]);
+  const absences = () => Promise.all(['line', 'runs', 'line?run=night'].map(async (path) => (await api(path)).absence));
+  expect(await absences()).toEqual(Array(3).fill(expect.stringContaining('share does not exist')));
+  mkdirSync(share);
+  expect(await absences()).toEqual([undefined, undefined, undefined]);
+  await writeRecord(share, 'night', []);
+  await until('the run', async () => (await api('line')).line);
+  renameSync(share, join(folder, 'away'));
+  mkdirSync(share);
+  await until('the run to go', async () => (await api('runs')).runs?.length === 0);
+  expect(await absences()).toEqual(Array(3).fill(expect.stringContaining('held runs, and now holds none')));
 });

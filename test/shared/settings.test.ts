@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod/mini';
+import { commands } from '../../src/cli/commands.ts';
 import { parametersSchema } from '../../src/segmentation/parameters.ts';
 import { recipeSettings } from '../../src/shared/recipe.ts';
 import { flagOf, resolveSettings } from '../../src/shared/resolve-settings.ts';
@@ -80,4 +82,21 @@ test("each command's help has an example, and run's has every method's setting",
     expect(helps[index].stdout).toMatch(new RegExp(`Examples:\n.*segline ${name} `));
   for (const name of Object.keys(parametersSchema.shape))
     expect(helps[names.indexOf('run')].stdout).toContain(`--${flagOf(name)}`);
+});
+
+test('a variable or a key means one thing to every command that reads it', async () => {
+  const schemasByName = new Map();
+  for (const entry of Object.values(commands)) {
+    for (const [name, schema] of Object.entries((await entry.load()).default.settings)) {
+      if (!z.globalRegistry.get(schema).flagOnly) schemasByName.set(name, new Set(schemasByName.get(name)).add(schema));
+    }
+  }
+  const definedTwice = [...schemasByName].filter(([, schemas]) => schemas.size > 1).map(([name]) => name);
+  // These differ only in their defaults and their help.
+  expect(definedTwice.sort()).toEqual(['host', 'port', 'redis']);
+});
+
+test('a feed of stacks needs their size', async () => {
+  const ending = await segline(['feed', '.', '--out', 'out'], { cwd: folderWith(), env: { SEGLINE_STACK: 'true' } });
+  expect(ending).toMatchObject({ status: 2, stderr: expect.stringContaining('--stack-size') });
 });

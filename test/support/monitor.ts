@@ -31,7 +31,7 @@ export function madeUpFrame({ name, receivedAt, finishedAt, code, tags = {}, ...
 
 /** Writes an archive's record. */
 export async function writeRecord(out: string, name: string, frames: Record<string, unknown>[]) {
-  const run = await openRun(await openStore(out), name, recipe, archiveInputs);
+  const run = await openRun(await openStore(out), name, recipe, { inputs: archiveInputs });
   const writer = new RecordWriter(run, new Outages(console));
   for (const frame of frames)
     for (const line of madeUpFrame(frame)) writer.append(line.listed ? { ...line, listing: 'all' } : line, 60_000);

@@ -49,7 +49,7 @@ async function confined(folder: string, path: string): Promise<string> {
 async function captureAt(address: string, { stack, excluded, namesBeside }: PostedOptions) {
   const stats = await stat(address);
   if (stack ? !stats.isDirectory() : !stats.isFile()) {
-    const wanted = stack ? "With --stack, post the stack's folder" : 'Post the file of an image';
+    const wanted = stack ? "With --stack-size, post the stack's folder" : 'Post the file of an image';
     throw new Refusal(400, 'no-frame', `${wanted}. ${address} is not one.`);
   }
   const [parent, name] = [stack ? address : dirname(address), nameOf(address)];

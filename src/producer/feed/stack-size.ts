@@ -28,6 +28,6 @@ export function wrongStackSize({ input, files }: Frame, bands: number): FrameErr
   if (found === bands) return undefined;
   return new FrameError(
     found < bands ? 'truncated' : 'mismatch',
-    `${input} holds ${found} images, but --stack says ${bands}.`,
+    `${input} holds ${found} images, but --stack-size says ${bands}.`,
   );
 }

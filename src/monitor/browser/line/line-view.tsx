@@ -16,14 +16,14 @@ export function LineView({ query, isLost }: { query: Query; isLost: boolean }) {
   const { value, problem } = usePolled<LineReport>(withQuery('line', query), pauseMsAfter);
   useTitle(value?.line && !isLost ? conditions[value.line.progress.condition].title : 'Line');
   if (!value) return <Awaited problem={problem} />;
-  if (!value.line) return <NoRuns store={value.store} />;
+  if (!value.line) return <NoRuns {...value} />;
 
   const { line, runs } = value;
   const change = (changes: Query) => replace(withQuery('#/', { ...query, ...changes }));
   const range = rangeMinutes.find((minutes) => `${minutes}` === query.minutes) ?? rangeMinutes[0];
   return (
     <div class="line">
-      <Verdict progress={line.progress} isLost={isLost}>
+      <Verdict line={line} isLost={isLost}>
         <select aria-label="Run" value={line.run.name} onChange={(event) => change({ run: event.currentTarget.value })}>
           {runs.toSorted().map((name) => (
             <option key={name}>{name}</option>

@@ -1,11 +1,14 @@
 import { WifiOff } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { counted, grouped } from '../../../shared/words.ts';
-import type { Condition, Progress } from '../../api.ts';
+import type { Condition, Line, Progress } from '../../api.ts';
 import { roughly } from '../format.ts';
 import { conditions } from '../parts/status.tsx';
 
-export function explanation({ condition, counts, oldestWait, quietFor, secondsLeft }: Progress): string {
+export function explanation(
+  { condition, counts, oldestWait, quietFor, secondsLeft }: Progress,
+  isFeed?: boolean,
+): string {
   const waiting = `${counted(counts.pending, 'frame')} waiting, the oldest for ${roughly(oldestWait)}.`;
   const done = `${grouped(counts.listed - counts.pending)} of ${counted(counts.listed, 'frame')} done`;
   const sentences: Record<Condition, string> = {
@@ -20,7 +23,7 @@ export function explanation({ condition, counts, oldestWait, quietFor, secondsLe
         : `The last one was done ${roughly(quietFor)} ago. Are the camera and the feed running?`,
     running: secondsLeft === undefined ? `${done}.` : `${done}, about ${roughly(secondsLeft)} left.`,
     finished: `${counted(counts.listed, 'frame')}, the last one ${roughly(quietFor ?? 0)} ago.${counts.failed > 0 ? ` ${grouped(counts.failed)} failed.` : ''}`,
-    paused: `${done}. "segline runs resume" goes on.`,
+    paused: `${done}. ${isFeed ? 'Start its "segline feed" again to go on.' : '"segline runs resume" goes on.'}`,
     cancelled: `${done}.`,
   };
   return sentences[condition];
@@ -29,9 +32,9 @@ export function explanation({ condition, counts, oldestWait, quietFor, secondsLe
 // From across a room, an old "Keeping up" would pass for a fresh one.
 const unknown = { title: 'Not connected', tone: 'quiet', icon: WifiOff };
 
-export function Verdict(props: { progress: Progress; isLost: boolean; children: ComponentChildren }) {
-  const { progress, isLost, children } = props;
-  const { title, tone, icon: Icon } = isLost ? unknown : conditions[progress.condition];
+export function Verdict(props: { line: Line; isLost: boolean; children: ComponentChildren }) {
+  const { line, isLost, children } = props;
+  const { title, tone, icon: Icon } = isLost ? unknown : conditions[line.progress.condition];
   return (
     <section class={`verdict card ${tone}`}>
       <span class="emblem">
@@ -39,7 +42,7 @@ export function Verdict(props: { progress: Progress; isLost: boolean; children: 
       </span>
       <div>
         <h1 aria-live="polite">{title}</h1>
-        <p>{isLost ? 'The state of the line is not known.' : explanation(progress)}</p>
+        <p>{isLost ? 'The state of the line is not known.' : explanation(line.progress, line.run.isFeed)}</p>
       </div>
       <div class="controls">{children}</div>
     </section>

@@ -2,6 +2,7 @@ import { Check, Copy, Images, LoaderCircle, type LucideIcon, TriangleAlert } fro
 import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { quoted } from '../../../shared/words.ts';
+import type { StoreState } from '../../api.ts';
 
 /** Fills a space that has nothing to show. */
 export function Empty(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {
@@ -35,9 +36,12 @@ export function Awaited({ problem }: { problem?: string }) {
   );
 }
 
-export function NoRuns({ store }: { store: string }) {
+export function NoRuns({ store, absence }: StoreState) {
   return (
-    <Empty icon={Images} title="No frames yet">
+    <Empty icon={absence ? TriangleAlert : Images} title={absence ? 'The store is not there' : 'No frames yet'}>
+      <p role={absence ? 'alert' : undefined}>
+        {absence ?? `${store} holds no runs. If it should, check --out and that its disk or share is mounted.`}
+      </p>
       <p>This page fills by itself as soon as a frame reaches the store.</p>
       <h3>Follow a camera's folder</h3>
       <Command text={`segline feed FOLDER --out ${quoted(store)}`} />

@@ -19,7 +19,8 @@ function Overview({ run, progress }: RunReport) {
     <section class="card overview" aria-label="Progress">
       <p class="figure">
         <b>{run.isFeed ? grouped(done) : percent(done, counts.listed)}</b>
-        {run.isFeed && `done${since === undefined ? '' : ` since ${dayAndClock(since)}`}.`} {explanation(progress)}
+        {run.isFeed && `done${since === undefined ? '' : ` since ${dayAndClock(since)}`}.`}{' '}
+        {explanation(progress, run.isFeed)}
       </p>
       {rate > 0 && (
         <p class="figure">

@@ -42,7 +42,7 @@ export function RunsView() {
   const { value, problem } = usePolled<RunList>('runs', () => 1000);
   useTitle('Runs');
   if (!value) return <Awaited problem={problem} />;
-  if (value.runs.length === 0) return <NoRuns store={value.store} />;
+  if (value.runs.length === 0) return <NoRuns {...value} />;
   return (
     <div class="page">
       <header class="title">

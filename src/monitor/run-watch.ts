@@ -93,7 +93,8 @@ export class RunWatch {
     this.run = run;
     if (!run) return;
     if (this.#index) Object.assign(this.#index.run, run);
-    const after = this.#newestChunk || `${folder}/${(await this.#store.folders(folder)).sort().at(-1) ?? ''}`;
+    const lastHour = async () => (await this.#store.folders(folder)).sort().at(-1) ?? '0';
+    const after = this.#newestChunk || `${folder}/${await lastHour()}/`;
     for await (const key of this.#store.list(folder, after)) if (key > this.#newestChunk) this.#newestChunk = key;
   }
 

@@ -9,6 +9,7 @@ import { labelsAtLevel, unpackTree } from '../../src/shared/label-tree.ts';
 import { bin, jsonLines, killCommands, segline } from '../support/cli.ts';
 import { startServing, writeRecord } from '../support/monitor.ts';
 import { cells, paint } from '../support/scenes.ts';
+import { s3Program, startS3 } from '../support/servers.ts';
 import { until } from '../support/until.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'segline-api-'));
@@ -147,4 +148,16 @@ it('tells a store that is missing or has gone from one that waits for its first 
   mkdirSync(share);
   await until('the run to go', async () => (await api('runs')).runs?.length === 0);
   expect(await absences()).toEqual(Array(3).fill(expect.stringContaining('held runs, and now holds none')));
+});
+
+it.skipIf(!s3Program())('opens on the run that is under way in S3, and follows its counts', async (context) => {
+  const s3 = await startS3();
+  context.onTestFinished(() => s3.close());
+  const frame = (name) => ({ name, receivedAt: Date.now(), finishedAt: Date.now() });
+  // Neither the first nor the last by name.
+  for (const run of ['a', 'c', 'b']) await writeRecord(s3.url, run, [frame('1.png')]);
+  const { api } = await startServing(['monitor', '--out', s3.url], { env: s3.env });
+  expect((await api('runs')).runs.map(({ name }) => name)).toEqual(['b', 'c', 'a']);
+  await writeRecord(s3.url, 'a', [frame('2.png')]);
+  await until('the new frame', async () => (await api('runs')).runs[2].progress?.counts.listed === 2);
 });

@@ -117,6 +117,7 @@ for (const [kind, start, isAvailable] of [
       expect(await list('list', 'list/09/59/0')).toEqual(keys.slice(1));
       expect(await list('list', 'list/09/57/0')).toEqual(keys);
       expect(await list('list', 'list/08/59/z')).toEqual(keys);
+      expect(await list('list', 'list/10/')).toEqual(keys.slice(3));
       expect((await store.folders('list')).sort()).toEqual(['09', '10']);
       const has = await store.presence('list');
       expect([await has(keys[3]), await has('list/10/00/b.json')]).toEqual([true, false]);

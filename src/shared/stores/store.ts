@@ -18,7 +18,10 @@ export interface Store {
   /** Writes only where nothing is, and says whether it did. */
   create(key: string, body: Uint8Array | string, contentType?: string): Promise<boolean>;
   delete(key: string): Promise<void>;
-  /** The keys under a folder, at any depth; with `after`, only those that sort after that key. */
+  /**
+   * The keys under a folder, at any depth; with `after`, only those that sort after that key.
+   * To start at a folder, end `after` with `/`: given its bare name, SeaweedFS skips all that it holds.
+   */
   list(folder: string, after?: string): AsyncIterable<string>;
   /** The names of the folders directly in a folder, which is `''` for the top. */
   folders(folder: string): Promise<string[]>;

@@ -1,6 +1,6 @@
 import type { Ending } from '../producer/produce.ts';
 import { commandFor } from '../runs/commands.ts';
-import type { Run } from '../runs/run-file.ts';
+import { isOnlyFed, type Run } from '../runs/run-file.ts';
 import type { Counts } from '../runs/run-index.ts';
 import { frameKey } from '../shared/frame.ts';
 import { counted, grouped, printable, quoted, rate, timeSpan } from '../shared/words.ts';
@@ -51,7 +51,7 @@ export const feedLines = ({ feeds }: Run) =>
 
 /** How a run goes on. `runs resume` starts no feed, and would send none of a feed's messages. */
 export const resumeLines = (run: Run) => [
-  ...(Object.keys(run.inputs).length > 0 ? [`Resume:  ${commandFor('runs resume', run)}`] : []),
+  ...(isOnlyFed(run) ? [] : [`Resume:  ${commandFor('runs resume', run)}`]),
   ...feedLines(run),
 ];
 
@@ -65,7 +65,12 @@ export function summarise(run: Run, tally: Tally, ending: Ending, flags: string)
   ];
   const scales = [...fullScales].sort((a, b) => a - b).slice(0, 6);
   return [
-    [`Run ${run.name} ${ending}: ${counted(counts.listed, 'frame')}`, ...work].filter(Boolean).join(', '),
+    [
+      `Run ${run.name} ${ending === 'finished' && isOnlyFed(run) ? 'caught up' : ending}: ${counted(counts.listed, 'frame')}`,
+      ...work,
+    ]
+      .filter(Boolean)
+      .join(', '),
     ...countLines(counts),
     withSalient > 0 && `Salient regions in ${counted(withSalient, 'frame')}`,
     ...passedOverLines(tally),

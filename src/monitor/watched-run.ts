@@ -1,6 +1,6 @@
 import { type Timing, timingOf } from '../runs/pace.ts';
 import { type RecordLine, recordFolder } from '../runs/record.ts';
-import type { Run } from '../runs/run-file.ts';
+import { isOnlyFed, type Run } from '../runs/run-file.ts';
 import { type Entry, RunIndex } from '../runs/run-index.ts';
 import { hasResult } from '../shared/result.ts';
 import type { FrameRow, RunSummary } from './api.ts';
@@ -13,8 +13,6 @@ export interface Row extends Timing {
 // A feed's record grows for weeks, so only its end is read and held.
 const chunksToRead = 20_000;
 const framesToHold = 200_000;
-
-const isOnlyFed = (run: Run) => Object.keys(run.inputs).length === 0;
 
 export const outlineOf = (run: Run, isFeed = isOnlyFed(run)): RunSummary => ({
   name: run.name,

@@ -1,10 +1,11 @@
 // run.json: what a run is, and whether it may go on.
-import { isS3 } from '../shared/address.ts';
+import { isS3, parentOf } from '../shared/address.ts';
 import { codeOf, messageOf, UsageError } from '../shared/errors.ts';
 import { differences, type Recipe, runFileKey } from '../shared/recipe.ts';
 import { plainName } from '../shared/settings.ts';
 import { fileSource } from '../shared/sources/files.ts';
 import { getJson, jsonType, type Store } from '../shared/stores/store.ts';
+import { quoted } from '../shared/words.ts';
 
 const runVersion = 1;
 
@@ -42,6 +43,8 @@ export interface Run extends RunFile {
   store: Store;
 }
 
+export const isOnlyFed = (run: Run) => Object.keys(run.inputs).length === 0;
+
 export async function findRun(store: Store, name: string): Promise<Run | undefined> {
   const file = await getJson<RunFile>(store, runFileKey(name)).catch((error: unknown) => {
     // The top of a disk has closed folders of its own, such as `lost+found`.
@@ -64,7 +67,10 @@ export async function listRuns(store: Store): Promise<Run[]> {
 }
 
 /** For a store with no runs: what is wrong, unless it may simply be waiting for its first. */
-export async function absenceOf({ address }: Store): Promise<string | undefined> {
+export async function absenceOf(store: Store): Promise<string | undefined> {
+  const { address } = store;
+  // It is the address that a run's summary gives for its results.
+  if (await store.get('run.json')) return `${address} is one run. Give its store: --out ${quoted(parentOf(address))}`;
   if (isS3(address) || (await fileSource.kindOf(address)) !== 'missing') return undefined;
   return `${address} does not exist. Is --out right, and its disk or share mounted?`;
 }
@@ -74,7 +80,8 @@ export async function requireRun(store: Store, name: string): Promise<Run> {
   if (run) return run;
   const names = (await listRuns(store)).map((other) => other.name);
   const others = `Its runs: ${names.join(', ') || 'none'}.`;
-  throw new Error((await absenceOf(store)) ?? `${store.address} holds no run named ${name}. ${others}`);
+  const absence = names.length === 0 ? await absenceOf(store) : undefined;
+  throw new Error(absence ?? `${store.address} holds no run named ${name}. ${others}`);
 }
 
 export function requireRecipe(run: Run, recipe: Recipe): void {

@@ -162,6 +162,8 @@ describe.concurrent('segline feed', () => {
       expect([post, (await feed.post(post)).code]).toEqual([post, 400]);
     }
     expect((await feed.ask('/frames', { method: 'POST', body: 'path=a.png' })).code).toBe(400);
+    const { body: wrongWait } = await feed.ask(`/frames/f${'0'.repeat(16)}?wait=5s`);
+    expect(wrongWait.error.message).toBe('wait: expected true, or up to 300 seconds. Write ?wait or ?wait=5.');
     expect((await feed.post({ path: 'a.png' }, { Origin: 'https://shop.example' })).code).toBe(403);
     for (const id of ['f0123456789abcdef', '..%2Frun']) expect((await feed.ask(`/frames/${id}`)).code).toBe(404);
     expect((await feed.post({ path: 'a.png', tags: { long: 'x'.repeat(20_000) } })).code).toBe(413);

@@ -103,7 +103,10 @@ test("a feed's run is never finished, and after a pause only its feed takes it u
     expect(stdout).not.toContain('runs resume');
   }
   expect((await feed.ended).status).toBe(0);
-  expect((await ask('resume')).stderr).toContain(advice);
+  expect(await ask('resume')).toMatchObject({
+    stdout: expect.stringContaining('Run line caught up'),
+    stderr: expect.stringContaining(advice),
+  });
 
   await ask('cancel');
   expect((await ask('resume')).stderr).toContain('"segline feed" takes it up again');
@@ -125,7 +128,9 @@ test.each(['mask', 'white', 'dark'])(
   },
 );
 
-test.each(['list', 'status'])('%s says so where the store does not exist', async (verb) => {
-  const { stdout, stderr } = await segline(['runs', verb, 'night', '--out', 'typo'], { cwd: folderWith() });
-  expect(stdout + stderr).toMatch(/typo does not exist.*mounted/);
+test.each(['list', 'status'])("%s says so where --out does not exist, or is a run's own folder", async (verb) => {
+  const cwd = folderWith({ 'out/night/run.json': '{}' });
+  const said = async (out) => Object.values(await segline(['runs', verb, 'night', '--out', out], { cwd })).join();
+  expect(await said('typo')).toMatch(/typo does not exist.*mounted/);
+  expect(await said('out/night')).toContain(`is one run. Give its store: --out ${join(cwd, 'out')}\n`);
 });

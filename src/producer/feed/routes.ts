@@ -15,6 +15,7 @@ const waitSchema = z.union(
   [z.boolean(), z.number().check(z.gte(0), z.lte(waitSeconds.longest))],
   `expected true, or up to ${waitSeconds.longest} seconds`,
 );
+const querySchema = z.object({ wait: waitSchema });
 const tagSchema = z.pipe(
   z.union([z.string(), z.number(), z.boolean()], 'expected text or a number'),
   z.transform(String),
@@ -30,17 +31,18 @@ const postSchema = z.strictObject(
   },
 );
 
-function parse<Schema extends z.ZodMiniType>(schema: Schema, value: unknown): z.output<Schema> {
+function parse<Schema extends z.ZodMiniType>(schema: Schema, value: unknown, advice: string): z.output<Schema> {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
   const faults = error.issues.map(({ path, message }) => [...(path.length > 0 ? [path.join('.')] : []), message]);
-  throw new Refusal(400, 'bad-request', `${faults.map((fault) => fault.join(': ')).join('; ')}. ${form}`);
+  throw new Refusal(400, 'bad-request', `${faults.map((fault) => fault.join(': ')).join('; ')}. ${advice}`);
 }
 
 /** `?wait`, `?wait=true` or `?wait=5`, unless the body says. */
 function waitMsOf(c: Context, inBody?: boolean | number): number {
   const text = c.req.query('wait') ?? 'false';
-  const wait = inBody ?? parse(waitSchema, /^(true|false)?$/.test(text) ? text !== 'false' : Number(text));
+  const asked = /^(true|false)?$/.test(text) ? text !== 'false' : Number(text);
+  const wait = inBody ?? parse(querySchema, { wait: asked }, 'Write ?wait or ?wait=5.').wait;
   return 1000 * (wait === true ? waitSeconds.usual : Number(wait));
 }
 
@@ -57,7 +59,7 @@ export function feedRoutes(feed: Feed): Hono {
       const body: unknown = await c.req.json().catch(() => {
         throw new Refusal(400, 'bad-request', `The body is not JSON. ${form}`);
       });
-      const { path, tags, wait } = parse(postSchema, body);
+      const { path, tags, wait } = parse(postSchema, body, form);
       const message = await feed.post(path, tags, waitMsOf(c, wait));
       return c.json(message, message.status === 'pending' ? 202 : 200, { Location: `/frames/${message.id}` });
     })

@@ -23,8 +23,8 @@ export function explanation(
         : `The last one was done ${roughly(quietFor)} ago. Are the camera and the feed running?`,
     running: secondsLeft === undefined ? `${done}.` : `${done}, about ${roughly(secondsLeft)} left.`,
     finished: `${counted(counts.listed, 'frame')}, the last one ${roughly(quietFor ?? 0)} ago.${counts.failed > 0 ? ` ${grouped(counts.failed)} failed.` : ''}`,
-    paused: `${done}. ${isFeed ? 'Start its "segline feed" again to go on.' : '"segline runs resume" goes on.'}`,
-    cancelled: `${done}.`,
+    paused: isFeed ? 'Start its "segline feed" again to go on.' : `${done}. "segline runs resume" goes on.`,
+    cancelled: isFeed ? 'Its feed was stopped.' : `${done}.`,
   };
   return sentences[condition];
 }

@@ -15,6 +15,12 @@ export function bandAxisOf(first: number, middle: number, last: number): 'first'
   if (last < Math.min(first, middle)) return ifLast <= ifFirst || ifFirst > 2 || first > manyBands ? 'last' : undefined;
   if (ifFirst > 2) return ifLast <= 4 / 3 && last > middle && last <= manyBands ? 'last' : undefined;
   if (first >= Math.min(middle, last)) return undefined;
-  const isPlain = middle === last || first <= fewBands || ifLast >= 4 * ifFirst || (last > manyBands && ifLast > 2);
+  const isPlain = middle === last || first <= 4 || ifLast >= 4 * ifFirst || (last > manyBands && ifLast > 2);
   return isPlain ? 'first' : undefined;
+}
+
+/** NumPy's images are (rows, columns, bands) by custom, which settles a doubt wherever that makes an ordinary cube. */
+export function customaryBandAxisOf(first: number, middle: number, last: number): 'first' | 'last' | undefined {
+  const isOrdinary = aspectOf(first, middle) <= 2 && (last <= 256 || aspectOf(middle, last) > 8);
+  return bandAxisOf(first, middle, last) ?? (isOrdinary ? 'last' : undefined);
 }

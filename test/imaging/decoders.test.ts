@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bandAxisOf } from '../../src/imaging/axes.ts';
+import { customaryBandAxisOf } from '../../src/imaging/axes.ts';
 import { grid, paint } from '../support/scenes.ts';
 import { bmpOf, colourBmpOf, enviOf, npyOf, plain, pngOf, pnmOf, ramp, read, refusal, sharpOf } from './writers.ts';
 
@@ -154,10 +154,11 @@ describe('NumPy', () => {
 
   test.each([
     ['last', '480,640,3 3,4,5 480,640,66 145,145,200 610,340,103 512,217,204 96,100,64 96,100,224 1000,640,224'],
-    ['first', '3,480,640 1,480,640 66,480,640 66,640,480 66,512,512 31,240,320 224,480,640 224,256,256'],
-    [undefined, '120,160,224 224,120,100 224,100,100 100,640,224 10,640,224 1000,224,640 224,256,320 224,256,1024'],
+    ['last', '120,160,224 48,64,66 20,30,66 12,16,31 31,43,580'],
+    ['first', '3,32,48 3,480,640 1,480,640 66,480,640 66,640,480 66,512,512 31,240,320 224,480,640 224,256,256'],
+    [undefined, '224,100,100 100,640,224 10,640,224 1000,224,640 224,256,320 224,256,1024'],
   ])('finds the bands %s', (axis, shapes) => {
-    const others = shapes.split(' ').filter((shape) => bandAxisOf(...JSON.parse(`[${shape}]`)) !== axis);
+    const others = shapes.split(' ').filter((shape) => customaryBandAxisOf(...JSON.parse(`[${shape}]`)) !== axis);
     expect(others).toEqual([]);
   });
 
@@ -173,7 +174,7 @@ describe('NumPy', () => {
     [{ descr: '<c8' }, /"<c8"/],
     [{ descr: '|O' }, /"\|O"/],
     [{ shape: '1,' }, /shape \(1\)/],
-    [{ shape: '120, 160, 224' }, /\(120, 160, 224\), which does not show which axis holds the bands. Save it as/],
+    [{ shape: '100, 640, 224' }, /\(100, 640, 224\), which does not show which axis holds the bands. Save it as/],
   ])('refuses %j', async (options, cause) => expect(await causeOf(npyOf(grid([[1]]), options))).toMatch(cause));
 });
 

@@ -1,6 +1,6 @@
 // NumPy's .npy, of two axes or three. npyjs reads neither big-endian nor Fortran order.
 import type { Samples } from '../../segmentation/types.ts';
-import { bandAxisOf } from '../axes.ts';
+import { customaryBandAxisOf } from '../axes.ts';
 import { corrupt, ImageError, tooLong, tooShort, truncated } from '../errors.ts';
 import { type FileView, type Header, type Image, type ImageFile, metadataIn, type SampleType } from '../image.ts';
 import { checkShape } from '../limits.ts';
@@ -27,7 +27,7 @@ function shapeOf(name: string, axes: number[]) {
     throw new ImageError('unsupported', `${finding}, but an image has rows, columns and perhaps bands.`);
   }
   const [first = 0, middle = 0, last = 1] = axes;
-  const bandAxis = bandAxisOf(first, middle, last);
+  const bandAxis = customaryBandAxisOf(first, middle, last);
   if (bandAxis === 'first') return { width: last, height: middle, bands: first, bandAxis };
   if (bandAxis === 'last') return { width: middle, height: first, bands: last, bandAxis };
   throw new ImageError(

@@ -11,7 +11,7 @@ import { bytesOf } from '../src/imaging/samples.ts';
 import { tiffOf } from '../test/imaging/tiff/writer.ts';
 import { askPeer } from './support/peers.ts';
 import { printTable } from './support/report.ts';
-import { toys } from './support/segmenting.ts';
+import { toys } from './support/images.ts';
 
 const repeats = 7;
 const folder = mkdtempSync(join(tmpdir(), 'segline-decode-'));

@@ -28,6 +28,7 @@ import {
   newStore,
   peakMegabytes,
   scratch,
+  segmentedAll,
   simulatedFrames,
   timed,
 } from './support/archives.ts';
@@ -38,8 +39,8 @@ const parts = (process.env.PARTS ?? 'latency,folder,throughput').split(',');
 const [large, small] = [await simulatedFrames(512, 10), await simulatedFrames(64, 10)];
 const redis = await startRedis();
 const newFolder = () => mkdtempSync(join(scratch, 'camera-'));
-const now = () => performance.timeOrigin + performance.now();
 const segmented = (feed) => feed.output.stderr.match(/Segmented/g)?.length ?? 0;
+const now = () => performance.timeOrigin + performance.now();
 
 /** Renames one frame into place, waits for its outcome, and gives the time of the rename. */
 async function passOne(feed, folder: string, name: string, bytes: Buffer) {
@@ -140,7 +141,7 @@ async function throughput(frames: Buffer[], count: number) {
   const [folder, feedOut, runOut] = [newFolder(), newStore(), newStore()];
   const feed = await startFeed(folder, feedOut);
   for (let index = 0; index < count; index++) renameInto(folder, `${index}.png`, frames[index % frames.length]);
-  await until('every frame', () => sleep(250).then(() => segmented(feed) === count));
+  await segmentedAll(feed, count);
   await feed.stop();
   await timed(['run', folder, '--out', runOut, '--run', 'line']);
   return {

@@ -5,7 +5,7 @@ import { availableParallelism } from 'node:os';
 import { bin } from '../test/support/cli.ts';
 import { dataPath, hasData } from '../test/support/data.ts';
 import { archiveOf, newStore, simulatedFrames, timed } from './support/archives.ts';
-import { askPeer } from './support/peers.ts';
+import { pythonSeconds } from './support/peers.ts';
 import { median, printTable } from './support/report.ts';
 
 const count = 200;
@@ -45,8 +45,7 @@ for (const [frames, folder] of Object.entries(archives)) {
   let [ours, theirs] = [0, 0];
   for (let round = 0; round < 2; round++) {
     ours = Math.max(ours, count / (await timed(['run', folder, '--out', newStore()])).seconds);
-    const request = { folder, out: newStore(), processes: availableParallelism() };
-    theirs = Math.max(theirs, count / secondsOf(() => askPeer('bench/peers/run.py', request)));
+    theirs = Math.max(theirs, count / pythonSeconds(folder, newStore()));
   }
   rows.push({ frames, 'segline, frames/s': ours, 'Python and OpenCV': theirs, ratio: ours / theirs, target: '2' });
 }

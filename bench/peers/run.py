@@ -13,7 +13,9 @@ segmenter = cv2.ximgproc.segmentation.createGraphSegmentation(0.8, 300, 50)
 
 
 def process(path):
-    image = cv2.imread(str(path))
+    image = np.load(path) if path.suffix == ".npy" else cv2.imread(str(path), cv2.IMREAD_ANYCOLOR)
+    if image.dtype != np.uint8:
+        image = image * np.float32(255 / image.max())
     labels = segmenter.processImage(image)
     folder = Path(request["out"], path.name)
     folder.mkdir()
@@ -27,8 +29,10 @@ def process(path):
     contour = np.zeros(labels.shape, bool)
     contour[1:] = labels[1:] != labels[:-1]
     contour[:, 1:] |= labels[:, 1:] != labels[:, :-1]
-    image[contour] = (0, 255, 255)
-    cv2.imwrite(str(folder / "preview.jpg"), image)
+    is_cube = image.ndim == 3 and image.shape[2] > 3
+    picture = image[..., np.linspace(0, image.shape[2] - 1, 3, dtype=int)].astype(np.uint8) if is_cube else image
+    picture[contour] = 255
+    cv2.imwrite(str(folder / "preview.jpg"), picture)
     (folder / "result.json").write_text(json.dumps({"input": str(path), "regionCount": len(regions), "regions": regions}))
 
 

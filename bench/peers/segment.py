@@ -48,6 +48,8 @@ def least_milliseconds(work):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
+        if sum(times) > 2:
+            break
     return 1000 * min(times)
 
 

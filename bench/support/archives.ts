@@ -69,3 +69,11 @@ export function countLines({ child }, onCount: (count: number) => void): void {
   let count = 0;
   child.stdout.on('data', (text: string) => onCount((count += text.split('\n').length - 1)));
 }
+
+/** Resolves when a feed has logged this many results, and rejects if it ends first. */
+export function segmentedAll({ child, output, ended }, count: number): Promise<void> {
+  return new Promise((resolve, reject) => {
+    child.stderr.on('data', () => output.stderr.split('Segmented').length > count && resolve());
+    ended.then(() => reject(new Error(`The feed ended:\n${output.stderr.slice(-2000)}`)));
+  });
+}

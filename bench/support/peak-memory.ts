@@ -1,10 +1,10 @@
 // Segments one image in a process of its own, and prints what that added to the resident memory.
 import { setTimeout } from 'node:timers/promises';
 import { segment } from 'segline';
-import { real, sized, toys } from './segmenting.ts';
+import { images, sized, sizeOf } from './images.ts';
 
-const [method, side, bands] = process.argv.slice(2);
-const image = sized(bands === '3' ? await real('classic/peppers_4.2.07.png') : await toys(Number(bands)), Number(side));
+const [method, name, side] = process.argv.slice(2);
+const image = sized(await images[name](), Number(side));
 
 async function residentAtRest() {
   // Memory goes back to the system in the background, after a collection.
@@ -19,4 +19,6 @@ const before = await residentAtRest();
 await segment(image, { method });
 const sampleBytes = image.data.byteLength;
 const peak = 1024 * process.resourceUsage().maxRSS - before + sampleBytes;
-console.log(JSON.stringify({ sampleBytes, peak, left: Math.max((await residentAtRest()) - before, 0) }));
+console.log(
+  JSON.stringify({ size: sizeOf(image), sampleBytes, peak, left: Math.max((await residentAtRest()) - before, 0) }),
+);

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { availableParallelism } from 'node:os';
 import { fromConda } from '../../test/support/programs.ts';
 
 const packages = [
@@ -26,4 +27,12 @@ export function askPeer(script: string, request: unknown) {
   const env = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' };
   const answer = execFileSync(peerPython(), [script, JSON.stringify(request)], { env, maxBuffer: 2 ** 28 });
   return JSON.parse(answer.toString());
+}
+
+/** What a script with a process for each core takes on an archive, from its start to its end. */
+export function pythonSeconds(folder: string, out: string): number {
+  peerPython();
+  const started = performance.now();
+  askPeer('bench/peers/run.py', { folder, out, processes: availableParallelism() });
+  return (performance.now() - started) / 1000;
 }

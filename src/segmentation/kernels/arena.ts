@@ -6,7 +6,7 @@ declare function outOfMemory(): void;
 const PAGE_BITS = 16;
 const MOST_PAGES = 65535;
 /** Vector loads may read past the end of the last block. */
-const SLACK = 64;
+const SLACK = 256;
 
 let top: usize = (__heap_base + 15) & ~15;
 

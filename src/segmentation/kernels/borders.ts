@@ -2,7 +2,7 @@ import { mark, release } from './arena';
 import { Crossings, visitCrossings } from './crossings';
 import { Joins, Partition } from './partition';
 import { copyVectors } from './simd';
-import { Span, span, zeros } from './span';
+import { Span, alignedZeros, span, zeros } from './span';
 
 /** Where two regions touch. A method's own sums along it follow in memory, and add up when borders become one. */
 @unmanaged
@@ -46,7 +46,7 @@ export class Borders {
   ) {
     this.borderBytes = offsetof<Border>() + 16 * sumVectors;
     // A planar graph has fewer than three edges a node.
-    this.first = zeros<v128>(3 * i64(regionCount) * (1 + sumVectors)).addressOf(0);
+    this.first = alignedZeros<v128>(3 * i64(regionCount) * (1 + sumVectors)).addressOf(0);
   }
 
   @inline at(index: i32): Border {
@@ -119,7 +119,7 @@ class Tracer<Sums> {
     private borders: Borders,
     private sums: Sums,
   ) {
-    this.listings = zeros<Listing>(partition.count + 1);
+    this.listings = alignedZeros<Listing>(partition.count + 1);
     this.crossed = span<usize>(partition.frame.width);
   }
 

@@ -52,3 +52,10 @@ export function zeros<T>(count: i64): Span<T> {
   items.clear(i32(count));
   return items;
 }
+
+/** Starts on a cache line, so that no item of a line or less lies in two. */
+export function alignedZeros<T>(count: i64): Span<T> {
+  const items = changetype<Span<T>>((allocate(u64(count) * itemBytes<T>() + 48) + 48) & ~63);
+  items.clear(i32(count));
+  return items;
+}

@@ -1,4 +1,5 @@
 import { Border, Borders } from '../borders';
+import { Span } from '../span';
 import { Graph, HUB, Links, Region } from './graph';
 
 /** The border that this one is part of by now. */
@@ -12,6 +13,7 @@ function wholeBorder(border: Border): Border {
 /** A graph in which each link is two words: a neighbour, and the address of their border. */
 @unmanaged
 export class BorderGraph extends Graph<Region> {
+  readonly bytesPerRegion: i32 = 300;
   private sumVectors: i32;
 
   /** Takes the borders over: the merges add them up in place. */
@@ -19,7 +21,6 @@ export class BorderGraph extends Graph<Region> {
     super(borders.regionCount);
     this.sumVectors = borders.sumVectors;
     const regions = this.regions;
-    regions.clear(borders.regionCount + 1);
     for (let index = 0; index < borders.count; index++) {
       regions[borders.at(index).low].note++;
       regions[borders.at(index).high].note++;
@@ -60,6 +61,17 @@ export class BorderGraph extends Graph<Region> {
 
   @inline linkCountOf(region: i32): i32 {
     return this.linksOf(region).count;
+  }
+
+  /** Writes up to `most` of a region's links, a multiple of four, and gives their count. */
+  @inline copyLinks(region: i32, neighbours: Span<i32>, borders: Span<usize>, most: i32): i32 {
+    const links = this.linksOf(region);
+    const pairs = links.words.as<v128>();
+    for (let v = 0; v < most / 4; v++) {
+      neighbours.as<v128>()[v] = v128.shuffle<i32>(pairs[2 * v], pairs[2 * v + 1], 0, 2, 4, 6);
+      borders.as<v128>()[v] = v128.shuffle<i32>(pairs[2 * v], pairs[2 * v + 1], 1, 3, 5, 7);
+    }
+    return min(links.count, most);
   }
 
   /** The border of two regions, once either's list is tidy. */

@@ -2,8 +2,7 @@
 // those elsewhere go on naming absorbed regions until their own list is tidied.
 import { Pool } from '../pool';
 import { copyVectors } from '../simd';
-import { Span, span } from '../span';
-import { Offer } from './queue';
+import { Span, alignedZeros, span } from '../span';
 
 /** All that the engine must know of a neighbour. It is small, since on a large frame each cache line touched is a wait. */
 @unmanaged
@@ -49,7 +48,7 @@ export class Graph<R extends Region> {
     const pools = span<Pool>(SIZE_CLASSES);
     for (let sizeClass = 0; sizeClass < SIZE_CLASSES; sizeClass++) pools[sizeClass] = new Pool(64 << sizeClass);
     this.pools = pools;
-    this.regions = changetype<Span<R>>((span<R>(regionCount + 3).addressOf(0) + 31) & ~31);
+    this.regions = alignedZeros<R>(regionCount + 1);
   }
 
   @inline nodeOf(region: i32): i32 {
@@ -58,10 +57,6 @@ export class Graph<R extends Region> {
 
   @inline isHub(region: i32): bool {
     return (this.regions[region].list & HUB) !== 0;
-  }
-
-  @inline isFresh(offer: Offer): bool {
-    return this.nodeOf(offer.region) === offer.node;
   }
 
   @inline linksOf(region: i32): Links {

@@ -3,6 +3,7 @@
 //   between(region, neighbour, border): f64   not negative; a pair that costs Infinity never merges
 //   join(kept, absorbed, border): void        `kept` becomes the union
 //   floors(region, a, b, c, d): v128          optional: cheap lower bounds on `between` for four neighbours
+//   statisticsOf(region), bytesPerRegion      optional: the address to read ahead, and about how much is kept
 //
 // and, for hubs (see Shortlist):
 //
@@ -13,14 +14,13 @@
 //   slack: f64                                optional: a hub may pass over a pair that is cheaper by up to this factor
 //
 // Of pairs that cost the same, the one whose newer node is oldest merges first, then the one whose other node is.
-import { Span, span } from '../span';
+import { span } from '../span';
 import { Tree } from '../tree';
 import { BorderGraph } from './border-graph';
 import { HUB, Links } from './graph';
-import { PixelGraph } from './pixel-graph';
 import { Preloader } from './preload';
 import { Pricer } from './pricer';
-import { Offer, OfferQueue } from './queue';
+import { OfferQueue } from './queue';
 import { HUB_DEGREE, Shortlist } from './shortlist';
 
 /**
@@ -31,7 +31,7 @@ import { HUB_DEGREE, Shortlist } from './shortlist';
 export class Merger<Graph, Cost> {
   private queue: OfferQueue;
   private pricer: Pricer<Graph, Cost>;
-  private preloader: Preloader<Cost>;
+  private preloader: Preloader<Graph, Cost>;
 
   constructor(
     private graph: Graph,
@@ -41,18 +41,8 @@ export class Merger<Graph, Cost> {
     const count = graph.regionCount;
     this.queue = new OfferQueue(count);
     this.pricer = new Pricer<Graph, Cost>(graph, cost, count);
-    this.preloader = new Preloader<Cost>(changetype<PixelGraph>(graph), cost);
+    this.preloader = new Preloader<Graph, Cost>(graph, cost);
     for (let region = 1; region <= count; region++) this.offerAgain(region);
-  }
-
-  /** For the queue. */
-  @inline isFresh(offer: Offer): bool {
-    return this.graph.isFresh(offer);
-  }
-
-  /** For the queue. A graph with borders is small enough to stay in the cache. */
-  @inline prepare(offers: Span<Offer>, count: i32): void {
-    if (this.graph instanceof PixelGraph) this.preloader.prepare(offers, count);
   }
 
   /** Merges the cheapest pair, again and again, until none is left. */
@@ -102,11 +92,11 @@ export class Merger<Graph, Cost> {
   private mergeCheapest(limit: f64): i32 {
     const graph = this.graph;
     while (true) {
-      const offer = this.queue.peek<Merger<Graph, Cost>>(this);
+      const offer = this.queue.peek<Preloader<Graph, Cost>>(this.preloader);
       if (!offer || offer.cost > limit) return 0;
       const price = offer.cost;
       const region = offer.region;
-      const isFresh = graph.isFresh(offer);
+      const isFresh = this.preloader.isFresh(offer);
       this.queue.pop(offer);
       if (!isFresh) continue;
       const partner = graph.regions[region].partner;

@@ -20,6 +20,7 @@ const MOST_BITS: usize = 31;
 /** A graph that starts from single pixels, in which a link is just a neighbour. Pixel p is region p + 1. */
 @unmanaged
 export class PixelGraph extends Graph<PixelRegion> {
+  readonly bytesPerRegion: i32 = 64;
   private width: i32;
   private tidyings: i32 = 0;
   private earlierPixels: Links = changetype<Links>(span<v128>(2));
@@ -38,7 +39,6 @@ export class PixelGraph extends Graph<PixelRegion> {
         if (y < height - 1) sides |= i32(valid[pixel + width]) << DOWN_BIT;
         const region = this.regions[pixel + 1];
         region.node = pixels.labels[pixel];
-        region.note = 0;
         region.list = usize(sides * valid[pixel]);
       }
     }
@@ -119,18 +119,14 @@ export class PixelGraph extends Graph<PixelRegion> {
     return (lists & HUB) !== 0;
   }
 
-  /** Writes up to `most` of a region's links, a multiple of four, and gives their count. */
-  @inline copyLinks(region: i32, out: Span<i32>, most: i32): i32 {
+  /** Writes up to `most` of a region's neighbours, a multiple of four, and gives their count. `spare` has as much room. */
+  @inline copyLinks(region: i32, out: Span<i32>, spare: Span<usize>, most: i32): i32 {
+    // A pixel's bits read as an address at the start of memory, so this needs no branch.
     const links = this.linksOf(region);
-    // A pixel's bits read as an address in the empty start of memory, so this needs no branch.
     for (let v = 0; v < most / 4; v++) out.as<v128>()[v] = links.words.as<v128>()[v];
     const isPixel = this.isPixel(region);
-    const sides = this.listSides(
-      region,
-      changetype<Span<i32>>(select(out.addressOf(0), this.earlierPixels.words.addressOf(0), isPixel)),
-      DOWN_BIT,
-    );
-    return select(sides, min(links.count, most), isPixel);
+    const sides = changetype<Span<i32>>(select(out.addressOf(0), spare.addressOf(0), isPixel));
+    return select(this.listSides(region, sides, DOWN_BIT), min(links.count, most), isPixel);
   }
 
   /** Writes a single pixel's neighbours, up to the side with `lastBit`, and gives their count. */

@@ -48,13 +48,13 @@ export const LOOK_AHEAD = 48;
 
 /**
  * Offers by rising cost, then by rising node. They wait unsorted in buckets, and a bucket is sorted when its turn comes.
- * Kurita's heap is left with the few that arrive after that, and so stays in the cache.
+ * Kurita's heap is left with the few that arrive late and out of order, and so stays in the cache.
  */
 @unmanaged
 export class OfferQueue {
   private buckets: Span<usize> = zeros<usize>(BUCKET_COUNT);
   private chunks: Pool = new Pool((CHUNK_OFFERS + 1) * offsetof<Offer>());
-  private openBucket: i32 = -1;
+  private openBucket: i32 = 0;
   private sorted: Span<Offer>;
   private sortedCount: i32 = 0;
   private taken: i32 = 0;
@@ -62,8 +62,11 @@ export class OfferQueue {
   /** From index 1. It is empty whenever a bucket is sorted, and lends its room. */
   private heap: Span<Offer>;
   private heapSize: i32 = 0;
+  private capacity: i32;
 
-  constructor(capacity: i32) {
+  constructor(mostOffers: i32) {
+    const capacity = mostOffers + mostOffers / 4;
+    this.capacity = capacity;
     this.sorted = span<Offer>(capacity + 2);
     this.heap = span<Offer>(capacity + 2);
   }
@@ -71,10 +74,7 @@ export class OfferQueue {
   @inline push(cost: f64, node: i32, region: i32): void {
     const costBits = reinterpret<u64>(cost);
     const bucket = min(max(i32(costBits >> BUCKET_SHIFT) - LOWEST_BUCKET, 0), BUCKET_COUNT - 1);
-    if (bucket <= this.openBucket) {
-      this.siftUp(++this.heapSize, costBits, node, region);
-      return;
-    }
+    if (bucket <= this.openBucket) return this.pushLate(costBits, node, region);
     let chunk = changetype<Chunk>(this.buckets[bucket]);
     if (!changetype<usize>(chunk) || chunk.count === CHUNK_OFFERS) {
       const full = chunk;
@@ -113,6 +113,14 @@ export class OfferQueue {
     this.siftUp(hole, last.costBits, last.node, last.region);
   }
 
+  /** A flat background makes nearly all its offers late, but in order. */
+  private pushLate(costBits: u64, node: i32, region: i32): void {
+    const count = this.sortedCount;
+    const isLast = count === this.taken || this.sorted[count - 1].precedes(costBits, node) !== 0;
+    if (isLast && count < this.capacity) this.sorted[this.sortedCount++].set(costBits, node, region);
+    else this.siftUp(++this.heapSize, costBits, node, region);
+  }
+
   @inline private siftUp(hole: i32, costBits: u64, node: i32, region: i32): void {
     const heap = this.heap;
     for (; hole > 1 && !heap[hole >> 1].precedes(costBits, node); hole >>= 1) {
@@ -124,6 +132,10 @@ export class OfferQueue {
   private lookAhead<Reader>(reader: Reader): void {
     while (this.taken === this.sortedCount && this.heapSize === 0 && this.openBucket < BUCKET_COUNT - 1) {
       if (this.buckets[++this.openBucket]) this.sortOpenBucket<Reader>(reader);
+    }
+    if (this.taken > this.capacity / 8) {
+      this.sorted.copy(this.sorted.from(this.taken), (this.sortedCount -= this.taken));
+      this.taken = 0;
     }
     this.prepared = min(this.taken + LOOK_AHEAD, this.sortedCount);
     if (this.prepared > this.taken) reader.prepare(this.sorted.from(this.taken), this.prepared - this.taken);

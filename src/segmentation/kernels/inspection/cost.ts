@@ -30,25 +30,28 @@ function distance(a: Appearance, b: Appearance): f32 {
   return laneSum(f32x4.add(means, textures)) + DISTANCE_FLOOR;
 }
 
-/** size · distance · edge · exposure. It also writes down the shape of each node that it makes. */
+/** size · distance · edge · exposure. It also notes the seam of each node that it makes. */
 @unmanaged
 export class InspectionCost {
   /** Many specks cost nearly the same, and to keep them in exact order would take quadratic time. */
   readonly slack: f64 = 2;
+  readonly bytesPerRegion: i32 = 200;
   private regions: Span<Appearance>;
+  private scatters: Span<v128>;
   private shapes: Span<Shape>;
   private lastNode: i32;
 
   constructor(start: InspectionStart) {
     this.regions = start.appearances;
+    this.scatters = start.scatters;
     this.shapes = start.shapes;
     this.lastNode = start.partition.count;
-    for (let label = 1; label <= start.partition.count; label++) {
-      const region = start.appearances[label];
-      region.node = label;
-      region.perimeter = start.shapes[label].perimeter;
-      region.updatePrecision();
-    }
+    for (let label = 1; label <= start.partition.count; label++)
+      start.appearances[label].perimeter = start.shapes[label].perimeter;
+  }
+
+  @inline statisticsOf(region: i32): usize {
+    return this.regions.addressOf(region);
   }
 
   @inline between(region: i32, neighbour: i32, border: Border): f64 {
@@ -68,12 +71,11 @@ export class InspectionCost {
   @inline join(kept: i32, absorbed: i32, border: Border): void {
     const union = this.regions[kept];
     const other = this.regions[absorbed];
-    const shape = this.shapes[++this.lastNode];
-    shape.unite(this.shapes[union.node], this.shapes[other.node], border);
-    union.absorb(other);
-    union.updatePrecision();
-    union.perimeter = shape.perimeter;
-    union.node = this.lastNode;
+    this.shapes[++this.lastNode].noteSeam(border);
+    const scatter = union.absorb(other, f32x4.add(this.scatters[kept], this.scatters[absorbed]));
+    this.scatters[kept] = scatter;
+    union.updatePrecision(scatter);
+    union.perimeter = union.perimeter + other.perimeter - 2 * f32(border.length);
   }
 
   remember(hub: i32, anchor: usize): usize {
@@ -95,6 +97,9 @@ export class InspectionCost {
   }
 
   areTwins(a: i32, b: i32): bool {
-    return sameVectors(changetype<Span<v128>>(this.regions[a]), changetype<Span<v128>>(this.regions[b]), 4);
+    return (
+      sameVectors(changetype<Span<v128>>(this.regions[a]), changetype<Span<v128>>(this.regions[b]), 3) &&
+      sameVectors(this.scatters.from(a), this.scatters.from(b), 1)
+    );
   }
 }

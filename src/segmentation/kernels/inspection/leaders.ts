@@ -13,13 +13,23 @@ export class Leaders {
   }
 
   @inline offer(score: f32, item: i32 = 0): void {
+    if (this.count < this.capacity || this.scores[this.count - 1] < score) this.insert(score, item);
+  }
+
+  private insert(score: f32, item: i32): void {
+    const scores = this.scores;
+    const items = this.items;
     let place = this.count;
-    for (; place > 0 && this.scores[place - 1] < score; place--) {
-      this.scores[place] = this.scores[place - 1];
-      this.items[place] = this.items[place - 1];
+    for (; place >= 4 && scores[place - 4] < score; place -= 4) {
+      v128.store(scores.addressOf(place - 3), v128.load(scores.addressOf(place - 4)));
+      v128.store(items.addressOf(place - 3), v128.load(items.addressOf(place - 4)));
     }
-    this.scores[place] = score;
-    this.items[place] = item;
+    for (; place > 0 && scores[place - 1] < score; place--) {
+      scores[place] = scores[place - 1];
+      items[place] = items[place - 1];
+    }
+    scores[place] = score;
+    items[place] = item;
     this.count = min(this.count + 1, this.capacity);
   }
 

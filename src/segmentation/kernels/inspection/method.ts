@@ -10,6 +10,7 @@ import { smoothContours } from './contours';
 import { InspectionCost } from './cost';
 import { Kind, Piece, dissolve } from './dissolve';
 import { times } from './features';
+import { uniteShapes } from './shape';
 import { Spots } from './spots';
 import { InspectionStart } from './start';
 
@@ -46,6 +47,7 @@ export function mergeByInspection(start: InspectionStart): Tree {
     tree,
   ).mergeStepwise();
   release(scratch);
+  uniteShapes(start.shapes, tree);
   return tree.index();
 }
 

@@ -41,6 +41,8 @@ export class Probe {
   private pairCount: i32 = 0;
   /** x and y inside, then x and y outside. */
   private pairs: Span<v128> = span<v128>(MOST_PAIRS);
+  /** The same, as a pixel inside and one outside. */
+  private pixels: Span<i32> = span<i32>(2 * MOST_PAIRS);
   private samples: Leaders = new Leaders(MOST_PAIRS);
 
   constructor(
@@ -58,13 +60,13 @@ export class Probe {
     if (this.pairCount < FEWEST_SAMPLES) return false;
 
     let sum = f32x4.splat(0);
-    for (let i = 0; i < this.pairCount; i++) sum = f32x4.add(sum, this.differenceAt(this.pairs[i]));
+    for (let i = 0; i < this.pairCount; i++) sum = f32x4.add(sum, this.differenceOf(i));
     if (norm(sum) === 0) return false;
     const direction = times(sum, 1 / norm(sum));
     this.samples.count = 0;
     let squares: f32 = 0;
     for (let i = 0; i < this.pairCount; i++) {
-      const difference = this.differenceAt(this.pairs[i]);
+      const difference = this.differenceOf(i);
       squares += laneSum(square(difference));
       this.samples.offer(laneSum(f32x4.mul(difference, direction)));
     }
@@ -79,7 +81,6 @@ export class Probe {
   /** The median contrast that the outline last measured finds nearby. */
   contrastAround(): f32 {
     const shape = this.start.shapes[this.node];
-    const direction = this.direction;
     const nearestPlace = NEAREST_PLACE + NEAREST_PLACE_SHARE * shape.thickness;
     let cos: f32 = 1;
     let sin: f32 = 0;
@@ -87,21 +88,45 @@ export class Probe {
     for (let place = 0; place < PLACES; place++) {
       const radius = nearestPlace * sqrt<f32>(1 + SPIRAL_GROWTH * f32(place));
       const shift = i32x4.trunc_sat_f32x4_s(f32x4.nearest(times(f32x4(cos, sin, cos, sin), radius)));
-      let sum = f32x4.splat(0);
-      let count = 0;
-      for (let i = 0; i < this.pairCount; i++) {
-        const pair = i32x4.add(this.pairs[i], shift);
-        if (!this.isSurround(i32x4.extract_lane(pair, 0), i32x4.extract_lane(pair, 1))) continue;
-        if (!this.isSurround(i32x4.extract_lane(pair, 2), i32x4.extract_lane(pair, 3))) continue;
-        sum = f32x4.add(sum, this.differenceAt(pair));
-        count++;
-      }
-      if (2 * count >= this.pairCount) this.samples.offer(abs<f32>(laneSum(f32x4.mul(sum, direction))) / f32(count));
+      this.offerContrastAt(shift);
       const turned = cos * GOLDEN_COS - sin * GOLDEN_SIN;
       sin = sin * GOLDEN_COS + cos * GOLDEN_SIN;
       cos = turned;
     }
     return this.samples.count < FEWEST_SAMPLES ? Infinity : this.samples.quantile(0.5);
+  }
+
+  /** Lays the outline at a shift, where most of it must lie in the surround. */
+  @inline private offerContrastAt(shift: v128): void {
+    const frame = this.start.partition.frame;
+    const pairs = this.pairs;
+    const pairCount = this.pairCount;
+    const offset = i32x4.extract_lane(shift, 1) * frame.width + i32x4.extract_lane(shift, 0);
+    const smooth = this.start.maps.smooth.from(offset);
+    const pixels = this.pixels;
+    const size = i32x4(frame.width, frame.height, frame.width, frame.height);
+    // Only a pixel in this box needs a look at its label: that of the node, or of all where some are invalid.
+    const box =
+      frame.validCount === frame.pixelCount
+        ? this.start.shapes[this.node].box
+        : i32x4(0, 0, -frame.width, -frame.height);
+    const low = v128.shuffle<f64>(box, box, 0, 0);
+    const extent = i32x4.sub(i32x4.neg(v128.shuffle<f64>(box, box, 1, 1)), low);
+    let sum = f32x4.splat(0);
+    let count = 0;
+    for (let i = 0; i < pairCount; i++) {
+      const pair = i32x4.add(pairs[i], shift);
+      if (!i32x4.all_true(i32x4.lt_u(pair, size))) continue;
+      const inBox = i32x4.bitmask(i32x4.le_u(i32x4.sub(pair, low), extent));
+      if (
+        inBox & (inBox >> 1) & 5 &&
+        !(this.isSurroundAt(pixels[2 * i] + offset) && this.isSurroundAt(pixels[2 * i + 1] + offset))
+      )
+        continue;
+      sum = f32x4.add(sum, f32x4.sub(smooth[pixels[2 * i]], smooth[pixels[2 * i + 1]]));
+      count++;
+    }
+    if (2 * count >= pairCount) this.samples.offer(abs<f32>(laneSum(f32x4.mul(sum, this.direction))) / f32(count));
   }
 
   /** Adds a pair at both ends of each run of the node's pixels, on evenly spaced rows or columns. */
@@ -129,22 +154,23 @@ export class Probe {
 
   private addPair(along: v128, alongRows: bool): void {
     const pair = alongRows ? along : v128.shuffle<i32>(along, along, 1, 0, 3, 2);
-    if (this.pairCount < MOST_PAIRS && this.isSurround(i32x4.extract_lane(pair, 2), i32x4.extract_lane(pair, 3))) {
-      this.pairs[this.pairCount++] = pair;
-    }
+    const frame = this.start.partition.frame;
+    const x = i32x4.extract_lane(pair, 2);
+    const y = i32x4.extract_lane(pair, 3);
+    if (this.pairCount === MOST_PAIRS || u32(x) >= u32(frame.width) || u32(y) >= u32(frame.height)) return;
+    if (!this.isSurroundAt(y * frame.width + x)) return;
+    this.pixels[2 * this.pairCount] = i32x4.extract_lane(pair, 1) * frame.width + i32x4.extract_lane(pair, 0);
+    this.pixels[2 * this.pairCount + 1] = y * frame.width + x;
+    this.pairs[this.pairCount++] = pair;
   }
 
-  @inline private isSurround(x: i32, y: i32): bool {
-    const partition = this.start.partition;
-    if (u32(x) >= u32(partition.frame.width) || u32(y) >= u32(partition.frame.height)) return false;
-    const label = partition.labels[y * partition.frame.width + x];
+  @inline private isSurroundAt(pixel: i32): bool {
+    const label = this.start.partition.labels[pixel];
     return label !== 0 && !this.family.holds(this.node, label);
   }
 
-  @inline private differenceAt(pair: v128): v128 {
-    const width = this.start.partition.frame.width;
+  @inline private differenceOf(pair: i32): v128 {
     const smooth = this.start.maps.smooth;
-    const inside = smooth[i32x4.extract_lane(pair, 1) * width + i32x4.extract_lane(pair, 0)];
-    return f32x4.sub(inside, smooth[i32x4.extract_lane(pair, 3) * width + i32x4.extract_lane(pair, 2)]);
+    return f32x4.sub(smooth[this.pixels[2 * pair]], smooth[this.pixels[2 * pair + 1]]);
   }
 }

@@ -2,6 +2,7 @@ import { Border, Borders } from '../borders';
 import { Partition } from '../partition';
 import { laneSum, square } from '../simd';
 import { Span, span } from '../span';
+import { Tree } from '../tree';
 import { Appearance } from './appearance';
 import { times } from './features';
 
@@ -32,14 +33,21 @@ export class Shape {
   rim: f32;
   prominence: f32;
 
-  @inline unite(a: Shape, b: Shape, border: Border): void {
+  /** Notes the border between its children, for `unite`. */
+  @inline noteSeam(border: Border): void {
+    this.squares = squaresSum(border);
+    this.perimeter = f32(border.length);
+    this.prominence = prominenceSum(border);
+  }
+
+  @inline unite(a: Shape, b: Shape): void {
     this.box = i32x4.min_s(a.box, b.box);
     this.contrast = f32x4.add(a.contrast, b.contrast);
-    this.squares = a.squares + b.squares - 2 * squaresSum(border);
+    this.squares = a.squares + b.squares - 2 * this.squares;
     this.area = a.area + b.area;
-    this.perimeter = a.perimeter + b.perimeter - 2 * f32(border.length);
+    this.perimeter = a.perimeter + b.perimeter - 2 * this.perimeter;
     this.rim = a.rim + b.rim;
-    this.prominence = a.prominence + b.prominence - 2 * prominenceSum(border);
+    this.prominence = a.prominence + b.prominence - 2 * this.prominence;
   }
 
   /** The width of a strip, or the radius of a disc. */
@@ -100,4 +108,11 @@ export function measureShapes(partition: Partition, appearances: Span<Appearance
   }
   measureRims(partition, shapes);
   return shapes;
+}
+
+/** Finishes the shapes of a tree's merges, which have their seams. In one loop, the waits for memory overlap. */
+export function uniteShapes(shapes: Span<Shape>, tree: Tree): void {
+  const children = tree.children;
+  for (let merge = 0, node = tree.start.count + 1; merge < tree.mergeCount; merge++, node++)
+    shapes[node].unite(shapes[children[2 * merge]], shapes[children[2 * merge + 1]]);
 }

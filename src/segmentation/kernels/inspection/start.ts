@@ -2,7 +2,7 @@ import { Border, Borders, traceBorders } from '../borders';
 import { Crossings } from '../crossings';
 import { Frame } from '../frame';
 import { Partition } from '../partition';
-import { Span, span } from '../span';
+import { Span, span, zeros } from '../span';
 import { Appearance, measureAppearances } from './appearance';
 import { joinSmallBasins } from './basins';
 import { norm } from './features';
@@ -44,9 +44,10 @@ function grainOf(regions: Span<Appearance>, count: i32): f32 {
 export class InspectionStart {
   partition: Partition;
   maps: Maps;
-  /** Merging uses up these two. */
+  /** Merging uses up these three. */
   borders: Borders;
   appearances: Span<Appearance>;
+  scatters: Span<v128>;
   /** The start regions' mean features, by label. */
   means: Span<v128>;
   /** By node of the tree. Merging adds those above the start regions. */
@@ -59,13 +60,15 @@ export class InspectionStart {
     const maps = new Maps(frame);
     findBasins(maps, partition);
     joinSmallBasins(maps, partition);
-    const appearances = measureAppearances(maps, partition);
+    const scatters = zeros<v128>(partition.count + 1);
+    const appearances = measureAppearances(maps, partition, scatters);
     const borders = traceBorders<ContrastSums>(partition, 1, new ContrastSums(maps));
     const means = span<v128>(partition.count + 1);
     for (let label = 1; label <= partition.count; label++) means[label] = appearances[label].mean;
     this.partition = partition;
     this.maps = maps;
     this.appearances = appearances;
+    this.scatters = scatters;
     this.borders = borders;
     this.means = means;
     this.shapes = measureShapes(partition, appearances, borders);

@@ -57,12 +57,12 @@ export class AnyBandsCost<T> {
     return this.bounds.between(region, a, b, c, d);
   }
 
-  /** For the preloader, like `sumsOf`. */
-  @inline get outgrowsCache(): bool {
-    return i64(this.frame.pixelCount) * (this.frame.vectors + 2) > 3_000_000;
+  /** About a fifth of the pixels have a cluster at a time. */
+  @inline get bytesPerRegion(): i32 {
+    return this.frame.bands * (sizeof<T>() + 2) + 8;
   }
 
-  @inline sumsOf(region: i32): usize {
+  @inline statisticsOf(region: i32): usize {
     const isCluster = i32(this.graph.nodeOf(region) > 0) & i32(!this.graph.isPixel(region));
     return select(this.graph.linksOf(region).statistics, this.samplesOf(region), isCluster);
   }

@@ -7,7 +7,7 @@ import { conflictsIn, type MethodParameters, parametersSchema } from './paramete
 import { type Description, describe } from './regions.ts';
 import { stopwatch } from './stopwatch.ts';
 import { Tree } from './tree.ts';
-import type { CurvePoint, Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
+import type { Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
 import { type Address, inSpareWorkspace, Workspace } from './workspace.ts';
 
 export { memoryNeeded, SegmentationError } from './memory.ts';
@@ -38,16 +38,6 @@ function build(workspace: Workspace, image: Raster, parameters: MethodParameters
 
 const curveOf = ({ tree, frame }: Built, { method, sigma }: MethodParameters) =>
   new Curve(tree, frame.bands, sigma, methods[method].rungRatio);
-
-/** Ward's costs are the rises in squared error, so they add up to it. */
-function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree): void {
-  let merge = 0;
-  let squaredError = 0;
-  for (const point of points.toReversed()) {
-    for (; merge < startCount - point.regions; merge++) squaredError += costs[merge] ?? 0;
-    point.meanSquaredError = squaredError / Math.max(startCount, 1);
-  }
-}
 
 /** Apart from `cut`, whose closures would make every result hold the kernels' memory. */
 function withRegions(
@@ -81,7 +71,7 @@ function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters:
   const estimates = new Map(curve.ladder.map(({ level, S }) => [tree.startCount - level, S]));
   if (chosen.isPeak) estimates.set(measures.regionCount, S);
   const points = Array.from(estimates, ([regions, S]) => ({ regions, S })).sort((a, b) => a.regions - b.regions);
-  if (method === 'ward') addMeanSquaredError(points, tree);
+  methods[method].annotate?.(points, tree);
 
   const findings = {
     width: frame.width,
@@ -123,7 +113,8 @@ export async function buildHierarchy(image: Raster, options: SegmentOptions = {}
   return {
     ...built.tree.copyOut(built.frame),
     async cut(cutOptions = {}) {
-      const cutParameters = resolve({ ...parameters, ...cutOptions });
+      const given = Object.entries(cutOptions).filter(([, value]) => value !== undefined);
+      const cutParameters = resolve({ ...parameters, ...Object.fromEntries(given) });
       if (curve?.sigma !== cutParameters.sigma) {
         workspace.kernels.release(beforeCurve);
         curve = curveOf(built, cutParameters);

@@ -4,6 +4,7 @@ import type { Frame } from './frame.ts';
 import { SegmentationError } from './memory.ts';
 import type { MethodParameters } from './parameters.ts';
 import type { Tree } from './tree.ts';
+import type { CurvePoint } from './types.ts';
 import type { Address, Kernels } from './workspace.ts';
 
 export interface Cut {
@@ -22,6 +23,8 @@ export interface MethodSteps {
   cut(tree: Tree, curve: Curve, start: Address, parameters: MethodParameters): Cut;
   /** The ratio between neighbouring region counts on its curve of S. A cut at the peak needs them close. */
   rungRatio: number;
+  /** Adds the method's own measures to the published curve, whose region counts rise. */
+  annotate?(points: CurvePoint[], tree: Tree): void;
 }
 
 const atPeakOfS = (tree: Tree, curve: Curve): Cut => ({ partition: tree.cut(curve.findPeak()), isPeak: true });
@@ -32,6 +35,16 @@ function wardFeatures(kernels: Kernels, frame: Frame, parameters: MethodParamete
     throw new SegmentationError('invalid', `Normals need a range image of one band, but this one has ${frame.bands}.`);
   }
   return kernels.surfaceNormals(frame.address, parameters.pixelPitch ?? 0, parameters.focalLength ?? 0);
+}
+
+/** Ward's costs are the rises in squared error, so they add up to it. */
+function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree): void {
+  let merge = 0;
+  let squaredError = 0;
+  for (const point of points.toReversed()) {
+    for (; merge < startCount - point.regions; merge++) squaredError += costs[merge] ?? 0;
+    point.meanSquaredError = squaredError / Math.max(startCount, 1);
+  }
 }
 
 function inspect({ workspace, address }: Tree, _curve: Curve, start: Address, parameters: MethodParameters): Cut {
@@ -59,5 +72,6 @@ export const methods: Record<MethodParameters['method'], MethodSteps> = {
     merge: (kernels, pixels) => kernels.mergeByWard(pixels),
     cut: atPeakOfS,
     rungRatio: 1.08,
+    annotate: addMeanSquaredError,
   },
 };

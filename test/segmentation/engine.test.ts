@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { buildHierarchy } from '../../src/segmentation/index.ts';
-import { bell, cells, grid, paint, randomFrom, specks } from '../support/scenes.ts';
+import { bell, cells, grid, paint, randomFrom, smoothCube, specks } from '../support/scenes.ts';
 import { distanceD, NaiveGraph, ward, wrongMerges } from './naive.ts';
 
 const seed = fc.nat();
@@ -45,6 +45,50 @@ describe('ward', () => {
     );
   });
 
+  test('does so in a cube, where most pairs are passed over by a bound, and around invalid pixels', () =>
+    fc.assert(
+      fc.asyncProperty(side(10), side(10), side(70), seed, async (width, height, extraBands, seed) => {
+        const random = randomFrom(seed);
+        const colours = cells(width, height, 2 + (seed % 5), { seed, count: 3, noise: 6 });
+        const cube = smoothCube(colours, 2 + extraBands, { seed, noise: (seed % 3) / 4, Type: Float64Array });
+        const image = { ...cube, valid: Uint8Array.from({ length: width * height }, () => Number(random() > 0.15)) };
+        expect(wrongMerges(image, await treeOf(image), ward, 1e-10)).toEqual([]);
+      }),
+      { numRuns: 40 },
+    ));
+
+  test.each([
+    ['differences that a float cannot hold', (value) => 1e9 + value, 1e-5],
+    ['squares that it cannot', (value) => value * 1e30, 1e-10],
+    ['one wild pixel', (value, i) => (i === 40 ? 1e25 : value), 1e-10],
+  ])('is not misled by its bounds on %s', async (_, changed, tolerance) => {
+    const plain = cells(9, 8, 6, { count: 3, noise: 8, Type: Float64Array });
+    const image = { ...plain, data: plain.data.map(changed) };
+    expect(wrongMerges(image, await treeOf(image), ward, tolerance)).toEqual([]);
+  });
+
+  test('settles ties alike for every sample type, and past the sums that fit 32 bits', async () => {
+    const tied = cells(60, 50, 3, { noise: 1 });
+    const bright = paint(420, 400, 1, (x, y) => (x < 5 ? 0 : 65535 - ((x * y) % 7)), Uint16Array);
+    for (const image of [tied, bright]) {
+      const floats = await treeOf({ ...image, data: Float32Array.from(image.data) });
+      const { children, costs } = await treeOf(image);
+      expect(children.every((node, i) => node === floats.children[i])).toBe(true);
+      expect(costs.at(-1)).toBe(floats.costs.at(-1));
+    }
+  });
+
+  test.each([3, 30])(
+    'adds up to the whole squared error in a frame that is read ahead, with %i bands',
+    async (bands) => {
+      const image = cells(460, 440, bands, { noise: 4 });
+      const means = Array.from({ length: bands }, () => 0);
+      image.data.forEach((value, i) => (means[i % bands] += value / (460 * 440)));
+      const error = image.data.reduce((sum, value, i) => sum + (value - means[i % bands]) ** 2, 0);
+      expect((await treeOf(image)).costs.reduce((sum, cost) => sum + cost) / error).toBeCloseTo(1, 9);
+    },
+  );
+
   test('of equal pairs, merges those with the oldest nodes first', async () => {
     const image = paint(9, 7, 1, () => 5);
     const tree = await treeOf(image);
@@ -61,6 +105,7 @@ describe('ward', () => {
     ['equal specks', specks(45, 1, 15)],
     ['varied specks in noise', specks(42, 2, 14, { noise: 1, varied: true, Type: Float32Array })],
     ['two backgrounds', twoHubs(40, 2, 3, 1, 0.5)],
+    ['equal specks in a cube', specks(45, 5, 15)],
     ['a checkerboard', paint(44, 44, 1, (x, y) => ((x + y) & 1) * 255)],
   ])('stays exact for a region with hundreds of neighbours: %s', async (_, image) => {
     expect(wrongMerges(image, await treeOf(image), ward, 1e-10)).toEqual([]);

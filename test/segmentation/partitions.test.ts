@@ -3,14 +3,20 @@ import { describe, expect, test } from 'vitest';
 import { buildHierarchy, segment } from '../../src/segmentation/index.ts';
 import { parametersSchema } from '../../src/segmentation/parameters.ts';
 import { criterionOf, faultsOf, regionsOf } from '../support/brute-force.ts';
-import { cells, hardImages, paint, randomFrom, specks } from '../support/scenes.ts';
+import { cells, hardImages, paint, randomFrom, smoothCube, specks } from '../support/scenes.ts';
 
 const methods = parametersSchema.shape.method.def.innerType.options;
 const variants = [...methods.map((method) => ({ method })), { method: 'perceptual', merge: 'batch' }];
 
 const side = fc.oneof(fc.constant(1), fc.integer({ min: 1, max: 70 }));
 const images = fc
-  .tuple(side, side, fc.constantFrom(1, 2, 3, 4, 5, 19), fc.nat(), fc.constantFrom('cells', 'cells', 'flat', 'noise'))
+  .tuple(
+    side,
+    side,
+    fc.constantFrom(1, 2, 3, 4, 5, 19, 66),
+    fc.nat(),
+    fc.constantFrom('cells', 'cells', 'flat', 'noise'),
+  )
   .map(([width, height, bands, seed, kind]) => {
     if (kind === 'cells') return cells(width, height, bands, { seed, noise: seed % 12 });
     const random = randomFrom(seed);
@@ -116,6 +122,40 @@ test('S is exact for a background with hundreds of neighbours in reach', async (
   const result = await segment(image, { method: 'ward', regions: 450, sigma: 20 });
   expect(Math.max(...result.regions.map(({ neighbours }) => neighbours.length))).toBeGreaterThan(300);
   expectCriterion(image, result, 20);
+});
+
+test.each([0.05, 1, 10])(
+  'S is exact where pixels far from their own mean are near another, at σ = %d',
+  async (sigma) => {
+    // The thin stripe joins the background, and is all but equal to the block beside it.
+    const valueAt = (x, _y, band) => (x < 1 || x >= 20 ? 250 - band + (x < 1 ? sigma : 0) : 3 + band / 7);
+    const image = paint(40, 8, 60, valueAt, Float32Array);
+    const result = await segment(image, { method: 'ward', regions: 2, sigma, fullScale: 255 });
+    expect(result.regions.map(({ area }) => area)).toEqual([160, 160]);
+    expectCriterion(image, result, sigma);
+  },
+);
+
+test.each([
+  ['a few axes hold', smoothCube(cells(22, 22, 5, { noise: 4 }), 90)],
+  ['noise fills', smoothCube(cells(22, 22, 5, { noise: 4 }), 90, { noise: 6 })],
+  ['has no two bands alike', cells(22, 22, 40, { count: 60 })],
+])('the curve is near the exact S of a cube that %s', async (_, image) => {
+  const tree = await buildHierarchy(image, { method: 'ward', fullScale: 255 });
+  const { curve } = await tree.cut();
+  for (const { regions, S } of curve) expect(Math.abs(S - (await tree.cut({ regions })).S)).toBeLessThan(0.01);
+});
+
+test('a speck that differs only in bands where nothing else does is a region at the peak', async () => {
+  const isSpeck = (x, y) => x >> 1 === 30 && y >> 1 === 20;
+  const valueAt = (x, y, band) => (x < 40 ? 200 : 40) + (isSpeck(x, y) && band % 11 === 3 ? 200 : 0);
+  const { regions } = await segment(paint(120, 100, 66, valueAt), { method: 'ward' });
+  expect(regions.map(({ area }) => area)).toEqual([4000, 7996, 4]);
+});
+
+test("a cut's option that is undefined leaves the tree's own", async () => {
+  const tree = await buildHierarchy(cells(30, 20, 3), { sigma: 30 });
+  expect((await tree.cut({ sigma: undefined })).S).toBe((await tree.cut({ sigma: 30 })).S);
 });
 
 test('regions have the areas, means and neighbours of their pixels', () =>

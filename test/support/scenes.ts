@@ -42,6 +42,18 @@ export function cells(width, height, bands, { seed = 1, count = 12, noise = 3, T
   return paint(width, height, bands, valueAt, Type);
 }
 
+/** A cube whose spectra are blends of a few smooth ones, as real spectra are, with noise in each band. */
+export function smoothCube(source, bands, { noise = 0.5, seed = 1, Type = Float32Array } = {}) {
+  const random = randomFrom(seed);
+  const valueAt = (x, y, band) => {
+    const at = ((source.bands - 1) * band) / (bands - 1);
+    const below = (y * source.width + x) * source.bands + Math.min(Math.floor(at), source.bands - 2);
+    const share = at - (below % source.bands);
+    return source.data[below] * (1 - share) + source.data[below + 1] * share + noise * bell(random);
+  };
+  return paint(source.width, source.height, bands, valueAt, Type);
+}
+
 /** A background with `across` × `across` square specks that fill about half of its width. */
 export function specks(side, bands, across, { noise = 0, varied = false, Type = Uint8ClampedArray } = {}) {
   const random = randomFrom(across);

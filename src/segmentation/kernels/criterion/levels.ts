@@ -11,6 +11,9 @@ import { Scorer } from './scorer';
 import { Sketch } from './sketch';
 
 const TOLERANCE: f32 = 2e-3;
+/** A background with hundreds of neighbours is scored on only some of its sample, though never on few pixels. */
+const NEIGHBOURS_PER_STRIDE = 128;
+const FEWEST_STRIDES = 256;
 const NEVER = i32.MAX_VALUE;
 
 /**
@@ -181,19 +184,26 @@ class Sweep {
       const stretch = stretches[label];
       const first = stretches[label - 1].sampleEnd;
       if (first === stretch.sampleEnd) continue;
-      if (this.needsScore(label)) {
-        this.scorer.begin(label, stretch.sampleEnd - first);
-        this.scorer.add(this.sample.from(first * this.means.vectors), stretch.sampleEnd - first);
-        const score = this.scorer.finish();
-        stretch.inner = f32(score.inner);
-        stretch.external = f32(score.external);
-      }
+      if (this.needsScore(label)) this.score(label, first, stretch);
       inner += stretch.inner;
       external += stretch.external;
     }
     this.hasChanged.clear(this.count + 1);
     out[0] = inner / this.sampleSize;
     out[1] = external / this.sampleSize;
+  }
+
+  private score(label: i32, first: i32, stretch: Stretch): void {
+    const count = stretch.sampleEnd - first;
+    const stride = max(1, min(this.neighbours.countOf(label) / NEIGHBOURS_PER_STRIDE, count / FEWEST_STRIDES));
+    const scored = (count + stride - 1) / stride;
+    const pixels = this.sample.from(first * this.means.vectors);
+    this.scorer.begin(label, scored);
+    if (stride === 1) this.scorer.add(pixels, count);
+    else for (let i = 0; i < count; i += stride) this.scorer.add(pixels.from(i * this.means.vectors), 1);
+    const score = this.scorer.finish();
+    stretch.inner = f32((score.inner * count) / scored);
+    stretch.external = f32((score.external * count) / scored);
   }
 
   @inline private needsScore(label: i32): bool {

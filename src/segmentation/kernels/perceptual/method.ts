@@ -28,6 +28,8 @@ export function startByQuadtree(frame: Frame): PerceptualStart {
   splitAndMerge(partition);
   const borders = traceBorders<GradientSums>(partition, 1, new GradientSums(gradientMagnitude(frame)));
   growAndFillHoles(partition, borders);
+  // Growth leaves few of the borders, and nothing lies beyond them.
+  release(changetype<usize>(borders.at(borders.count)));
   return new PerceptualStart(partition, borders);
 }
 

@@ -1,8 +1,9 @@
-import { allocate, mark, release } from '../arena';
+import { mark, release } from '../arena';
 import { Frame } from '../frame';
 import { Partition } from '../partition';
-import { Spectrum, blend, copyVectors, laneMax } from '../simd';
-import { Span, span, zeros } from '../span';
+import { Spectrum, laneMax } from '../simd';
+import { Span, span } from '../span';
+import { Patches } from './patches';
 
 /** Means are alike when they differ by at most this in every band, so that a difference in a single band counts. */
 const ALIKE: f32 = 12;
@@ -19,19 +20,6 @@ function blockAt(level: i32, x: i32, y: i32): i32 {
   return BLOCK_COUNT - (4 * side * side - 1) / 3 + y * side + x;
 }
 
-/** The leaves that have merged so far. Its mean follows in memory. */
-@unmanaged
-class Patch {
-  /** The patch that it merged into, or itself. */
-  parent: i32;
-  area: i32;
-  label: i32;
-
-  @inline get mean(): Spectrum {
-    return changetype<Spectrum>(this).from(1);
-  }
-}
-
 @unmanaged
 class Quadtree {
   private vectors: i32;
@@ -39,17 +27,14 @@ class Quadtree {
   private isHomogeneous: Span<bool> = span<bool>(BLOCK_COUNT);
   private rootX: i32 = 0;
   private rootY: i32 = 0;
-  /** The last thing allocated, so that it can grow in place. Patch 0 stands for invalid pixels. */
-  private patches: Span<v128>;
-  private patchCount: i32 = 0;
 
   constructor(
     private frame: Frame,
     private labels: Span<i32>,
+    private patches: Patches,
   ) {
     this.vectors = frame.vectors;
     this.blockMeans = frame.spectra(BLOCK_COUNT);
-    this.patches = zeros<v128>(1 + frame.vectors);
   }
 
   addRoot(x: i32, y: i32): void {
@@ -58,22 +43,6 @@ class Quadtree {
     this.readPixels();
     for (let level = 1; level <= TOP_LEVEL; level++) this.testLevel(level);
     this.split(TOP_LEVEL, 0, 0);
-  }
-
-  /** Turns each pixel's patch into a label, and gives their count. */
-  numberPatches(): i32 {
-    const labels = this.labels;
-    let count = 0;
-    for (let pixel = 0, end = this.frame.pixelCount; pixel < end; pixel++) {
-      const patch = this.patch(labels[pixel]);
-      if (patch.label < 0) {
-        const root = this.patch(this.rootOf(labels[pixel]));
-        if (root.label < 0) root.label = ++count;
-        patch.label = root.label;
-      }
-      labels[pixel] = patch.label;
-    }
-    return count;
   }
 
   private readPixels(): void {
@@ -137,18 +106,16 @@ class Quadtree {
   @inline private addLeaf(x: i32, y: i32, side: i32, mean: Spectrum): void {
     const width = this.frame.width;
     const labels = this.labels.from(y * width + x);
-    const left = x > 0 ? this.rootOf(labels[-1]) : 0;
-    const above = y > 0 ? this.rootOf(labels[-width]) : 0;
-    const leftGap = left ? this.gap(this.patch(left).mean, mean) : f32.MAX_VALUE;
-    const aboveGap = above && above !== left ? this.gap(this.patch(above).mean, mean) : f32.MAX_VALUE;
+    const patches = this.patches;
+    const left = x > 0 ? patches.rootOf(labels[-1]) : 0;
+    const above = y > 0 ? patches.rootOf(labels[-width]) : 0;
+    const leftGap = left ? this.gap(patches.meanOf(left), mean) : f32.MAX_VALUE;
+    const aboveGap = above && above !== left ? this.gap(patches.meanOf(above), mean) : f32.MAX_VALUE;
     let home = leftGap <= aboveGap ? left : above;
-    if (leftGap > ALIKE && aboveGap > ALIKE) home = this.newPatch(mean, side * side);
-    else this.absorb(home, mean, side * side);
-    if (leftGap <= ALIKE && aboveGap <= ALIKE && this.gap(this.patch(left).mean, this.patch(above).mean) <= ALIKE) {
-      const other = this.patch(left + above - home);
-      this.absorb(home, other.mean, other.area);
-      other.parent = home;
-    }
+    if (leftGap > ALIKE && aboveGap > ALIKE) home = patches.add(mean, side * side);
+    else patches.absorb(home, mean, side * side);
+    if (leftGap <= ALIKE && aboveGap <= ALIKE && this.gap(patches.meanOf(left), patches.meanOf(above)) <= ALIKE)
+      patches.join(home, left + above - home);
     for (let row = 0; row < side; row++)
       for (let column = 0; column < side; column++) labels[row * width + column] = home;
   }
@@ -157,33 +124,6 @@ class Quadtree {
     let largest = f32x4.abs(f32x4.sub(a[0], b[0]));
     for (let v = 1, end = this.vectors; v < end; v++) largest = f32x4.pmax(largest, f32x4.abs(f32x4.sub(a[v], b[v])));
     return laneMax(largest);
-  }
-
-  @inline private newPatch(mean: Spectrum, area: i32): i32 {
-    allocate(16 * (1 + this.vectors));
-    const patch = this.patch(++this.patchCount);
-    patch.parent = this.patchCount;
-    patch.area = area;
-    patch.label = -1;
-    copyVectors(patch.mean, mean, this.vectors);
-    return this.patchCount;
-  }
-
-  @inline private absorb(index: i32, mean: Spectrum, area: i32): void {
-    const patch = this.patch(index);
-    patch.area += area;
-    blend(patch.mean, mean, f32(area) / f32(patch.area), this.vectors);
-  }
-
-  @inline private rootOf(index: i32): i32 {
-    for (let patch = this.patch(index); patch.parent !== index; patch = this.patch(index)) {
-      index = patch.parent = this.patch(patch.parent).parent;
-    }
-    return index;
-  }
-
-  @inline private patch(index: i32): Patch {
-    return changetype<Patch>(this.patches.from(index * (1 + this.vectors)));
   }
 
   @inline private meanOf(block: i32): Spectrum {
@@ -195,10 +135,12 @@ class Quadtree {
 export function splitAndMerge(partition: Partition): void {
   const frame = partition.frame;
   const scratch = mark();
-  const quadtree = new Quadtree(frame, partition.labels);
+  const patches = new Patches(frame, (ROOT_SIDE + 1) * frame.width);
+  const quadtree = new Quadtree(frame, partition.labels, patches);
   for (let y = 0; y < frame.height; y += ROOT_SIDE) {
+    if (y > 0) patches.closeAllBut(partition.labels.from((y - 1) * frame.width), frame.width);
     for (let x = 0; x < frame.width; x += ROOT_SIDE) quadtree.addRoot(x, y);
   }
-  partition.count = quadtree.numberPatches();
+  patches.number(partition);
   release(scratch);
 }

@@ -147,7 +147,7 @@ test.each([
 });
 
 test('a speck that differs only in bands where nothing else does is a region at the peak', async () => {
-  const isSpeck = (x, y) => x >> 1 === 30 && y >> 1 === 20;
+  const isSpeck = (x, y) => x >> 1 === 31 && y >> 1 === 20;
   const valueAt = (x, y, band) => (x < 40 ? 200 : 40) + (isSpeck(x, y) && band % 11 === 3 ? 200 : 0);
   const { regions } = await segment(paint(120, 100, 66, valueAt), { method: 'ward' });
   expect(regions.map(({ area }) => area)).toEqual([4000, 7996, 4]);

@@ -1,24 +1,40 @@
+import { deflateSync } from 'node:zlib';
+import crc32 from 'crc-32';
 import sharp from 'sharp';
 import type { Shape } from '../segmentation/types.ts';
 import type { Picture } from './pictures/display.ts';
+import { bytesOf, swapBytes } from './samples.ts';
 
-type Pixels = Shape & { data: Uint8Array | Uint16Array };
+const pngSignature = Buffer.from('89504e470d0a1a0a', 'hex');
 
-const open = ({ data, width, height, bands }: Pixels) =>
-  sharp(data, { raw: { width, height, channels: bands as 1 | 3 }, limitInputPixels: false });
+function bigEndian(...words: number[]): Buffer {
+  return bytesOf(Uint32Array.from(words)).swap32();
+}
 
-/** Grey or RGB, of 8 or 16 bits. */
-export function encodePng(pixels: Pixels): Promise<Uint8Array> {
-  const [grey, colour] = pixels.data instanceof Uint16Array ? ['grey16', 'rgb16'] : ['b-w', 'srgb'];
-  return open(pixels)
-    .toColourspace(pixels.bands === 1 ? grey : colour)
-    .png({ compressionLevel: 2 })
-    .toBuffer();
+function pngChunk(type: string, body: Uint8Array = new Uint8Array()): Uint8Array[] {
+  const name = Buffer.from(type);
+  return [bigEndian(body.length), name, body, bigEndian(crc32.buf(body, crc32.buf(name)))];
+}
+
+/** Grey or RGB, of 8 or 16 bits. For a label map, sharp takes five to ten times as long. */
+export function encodePng({ width, height, bands, data }: Shape & { data: Uint8Array | Uint16Array }): Uint8Array {
+  const [size, samples] = [data.BYTES_PER_ELEMENT, bytesOf(data)];
+  const rowBytes = width * bands * size;
+  // Each row starts with a 0, for no filter.
+  const rows = Buffer.alloc(height * (1 + rowBytes));
+  for (let y = 0; y < height; y++) {
+    const row = rows.subarray(1 + y * (1 + rowBytes), (y + 1) * (1 + rowBytes));
+    samples.copy(row, 0, y * rowBytes);
+    swapBytes(row, size);
+  }
+  const header = Buffer.concat([bigEndian(width, height), Buffer.of(8 * size, bands === 1 ? 0 : 2, 0, 0, 0)]);
+  const chunks = [pngChunk('IHDR', header), pngChunk('IDAT', deflateSync(rows, { level: 2 })), pngChunk('IEND')];
+  return Buffer.concat([pngSignature, ...chunks.flat()]);
 }
 
 export function encodeJpeg({ width, height, rgb }: Picture): Promise<Uint8Array> {
   // Subsampled chroma would smear coloured lines one pixel wide.
-  return open({ width, height, bands: 3, data: rgb })
+  return sharp(rgb, { raw: { width, height, channels: 3 }, limitInputPixels: false })
     .jpeg({ quality: 85, chromaSubsampling: '4:4:4', optimiseCoding: false })
     .toBuffer();
 }

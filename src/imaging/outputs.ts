@@ -34,15 +34,15 @@ const file = (stem: string, extension: keyof typeof contentTypes, contents: Uint
 });
 
 /** PNG holds neither more than 16 bits nor a place on the Earth. */
-async function labelMap(stem: string, { width, height, georeferencing }: Image, labels: Uint32Array, count: number) {
+function labelMap(stem: string, { width, height, georeferencing }: Image, labels: Uint32Array, count: number) {
   const shape = { width, height, bands: 1 };
   const narrow = count < 2 ** 16 ? new Uint16Array(labels) : undefined;
-  if (narrow && !georeferencing) return file(stem, 'png', await encodePng({ ...shape, data: narrow }));
+  if (narrow && !georeferencing) return file(stem, 'png', encodePng({ ...shape, data: narrow }));
   return file(stem, 'tif', encodeTiff({ ...shape, data: narrow ?? labels, nodata: 0, georeferencing }));
 }
 
-async function treeFiles(image: Image, tree: MergeTree): Promise<OutputFile[]> {
-  const start = await labelMap('start', image, tree.startLabels, tree.startCount);
+function treeFiles(image: Image, tree: MergeTree): OutputFile[] {
+  const start = labelMap('start', image, tree.startLabels, tree.startCount);
   const linkage = file('linkage', 'npy', encodeLinkage(tree));
   const parts = tree.startCount - tree.costs.length;
   const index = { version: treeVersion, start: start.name, linkage: linkage.name, startCount: tree.startCount, parts };
@@ -57,16 +57,16 @@ export async function encodeOutputs(
   tree?: MergeTree,
 ): Promise<[labels: OutputFile, ...others: OutputFile[]]> {
   const makers = {
-    edges: async () => file('edges', 'png', await encodePng(edgeImage(segmentation))),
-    colours: async () => file('colours', 'png', await encodePng(randomColours(segmentation))),
-    means: async () => file('means', 'tif', encodeTiff(meanImage(image, segmentation))),
-    curve: async () => file('curve', 'svg', curveChart(segmentation)),
-    tree: async () => (tree ? treeFiles(image, tree) : []),
+    edges: () => file('edges', 'png', encodePng(edgeImage(segmentation))),
+    colours: () => file('colours', 'png', encodePng(randomColours(segmentation))),
+    means: () => file('means', 'tif', encodeTiff(meanImage(image, segmentation))),
+    curve: () => file('curve', 'svg', curveChart(segmentation)),
+    tree: () => (tree ? treeFiles(image, tree) : []),
   };
-  const [labels, preview, ...others] = await Promise.all([
+  const preview = await encodeJpeg(await previewPicture(image, segmentation));
+  return [
     labelMap('labels', image, segmentation.labels, segmentation.regionCount),
-    previewPicture(image, segmentation).then(encodeJpeg),
-    ...extras.map((extra) => makers[extra]()),
-  ]);
-  return [labels, file('preview', 'jpg', preview), ...others.flat()];
+    file('preview', 'jpg', preview),
+    ...extras.flatMap((extra) => makers[extra]()),
+  ];
 }

@@ -34,12 +34,8 @@ export async function* simulateConveyor(folder: string, options: ConveyorOptions
     const { image, truth } = simulateFrame({ ...options, index: first + made });
     const isPhotograph = image.data instanceof Uint8Array;
     const name = `${stem}.${isPhotograph ? 'png' : 'tif'}`;
-    const bytes = isPhotograph ? await encodePng(image) : encodeTiff(image, { compress: false });
-    const placeTruth = await stage(
-      truthFolder,
-      stem + truthSuffix,
-      await encodePng({ ...image, bands: 1, data: truth }),
-    );
+    const bytes = isPhotograph ? encodePng(image) : encodeTiff(image, { compress: false });
+    const placeTruth = await stage(truthFolder, stem + truthSuffix, encodePng({ ...image, bands: 1, data: truth }));
     const placeFrame = await stage(folder, name, bytes);
     start ??= performance.now();
     const early = start + (made * 1000) / rate - performance.now();

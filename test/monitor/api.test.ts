@@ -36,8 +36,8 @@ function cut(tree, regions) {
 }
 
 beforeAll(async () => {
-  writeFileSync(input, await scene(1));
-  writeFileSync(mask, await encodePng(maskImage));
+  writeFileSync(input, scene(1));
+  writeFileSync(mask, encodePng(maskImage));
   monitor = await startServing(['monitor', '--out', out]);
 });
 afterAll(() => {
@@ -63,7 +63,7 @@ describe('the hierarchy', () => {
 
   it('comes with a command that gives the same level in a shell', async () => {
     const white = join(folder, 'white.png');
-    writeFileSync(white, await encodePng(paint(72, 60, 3, (x) => 255 - 2 * x, Uint8Array)));
+    writeFileSync(white, encodePng(paint(72, 60, 3, (x) => 255 - 2 * x, Uint8Array)));
     const flags = '--method ward --regions 4 --crop 5,6,60,40 --bands 1,3 --ignore-references'.split(' ');
     const { path } = await segmented('pasted', input, ...flags, '--mask', mask, '--white', white);
     const script = `segline() { "$NODE" "$BIN" "$@"; }; ${(await monitor.api(path)).levelCommand} 9 --json`;
@@ -76,12 +76,12 @@ describe('the hierarchy', () => {
 
 it('rebuilds the picture only from the version of the input that was segmented', async () => {
   const file = join(folder, 'fleeting.png');
-  writeFileSync(file, await scene(2));
+  writeFileSync(file, scene(2));
   const { path, stored } = await segmented('fleeting', file);
   writeFileSync(join(folder, 'rebuilt.png'), Buffer.from(await (await get(`${path}/picture`)).arrayBuffer()));
   expect([...(await readImage(join(folder, 'rebuilt.png'))).data]).toEqual([...(await readImage(file)).data]);
 
-  writeFileSync(file, await scene(3));
+  writeFileSync(file, scene(3));
   for (const part of ['picture', 'tree']) expect((await monitor.api(`${path}/${part}`)).unavailable).toMatch(/changed/);
   rmSync(file);
   expect((await monitor.api(`${path}/picture`)).unavailable).toMatch(/deleted/);

@@ -21,7 +21,7 @@ describe.skipIf(!chromiumProgram())('the page', () => {
   let browser, feed, page;
 
   async function arrive(name, bytes) {
-    renameInto(belt, name, await bytes);
+    renameInto(belt, name, bytes);
     await page.locator('.tile', { hasText: name }).waitFor();
   }
   const orange = (options) => simulateFrame({ width: 256, height: 256, ...options }).image;

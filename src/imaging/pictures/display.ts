@@ -11,15 +11,14 @@ export interface Picture {
 const redGreenBlueNm = [640, 550, 460];
 /** A band further than this from a primary does not stand for it. */
 const primaryToleranceNm = 60;
-const stretchSampleSize = 8192;
+const stretchSampleSize = 4096;
 /** The share of pixels at each end that a stretch clips, so that a glint or a hot pixel does not dim the rest. */
 const clippedShare = 0.005;
 /** A camera's linear counts look too dark on a screen without it. */
 const cubeGamma = 1.6;
 const toneSteps = 1024;
 
-/** One channel's byte for the pixel whose samples start at `first`. */
-type ToneAt = (first: number) => number;
+type Stretch = readonly [black: number, white: number];
 type Bands = Pick<Image, 'bands' | 'wavelengths'>;
 
 /** The bands that are red, green and blue, where the image has them. */
@@ -42,7 +41,7 @@ function spreadBands(bands: number): number[] {
 export const displayBands = (image: Bands) => trueColourBands(image) ?? spreadBands(image.bands);
 
 /** The values to show as black and white, from the valid pixels of a fixed sample. */
-function stretchOf(image: Image, shown: number[], valid?: ArrayLike<number>): [number, number] {
+function stretchOf(image: Image, shown: number[], valid?: ArrayLike<number>): Stretch {
   const { data, bands, nodata } = image;
   const pixels = image.width * image.height;
   const step = Math.max(1, (pixels * shown.length) / stretchSampleSize);
@@ -62,6 +61,30 @@ function stretchOf(image: Image, shown: number[], valid?: ArrayLike<number>): [n
   // True colours keep their black. Heights, and bands shown in false colour, start anywhere.
   const black = shown.length === 1 && high > low ? low : Math.min(0, low);
   return [black, high > black ? high : black + 1];
+}
+
+const tonesFor = (gamma: number) =>
+  new Uint8ClampedArray(toneSteps).map((_, step) => 255 * (step / (toneSteps - 1)) ** (1 / gamma));
+const [linearTones, cubeTones] = [tonesFor(1), tonesFor(cubeGamma)];
+
+function copyChannel(rgb: Uint8Array, channel: number, data: Uint8Array, bands: number, band: number): void {
+  for (let from = band, to = channel; to < rgb.length; from += bands, to += 3) rgb[to] = data[from] as number;
+}
+
+/** Fills one channel from one band. */
+function paintChannel(
+  rgb: Uint8Array,
+  channel: number,
+  { data, bands }: Image,
+  band: number,
+  [black, white]: Stretch,
+  tones: Uint8ClampedArray,
+): void {
+  const gain = (toneSteps - 1) / (white - black);
+  for (let from = band, to = channel; to < rgb.length; from += bands, to += 3) {
+    const step = (Number(data[from]) - black) * gain + 0.5;
+    rgb[to] = tones[step > 0 ? (step < toneSteps ? step | 0 : toneSteps - 1) : 0] as number;
+  }
 }
 
 function paintInvalid({ width, height, rgb }: Picture, valid: ArrayLike<number>): void {
@@ -86,26 +109,14 @@ export function displayPicture(image: Image, valid: ArrayLike<number> | undefine
   const shown = displayBands(image);
   const rgb = new Uint8Array(width * height * 3);
   const isPlain = data instanceof Uint8Array && bands <= 3 && (image.fullScale ?? 255) === 255;
+  const isTrueColour = trueColourBands(image) !== undefined;
   if (isPlain && shown.join() === '0,1,2') rgb.set(data);
+  else if (isPlain) for (const [channel, band] of shown.entries()) copyChannel(rgb, channel, data, bands, band);
   else {
-    const isTrueColour = trueColourBands(image) !== undefined;
-    const gamma = bands > 3 && isTrueColour ? cubeGamma : 1;
-    const tones = new Uint8ClampedArray(toneSteps).map((_, step) => 255 * (step / (toneSteps - 1)) ** (1 / gamma));
-    const shared = isPlain ? ([0, 255] as const) : isTrueColour ? stretchOf(image, shown, valid) : undefined;
-    const [red, green, blue] = shown.map((band) => {
-      const [black, white] = shared ?? stretchOf(image, [band], valid);
-      const gain = (toneSteps - 1) / (white - black);
-      return (first: number) => {
-        const step = (Number(data[first + band]) - black) * gain + 0.5;
-        return tones[step > 0 ? Math.min(step, toneSteps - 1) | 0 : 0] as number;
-      };
-    }) as [ToneAt, ToneAt, ToneAt];
-    for (let from = 0, to = 0; to < rgb.length; from += bands, to += 3) {
-      const tone = red(from);
-      rgb[to] = tone;
-      rgb[to + 1] = bands === 1 ? tone : green(from);
-      rgb[to + 2] = bands === 1 ? tone : blue(from);
-    }
+    const tones = bands > 3 && isTrueColour ? cubeTones : linearTones;
+    const shared = isTrueColour || bands === 1 ? stretchOf(image, [...new Set(shown)], valid) : undefined;
+    for (const [channel, band] of shown.entries())
+      paintChannel(rgb, channel, image, band, shared ?? stretchOf(image, [band], valid), tones);
   }
   const picture = { width, height, rgb };
   if (valid) paintInvalid(picture, valid);

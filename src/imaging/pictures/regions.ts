@@ -14,8 +14,10 @@ export function edgeImage({ width, height, labels, regions }: Segmentation) {
   const cross = (pixel: number, next: number) => {
     const [here, there] = [labels[pixel] as number, labels[next] as number];
     if (here === there || here === 0 || there === 0) return;
-    const other = means[there] as number[];
-    const step = Math.hypot(...(means[here] as number[]).map((value, band) => value - (other[band] as number)));
+    const [mean, other] = [means[here] as number[], means[there] as number[]];
+    let squares = 0;
+    for (let band = 0; band < mean.length; band++) squares += ((mean[band] as number) - (other[band] as number)) ** 2;
+    const step = Math.sqrt(squares);
     steps[pixel] = Math.max(steps[pixel] as number, step);
     strongest = Math.max(strongest, step);
   };
@@ -23,8 +25,12 @@ export function edgeImage({ width, height, labels, regions }: Segmentation) {
     if ((pixel + 1) % width) cross(pixel, pixel + 1);
     if (pixel + width < labels.length) cross(pixel, pixel + width);
   }
-  const shadeOf = (step: number) => (step < 0 ? 255 : Math.round(faintestEdge * (1 - step / (strongest || 1))));
-  return { width, height, bands: 1, data: new Uint8Array(steps.map(shadeOf)) };
+  const data = new Uint8Array(labels.length).fill(255);
+  for (let pixel = 0; pixel < labels.length; pixel++) {
+    const step = steps[pixel] as number;
+    if (step >= 0) data[pixel] = Math.round(faintestEdge * (1 - step / (strongest || 1)));
+  }
+  return { width, height, bands: 1, data };
 }
 
 /** Fills each region with its row of `palette`, where row 0 is for invalid pixels. */

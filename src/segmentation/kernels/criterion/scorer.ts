@@ -81,7 +81,7 @@ export class Scorer {
     sigma: f64,
     tolerance: f32,
   ) {
-    const steepness = f32(min(Math.LOG2E / (2 * sigma * sigma * bands), 1e30));
+    const steepness = f32(min(max(Math.LOG2E / (2 * sigma * sigma * bands), 1e-30), 1e30));
     this.own = means.of(0);
     this.rivals = new Rivals(means, mostNeighbours);
     this.repeats = new Repeats(means.vectors);

@@ -154,7 +154,8 @@ export class Merger<Graph, Cost> {
     graph.regions[hub].list |= HUB;
     const shortlist = this.shortlistOf(hub);
     if (shortlist.parked) {
-      const cheapest = this.pricer.cheapest(hub, this.tidy(hub, shortlist.parked), shortlist.parked);
+      this.tidy(hub, shortlist.parked);
+      const cheapest = this.pricer.cheapest(hub, links, shortlist.parked, shortlist.sentinelHasTies);
       if (shortlist.vouchesFor<Graph, Cost>(graph, this.cost, hub, cheapest)) return cheapest;
     }
     const cheapest = this.pricer.priceAll(hub, this.tidy(hub, 0));

@@ -1,7 +1,8 @@
 import { Span, span } from '../span';
 import { BorderGraph } from './border-graph';
+import { Offer } from './offer';
 import { PixelGraph } from './pixel-graph';
-import { LOOK_AHEAD, Offer } from './queue';
+import { LOOK_AHEAD } from './queue';
 
 /** Below this, all stays in the cache by itself. */
 const LARGE_BYTES = 12_000_000;

@@ -2,8 +2,8 @@ import { swapHalves, swapPairs } from '../simd';
 import { Span, span } from '../span';
 import { Links } from './graph';
 
-/** A floor's lowest bits give way to its link's place, which only lowers it. */
-const PLACE_BITS = 0xff;
+/** To find the lowest floor, its last bits give way to its link's place. In a longer list some other link starts. */
+const PLACE_BITS = 0xfff;
 
 /** Finds the cheapest of the pairs that a region owns, and notes its partner. */
 @unmanaged
@@ -19,10 +19,12 @@ export class Pricer<Graph, Cost> {
     this.prices = span<f64>(mostLinks + 2);
   }
 
-  /** Among the links from `first` on. */
-  @inline cheapest(region: i32, links: Links, first: i32): f64 {
-    if (isDefined(this.cost.floors)) return this.priceLowFloors(region, links, first);
-    else return this.priceEach(region, links, first, false);
+  /** Among the links from `first` on. Floors are of no use where many cost the same. */
+  @inline cheapest(region: i32, links: Links, first: i32, hasTies: bool = false): f64 {
+    if (isDefined(this.cost.floors)) {
+      if (!hasTies) return this.priceLowFloors(region, links, first);
+    }
+    return this.priceEach(region, links, first, false);
   }
 
   priceAll(region: i32, links: Links): f64 {
@@ -52,39 +54,35 @@ export class Pricer<Graph, Cost> {
     return reinterpret<f64>(cheapestBits);
   }
 
-  /** Prices the link with the lowest floor, and so on for as long as a floor is within the best price. */
+  /** Prices the link with the lowest floor, and then any other whose floor is within the best price so far. */
   private priceLowFloors(region: i32, links: Links, first: i32): f64 {
     const graph = this.graph;
-    const floors = this.prices.as<v128>();
-    const fours = this.measureFloors(region, links, first, floors);
+    const floors = this.prices.as<f32>();
+    const count = links.count - first;
     let cheapest = Infinity;
     let partner = 0;
-    while (true) {
-      let lowest = i32x4.splat(-1);
-      for (let four = 0; four < fours; four++) lowest = i32x4.min_u(lowest, floors[four]);
-      lowest = i32x4.min_u(lowest, swapHalves(lowest));
-      const bits = i32x4.extract_lane(i32x4.min_u(lowest, swapPairs(lowest)), 0);
-      // All ones, for no link, are NaN.
-      if (!(reinterpret<f32>(bits & ~PLACE_BITS) <= cheapest)) break;
-      let place = bits & PLACE_BITS;
-      while (floors.as<i32>()[place] !== bits) place += PLACE_BITS + 1;
-      floors.as<i32>()[place] = -1;
+    let place = this.measureFloors(region, links, first, floors.as<v128>());
+    let searched = 0;
+    while (place < count) {
       const neighbour = graph.neighbourAt(links, first + place);
       const price = this.cost.between(region, neighbour, graph.borderAt(links, first + place));
-      if (!precedes(price, graph.nodeOf(neighbour), reinterpret<u64>(cheapest), graph.nodeOf(partner))) continue;
-      cheapest = price;
-      partner = neighbour;
+      if (precedes(price, graph.nodeOf(neighbour), reinterpret<u64>(cheapest), graph.nodeOf(partner))) {
+        cheapest = price;
+        partner = neighbour;
+      }
+      floors[place] = NaN;
+      searched = place = firstWithin(floors, f32(cheapest), searched, count);
     }
     graph.regions[region].partner = partner;
     return cheapest;
   }
 
-  /** Gives how many fours it wrote. A link that the region does not own gets all ones. */
+  /** Gives the place of the lowest, or one past the links. A link that the region does not own gets NaN. */
   @inline private measureFloors(region: i32, links: Links, first: i32, floors: Span<v128>): i32 {
     const graph = this.graph;
     const last = links.count - 1;
     const node = i32x4.splat(graph.nodeOf(region));
-    let fours = 0;
+    let lowest = i32x4.splat(-1);
     for (let index = first; index <= last; index += 4) {
       const a = graph.neighbourAt(links, index);
       const b = graph.neighbourAt(links, min(index + 1, last));
@@ -93,10 +91,15 @@ export class Pricer<Graph, Cost> {
       const places = i32x4.add(i32x4.splat(index - first), i32x4(0, 1, 2, 3));
       const nodes = i32x4(graph.nodeOf(a), graph.nodeOf(b), graph.nodeOf(c), graph.nodeOf(d));
       const unowned = v128.or(i32x4.ge_u(nodes, node), i32x4.gt_s(places, i32x4.splat(last - first)));
-      const placed = v128.bitselect(places, this.cost.floors(region, a, b, c, d), i32x4.splat(PLACE_BITS));
-      floors[fours++] = v128.or(placed, unowned);
+      const four = v128.or(this.cost.floors(region, a, b, c, d), unowned);
+      floors[(index - first) >> 2] = four;
+      lowest = i32x4.min_u(lowest, v128.bitselect(places, four, i32x4.splat(PLACE_BITS)));
     }
-    return fours;
+    lowest = i32x4.min_u(lowest, swapHalves(lowest));
+    const place = i32x4.extract_lane(i32x4.min_u(lowest, swapPairs(lowest)), 0) & PLACE_BITS;
+    return place <= last - first && floors.as<f32>()[place] >= 0
+      ? place
+      : firstWithin(floors.as<f32>(), Infinity, 0, last - first + 1);
   }
 }
 
@@ -104,4 +107,14 @@ export class Pricer<Graph, Cost> {
 // @inline
 function precedes(price: f64, node: i32, otherBits: u64, otherNode: i32): bool {
   return reinterpret<u64>(price) < otherBits + u64(node < otherNode);
+}
+
+/** The first place, from the four that holds `from`, whose floor is at most `limit`; else `count`. */
+// @inline
+function firstWithin(floors: Span<f32>, limit: f32, from: i32, count: i32): i32 {
+  for (let place = from & ~3; place < count; place += 4) {
+    const within = i32x4.bitmask(f32x4.le(v128.load(floors.addressOf(place)), f32x4.splat(limit)));
+    if (within) return place + ctz(within);
+  }
+  return count;
 }

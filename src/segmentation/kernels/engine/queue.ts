@@ -1,29 +1,7 @@
 import { Pool } from '../pool';
 import { copyVectors } from '../simd';
 import { Span, span, zeros } from '../span';
-
-/** A region's offer of its cheapest merge. It is stale once the region is no longer this node. */
-@unmanaged
-export class Offer {
-  /** The bits of a cost, which are ordered as the costs are. */
-  costBits: u64;
-  node: i32;
-  region: i32;
-
-  @inline get cost(): f64 {
-    return reinterpret<f64>(this.costBits);
-  }
-
-  @inline precedes(costBits: u64, node: i32): i32 {
-    return i32(this.costBits < costBits + u64(this.node < node));
-  }
-
-  @inline set(costBits: u64, node: i32, region: i32): void {
-    this.costBits = costBits;
-    this.node = node;
-    this.region = region;
-  }
-}
+import { Offer, sortOffers } from './offer';
 
 const CHUNK_OFFERS = 31;
 
@@ -65,6 +43,7 @@ export class OfferQueue {
   private capacity: i32;
 
   constructor(mostOffers: i32) {
+    // The extra room is for offers that have been taken, until the rest are moved down.
     const capacity = mostOffers + mostOffers / 4;
     this.capacity = capacity;
     this.sorted = span<Offer>(capacity + 2);
@@ -160,40 +139,11 @@ export class OfferQueue {
       offers.as<v128>()[kept] = offers.as<v128>()[i];
       kept += i32(isFresh[i]);
     }
-    count = kept;
-    for (let halvings = count > 1 ? 31 - clz(count - 1) : -1; halvings >= 0; halvings--) {
-      const source = this.sorted;
-      const target = this.heap;
-      for (let start = 0, place: i64 = 0; start < count; place += 2 * count) {
-        const middle = i32((place + count) >> (halvings + 1));
-        const end = i32((place + 2 * count) >> (halvings + 1));
-        mergeRuns(source, start, middle, end, target);
-        start = end;
-      }
-      this.sorted = target;
-      this.heap = source;
+    if (sortOffers(offers, kept, this.heap) !== offers) {
+      this.sorted = this.heap;
+      this.heap = offers;
     }
-    this.sortedCount = count;
+    this.sortedCount = kept;
     this.taken = 0;
   }
-}
-
-/** Merges two sorted runs. Their lengths differ by at most one, so it can work from both ends with no test for them. */
-// @inline
-function mergeRuns(source: Span<Offer>, start: i32, middle: i32, end: i32, target: Span<Offer>): void {
-  let left = start;
-  let right = middle;
-  let lastLeft = middle - 1;
-  let lastRight = end - 1;
-  for (; end - start > 1; start++) {
-    const first = source[right].precedes(source[left].costBits, source[left].node);
-    target.as<v128>()[start] = source.as<v128>()[select(right, left, first)];
-    right += first;
-    left += 1 - first;
-    const last = source[lastRight].precedes(source[lastLeft].costBits, source[lastLeft].node);
-    target.as<v128>()[--end] = source.as<v128>()[select(lastLeft, lastRight, last)];
-    lastLeft -= last;
-    lastRight -= 1 - last;
-  }
-  if (start < end) target.as<v128>()[start] = source.as<v128>()[select(left, right, left <= lastLeft)];
 }

@@ -16,7 +16,7 @@ export class Shortlist {
   /** Stands for its parked twins, which cost what it costs for as long as it is this node. */
   private sentinel: i32 = 0;
   private sentinelNode: i32 = 0;
-  private sentinelHasTies: bool = false;
+  sentinelHasTies: bool = false;
   /** No other parked link costs less than this while the hub's drift is within `leeway`. */
   private floor: f64 = 0;
   private leeway: f64 = 0;

@@ -1,12 +1,15 @@
 import { allocate } from '../arena';
 import { Border } from '../borders';
 import { PixelGraph } from '../engine/pixel-graph';
-import { Frame, loadIntegers } from '../frame';
+import { Frame } from '../frame';
 import { Pool } from '../pool';
-import { copyVectors } from '../simd';
 import { Span, span } from '../span';
 import { Floors } from './floors';
-import { movement, pairSum, squaredGaps, wardCost } from './formula';
+import { movement, wardCost } from './formula';
+import { addSums, sumSquaredGaps } from './sums';
+
+/** So many samples of 16 bits add up within an i32, which takes half the room of an f64. */
+const NARROW_AREA = 32767;
 
 /** A region of more than one pixel. Its sum in each band follows in memory. */
 @unmanaged
@@ -22,26 +25,26 @@ class Cluster {
   @inline get sums(): usize {
     return changetype<usize>(this) + offsetof<Cluster>();
   }
-}
 
-/** Two of the four samples at an address. */
-// @inline
-function loadPair<T>(address: usize, second: bool): v128 {
-  if (isInteger<T>()) {
-    const four = loadIntegers<T>(address);
-    return f64x2.convert_low_i32x4_s(second ? v128.shuffle<f64>(four, four, 1, 1) : four);
+  @inline addSummary(summary: v128): void {
+    this.lowerSums = f64x2.add(this.lowerSums, f64x2.promote_low_f32x4(summary));
+    this.upperSums = f64x2.add(this.upperSums, f64x2.promote_low_f32x4(v128.shuffle<f64>(summary, summary, 1, 1)));
   }
-  if (sizeof<T>() === 4)
-    return f64x2.promote_low_f32x4(second ? v128.load64_zero(address, 8) : v128.load64_zero(address));
-  return second ? v128.load(address, 16) : v128.load(address);
+
+  @inline get summary(): v128 {
+    const area = f64x2.splat(this.area);
+    const lower = f32x4.demote_f64x2_zero(f64x2.div(this.lowerSums, area));
+    const upper = f32x4.demote_f64x2_zero(f64x2.div(this.upperSums, f64x2.replace_lane(area, 1, 1)));
+    return v128.shuffle<f64>(lower, upper, 0, 2);
+  }
 }
 
-/** Ward's cost for any frame. A single pixel's sums are its samples, of type `T`. */
+/** Ward's cost for any frame, with samples of type `T`. Sums are of type `Narrow` up to `NARROW_AREA`, and f64 beyond. */
 @unmanaged
-export class AnyBandsCost<T> {
+export class AnyBandsCost<T, Narrow> {
   private bounds: Floors;
-  private clusters: Pool;
-  /** Masks the padding out of the last four bands. */
+  private narrowClusters: Pool;
+  private wideClusters: Pool;
   private lastBands: Span<v128> = span<v128>(2);
 
   constructor(
@@ -49,17 +52,14 @@ export class AnyBandsCost<T> {
     private graph: PixelGraph,
   ) {
     this.bounds = new Floors(frame, graph);
-    this.clusters = new Pool(32 * (1 + frame.vectors));
+    this.narrowClusters = new Pool(offsetof<Cluster>() + 4 * sizeof<Narrow>() * frame.vectors);
+    this.wideClusters = new Pool(offsetof<Cluster>() + 32 * frame.vectors);
     for (let lane = 0; lane < 4; lane++) this.lastBands.as<i64>()[lane] = lane <= ((frame.bands - 1) & 3) ? -1 : 0;
   }
 
-  @inline floors(region: i32, a: i32, b: i32, c: i32, d: i32): v128 {
-    return this.bounds.between(region, a, b, c, d);
-  }
-
-  /** About a fifth of the pixels have a cluster at a time. */
+  /** About a quarter of the pixels have a cluster at a time. */
   @inline get bytesPerRegion(): i32 {
-    return this.frame.bands * (sizeof<T>() + 2) + 8;
+    return this.frame.bands * (sizeof<T>() + sizeof<Narrow>() / 4) + 8;
   }
 
   @inline statisticsOf(region: i32): usize {
@@ -67,41 +67,36 @@ export class AnyBandsCost<T> {
     return select(this.graph.linksOf(region).statistics, this.samplesOf(region), isCluster);
   }
 
+  @inline floors(region: i32, a: i32, b: i32, c: i32, d: i32): v128 {
+    return this.bounds.between(region, a, b, c, d);
+  }
+
   @inline between(region: i32, neighbour: i32, _border: Border): f64 {
-    const gap = this.squaredGap(region, neighbour);
-    return wardCost(gap, this.areaOf(region), this.areaOf(neighbour)) * (this.frame.scale * this.frame.scale);
+    const cost = wardCost(this.squaredGap(region, neighbour), this.areaOf(region), this.areaOf(neighbour));
+    return cost * (this.frame.scale * this.frame.scale);
   }
 
   @inline join(kept: i32, absorbed: i32, _border: Border): void {
     const graph = this.graph;
-    if (graph.isPixel(kept)) graph.addList(kept).statistics = changetype<usize>(this.newCluster(kept));
+    if (graph.isPixel(kept)) this.startCluster(kept);
+    const isWide = this.areaOf(kept) + this.areaOf(absorbed) > NARROW_AREA;
+    if (isWide && this.areaOf(kept) <= NARROW_AREA) this.widen(kept);
     const union = this.clusterOf(kept);
-    if (graph.isPixel(absorbed)) {
-      const summary = graph.regions[absorbed].summary;
-      this.add<T>(union, lowerPair(summary), upperPair(summary), this.samplesOf(absorbed));
-    } else {
-      const other = this.clusterOf(absorbed);
-      this.add<f64>(union, other.lowerSums, other.upperSums, other.sums);
-      this.clusters.give(changetype<usize>(other));
-    }
-    const area = f64x2.splat(union.area);
-    const lower = f32x4.demote_f64x2_zero(f64x2.div(union.lowerSums, area));
-    const upper = f32x4.demote_f64x2_zero(f64x2.div(union.upperSums, f64x2.replace_lane(area, 1, 1)));
-    graph.regions[kept].summary = v128.shuffle<f64>(lower, upper, 0, 2);
+    if (isWide) this.absorb<f64>(union, absorbed);
+    else this.absorb<Narrow>(union, absorbed);
+    graph.regions[kept].summary = union.summary;
   }
 
   remember(hub: i32, anchor: usize): usize {
-    const vectors = 2 * (1 + this.frame.vectors);
-    if (!anchor) anchor = allocate(16 * vectors);
-    copyVectors(changetype<Span<v128>>(anchor), changetype<Span<v128>>(this.clusterOf(hub)), vectors);
+    if (!anchor) anchor = allocate(offsetof<Cluster>() + 32 * this.frame.vectors);
+    this.copyAsWide(this.clusterOf(hub), changetype<Cluster>(anchor));
     return anchor;
   }
 
   drift(hub: i32, anchor: usize): f64 {
-    const now = this.clusterOf(hub);
     const earlier = changetype<Cluster>(anchor);
-    const gap = this.sumGaps<f64, f64>(now.sums, now.area, earlier.sums, earlier.area);
-    return movement(gap * (this.frame.scale * this.frame.scale), now.area, earlier.area);
+    const gap = this.squaredGapFrom<f64>(earlier.sums, earlier.area, hub);
+    return movement(gap * (this.frame.scale * this.frame.scale), this.areaOf(hub), earlier.area);
   }
 
   @inline steepness(_hub: i32, neighbour: i32, _border: Border, _cost: f64): f64 {
@@ -124,72 +119,56 @@ export class AnyBandsCost<T> {
     return this.graph.isPixel(region) ? 1 : this.clusterOf(region).area;
   }
 
-  @inline private newCluster(pixel: i32): Cluster {
-    const cluster = changetype<Cluster>(this.clusters.take());
-    cluster.lowerSums = lowerPair(this.graph.regions[pixel].summary);
-    cluster.upperSums = upperPair(this.graph.regions[pixel].summary);
-    let samples = this.samplesOf(pixel);
-    let sums = cluster.sums;
-    const end = sums + 32 * this.frame.vectors;
-    do {
-      v128.store(sums, loadPair<T>(samples, false));
-      v128.store(sums, loadPair<T>(samples, true), 16);
-      samples += 4 * sizeof<T>();
-    } while ((sums += 32) < end);
-    return cluster;
+  @inline private startCluster(pixel: i32): void {
+    const cluster = changetype<Cluster>(this.narrowClusters.take());
+    cluster.lowerSums = cluster.upperSums = f64x2.splat(0);
+    cluster.addSummary(this.graph.regions[pixel].summary);
+    addSums<Narrow, T>(cluster.sums, this.samplesOf(pixel), this.frame.vectors, true);
+    this.graph.addList(pixel).statistics = changetype<usize>(cluster);
   }
 
-  @inline private add<Source>(cluster: Cluster, lowerSums: v128, upperSums: v128, source: usize): void {
-    cluster.lowerSums = f64x2.add(cluster.lowerSums, lowerSums);
-    cluster.upperSums = f64x2.add(cluster.upperSums, upperSums);
-    let sums = cluster.sums;
-    const end = sums + 32 * this.frame.vectors;
-    do {
-      const lower = f64x2.add(v128.load(sums), loadPair<Source>(source, false));
-      v128.store(sums, f64x2.add(v128.load(sums, 16), loadPair<Source>(source, true)), 16);
-      v128.store(sums, lower);
-      source += 4 * sizeof<Source>();
-    } while ((sums += 32) < end);
+  private widen(region: i32): void {
+    const wide = this.wideClusters.take();
+    this.copyAsWide(this.clusterOf(region), changetype<Cluster>(wide));
+    this.narrowClusters.give(changetype<usize>(this.clusterOf(region)));
+    this.graph.linksOf(region).statistics = wide;
+  }
+
+  private copyAsWide(source: Cluster, target: Cluster): void {
+    target.lowerSums = source.lowerSums;
+    target.upperSums = source.upperSums;
+    if (source.area > NARROW_AREA) addSums<f64, f64>(target.sums, source.sums, this.frame.vectors, true);
+    else addSums<f64, Narrow>(target.sums, source.sums, this.frame.vectors, true);
+  }
+
+  @inline private absorb<Sum>(union: Cluster, region: i32): void {
+    const fours = this.frame.vectors;
+    if (this.graph.isPixel(region)) {
+      union.addSummary(this.graph.regions[region].summary);
+      return addSums<Sum, T>(union.sums, this.samplesOf(region), fours, false);
+    }
+    const other = this.clusterOf(region);
+    const isWide = other.area > NARROW_AREA;
+    union.lowerSums = f64x2.add(union.lowerSums, other.lowerSums);
+    union.upperSums = f64x2.add(union.upperSums, other.upperSums);
+    if (isWide) addSums<f64, f64>(union.sums, other.sums, fours, false);
+    else addSums<Sum, Narrow>(union.sums, other.sums, fours, false);
+    (isWide ? this.wideClusters : this.narrowClusters).give(changetype<usize>(other));
   }
 
   @inline private squaredGap(a: i32, b: i32): f64 {
-    const graph = this.graph;
-    const larger = select(b, a, graph.isPixel(a));
-    const smaller = a + b - larger;
-    if (graph.isPixel(larger)) return this.sumGaps<T, T>(this.samplesOf(a), 1, this.samplesOf(b), 1);
-    const cluster = this.clusterOf(larger);
-    if (graph.isPixel(smaller)) return this.sumGaps<f64, T>(cluster.sums, cluster.area, this.samplesOf(smaller), 1);
-    const other = this.clusterOf(smaller);
-    return this.sumGaps<f64, f64>(cluster.sums, cluster.area, other.sums, other.area);
+    if (this.graph.isPixel(a)) return this.squaredGapFrom<T>(this.samplesOf(a), 1, b);
+    const cluster = this.clusterOf(a);
+    if (cluster.area > NARROW_AREA) return this.squaredGapFrom<f64>(cluster.sums, cluster.area, b);
+    return this.squaredGapFrom<Narrow>(cluster.sums, cluster.area, b);
   }
 
-  @inline private sumGaps<A, B>(a: usize, areaOfA: f64, b: usize, areaOfB: f64): f64 {
-    const areaA = f64x2.splat(areaOfA);
-    const areaB = f64x2.splat(areaOfB);
-    let lower = f64x2.splat(0);
-    let upper = lower;
-    let nextLower = lower;
-    let nextUpper = lower;
-    let fours = this.frame.vectors;
-    do {
-      lower = f64x2.add(lower, nextLower);
-      upper = f64x2.add(upper, nextUpper);
-      nextLower = squaredGaps(loadPair<A>(a, false), areaA, loadPair<B>(b, false), areaB);
-      nextUpper = squaredGaps(loadPair<A>(a, true), areaA, loadPair<B>(b, true), areaB);
-      a += 4 * sizeof<A>();
-      b += 4 * sizeof<B>();
-    } while (--fours);
-    lower = f64x2.add(lower, v128.and(nextLower, this.lastBands[0]));
-    return pairSum(f64x2.add(lower, f64x2.add(upper, v128.and(nextUpper, this.lastBands[1]))));
+  private squaredGapFrom<Sum>(sums: usize, area: f64, region: i32): f64 {
+    const fours = this.frame.vectors;
+    const last = this.lastBands;
+    if (this.graph.isPixel(region)) return sumSquaredGaps<Sum, T>(sums, area, this.samplesOf(region), 1, fours, last);
+    const other = this.clusterOf(region);
+    if (other.area > NARROW_AREA) return sumSquaredGaps<Sum, f64>(sums, area, other.sums, other.area, fours, last);
+    return sumSquaredGaps<Sum, Narrow>(sums, area, other.sums, other.area, fours, last);
   }
-}
-
-// @inline
-function lowerPair(summary: v128): v128 {
-  return f64x2.promote_low_f32x4(summary);
-}
-
-// @inline
-function upperPair(summary: v128): v128 {
-  return f64x2.promote_low_f32x4(v128.shuffle<f64>(summary, summary, 1, 1));
 }

@@ -1,42 +1,77 @@
 import { mark, release } from '../arena';
 import { Partition } from '../partition';
-import { addProduct, laneSums, square, swapHalves, swapPairs } from '../simd';
+import { addProduct, laneSums, square } from '../simd';
 import { Span, span } from '../span';
 import { Maps } from './maps';
 
 /** Between neighbours that are about as alike, the lower one wins. */
 const STEEPNESS_WEIGHT: f32 = 3;
 
+/** The squared distances from a row's pixels to those `step` further on. */
+function measureSteps(row: Span<v128>, width: i32, step: i32, distances: Span<v128>): void {
+  for (let x = 0; x < width; x += 4) {
+    const here = row.from(x);
+    const next = here.from(step);
+    distances[x >> 2] = laneSums(
+      square(f32x4.sub(next[0], here[0])),
+      square(f32x4.sub(next[1], here[1])),
+      square(f32x4.sub(next[2], here[2])),
+      square(f32x4.sub(next[3], here[3])),
+    );
+  }
+}
+
+/** For four pixels and one side: the slope, whose lowest three bits give way to the side, or all ones where it is not lower. */
+// @inline
+function choice(side: i32, distances: v128, heights: v128, isLower: v128): v128 {
+  const slopes = addProduct(distances, heights, f32x4.splat(STEEPNESS_WEIGHT));
+  return v128.or(v128.or(v128.and(slopes, i32x4.splat(~7)), i32x4.splat(side)), v128.not(isLower));
+}
+
 /**
  * Each pixel drains to the most alike of its neighbours with a lower gradient, or to itself if it has none.
  * Likeness, not steepness, keeps corners and thin lines exact. On a plateau, earlier pixels count as lower.
  */
-function drainRow(maps: Maps, y: i32, drains: Span<i32>, offsets: Span<i32>): void {
+function drainRow(
+  maps: Maps,
+  y: i32,
+  above: Span<v128>,
+  across: Span<v128>,
+  below: Span<v128>,
+  drains: Span<i32>,
+): void {
   const width = maps.frame.width;
-  const features = maps.features;
-  const heights = maps.gradient.as<i32>();
   const up = y > 0 ? width : 0;
   const down = y < maps.frame.height - 1 ? width : 0;
-  // Beyond the frame's edge a pixel meets itself, which must not count as lower.
-  let tieBreak = i32x4(0, i32(up > 0), 0, 0);
-  for (let first = y * width, last = first + width - 1, pixel = first; pixel <= last; pixel++) {
-    const left = max(pixel - 1, first);
-    const right = min(pixel + 1, last);
-    const here = features[pixel];
-    const distances = laneSums(
-      square(f32x4.sub(features[left], here)),
-      square(f32x4.sub(features[pixel - up], here)),
-      square(f32x4.sub(features[right], here)),
-      square(f32x4.sub(features[pixel + down], here)),
+  measureSteps(maps.features.from(y * width), width, 1, across);
+  measureSteps(maps.features.from(y * width), width, down, below);
+  const offsets = i32x4(-1, -width, 1, width);
+  let columns = i32x4(0, 1, 2, 3);
+  for (let x = 0, pixel = y * width; x < width; x += 4, pixel += 4) {
+    const heights = maps.gradient.from(pixel);
+    const here = v128.load(heights.addressOf(0));
+    const left = v128.load(heights.addressOf(-1));
+    const upper = v128.load(heights.addressOf(-up));
+    const right = v128.load(heights.addressOf(1));
+    const lower = v128.load(heights.addressOf(down));
+    const hasLeft = i32x4.gt_s(columns, i32x4.splat(0));
+    const hasRight = i32x4.lt_s(columns, i32x4.splat(width - 1));
+    const sideways = i32x4.min_u(
+      choice(0, v128.load(across.addressOf(x >> 2) - 4), left, v128.and(i32x4.le_s(left, here), hasLeft)),
+      choice(2, across[x >> 2], right, v128.and(i32x4.lt_s(right, here), hasRight)),
     );
-    const around = i32x4(heights[left], heights[pixel - up], heights[right], heights[pixel + down]);
-    const isLower = i32x4.lt_s(around, i32x4.add(i32x4.splat(heights[pixel]), tieBreak));
-    const slopes = addProduct(distances, around, f32x4.splat(STEEPNESS_WEIGHT));
-    // A distance's lowest three bits give way to its direction, and all ones mean none.
-    const choices = v128.or(v128.or(v128.and(slopes, i32x4.splat(~7)), i32x4(0, 1, 2, 3)), v128.not(isLower));
-    const pairs = i32x4.min_u(choices, swapHalves(choices));
-    drains[pixel] = pixel + offsets[i32x4.extract_lane(i32x4.min_u(pairs, swapPairs(pairs)), 0) & 7];
-    tieBreak = i32x4.replace_lane(tieBreak, 0, 1);
+    const upright = i32x4.min_u(
+      choice(1, above[x >> 2], upper, v128.and(i32x4.le_s(upper, here), i32x4.splat(-i32(y > 0)))),
+      choice(3, below[x >> 2], lower, i32x4.lt_s(lower, here)),
+    );
+    // As the bytes of that side's offset. Side 7 lies past them all, which gives 0.
+    const sides = v128.and(i32x4.min_u(sideways, upright), i32x4.splat(7));
+    const bytes = i32x4.add(i32x4.mul(sides, i32x4.splat(0x04040404)), i32x4.splat(0x03020100));
+    v128.store(
+      drains.addressOf(pixel),
+      i32x4.add(i8x16.swizzle(offsets, bytes), i32x4.add(columns, i32x4.splat(y * width))),
+    );
+    columns = i32x4.add(columns, i32x4.splat(4));
   }
 }
 
@@ -49,11 +84,12 @@ export function findBasins(maps: Maps, basins: Partition): void {
     for (let pixel = 0; pixel < pixelCount; pixel++) if (!valid[pixel]) maps.gradient[pixel] = Infinity;
   }
   const scratch = mark();
-  const offsets = span<v128>(2);
-  offsets[0] = i32x4(-1, -frame.width, 1, frame.width);
-  offsets[1] = i32x4.splat(0);
-  const drains = span<i32>(pixelCount);
-  for (let y = 0; y < frame.height; y++) drainRow(maps, y, drains, offsets.as<i32>());
+  const drains = span<i32>(pixelCount + 3);
+  const rowVectors = (frame.width + 3) >> 2;
+  const across = span<v128>(rowVectors);
+  const upright = span<v128>(2 * rowVectors);
+  for (let y = 0; y < frame.height; y++)
+    drainRow(maps, y, upright.from((~y & 1) * rowVectors), across, upright.from((y & 1) * rowVectors), drains);
 
   // Two sweeps shorten nearly every path to one step, without a branch to mispredict.
   for (let pixel = pixelCount - 1; pixel >= 0; pixel--) drains[pixel] = drains[drains[pixel]];

@@ -16,7 +16,7 @@ import { floorMs, methods } from './support/segmenting.ts';
 
 /** Each takes a few seconds. */
 const frameCounts = {
-  'beans, cropped *': 400,
+  'beans, cropped': 400,
   'an apple *': 200,
   'another tile, mirrored *': 100,
   'peppers, mirrored': 8,

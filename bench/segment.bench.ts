@@ -6,6 +6,9 @@ import { floorMs, methods, runPeer, timeSegment } from './support/segmenting.ts'
 /** OpenCV's arrays hold no more. */
 const mostOpenCvBands = 512;
 
+// Until the kernels are compiled, the first small image would time the compiler.
+for (const method of methods) await timeSegment(await images.tree(), { method }, 20);
+
 const rows = { inspection: [], perceptual: [], ward: [] };
 for (const [name, load] of Object.entries(images)) {
   const image = await load();

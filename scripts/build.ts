@@ -5,7 +5,7 @@ import { buildKernels } from './kernels.ts';
 import { buildPage } from './page.ts';
 
 // Every command loads these, and Node starts several times faster on one file than on their hundreds.
-const bundled = ['commander', 'zod'];
+const bundled = ['commander', 'crc-32', 'zod'];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // sharp's CommonJS build loads in half the time of its ES modules.

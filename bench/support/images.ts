@@ -33,7 +33,7 @@ const cube = (name) => real(`spectral/${name.replace('_', '-')}/${name}.hdr`);
 /** No code was profiled on those whose name ends in a star. */
 export const images = {
   'peppers, cropped': async () => sized(await peppers(), 128),
-  'beans, cropped *': async () => sized(await real('classic/beans_4.1.08.png'), 128),
+  'beans, cropped': async () => sized(await real('classic/beans_4.1.08.png'), 128),
   tree: () => real('classic/tree_4.1.06.png'),
   'an apple *': () => real('fruit/apples-kiwis/apple_russet_04_rgb.png'),
   'a photograph': () => real('bsds500/val/101085.jpg'),

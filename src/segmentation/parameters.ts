@@ -6,7 +6,7 @@ export const methodRevision = 1;
 const positive = () => z.number().check(z.positive());
 
 /** Gives a setting the words that `--help` shows for it. */
-export function described<Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema {
+function described<Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema {
   z.globalRegistry.add(schema, { description });
   return schema;
 }

@@ -8,7 +8,7 @@ const RINGS_IN_REACH: f32 = 12;
 
 /** A neighbour's mean, seen from the mean of the region that is being scored. */
 @unmanaged
-export class Rival {
+class Rival {
   offset: Spectrum;
   squaredLength: f32;
   /** A pixel that is nearer than this to its own mean is out of reach of this rival and all later ones. */

@@ -1,6 +1,6 @@
 // How far a node of the tree stands out. Its contrast is set against what the same outline finds when it is laid
 // on the surround, so pores, streaks and grain of the node's own size and direction count against it.
-import { laneSum, square } from '../simd';
+import { laneSum, square, swapPairs } from '../simd';
 import { Span, span } from '../span';
 import { Family } from './family';
 import { norm, times, toneOf } from './features';
@@ -117,13 +117,12 @@ export class Probe {
     for (let i = 0; i < pairCount; i++) {
       const pair = i32x4.add(pairs[i], shift);
       if (!i32x4.all_true(i32x4.lt_u(pair, size))) continue;
-      const inBox = i32x4.bitmask(i32x4.le_u(i32x4.sub(pair, low), extent));
-      if (
-        inBox & (inBox >> 1) & 5 &&
-        !(this.isSurroundAt(pixels[2 * i] + offset) && this.isSurroundAt(pixels[2 * i + 1] + offset))
-      )
-        continue;
-      sum = f32x4.add(sum, f32x4.sub(smooth[pixels[2 * i]], smooth[pixels[2 * i + 1]]));
+      const inside = pixels[2 * i];
+      const outside = pixels[2 * i + 1];
+      const within = i32x4.le_u(i32x4.sub(pair, low), extent);
+      const isEitherInBox = v128.any_true(v128.and(within, swapPairs(within)));
+      if (isEitherInBox && !(this.isSurroundAt(inside + offset) && this.isSurroundAt(outside + offset))) continue;
+      sum = f32x4.add(sum, f32x4.sub(smooth[inside], smooth[outside]));
       count++;
     }
     if (2 * count >= pairCount) this.samples.offer(abs<f32>(laneSum(f32x4.mul(sum, this.direction))) / f32(count));

@@ -2,7 +2,7 @@
 import type { Entry, RunIndex } from '../runs/run-index.ts';
 import { childOf } from '../shared/address.ts';
 import { createFrame, type Frame, frameKey, type InputFile } from '../shared/frame.ts';
-import { failureFile, hasResult } from '../shared/result.ts';
+import { errorOf, failureFile, hasResult } from '../shared/result.ts';
 import { publishFailure } from '../shared/result-files.ts';
 import { sourceOf } from '../shared/sources/open.ts';
 import { superseded } from '../shared/sources/source.ts';
@@ -25,7 +25,7 @@ async function sameBandsNow({ frame, outcome }: Entry): Promise<Frame> {
     Promise.all(earlier.map(async ({ address }) => ({ address, version: await source.versionOf(address) })));
   const references = { white: white && (await now(white)), dark: dark && (await now(dark)) };
   const files = await now(frame.files);
-  const hadMisfit = !hasResult(outcome) && outcome?.error.code === 'mismatch' && files.some(isThere);
+  const hadMisfit = errorOf(outcome)?.code === 'mismatch' && files.some(isThere);
   return createFrame({ input, name, files: hadMisfit ? files.filter(isThere) : files, ...references, tags });
 }
 

@@ -118,10 +118,17 @@ export class Axes {
   }
 }
 
-/** Subtracts a sample's mean from it, and gives that mean. */
-export function centre(sample: Spectrum, count: i32, vectors: i32): Spectrum {
-  const mean = zeros<v128>(vectors);
-  for (let i = 0; i < count; i++) blend(mean, sample.from(i * vectors), 1 / f32(i + 1), vectors);
-  for (let i = 0; i < count; i++) addMultiple(sample.from(i * vectors), mean, -1, vectors);
-  return mean;
+/** No axes yet, for a fixed sample of the frame less its mean. `origin`, which comes cleared, gets that mean. */
+export function centredAxes(
+  frame: Frame,
+  sampleSize: i32,
+  capacity: i32,
+  origin: Spectrum = zeros<v128>(frame.vectors),
+): Axes {
+  const vectors = frame.vectors;
+  const count = min(sampleSize, frame.validCount);
+  const sample = frame.readSample(count);
+  for (let i = 0; i < count; i++) blend(origin, sample.from(i * vectors), 1 / f32(i + 1), vectors);
+  for (let i = 0; i < count; i++) addMultiple(sample.from(i * vectors), origin, -1, vectors);
+  return new Axes(frame, sample, count, capacity);
 }

@@ -11,7 +11,7 @@ export const enum SampleType {
 }
 
 /** So many vectors of spectra stay in the nearest cache between reading and use. */
-export const BATCH_VECTORS = 512;
+const BATCH_VECTORS = 512;
 
 /** Four whole-number samples, each in a lane of 32 bits. */
 // @inline
@@ -53,6 +53,11 @@ export class Frame {
     this.pixelCount = width * height;
     this.vectors = (bands + 3) >> 2;
     this.realBands = i32x4.le_s(i32x4(0, 1, 2, 3), i32x4.splat((bands - 1) & 3));
+  }
+
+  /** How many pixels to read at a time. */
+  @inline get batchSize(): i32 {
+    return max(1, BATCH_VECTORS / this.vectors);
   }
 
   spectra(count: i32): Spectrum {

@@ -1,5 +1,4 @@
 import { mark, release } from '../arena';
-import { BATCH_VECTORS } from '../frame';
 import { Means } from '../means';
 import { Partition } from '../partition';
 import { Span, span, zeros } from '../span';
@@ -31,7 +30,7 @@ export function scoreRegions(partition: Partition, means: Means, neighbours: Nei
   for (let label = 1; label <= partition.count; label++)
     mostNeighbours = max(mostNeighbours, neighbours.countOf(label));
   const scorer = new Scorer(means, neighbours, mostNeighbours, frame.bands, frame.bands, sigma, TOLERANCE);
-  const capacity = BLOCK * max(1, BATCH_VECTORS / BLOCK / frame.vectors);
+  const capacity = BLOCK * max(1, frame.batchSize / BLOCK);
   const batch = frame.spectra(capacity);
   for (let label = 1; label <= partition.count; label++) {
     scorer.begin(label, means.areas[label]);

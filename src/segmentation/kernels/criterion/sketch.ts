@@ -1,6 +1,7 @@
-import { Axes, centre } from '../axes';
+import { Axes, centredAxes } from '../axes';
 import { Frame } from '../frame';
 import { Spectrum, addProduct, copyVectors, laneSum, square } from '../simd';
+import { zeros } from '../span';
 
 const SAMPLE_SIZE = 128;
 const MOST_DIMENSIONS = 24;
@@ -17,22 +18,19 @@ const ROUNDING: f32 = 1e-6;
 export class Sketch {
   dimensions: i32;
   private axes: Axes | null = null;
-  private origin: Spectrum | null = null;
+  private origin: Spectrum;
 
   constructor(
     private frame: Frame,
     sigma: f64,
   ) {
+    this.origin = zeros<v128>(frame.vectors);
     this.dimensions = frame.bands;
     if (frame.bands >= 8) this.fit(sigma, min(frame.bands / 2, MOST_DIMENSIONS));
   }
 
   private fit(sigma: f64, most: i32): void {
-    const frame = this.frame;
-    const count = min(SAMPLE_SIZE, frame.validCount);
-    const sample = frame.readSample(count);
-    this.origin = centre(sample, count, frame.vectors);
-    const axes = new Axes(frame, sample, count, MOST_DIMENSIONS);
+    const axes = centredAxes(this.frame, SAMPLE_SIZE, MOST_DIMENSIONS, this.origin);
     const allowed = MOST_UNEXPLAINED * sigma * sigma - ROUNDING * axes.unexplained;
     for (let dimensions = 4; dimensions <= most && !this.axes; dimensions += 4) {
       while (axes.count < dimensions - 1) axes.addStrongest(1);
@@ -50,7 +48,7 @@ export class Sketch {
   draw(spectrum: Spectrum, sketch: Spectrum): void {
     const axes = this.axes;
     if (!axes) return copyVectors(sketch, spectrum, this.vectors);
-    const origin = changetype<Spectrum>(this.origin);
+    const origin = this.origin;
     let squares = f32x4.splat(0);
     for (let v = 0, end = this.frame.vectors; v < end; v++) {
       const offset = f32x4.sub(spectrum[v], origin[v]);

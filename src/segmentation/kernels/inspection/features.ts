@@ -1,7 +1,7 @@
 // A pixel's features are one vector, whatever the band count: its tone, then three of colour.
 import { mark, release } from '../arena';
 import { Axes } from '../axes';
-import { BATCH_VECTORS, Frame, SampleType } from '../frame';
+import { Frame, SampleType } from '../frame';
 import { Spectrum, addProduct, laneSum, laneSums, square, transform } from '../simd';
 import { Span, span, zeros } from '../span';
 
@@ -114,7 +114,7 @@ function convertManyBands(frame: Frame, features: Span<v128>, snaps: bool): void
   const axes = colourAxes(frame, snaps);
   const firstAxis = axes.at(1);
   const secondAxis = axes.at(2);
-  const batch = max(1, BATCH_VECTORS / vectors);
+  const batch = frame.batchSize;
   const spectra = frame.spectra(batch);
   for (let first = 0; first < frame.pixelCount; first += batch) {
     const count = min(batch, frame.pixelCount - first);
@@ -170,8 +170,9 @@ function coverInvalid(frame: Frame, features: Span<v128>): void {
 export function featuresOf(frame: Frame): Span<v128> {
   const features = span<v128>(frame.pixelCount);
   const scratch = mark();
-  if (frame.vectors === 1) convertFewBands(frame, features, wasEightBits(frame));
-  else convertManyBands(frame, features, wasEightBits(frame));
+  const snaps = wasEightBits(frame);
+  if (frame.vectors === 1) convertFewBands(frame, features, snaps);
+  else convertManyBands(frame, features, snaps);
   if (frame.validCount < frame.pixelCount) coverInvalid(frame, features);
   release(scratch);
   return features;

@@ -1,5 +1,5 @@
 import { allocate, mark, release } from '../arena';
-import { Axes, centre } from '../axes';
+import { Axes, centredAxes } from '../axes';
 import { Border } from '../borders';
 import { Frame } from '../frame';
 import { measureMeans } from '../means';
@@ -18,10 +18,7 @@ const ITERATIONS = 3;
 /** The four directions that hold most of a frame's variance. Up to four bands, the bands themselves serve. */
 function principalAxes(frame: Frame): Axes | null {
   if (frame.vectors === 1) return null;
-  const count = min(SAMPLE_SIZE, frame.validCount);
-  const sample = frame.readSample(count);
-  centre(sample, count, frame.vectors);
-  const axes = new Axes(frame, sample, count, 4);
+  const axes = centredAxes(frame, SAMPLE_SIZE, 4);
   while (axes.count < 4) axes.addStrongest(ITERATIONS);
   return axes;
 }

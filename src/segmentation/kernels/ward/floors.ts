@@ -1,7 +1,7 @@
 import { mark, release } from '../arena';
-import { Axes, centre } from '../axes';
+import { centredAxes } from '../axes';
 import { PixelGraph, PixelRegion } from '../engine/pixel-graph';
-import { BATCH_VECTORS, Frame } from '../frame';
+import { Frame } from '../frame';
 import { laneSums, square } from '../simd';
 import { Span } from '../span';
 
@@ -26,12 +26,9 @@ export class Floors {
     this.margin = ROUNDING * f32(frame.vectors + 8) * f32(frame.largest * frame.scale * sqrt(f64(frame.bands)));
 
     const scratch = mark();
-    const count = min(SAMPLE_SIZE, frame.validCount);
-    const sample = frame.readSample(count);
-    centre(sample, count, frame.vectors);
-    const axes = new Axes(frame, sample, count, 4);
+    const axes = centredAxes(frame, SAMPLE_SIZE, 4);
     while (axes.count < 3) axes.addStrongest(1);
-    const batch = max(1, BATCH_VECTORS / frame.vectors);
+    const batch = frame.batchSize;
     const spectra = frame.spectra(batch);
     for (let first = 0; first < frame.pixelCount; first += batch) {
       const taken = min(batch, frame.pixelCount - first);

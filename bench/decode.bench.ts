@@ -9,9 +9,9 @@ import { readImage } from 'segline';
 import { decodeImage } from '../src/imaging/decode.ts';
 import { bytesOf } from '../src/imaging/samples.ts';
 import { tiffOf } from '../test/imaging/tiff/writer.ts';
+import { toys } from './support/images.ts';
 import { askPeer } from './support/peers.ts';
 import { printTable } from './support/report.ts';
-import { toys } from './support/images.ts';
 
 const repeats = 7;
 const folder = mkdtempSync(join(tmpdir(), 'segline-decode-'));

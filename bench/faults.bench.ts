@@ -3,7 +3,7 @@ import { mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { queueName } from '../src/shared/queue.ts';
+import { queueName } from '../src/shared/service/queue.ts';
 import { jsonLines, killCommands, startSegline, startWorker } from '../test/support/cli.ts';
 import { limitFileSize } from '../test/support/processes.ts';
 import { onPath } from '../test/support/programs.ts';

@@ -11,12 +11,12 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RecordWriter } from '../src/runs/record-writer.ts';
-import { requireRun } from '../src/runs/run-file.ts';
-import { createFrame } from '../src/shared/frame.ts';
-import { Outages } from '../src/shared/outage.ts';
-import { versionFrom } from '../src/shared/sources/files.ts';
-import { openStore } from '../src/shared/stores/open.ts';
+import { RecordWriter } from '../src/runs/record/record-writer.ts';
+import { requireRun } from '../src/runs/record/run-file.ts';
+import { createFrame } from '../src/shared/contracts/frame.ts';
+import { Outages } from '../src/shared/service/outage.ts';
+import { versionFrom } from '../src/shared/storage/sources/files.ts';
+import { openStore } from '../src/shared/storage/stores/open.ts';
 import { startWorker } from '../test/support/cli.ts';
 import { renameInto, startFeed } from '../test/support/feed.ts';
 import { startRedis } from '../test/support/servers.ts';

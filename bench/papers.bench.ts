@@ -1,7 +1,7 @@
 // Table 1 of Martínez-Usó, Pla and García-Sevilla, for those of its images that are public. Each cell is stepwise / batch.
 import { segment } from 'segline';
-import { printTable } from './support/report.ts';
 import { real } from './support/images.ts';
+import { printTable } from './support/report.ts';
 
 const published = {
   'beans_4.1.08': { regions: '38 / 38', S: '0.2662 / 0.2661', Borsotti: '11886 / 11884' },

@@ -5,7 +5,7 @@ import { buildKernels } from './kernels.ts';
 import { buildPage } from './page.ts';
 
 // Every command loads these, and Node starts several times faster on one file than on their hundreds.
-const bundled = ['commander', 'crc-32', 'zod'];
+const bundled = ['commander', 'crc-32', 'ms', 'p-map', 'p-timeout', 'pretty-bytes', 'zod'];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // sharp's CommonJS build loads in half the time of its ES modules.
@@ -22,7 +22,7 @@ const requireSharp = {
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: ['src/index.ts', 'src/cli/main.ts', 'src/worker/child.ts'],
+  entryPoints: ['src/index.ts', 'src/cli/main.ts', 'src/worker/pool/child.ts'],
   outdir: 'dist',
   outbase: 'src',
   chunkNames: 'chunks/[name]-[hash]',

@@ -1,9 +1,10 @@
 // The measures on frames that are made up, and on real ones that are stored in other ways.
 import { readImage, segment } from 'segline';
 import sharp from 'sharp';
+import { agreement } from '../../src/runs/reports/agreement.ts';
 import { simulateFrame } from '../../src/simulator/frame.ts';
 import { truthValues } from '../../src/simulator/surface.ts';
-import { against, agreement } from '../../test/support/measures.ts';
+import { against } from '../../test/support/measures.ts';
 import { paint, randomFrom } from '../../test/support/scenes.ts';
 import { meanOf } from './real.ts';
 
@@ -63,7 +64,7 @@ async function agreementOfDepths({ width, height, bands }, scene) {
   ];
   const labels = [];
   for (const data of forms) labels.push((await segment({ width, height, bands, data })).labels);
-  return Math.min(...labels.map((one, form) => agreement(one, labels[(form + 1) % 3]).adjustedRand));
+  return Math.min(...labels.map((one, form) => agreement(one, labels[(form + 1) % 3])));
 }
 
 export async function acrossDepths(paths) {
@@ -88,7 +89,7 @@ export async function acrossNoise(paths) {
     const random = randomFrom(1);
     const data = Float32Array.from(image.data, (value) => value + random() - 0.5);
     const [plain, noisy] = [await segment(image), await segment({ ...image, data }, { fullScale: 255 })];
-    indices.push(agreement(noisy.labels, plain.labels).adjustedRand);
+    indices.push(agreement(noisy.labels, plain.labels));
   }
   return indices;
 }
@@ -121,9 +122,7 @@ export async function acrossSizes(paths, factor) {
       other.labels[
         Math.floor(((y + 0.5) * info.height) / height) * info.width + Math.floor(((x + 0.5) * info.width) / width)
       ];
-    indices.push(
-      agreement(paint(width, height, 1, labelAt, Uint32Array).data, (await segment(image)).labels).adjustedRand,
-    );
+    indices.push(agreement(paint(width, height, 1, labelAt, Uint32Array).data, (await segment(image)).labels));
   }
   return indices;
 }

@@ -1,9 +1,10 @@
 // Holds what a line left in its store against the promise. Each finding is a list of the frames that break it.
+
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { openStore } from '../../src/shared/stores/open.ts';
-import { mapAhead } from '../../src/shared/streams.ts';
+import { pMapIterable } from 'p-map';
+import { openStore } from '../../src/shared/storage/stores/open.ts';
 import { jsonLines } from '../../test/support/cli.ts';
 import { archiveOf, newStore, timed } from '../support/archives.ts';
 import { indexOf, isPosted, runName } from './line.ts';
@@ -38,7 +39,7 @@ export async function audit({ out, messages }, count: number, expected) {
     return { index: indexOf(input), id, tags, finishedAt, isWhole };
   }
   const resultKeys = keys.filter((key) => key.endsWith('/result.json'));
-  for await (const result of mapAhead(resultKeys, 16, inspect)) results[result.index].push(result);
+  for await (const result of pMapIterable(resultKeys, inspect, { concurrency: 16 })) results[result.index].push(result);
 
   const rows = all.map(() => []);
   const { stdout } = await timed(['export', runName, '--out', out, '--format', 'jsonl']);

@@ -1,4 +1,4 @@
-import type { SettingSchemas, Settings } from '../shared/resolve-settings.ts';
+import type { SettingSchemas, Settings } from '../shared/settings/resolve-settings.ts';
 
 export interface CommandDefinition<Schemas extends SettingSchemas = SettingSchemas> {
   /** Each argument, as `<required>`, `[optional]` or `[many...]`, with its help. */

@@ -2,10 +2,10 @@
 import { readFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import * as z from 'zod/mini';
-import { messageOf, UsageError } from '../shared/errors.ts';
-import { flagOf, inputOf, resolveSettings } from '../shared/resolve-settings.ts';
+import { messageOf, UsageError } from '../shared/contracts/errors.ts';
+import { flagOf, inputOf, resolveSettings } from '../shared/settings/resolve-settings.ts';
 import type { CommandDefinition } from './command.ts';
-import { commands } from './commands.ts';
+import { commands } from './commands/index.ts';
 
 function optionFor(name: string, schema: z.ZodMiniType): Option {
   const { description = '', placeholder } = z.globalRegistry.get(schema) ?? {};

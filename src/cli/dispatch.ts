@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import type { Dispatcher } from '../shared/dispatcher.ts';
-import type { Log } from '../shared/log.ts';
-import type { FrameObserver } from '../shared/metrics.ts';
-import type { Outages } from '../shared/outage.ts';
-import type { Settings } from '../shared/resolve-settings.ts';
-import { count, lineSettings, poolSettings, queueSettings, setting } from '../shared/settings.ts';
+import type { Dispatcher } from '../shared/contracts/dispatcher.ts';
+import type { Log } from '../shared/service/log.ts';
+import type { FrameObserver } from '../shared/service/metrics.ts';
+import type { Outages } from '../shared/service/outage.ts';
+import type { Settings } from '../shared/settings/resolve-settings.ts';
+import { count, lineSettings, poolSettings, queueSettings, setting } from '../shared/settings/settings.ts';
 import { createLocalDispatcher } from '../worker/local-dispatcher.ts';
-import { Pool } from '../worker/pool.ts';
+import { Pool } from '../worker/pool/pool.ts';
 
 /** The settings of every command that produces frames. */
 export const dispatchSettings = {
@@ -36,8 +36,8 @@ export async function openDispatcher(
     return createLocalDispatcher({ pool, outages, observe });
   }
   const [{ connectRedis }, { QueueDispatcher }] = await Promise.all([
-    import('../shared/queue.ts'),
-    import('../producer/queue-dispatcher.ts'),
+    import('../shared/service/queue.ts'),
+    import('../producer/dispatch/queue-dispatcher.ts'),
   ]);
   const redis = await connectRedis(settings.redis, log, patienceMs);
   return QueueDispatcher.open({ ...settings, redis, log, outages, observe });

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { CommanderError, program } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { withoutCredentials } from '../shared/credentials.ts';
-import { codeOf, messageOf, UsageError } from '../shared/errors.ts';
-import { forkAhead } from '../worker/fork.ts';
-import { commands } from './commands.ts';
+import { codeOf, messageOf, UsageError } from '../shared/contracts/errors.ts';
+import { withoutCredentials } from '../shared/service/credentials.ts';
+import { forkAhead } from '../worker/pool/fork.ts';
+import { commands } from './commands/index.ts';
 
 const [first, second] = process.argv.slice(2);
 // A pool process takes as long to load as this one, so the two do it side by side.

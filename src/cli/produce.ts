@@ -1,14 +1,14 @@
 // What `run`, `runs resume` and `runs retry` share: a producer with a dispatcher, a progress bar and a summary.
-import { type Batch, Producer } from '../producer/produce.ts';
-import type { RunIndex } from '../runs/run-index.ts';
-import { Outages } from '../shared/outage.ts';
-import type { Settings } from '../shared/resolve-settings.ts';
+import { type Batch, Producer } from '../producer/archive/produce.ts';
+import type { RunIndex } from '../runs/record/run-index.ts';
+import { Outages } from '../shared/service/outage.ts';
+import type { Settings } from '../shared/settings/resolve-settings.ts';
 import { type dispatchSettings, openDispatcher } from './dispatch.ts';
 import { keepHeapTight } from './heap.ts';
-import { showProgress } from './progress.ts';
+import { showProgress } from './output/progress.ts';
+import { passedOverLines, queueFlags, summarise } from './output/summary.ts';
+import { Tally } from './output/tally.ts';
 import { stopSignal } from './signals.ts';
-import { passedOverLines, queueFlags, summarise } from './summary.ts';
-import { Tally } from './tally.ts';
 
 export interface Production {
   settings: Settings<typeof dispatchSettings> & { json: boolean };

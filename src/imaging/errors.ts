@@ -5,6 +5,8 @@ export type ImageErrorCode =
   | 'corrupt'
   /** No image, or a kind of image that segline does not read. */
   | 'unsupported'
+  /** The file is missing or out of reach. */
+  | 'unreadable'
   /** Past the stated limits. */
   | 'too-large'
   /** Files or settings that do not fit each other: a stack, a reference, a mask, `--bands`, `--crop`. */

@@ -1,8 +1,8 @@
 // From bands that are stored apart to each pixel's bands together. Bytes within a sample keep their order.
 import type { Samples, Shape } from '../segmentation/types.ts';
+import type { SampleType } from './image.ts';
 import { allocate, bytesOf, sizeOf } from './samples.ts';
 import { scratchOf } from './scratch.ts';
-import type { SampleType } from './image.ts';
 
 /** As much as stays in the processor's cache on its way through the kernel. */
 export const batchBytes = 2 ** 18;

@@ -1,8 +1,8 @@
 // The largest image that is read at all. A method may need a smaller one: see `memoryNeeded`.
 import type { Shape } from '../segmentation/types.ts';
 import { ImageError } from './errors.ts';
-import { sizeOf } from './samples.ts';
 import type { SampleType } from './image.ts';
+import { sizeOf } from './samples.ts';
 
 export const limits = {
   pixels: 100_000_000,

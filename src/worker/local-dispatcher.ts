@@ -1,4 +1,4 @@
-import type { Dispatcher } from '../shared/dispatcher.ts';
+import type { Dispatcher } from '../shared/contracts/dispatcher.ts';
 import { type FrameContext, processFrame, Withdrawn } from './process-frame.ts';
 
 /** Hands frames straight to this process's pool. */

@@ -1,15 +1,15 @@
 // The one function that takes a frame to its outcome, whoever produced it and however it was dispatched.
-import { codeOf, FrameError, messageOf, outageCode } from '../shared/errors.ts';
-import { frameKey } from '../shared/frame.ts';
-import type { Job } from '../shared/job.ts';
-import type { FrameObserver, Work } from '../shared/metrics.ts';
-import type { Outages } from '../shared/outage.ts';
-import { type Outcome, type Result, resultFile } from '../shared/result.ts';
-import { headingOf, publishFailure, readResult, summariseResult } from '../shared/result-files.ts';
-import { openStore } from '../shared/stores/open.ts';
-import { jsonType, type Store } from '../shared/stores/store.ts';
-import type { Pool } from './pool.ts';
-import type { SegmentedFrame } from './segment-frame.ts';
+import type { AnalysedFrame } from '../pipeline/analyse.ts';
+import { codeOf, FrameError, messageOf, outageCode } from '../shared/contracts/errors.ts';
+import { frameKey } from '../shared/contracts/frame.ts';
+import type { Job } from '../shared/contracts/job.ts';
+import { type Outcome, type Result, resultFile } from '../shared/contracts/result.ts';
+import { headingOf, publishFailure, readResult, summariseResult } from '../shared/contracts/result-files.ts';
+import type { FrameObserver, Work } from '../shared/service/metrics.ts';
+import type { Outages } from '../shared/service/outage.ts';
+import { openStore } from '../shared/storage/stores/open.ts';
+import { jsonType, type Store } from '../shared/storage/stores/store.ts';
+import type { Pool } from './pool/pool.ts';
 
 export interface FrameContext {
   pool: Pool;
@@ -58,7 +58,7 @@ async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: F
 }
 
 /** The pictures go first and `result.json` last. Gives nothing where another process got there before. */
-async function publishResult(store: Store, { run, frame, recipe }: Job, segmented: SegmentedFrame) {
+async function publishResult(store: Store, { run, frame, recipe }: Job, segmented: AnalysedFrame) {
   const started = performance.now();
   const { files, findings, detailsJson } = segmented;
   await Promise.all(files.map((file) => store.put(frameKey(run, frame, file.name), file.bytes, file.contentType)));

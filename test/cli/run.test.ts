@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { progressLine } from '../../src/cli/progress.ts';
+import { progressLine } from '../../src/cli/output/progress.ts';
 import { readImage, segment } from '../../src/index.ts';
 import { folderWith, numberedPngs, readJson, smallPng, writeFiles } from '../support/archive.ts';
 import { jsonLines, segline, startSegline } from '../support/cli.ts';

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { commands } from '../../src/cli/commands.ts';
+import { commands } from '../../src/cli/commands/index.ts';
 
 const read = (path) => parse(readFileSync(path, 'utf8'), { merge: true });
 const { services } = read('docker-compose.yml');

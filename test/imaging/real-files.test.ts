@@ -1,12 +1,12 @@
 // Other people's files against what GDAL reads from them. TIFF has its own test.
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { typeOf } from '../../src/imaging/samples.ts';
 import { readHeader, readImage } from '../../src/index.ts';
 import { readJson } from '../support/archive.ts';
 import { dataPath, hasData } from '../support/data.ts';
-import { readFileSync } from 'node:fs';
 
 const expected = hasData ? readJson(dataPath('formats/expected.json')) : {};
 const sha256 = (data) => createHash('sha256').update(data).digest('hex');

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { encodePng } from '../../src/imaging/encode.ts';
 import { readImage, segment } from '../../src/index.ts';
-import { labelsAtLevel, unpackTree } from '../../src/shared/label-tree.ts';
+import { labelsAtLevel, unpackTree } from '../../src/shared/contracts/label-tree.ts';
 import { bin, jsonLines, killCommands, segline } from '../support/cli.ts';
 import { startServing, writeRecord } from '../support/monitor.ts';
 import { cells, paint } from '../support/scenes.ts';

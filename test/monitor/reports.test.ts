@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { paceLine } from '../../src/cli/run-status.ts';
-import { facetsOf, findFrames, frameQuerySchema } from '../../src/monitor/frame-list.ts';
-import { assess } from '../../src/monitor/progress.ts';
-import { timelineOf } from '../../src/monitor/timeline.ts';
-import { WatchedRun } from '../../src/monitor/watched-run.ts';
+import { paceLine } from '../../src/cli/output/run-status.ts';
+import { facetsOf, findFrames, frameQuerySchema } from '../../src/monitor/server/frame-list.ts';
+import { assess } from '../../src/monitor/server/progress.ts';
+import { timelineOf } from '../../src/monitor/server/timeline.ts';
+import { WatchedRun } from '../../src/monitor/server/watched-run.ts';
 import { archiveInputs, madeUpFrame, recipe } from '../support/monitor.ts';
 
 const now = Date.parse('2030-01-01T12:00:00Z');

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readImage } from '../../src/imaging/read.ts';
+import { readImage } from '../../src/library/read.ts';
+import { agreement } from '../../src/runs/reports/agreement.ts';
 import { buildHierarchy, segment } from '../../src/segmentation/index.ts';
 import { simulateFrame } from '../../src/simulator/frame.ts';
 import { truthValues } from '../../src/simulator/surface.ts';
 import { faultsOf } from '../support/brute-force.ts';
 import { dataPath, hasData } from '../support/data.ts';
-import { against, agreement } from '../support/measures.ts';
+import { against } from '../support/measures.ts';
 import { bell, cells, paint, randomFrom } from '../support/scenes.ts';
 
 const side = 160;
@@ -61,7 +62,7 @@ describe('simulated oranges', () => {
     const bytes = Uint8ClampedArray.from(image.data, (value) => (value * 255) / 4095);
     for (const data of [bytes, Float32Array.from(image.data, (value) => value / 4095)]) {
       const other = await segment({ width: 256, height: 256, bands: 4, data });
-      expect(agreement(other.labels, labels).adjustedRand).toBeGreaterThan(0.99);
+      expect(agreement(other.labels, labels)).toBeGreaterThan(0.99);
     }
   });
 });

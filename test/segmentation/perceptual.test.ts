@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readImage } from '../../src/imaging/read.ts';
+import { readImage } from '../../src/library/read.ts';
 import { buildHierarchy, segment } from '../../src/segmentation/index.ts';
 import { dataPath, hasData } from '../support/data.ts';
 import { bell, cells, paint, randomFrom, specks } from '../support/scenes.ts';

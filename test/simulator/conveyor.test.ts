@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { readImage } from '../../src/imaging/read.ts';
+import { readImage } from '../../src/library/read.ts';
 import { simulateFrame } from '../../src/simulator/frame.ts';
 import { truthValues } from '../../src/simulator/surface.ts';
 import { folderWith } from '../support/archive.ts';

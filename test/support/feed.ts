@@ -4,9 +4,9 @@ import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { readRun } from '../../src/runs/run-index.ts';
-import { requireRun } from '../../src/runs/run-file.ts';
-import { openStore } from '../../src/shared/stores/open.ts';
+import { requireRun } from '../../src/runs/record/run-file.ts';
+import { readRun } from '../../src/runs/record/run-index.ts';
+import { openStore } from '../../src/shared/storage/stores/open.ts';
 import { startSegline } from './cli.ts';
 import { accepts, findProgram, freePort, startProgram } from './servers.ts';
 import { until } from './until.ts';

@@ -21,7 +21,7 @@ function overlapsOf(labels, truth) {
 const sum = (values, term) => values.reduce((total, value, index) => total + term(value, index), 0);
 const pairsIn = (count) => (count * (count - 1)) / 2;
 
-/** The covering of the truth, the Rand index, its adjusted form, and the variation of information in bits. */
+/** The covering of the truth, the Rand index, and the variation of information in bits. */
 export function agreement(labels, truth) {
   const { overlaps, areas, truthAreas } = overlapsOf(labels, truth);
   const total = labels.length;
@@ -31,12 +31,10 @@ export function agreement(labels, truth) {
   }
   const together = sum(overlaps, ({ count }) => pairsIn(count));
   const [found, wanted] = [sum(areas, pairsIn), sum(truthAreas, pairsIn)];
-  const byChance = (found * wanted) / pairsIn(total);
   const bits = ({ label, inTruth, count }) => count * Math.log2((areas[label] * truthAreas[inTruth]) / count ** 2);
   return {
     covering: sum(truthAreas, (area, label) => area * bestMatches[label]) / total,
     rand: 1 - (found + wanted - 2 * together) / pairsIn(total),
-    adjustedRand: (together - byChance) / ((found + wanted) / 2 - byChance),
     variation: sum(overlaps, bits) / total,
   };
 }

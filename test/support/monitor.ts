@@ -1,10 +1,10 @@
 // Servers of the page, and records that are made up to any size without segmenting anything.
-import { RecordWriter } from '../../src/runs/record-writer.ts';
-import { openRun } from '../../src/runs/run-file.ts';
+import { RecordWriter } from '../../src/runs/record/record-writer.ts';
+import { openRun } from '../../src/runs/record/run-file.ts';
 import { methodRevision, parametersSchema } from '../../src/segmentation/parameters.ts';
-import { createFrame } from '../../src/shared/frame.ts';
-import { Outages } from '../../src/shared/outage.ts';
-import { openStore } from '../../src/shared/stores/open.ts';
+import { createFrame } from '../../src/shared/contracts/frame.ts';
+import { Outages } from '../../src/shared/service/outage.ts';
+import { openStore } from '../../src/shared/storage/stores/open.ts';
 import { startSegline } from './cli.ts';
 
 /** `monitor` or `feed`, on a free port. */

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { globSync } from 'tinyglobby';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { queueName } from '../../src/shared/queue.ts';
+import { queueName } from '../../src/shared/service/queue.ts';
 import { numberedPngs, writeFiles } from '../support/archive.ts';
 import { jsonLines, killCommands, segline, startSegline, startWorker } from '../support/cli.ts';
 import { createHold } from '../support/hold.ts';

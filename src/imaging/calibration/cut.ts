@@ -4,7 +4,7 @@ import { firstBands, pickBands } from '../bands.ts';
 import { ImageError } from '../errors.ts';
 import type { Georeferencing, Image, Metadata } from '../image.ts';
 import { allocate, bytesOf, typeOf } from '../samples.ts';
-import { type BandRange, bandsForm, type Box, formatRange, parseBands } from './selection.ts';
+import { type BandRange, type Box, bandsForm, formatRange, parseBands } from './selection.ts';
 
 export interface Selection {
   /** Band numbers from 1, or wavelengths: `'1-20,35'`, `'450-700nm,850nm'`. */

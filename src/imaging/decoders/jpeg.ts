@@ -3,8 +3,8 @@ import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { FileView, Image, ImageFile } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { bytesOf } from '../samples.ts';
-import { decodePixels, rotatedHeader, type Stored } from './sharp.ts';
 import { parseStart } from './parse-start.ts';
+import { decodePixels, rotatedHeader, type Stored } from './sharp.ts';
 
 const startOfScan = 0xda;
 const endOfImage = Buffer.from([0xff, 0xd9]);

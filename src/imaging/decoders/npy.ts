@@ -6,8 +6,8 @@ import { type FileView, type Header, type Image, type ImageFile, metadataIn, typ
 import { checkShape } from '../limits.ts';
 import { orient } from '../orient.ts';
 import { bytesOf, isSampleType, unpackFloats } from '../samples.ts';
-import { byteLengthOf, type RawLayout, unpack } from './raw.ts';
 import { parseStart } from './parse-start.ts';
+import { byteLengthOf, type RawLayout, unpack } from './raw.ts';
 
 /** The orientation that swaps rows and columns. */
 const transposed = 5;

@@ -3,8 +3,8 @@ import { corrupt, truncated } from '../errors.ts';
 import type { FileView, Image, ImageFile } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { bytesOf } from '../samples.ts';
-import { animation, decodePixels, rotatedHeader, type Stored } from './sharp.ts';
 import { parseStart } from './parse-start.ts';
+import { animation, decodePixels, rotatedHeader, type Stored } from './sharp.ts';
 
 const colourTypes = { grey: 0, rgb: 2, palette: 3, greyAlpha: 4, rgbAlpha: 6 };
 

@@ -3,8 +3,8 @@ import { corrupt, tooLong, tooShort, truncated } from '../errors.ts';
 import { type FileView, type Header, type Image, type ImageFile, metadataIn } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { allocate } from '../samples.ts';
-import { byteLengthOf, unpack } from './raw.ts';
 import { parseStart } from './parse-start.ts';
+import { byteLengthOf, unpack } from './raw.ts';
 
 const [lineFeed, carriageReturn, commentMark, zero] = [10, 13, 35, 48];
 const isSpace = (byte = 0) => byte === 32 || (byte >= 9 && byte <= 13);

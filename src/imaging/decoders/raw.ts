@@ -1,8 +1,8 @@
 // Samples that are stored as they are, with nothing between them.
 import type { Samples, Shape } from '../../segmentation/types.ts';
+import type { SampleType } from '../image.ts';
 import { interleave } from '../interleave.ts';
 import { samplesIn, sizeOf, swapBytes } from '../samples.ts';
-import type { SampleType } from '../image.ts';
 
 export interface RawLayout {
   interleave: 'bsq' | 'bil' | 'bip';

@@ -1,9 +1,9 @@
 // PNG, JPEG and WebP go through sharp, asked in just the way that leaves their samples as they are.
 import sharp, { type Metadata } from 'sharp';
 import { pickBands } from '../bands.ts';
+import { cmykToRgb } from '../cmyk.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { Header, Image, ImageFile } from '../image.ts';
-import { cmykToRgb } from '../cmyk.ts';
 import { samplesIn } from '../samples.ts';
 import { splitAlpha } from '../valid-pixels.ts';
 

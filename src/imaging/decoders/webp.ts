@@ -2,8 +2,8 @@ import { tooShort } from '../errors.ts';
 import type { FileView, ImageFile } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { bytesOf } from '../samples.ts';
-import { animation, decodePixels, metadataOf, rotatedHeader, type Stored } from './sharp.ts';
 import { parseStart } from './parse-start.ts';
+import { animation, decodePixels, metadataOf, rotatedHeader, type Stored } from './sharp.ts';
 
 async function survey(file: ImageFile): Promise<Stored> {
   const { name, bytes } = file;

@@ -1,9 +1,9 @@
 // From the samples as stored to what they mean: alpha, palettes, white-is-zero and inks.
 import type { Raster } from '../../segmentation/types.ts';
 import { firstBands, pickBands } from '../bands.ts';
+import { cmykToRgb } from '../cmyk.ts';
 import { corrupt } from '../errors.ts';
 import type { SampleType } from '../image.ts';
-import { cmykToRgb } from '../cmyk.ts';
 import { allocate, isFloat } from '../samples.ts';
 import { splitAlpha, validUnless } from '../valid-pixels.ts';
 import type { Directory } from './directories.ts';

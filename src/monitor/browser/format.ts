@@ -1,4 +1,4 @@
-import { grouped, timeSpan } from '../../shared/words.ts';
+import { grouped, timeSpan } from '../../shared/service/words.ts';
 
 export const none = '–';
 

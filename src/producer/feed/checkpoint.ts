@@ -1,9 +1,9 @@
 // Spares a feed that starts again the reading of weeks of record.
-import type { Run } from '../../runs/run-file.ts';
-import { RunIndex } from '../../runs/run-index.ts';
-import { pathWithin } from '../../shared/address.ts';
-import type { Frame } from '../../shared/frame.ts';
-import { filesOf } from '../captures.ts';
+import type { Run } from '../../runs/record/run-file.ts';
+import { RunIndex } from '../../runs/record/run-index.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
+import { pathWithin } from '../../shared/storage/address.ts';
+import { filesOf } from '../../shared/storage/captures.ts';
 import { feedIdOf, Shelf } from './files.ts';
 import { markOf } from './hot-folder.ts';
 

@@ -1,8 +1,8 @@
 // Names do not tell a reference that is late from one that will never come, so the captures before have to.
 import { extname } from 'node:path';
 import { isEnviHeader } from '../../imaging/naming.ts';
-import { nameOf } from '../../shared/address.ts';
-import type { Recipe } from '../../shared/recipe.ts';
+import type { Recipe } from '../../pipeline/recipe.ts';
+import { nameOf } from '../../shared/storage/address.ts';
 import { type SeenCapture, type SeenFile, servesFolder } from './seen.ts';
 import type { StillnessOptions } from './stillness.ts';
 

@@ -1,9 +1,11 @@
 // A live line: the hot folder and the posts, joined to the intake, and taken up again after a stop.
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../shared/errors.ts';
-import type { Frame, Tags } from '../../shared/frame.ts';
-import type { Log } from '../../shared/log.ts';
-import { mapAhead } from '../../shared/streams.ts';
+import { pMapIterable } from 'p-map';
+import pTimeout from 'p-timeout';
+import { messageOf } from '../../shared/contracts/errors.ts';
+import type { Frame, Tags } from '../../shared/contracts/frame.ts';
+import type { Log } from '../../shared/service/log.ts';
 import { recall, saveCheckpoint } from './checkpoint.ts';
 import { shadesUsedBy } from './expected-references.ts';
 import { inboxOf } from './files.ts';
@@ -24,12 +26,8 @@ const checkpointEveryMs = 600_000;
 const storeAnswersWithinMs = 5000;
 
 /** A store that hangs must not hang the client. */
-function promptly<Value>(step: Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error('it does not answer')), storeAnswersWithinMs);
-    void step.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
-}
+const promptly = <Value>(step: Promise<Value>) =>
+  pTimeout(step, { milliseconds: storeAnswersWithinMs, message: 'it does not answer' });
 
 export class Feed {
   readonly outboxes: Outbox[];
@@ -125,7 +123,8 @@ export class Feed {
     const { posted, patiently } = this.#ledger;
     const read = (id: string) => patiently(() => posted.get(id));
     const frames: Frame[] = [];
-    for await (const frame of mapAhead(await patiently(() => posted.ids()), 8, read)) if (frame) frames.push(frame);
+    for await (const frame of pMapIterable(await patiently(() => posted.ids()), read, { concurrency: 8 }))
+      if (frame) frames.push(frame);
     for (const frame of frames.sort((a, b) => (a.receivedAt < b.receivedAt ? -1 : 1))) {
       this.#intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true, isUnfinished: true });
     }

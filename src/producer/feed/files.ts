@@ -1,7 +1,7 @@
 // A feed's own files in the store. Feeds of several folders can share a run, so each has an inbox of its own.
-import type { Run } from '../../runs/run-file.ts';
-import { hashOf } from '../../shared/frame.ts';
-import { getJson, jsonType, type Store } from '../../shared/stores/store.ts';
+import type { Run } from '../../runs/record/run-file.ts';
+import { hashOf } from '../../shared/contracts/frame.ts';
+import { getJson, jsonType, type Store } from '../../shared/storage/stores/store.ts';
 
 const feedVersion = 1;
 

@@ -1,12 +1,12 @@
 // Turns the changes in a tree of folders into frames, each once its files are whole.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { familyOf, findCaptures, isImageName } from '../../imaging/naming.ts';
-import { nameOf, parentOf, pathWithin } from '../../shared/address.ts';
-import { FrameError } from '../../shared/errors.ts';
-import { createFrame, type Frame, type InputFile } from '../../shared/frame.ts';
-import type { Job } from '../../shared/job.ts';
-import { inBatches } from '../../shared/streams.ts';
-import { filesOf } from '../captures.ts';
+import { FrameError } from '../../shared/contracts/errors.ts';
+import { createFrame, type Frame, type InputFile } from '../../shared/contracts/frame.ts';
+import type { Job } from '../../shared/contracts/job.ts';
+import { nameOf, parentOf, pathWithin } from '../../shared/storage/address.ts';
+import { filesOf } from '../../shared/storage/captures.ts';
+import { inBatches } from '../in-batches.ts';
 import { ExpectedPosts } from './expected-posts.ts';
 import { ExpectedReferences, type Shade } from './expected-references.ts';
 import type { Arrival } from './intake.ts';

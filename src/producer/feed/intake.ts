@@ -1,16 +1,16 @@
 // Takes each of a feed's frames to its outcome.
 import pLimit from 'p-limit';
-import type { Run } from '../../runs/run-file.ts';
-import type { Dispatcher } from '../../shared/dispatcher.ts';
-import { type FrameError, messageOf } from '../../shared/errors.ts';
-import type { Frame } from '../../shared/frame.ts';
-import type { Job } from '../../shared/job.ts';
-import { type Log, logOutcome } from '../../shared/log.ts';
-import type { FrameObserver } from '../../shared/metrics.ts';
-import { hasResult, type Outcome } from '../../shared/result.ts';
-import { publishFailure } from '../../shared/result-files.ts';
-import { Backlog } from '../backlog.ts';
-import { bringsNewTags } from '../captures.ts';
+import type { Run } from '../../runs/record/run-file.ts';
+import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
+import { type FrameError, messageOf } from '../../shared/contracts/errors.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
+import type { Job } from '../../shared/contracts/job.ts';
+import { hasResult, type Outcome } from '../../shared/contracts/result.ts';
+import { publishFailure } from '../../shared/contracts/result-files.ts';
+import { type Log, logOutcome } from '../../shared/service/log.ts';
+import type { FrameObserver } from '../../shared/service/metrics.ts';
+import { bringsNewTags } from '../../shared/storage/captures.ts';
+import { Backlog } from '../dispatch/backlog.ts';
 import type { Ledger } from './ledger.ts';
 import { wrongStackSize } from './stack-size.ts';
 

@@ -1,11 +1,11 @@
 // What a feed writes down of each frame, in an order that a kill at any point cannot spoil.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RecordWriter } from '../../runs/record-writer.ts';
-import type { Run } from '../../runs/run-file.ts';
-import type { Frame } from '../../shared/frame.ts';
-import type { Outages } from '../../shared/outage.ts';
-import type { Outcome } from '../../shared/result.ts';
-import { readOutcome } from '../../shared/result-files.ts';
+import { RecordWriter } from '../../runs/record/record-writer.ts';
+import type { Run } from '../../runs/record/run-file.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
+import type { Outcome } from '../../shared/contracts/result.ts';
+import { readOutcome } from '../../shared/contracts/result-files.ts';
+import type { Outages } from '../../shared/service/outage.ts';
 import { inboxOf, Shelf } from './files.ts';
 import { messageFor } from './message.ts';
 import type { Outbox } from './outbox.ts';

@@ -1,5 +1,5 @@
 // Frames whose files went before they were taken.
-import type { Frame } from '../../shared/frame.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
 import { addressOf, keepRecent, type SeenFile } from './seen.ts';
 
 const rememberedFiles = 10_000;

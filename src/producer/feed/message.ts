@@ -1,7 +1,7 @@
-import type { Run } from '../../runs/run-file.ts';
-import { type Frame, frameKey } from '../../shared/frame.ts';
-import { failureFile, hasResult, type Outcome, resultFile } from '../../shared/result.ts';
-import { readResult } from '../../shared/result-files.ts';
+import type { Run } from '../../runs/record/run-file.ts';
+import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
+import { failureFile, hasResult, type Outcome, resultFile } from '../../shared/contracts/result.ts';
+import { readResult } from '../../shared/contracts/result-files.ts';
 
 /** What receivers and HTTP clients are told of a frame. docs/line.md describes each field. */
 export interface Message extends Pick<Frame, 'id' | 'input' | 'tags' | 'receivedAt'> {

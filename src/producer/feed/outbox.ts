@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../shared/errors.ts';
-import { hashOf } from '../../shared/frame.ts';
-import type { Log } from '../../shared/log.ts';
+import { messageOf } from '../../shared/contracts/errors.ts';
+import { hashOf } from '../../shared/contracts/frame.ts';
+import type { Log } from '../../shared/service/log.ts';
+import { backOff } from '../../shared/service/outage.ts';
 import type { Shelf } from './files.ts';
 import type { Message } from './message.ts';
 import type { Receiver } from './receivers.ts';
 
 const heldInMemory = 5000;
 const sentAtOnce = 16;
-const longestRestMs = 2000;
 
 /** Delivers messages to one receiver, at least once. Each stays in the store until it is confirmed. */
 export class Outbox {
@@ -70,7 +70,7 @@ export class Outbox {
       if (!error && this.#isFailing) this.#log.info({ place }, `${place} is back`);
       this.#isFailing = Boolean(error);
       failures = error ? failures + 1 : 0;
-      if (error) await sleep(Math.min(50 * 2 ** failures, longestRestMs), undefined, { signal }).catch(() => {});
+      if (error) await backOff(failures, signal);
     } while (!this.#isClosed && (this.#owed.size > 0 || this.#hasMoreInStore));
     this.#delivering = undefined;
   }

@@ -2,10 +2,10 @@
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { captureFinder, findCaptures, standsAlone } from '../../imaging/naming.ts';
-import { childOf, nameOf, pathWithin } from '../../shared/address.ts';
-import type { Frame, Tags } from '../../shared/frame.ts';
-import { fileSource } from '../../shared/sources/files.ts';
-import { filesOf, frameOfCapture } from '../captures.ts';
+import type { Frame, Tags } from '../../shared/contracts/frame.ts';
+import { childOf, nameOf, pathWithin } from '../../shared/storage/address.ts';
+import { filesOf, frameOfCapture } from '../../shared/storage/captures.ts';
+import { fileSource } from '../../shared/storage/sources/files.ts';
 
 /** A request that is turned down. */
 export class Refusal extends Error {

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../shared/errors.ts';
+import { messageOf } from '../../shared/contracts/errors.ts';
 import type { Message } from './message.ts';
 
 export interface Receiver {

@@ -2,8 +2,8 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod/mini';
-import { messageOf } from '../../shared/errors.ts';
-import { problem } from '../../shared/guards.ts';
+import { messageOf } from '../../shared/contracts/errors.ts';
+import { problem } from '../../shared/service/guards.ts';
 import type { Feed } from './feed.ts';
 import { Refusal } from './posted.ts';
 

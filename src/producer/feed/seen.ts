@@ -1,7 +1,8 @@
 // What a feed remembers of the files and folders that it follows.
-import { childOf } from '../../shared/address.ts';
-import type { InputFile } from '../../shared/frame.ts';
-import { filesOf } from '../captures.ts';
+
+import type { InputFile } from '../../shared/contracts/frame.ts';
+import { childOf } from '../../shared/storage/address.ts';
+import { filesOf } from '../../shared/storage/captures.ts';
 
 export interface SeenFile {
   readonly folder: SeenFolder;

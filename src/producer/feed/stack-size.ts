@@ -1,9 +1,9 @@
 // How many bands a feed's stacks have. Neither a worker nor `runs retry` could tell from the frames alone.
 import { groupByImage } from '../../imaging/naming.ts';
-import type { Run } from '../../runs/run-file.ts';
-import { pathWithin } from '../../shared/address.ts';
-import { FrameError } from '../../shared/errors.ts';
-import type { Frame } from '../../shared/frame.ts';
+import type { Run } from '../../runs/record/run-file.ts';
+import { FrameError } from '../../shared/contracts/errors.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
+import { pathWithin } from '../../shared/storage/address.ts';
 import { feedIdOf, Shelf } from './files.ts';
 
 interface StackSize {

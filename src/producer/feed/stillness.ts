@@ -1,6 +1,6 @@
 // How long a capture's files must have been still before it is taken.
 import { groupByImage, isEnviHeader } from '../../imaging/naming.ts';
-import { filesOf } from '../captures.ts';
+import { filesOf } from '../../shared/storage/captures.ts';
 import { endingOf } from './ending.ts';
 import { lastChangeOf, type SeenCapture, type SeenFile } from './seen.ts';
 

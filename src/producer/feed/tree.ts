@@ -2,11 +2,11 @@
 import { type Dirent, type FSWatcher, lstat, type Stats, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isHidden } from '../../imaging/naming.ts';
-import { childOf } from '../../shared/address.ts';
-import { codeOf, messageOf } from '../../shared/errors.ts';
-import type { Log } from '../../shared/log.ts';
-import { versionFrom } from '../../shared/sources/files.ts';
-import { inBatches } from '../../shared/streams.ts';
+import { codeOf, messageOf } from '../../shared/contracts/errors.ts';
+import type { Log } from '../../shared/service/log.ts';
+import { childOf } from '../../shared/storage/address.ts';
+import { versionFrom } from '../../shared/storage/sources/files.ts';
+import { inBatches } from '../in-batches.ts';
 import { forEachEntry, identityOf, inspect } from './disk.ts';
 import { addressOf, keepRecent, type SeenFile, SeenFolder } from './seen.ts';
 

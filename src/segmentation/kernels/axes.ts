@@ -1,5 +1,5 @@
 import { Frame } from './frame';
-import { Spectrum, addProduct, blend, dot, laneSums } from './simd';
+import { addProduct, blend, dot, laneSums, Spectrum } from './simd';
 import { zeros } from './span';
 
 /** A variance in each band below which the sample holds only rounding errors. */

@@ -2,7 +2,7 @@ import { mark, release } from './arena';
 import { Crossings, visitCrossings } from './crossings';
 import { Joins, Partition } from './partition';
 import { copyVectors } from './simd';
-import { Span, alignedZeros, span, zeros } from './span';
+import { alignedZeros, Span, span, zeros } from './span';
 
 /** Where two regions touch. A method's own sums along it follow in memory, and add up when borders become one. */
 @unmanaged

@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { familyOf, findCaptures } from '../../../src/imaging/naming.ts';
 import { ExpectedPosts } from '../../../src/producer/feed/expected-posts.ts';
 import { HotFolder, markOf } from '../../../src/producer/feed/hot-folder.ts';
-import { fileSource } from '../../../src/shared/sources/files.ts';
+import { fileSource } from '../../../src/shared/storage/sources/files.ts';
 import { smallPng, writeFiles } from '../../support/archive.ts';
 import { createLine } from '../../support/feed.ts';
 import { until } from '../../support/until.ts';

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { Shelf } from '../../../src/producer/feed/files.ts';
 import { Outbox } from '../../../src/producer/feed/outbox.ts';
 import { webhookReceiver } from '../../../src/producer/feed/receivers.ts';
-import { openStore } from '../../../src/shared/stores/open.ts';
+import { openStore } from '../../../src/shared/storage/stores/open.ts';
 import { folderWith } from '../../support/archive.ts';
 import { startWebhook } from '../../support/feed.ts';
 

@@ -1,8 +1,8 @@
 import { ChevronLeft, ChevronRight, FileWarning, Hourglass } from 'lucide-preact';
 import { useState } from 'preact/hooks';
-import { errorOf } from '../../../shared/result.ts';
-import { counted } from '../../../shared/words.ts';
-import type { FrameReport } from '../../api.ts';
+import { errorOf } from '../../../shared/contracts/result.ts';
+import { counted } from '../../../shared/service/words.ts';
+import type { FrameReport } from '../../server/api.ts';
 import { dayAndClock } from '../format.ts';
 import { useKeys } from '../keys.ts';
 import { Awaited, Empty } from '../parts/notices.tsx';

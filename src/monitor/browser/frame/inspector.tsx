@@ -1,11 +1,11 @@
 // A segmented frame: its picture, the slider, and the cards that follow both.
 import { Crosshair, Info, Spline } from 'lucide-preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Result } from '../../../shared/result.ts';
+import type { Result } from '../../../shared/contracts/result.ts';
 import { useKeys } from '../keys.ts';
 import { statuses } from '../parts/status.tsx';
 import { useLayers } from './layers.ts';
-import { levelNear, LevelSlider } from './level-slider.tsx';
+import { LevelSlider, levelNear } from './level-slider.tsx';
 import { areaOf, CurvePanel, Measures, RegionPanel, Timings } from './panels.tsx';
 import { Viewer } from './viewer.tsx';
 

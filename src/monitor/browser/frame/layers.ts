@@ -1,8 +1,8 @@
 // Fetches what is drawn of a frame. Each part may be missing, with its reason.
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { labelsAtLevel, type LabelTree, unpackTree } from '../../../shared/label-tree.ts';
-import type { Result } from '../../../shared/result.ts';
-import type { Unavailable } from '../../api.ts';
+import { type LabelTree, labelsAtLevel, unpackTree } from '../../../shared/contracts/label-tree.ts';
+import type { Result } from '../../../shared/contracts/result.ts';
+import type { Unavailable } from '../../server/api.ts';
 import { type Asked, ask, repeat } from '../requests.ts';
 
 export type Level = Pick<Result, 'regionCount' | 'S' | 'regions'>;

@@ -1,6 +1,6 @@
 import { RotateCcw } from 'lucide-preact';
-import type { LabelTree } from '../../../shared/label-tree.ts';
-import { counted } from '../../../shared/words.ts';
+import type { LabelTree } from '../../../shared/contracts/label-tree.ts';
+import { counted } from '../../../shared/service/words.ts';
 import { Command } from '../parts/notices.tsx';
 
 const stopRatio = 1.04;

@@ -1,8 +1,8 @@
 // The cards beside a frame's picture.
 import { MousePointer2 } from 'lucide-preact';
 import type { Region } from '../../../segmentation/types.ts';
-import type { Result } from '../../../shared/result.ts';
-import { counted, grouped } from '../../../shared/words.ts';
+import type { Result } from '../../../shared/contracts/result.ts';
+import { counted, grouped } from '../../../shared/service/words.ts';
 import { duration, none, percent, score, short } from '../format.ts';
 import { Chart } from '../parts/chart.tsx';
 import type { Level } from './layers.ts';

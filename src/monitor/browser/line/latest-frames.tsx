@@ -1,8 +1,8 @@
 import { ArrowRight, Camera, Pause } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { errorOf, resultOf } from '../../../shared/result.ts';
-import { counted } from '../../../shared/words.ts';
-import type { FrameRow, Line } from '../../api.ts';
+import { errorOf, resultOf } from '../../../shared/contracts/result.ts';
+import { counted } from '../../../shared/service/words.ts';
+import type { FrameRow, Line } from '../../server/api.ts';
 import { score } from '../format.ts';
 import { Empty } from '../parts/notices.tsx';
 import { StatusBadge } from '../parts/status.tsx';

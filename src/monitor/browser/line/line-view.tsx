@@ -1,4 +1,4 @@
-import { type LineReport, rangeMinutes } from '../../api.ts';
+import { type LineReport, rangeMinutes } from '../../server/api.ts';
 import { roughly } from '../format.ts';
 import { Awaited, NoRuns } from '../parts/notices.tsx';
 import { conditions } from '../parts/status.tsx';

@@ -1,5 +1,5 @@
-import { grouped } from '../../../shared/words.ts';
-import type { Line } from '../../api.ts';
+import { grouped } from '../../../shared/service/words.ts';
+import type { Line } from '../../server/api.ts';
 import { duration, none, perSecond, roughly, score, short } from '../format.ts';
 import { Chart, type ChartProps } from '../parts/chart.tsx';
 

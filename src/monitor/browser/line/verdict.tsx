@@ -1,7 +1,7 @@
 import { WifiOff } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { counted, grouped } from '../../../shared/words.ts';
-import type { Condition, Line, Progress } from '../../api.ts';
+import { counted, grouped } from '../../../shared/service/words.ts';
+import type { Condition, Line, Progress } from '../../server/api.ts';
 import { roughly } from '../format.ts';
 import { conditions } from '../parts/status.tsx';
 

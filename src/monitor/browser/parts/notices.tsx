@@ -1,8 +1,8 @@
 import { Check, Copy, Images, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { quoted } from '../../../shared/words.ts';
-import type { StoreState } from '../../api.ts';
+import { quoted } from '../../../shared/service/words.ts';
+import type { StoreState } from '../../server/api.ts';
 
 /** Fills a space that has nothing to show. */
 export function Empty(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {

@@ -9,10 +9,10 @@ import {
   TrendingDown,
   TriangleAlert,
 } from 'lucide-preact';
-import type { Counts } from '../../../runs/run-index.ts';
-import type { Tags } from '../../../shared/frame.ts';
-import { grouped } from '../../../shared/words.ts';
-import type { Condition } from '../../api.ts';
+import type { Counts } from '../../../runs/record/run-index.ts';
+import type { Tags } from '../../../shared/contracts/frame.ts';
+import { grouped } from '../../../shared/service/words.ts';
+import type { Condition } from '../../server/api.ts';
 
 export const conditions = {
   'keeping-up': { title: 'Keeping up', tone: 'good', icon: CircleCheck },

@@ -1,7 +1,7 @@
 import { FileWarning, Hourglass, ImageOff } from 'lucide-preact';
 import { useState } from 'preact/hooks';
-import { errorOf } from '../../../shared/result.ts';
-import type { FrameRow } from '../../api.ts';
+import { errorOf } from '../../../shared/contracts/result.ts';
+import type { FrameRow } from '../../server/api.ts';
 import { framePath } from '../route.ts';
 
 export const previewAddress = (run: string, id: string) => `api/${framePath(run, id)}/preview`;

@@ -1,8 +1,8 @@
 import { Search, Tag, X } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { grouped } from '../../../shared/words.ts';
-import { type Order, orders, type RunReport } from '../../api.ts';
+import { grouped } from '../../../shared/service/words.ts';
+import { type Order, orders, type RunReport } from '../../server/api.ts';
 import { useKeys } from '../keys.ts';
 import { statuses, statusNames } from '../parts/status.tsx';
 import type { Query } from '../route.ts';

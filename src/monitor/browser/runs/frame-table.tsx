@@ -1,6 +1,6 @@
-import { errorOf, resultOf } from '../../../shared/result.ts';
-import { grouped } from '../../../shared/words.ts';
-import type { FrameRow } from '../../api.ts';
+import { errorOf, resultOf } from '../../../shared/contracts/result.ts';
+import { grouped } from '../../../shared/service/words.ts';
+import type { FrameRow } from '../../server/api.ts';
 import { dayAndClock, none, score } from '../format.ts';
 import { StatusBadge, TagList } from '../parts/status.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';

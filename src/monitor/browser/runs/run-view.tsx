@@ -1,6 +1,6 @@
 import { Activity, ChevronLeft, ChevronRight, SearchX } from 'lucide-preact';
-import { counted, grouped } from '../../../shared/words.ts';
-import { pageSize, type RunReport } from '../../api.ts';
+import { counted, grouped } from '../../../shared/service/words.ts';
+import { pageSize, type RunReport } from '../../server/api.ts';
 import { dayAndClock, percent, perSecond } from '../format.ts';
 import { useKeys } from '../keys.ts';
 import { explanation } from '../line/verdict.tsx';

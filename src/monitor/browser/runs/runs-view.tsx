@@ -1,5 +1,5 @@
-import { grouped } from '../../../shared/words.ts';
-import type { RunList, RunSummary } from '../../api.ts';
+import { grouped } from '../../../shared/service/words.ts';
+import type { RunList, RunSummary } from '../../server/api.ts';
 import { dayAndClock, none, perSecond, roughly } from '../format.ts';
 import { Awaited, NoRuns } from '../parts/notices.tsx';
 import { ConditionBadge, ProgressBar } from '../parts/status.tsx';

@@ -3,7 +3,7 @@ import { mark, release } from '../arena';
 import { plainBorders } from '../borders';
 import { Means, measureMeans } from '../means';
 import { Partition } from '../partition';
-import { Spectrum, blend, copyVectors } from '../simd';
+import { blend, copyVectors, Spectrum } from '../simd';
 import { Span, span, zeros } from '../span';
 import { Tree } from '../tree';
 import { Neighbours } from './neighbours';

@@ -1,4 +1,4 @@
-import { Spectrum, copyVectors, laneSum, sameVectors, scramble } from '../simd';
+import { copyVectors, laneSum, Spectrum, sameVectors, scramble } from '../simd';
 import { Span, span } from '../span';
 
 const MOST_VECTORS = 1 << 14;

@@ -1,5 +1,5 @@
 import { Means } from '../means';
-import { Spectrum, addProduct, laneSum } from '../simd';
+import { addProduct, laneSum, Spectrum } from '../simd';
 import { Span, span } from '../span';
 
 /** Neighbours are sorted into this many rings by their distance. */

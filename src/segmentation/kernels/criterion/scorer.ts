@@ -1,7 +1,7 @@
 // Equations 4 and 5. With k(x, R) = exp(−‖x − μR‖² / 2σ²), where ‖·‖² is the mean over bands,
 // a pixel adds k(x, its region) to Si, and the product of 1 − k(x, R′) over its region's neighbours to Se.
 import { Means } from '../means';
-import { Spectrum, addProduct, laneMax, laneSum, square } from '../simd';
+import { addProduct, laneMax, laneSum, Spectrum, square } from '../simd';
 import { Span, span } from '../span';
 import { Neighbours } from './neighbours';
 import { Repeats } from './repeats';

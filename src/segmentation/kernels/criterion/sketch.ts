@@ -1,6 +1,6 @@
 import { Axes, centredAxes } from '../axes';
 import { Frame } from '../frame';
-import { Spectrum, addProduct, copyVectors, laneSum, square } from '../simd';
+import { addProduct, copyVectors, laneSum, Spectrum, square } from '../simd';
 import { zeros } from '../span';
 
 const SAMPLE_SIZE = 128;

@@ -2,7 +2,7 @@
 // those elsewhere go on naming absorbed regions until their own list is tidied.
 import { Pool } from '../pool';
 import { copyVectors } from '../simd';
-import { Span, alignedZeros, span } from '../span';
+import { alignedZeros, Span, span } from '../span';
 
 /** All that the engine must know of a neighbour. It is small, since on a large frame each cache line touched is a wait. */
 @unmanaged

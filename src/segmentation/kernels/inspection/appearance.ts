@@ -1,6 +1,6 @@
 import { Partition } from '../partition';
 import { addProduct, laneSum, square } from '../simd';
-import { Span, alignedZeros } from '../span';
+import { alignedZeros, Span } from '../span';
 import { colourOf, times, toneOf } from './features';
 import { Maps } from './maps';
 

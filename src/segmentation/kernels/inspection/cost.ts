@@ -4,7 +4,7 @@ import { laneMax, laneSum, sameVectors, square } from '../simd';
 import { Span } from '../span';
 import { Appearance } from './appearance';
 import { norm, times } from './features';
-import { Shape, prominenceSum } from './shape';
+import { prominenceSum, Shape } from './shape';
 import { InspectionStart } from './start';
 
 const TEXTURE_WEIGHT: f32 = 28;

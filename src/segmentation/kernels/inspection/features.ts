@@ -2,7 +2,7 @@
 import { mark, release } from '../arena';
 import { Axes } from '../axes';
 import { Frame, SampleType } from '../frame';
-import { Spectrum, addProduct, laneSum, laneSums, square, transform } from '../simd';
+import { addProduct, laneSum, laneSums, Spectrum, square, transform } from '../simd';
 import { Span, span, zeros } from '../span';
 
 /** Tone and colour keep their scale at this brightness. */

@@ -8,7 +8,7 @@ import { Span, span, zeros } from '../span';
 import { Tree } from '../tree';
 import { smoothContours } from './contours';
 import { InspectionCost } from './cost';
-import { Kind, Piece, dissolve } from './dissolve';
+import { dissolve, Kind, Piece } from './dissolve';
 import { times } from './features';
 import { uniteShapes } from './shape';
 import { Spots } from './spots';

@@ -7,7 +7,7 @@ import { Appearance, measureAppearances } from './appearance';
 import { joinSmallBasins } from './basins';
 import { norm } from './features';
 import { Maps } from './maps';
-import { Shape, measureShapes } from './shape';
+import { measureShapes, Shape } from './shape';
 import { findBasins } from './watershed';
 
 /** The distance in pixels over which a border's contrast is taken. */

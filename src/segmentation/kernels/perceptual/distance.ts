@@ -4,7 +4,7 @@ import { Border } from '../borders';
 import { Frame } from '../frame';
 import { measureMeans } from '../means';
 import { Partition } from '../partition';
-import { Spectrum, addProduct, blend, copyVectors, laneSum, sameVectors, square, squaredDistance } from '../simd';
+import { addProduct, blend, copyVectors, laneSum, Spectrum, sameVectors, square, squaredDistance } from '../simd';
 import { Span, zeros } from '../span';
 import { delta } from './contours';
 import { Gaussian } from './gaussian';

@@ -1,4 +1,4 @@
-import { Spectrum, addProduct, laneSum, square, transform } from '../simd';
+import { addProduct, laneSum, Spectrum, square, transform } from '../simd';
 import { Span } from '../span';
 
 /** Σ is singular for a flat or tiny region, so it is shrunk towards this many pixels of this variance in every band. */

@@ -1,6 +1,6 @@
 import { mark, release } from '../arena';
 import { Frame } from '../frame';
-import { Spectrum, addProduct, laneMax, square } from '../simd';
+import { addProduct, laneMax, Spectrum, square } from '../simd';
 import { Span, span } from '../span';
 
 function gradientOfRow(frame: Frame, y: i32, above: Spectrum, row: Spectrum, below: Spectrum, out: Span<f32>): void {

@@ -1,7 +1,7 @@
 import { Frame } from '../frame';
 import { Partition } from '../partition';
 import { Pool } from '../pool';
-import { Spectrum, blend, copyVectors } from '../simd';
+import { blend, copyVectors, Spectrum } from '../simd';
 import { Span, span } from '../span';
 
 /** Leaves of the quadtree that have merged so far. */

@@ -1,7 +1,7 @@
 import { mark, release } from '../arena';
 import { Frame } from '../frame';
 import { Partition } from '../partition';
-import { Spectrum, laneMax } from '../simd';
+import { laneMax, Spectrum } from '../simd';
 import { Span, span } from '../span';
 import { Patches } from './patches';
 

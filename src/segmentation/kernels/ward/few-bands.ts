@@ -1,7 +1,7 @@
 import { allocate } from '../arena';
 import { Border } from '../borders';
 import { PixelGraph, PixelRegion } from '../engine/pixel-graph';
-import { Frame, SampleType, loadIntegers } from '../frame';
+import { Frame, loadIntegers, SampleType } from '../frame';
 import { Span } from '../span';
 import { movement, pairSum, squaredGaps, wardCost } from './formula';
 

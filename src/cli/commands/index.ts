@@ -1,0 +1,19 @@
+import type { CommandEntry } from '../command.ts';
+
+/** Every command, in the order of `--help`. Only the one that is called is loaded. */
+export const commands: Record<string, CommandEntry> = {
+  run: { summary: 'Segment a set of images, here or through the queue', load: () => import('./run.ts') },
+  feed: { summary: "Follow a conveyor's folder, and take frames by HTTP", load: () => import('./feed.ts') },
+  worker: { summary: 'Take frames from the queue and segment them', load: () => import('./worker.ts') },
+  runs: { summary: "List a store's runs; follow, pause, resume, cancel or retry one", load: () => import('./runs.ts') },
+  export: {
+    summary: "Print a run's frames or regions as a table, or compare two runs",
+    load: () => import('./export.ts'),
+  },
+  monitor: { summary: "Serve the page, and the queue's metrics", load: () => import('./monitor.ts') },
+  info: { summary: 'Show what segline sees in a file', load: () => import('./info.ts') },
+  simulate: {
+    summary: "Write a made-up conveyor's frames, with their true masks",
+    load: () => import('./simulate.ts'),
+  },
+};

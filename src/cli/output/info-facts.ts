@@ -1,0 +1,55 @@
+// What `segline info` finds out, by the same steps as a run.
+import { decodeHeader } from '../../imaging/decode.ts';
+import type { Header, SampleType } from '../../imaging/image.ts';
+import { typeOf } from '../../imaging/samples.ts';
+import type { Findings } from '../../pipeline/findings.ts';
+import { optionsOf, prepareFrame } from '../../pipeline/prepare.ts';
+import type { Recipe } from '../../pipeline/recipe.ts';
+import { fullScaleOf, memoryNeeded } from '../../segmentation/index.ts';
+import type { Method, Shape } from '../../segmentation/types.ts';
+import { codeOf, messageOf } from '../../shared/contracts/errors.ts';
+import { toAddress } from '../../shared/storage/address.ts';
+import { frameAt } from '../../shared/storage/captures.ts';
+import { captureFiles } from '../../shared/storage/file-sets.ts';
+
+interface Examined {
+  input: string;
+  error?: { code?: string; message: string };
+}
+
+export interface Info extends Examined, Omit<Header, 'georeferencing'>, Pick<Findings, 'references'> {
+  files: string[];
+  georeferenced: boolean;
+  /** After calibration, bad bands, `--bands` and `--crop`. */
+  segmented?: Shape & { type: SampleType; method: Method; memoryBytes: number; fullScale?: number };
+}
+
+/** Whatever was found before an error stays. Bad bands are counted from 1, as in `--bands`. */
+export async function examine(path: string, recipe: Recipe): Promise<Examined | Info> {
+  const input = toAddress(path);
+  const { method } = recipe.parameters;
+  let info: Info | undefined;
+  try {
+    const frame = await frameAt(input);
+    const capture = captureFiles(frame);
+    const { georeferencing, badBands, ...header } = await decodeHeader(await capture.image.open());
+    const files = frame.files.map((file) => file.address);
+    info = {
+      input: frame.input,
+      files,
+      ...header,
+      badBands: badBands?.map((band) => band + 1),
+      georeferenced: !!georeferencing,
+    };
+
+    const { image, references } = await prepareFrame(capture, recipe, {});
+    const { width, height, bands, data } = image;
+    const memoryBytes = memoryNeeded(image, method, data.BYTES_PER_ELEMENT);
+    info.references = references;
+    info.segmented = { width, height, bands, type: typeOf(data), method, memoryBytes };
+    info.segmented.fullScale = fullScaleOf(image, optionsOf(recipe));
+    return info;
+  } catch (error) {
+    return { input, ...info, error: { code: codeOf(error), message: messageOf(error) } };
+  }
+}

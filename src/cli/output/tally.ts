@@ -1,0 +1,83 @@
+import type { ProducerEvents } from '../../producer/archive/produce.ts';
+import { noCounts } from '../../runs/record/run-index.ts';
+import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
+import { type FailureSummary, hasResult, type Outcome, resultFile } from '../../shared/contracts/result.ts';
+import type { Store } from '../../shared/storage/stores/store.ts';
+
+const examplesPerCause = 3;
+
+/** Frames without a result, grouped by why. */
+export class Causes {
+  readonly byCode = new Map<string, { count: number; examples: string[] }>();
+
+  add({ error }: FailureSummary): void {
+    const cause = this.byCode.get(error.code) ?? { count: 0, examples: [] };
+    if (cause.count++ < examplesPerCause) cause.examples.push(error.message);
+    this.byCode.set(error.code, cause);
+  }
+}
+
+/** What one command has seen of its frames. With `json` it prints a line for each. */
+export class Tally implements ProducerEvents {
+  readonly counts = noCounts();
+  readonly causes = new Causes();
+  readonly passedOver = new Map<string, number>();
+  /** Why a listing that was cut short cannot be finished. */
+  readonly unlistable: string[] = [];
+  readonly fullScales = new Set<number>();
+  readonly startedAt = performance.now();
+  isListed = false;
+  /** Frames that ended during this command. */
+  doneNow = 0;
+  withSalient = 0;
+  /** The first frame with a result. */
+  example?: Frame;
+  beforePrinting?: () => void;
+  readonly #json?: { store: Store; run: string };
+  #unprinted = '';
+
+  constructor(json?: { store: Store; run: string }) {
+    this.#json = json;
+  }
+
+  readonly onPassedOver = (kind: string) => {
+    this.passedOver.set(kind, (this.passedOver.get(kind) ?? 0) + 1);
+  };
+
+  readonly onUnlistable = (reason: string) => void this.unlistable.push(reason);
+
+  onListed(count: number): void {
+    this.counts.listed += count;
+    this.counts.pending += count;
+  }
+
+  onListingEnd(): void {
+    this.isListed = true;
+  }
+
+  onOutcome(frame: Frame, outcome: Outcome, isEarlier: boolean): void {
+    this.counts.pending--;
+    this.counts[outcome.status]++;
+    if (!isEarlier) this.doneNow++;
+    if (hasResult(outcome)) {
+      this.example ??= frame;
+      this.fullScales.add(outcome.fullScale);
+      if (outcome.salientCount > 0) this.withSalient++;
+    } else this.causes.add(outcome);
+    if (!this.#json) return;
+
+    const { store, run } = this.#json;
+    const ending = hasResult(outcome)
+      ? { result: store.addressOf(frameKey(run, frame, resultFile)) }
+      : { error: outcome.error };
+    // One write for all that ended in this turn.
+    if (!this.#unprinted) setImmediate(() => this.print());
+    this.#unprinted += `${JSON.stringify({ input: frame.input, status: outcome.status, ...ending })}\n`;
+  }
+
+  print(): void {
+    this.beforePrinting?.();
+    if (this.#unprinted) process.stdout.write(this.#unprinted);
+    this.#unprinted = '';
+  }
+}

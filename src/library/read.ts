@@ -1,0 +1,54 @@
+// The library's way to an image: by its path, through the same steps as `segline run`.
+import type { CalibratedImage } from '../imaging/calibration/calibrate.ts';
+import type { Selection } from '../imaging/calibration/cut.ts';
+import { decodeHeader, decodeImage } from '../imaging/decode.ts';
+import { ImageError } from '../imaging/errors.ts';
+import type { Header, Image } from '../imaging/image.ts';
+import { readFiles } from '../pipeline/files.ts';
+import { prepareFrame } from '../pipeline/prepare.ts';
+import { recipeOf } from '../pipeline/recipe.ts';
+import { FrameError } from '../shared/contracts/errors.ts';
+import type { Frame } from '../shared/contracts/frame.ts';
+import { toAddress } from '../shared/storage/address.ts';
+import { frameAt } from '../shared/storage/captures.ts';
+import { captureFiles, inputSet } from '../shared/storage/file-sets.ts';
+
+/** A program needs to catch only `ImageError`, whether a file is damaged or out of reach. */
+async function withFrameAt<Value>(path: string, ignoreReferences: boolean, read: (frame: Frame) => Promise<Value>) {
+  try {
+    return await read(await frameAt(toAddress(path), ignoreReferences));
+  } catch (error) {
+    throw error instanceof FrameError
+      ? new ImageError(error.code === 'unsupported' ? error.code : 'unreadable', error.message)
+      : error;
+  }
+}
+
+/**
+ * Reads an image's own samples, at their full depth. `path` is a file, either half of an ENVI pair, or a folder with a
+ * file for each band. Throws an `ImageError` for a bad one.
+ */
+export const readImage = (path: string): Promise<Image> =>
+  withFrameAt(path, true, async ({ files }) => decodeImage(await readFiles(inputSet(files))));
+
+/** What `readImage` would give, without reading the pixels. */
+export const readHeader = (path: string): Promise<Header> =>
+  withFrameAt(path, true, async ({ files }) => decodeHeader(await inputSet(files).open()));
+
+/** A mask or a reference is a path, or an image that was read once for many frames. */
+export interface FrameOptions extends Selection, Partial<Record<'white' | 'dark' | 'mask', string | Image>> {
+  /** Leaves the references beside the capture unused. */
+  ignoreReferences?: boolean;
+  /** The stored value that means no reading. */
+  nodata?: number;
+}
+
+/** Reads an image as `segline run` does: without its bad bands, masked, and calibrated by the references given or its own. */
+export async function readFrame(path: string, options: FrameOptions = {}): Promise<CalibratedImage> {
+  const { white, dark, mask, bands, crop, ...settings } = options;
+  const read = async (given?: string | Image) => (typeof given === 'string' ? readImage(given) : given);
+  const attached = { white: await read(white), dark: await read(dark), mask: await read(mask) };
+  const recipe = { ...recipeOf(settings), bands, crop };
+  const prepare = (frame: Frame) => prepareFrame(captureFiles(frame), recipe, attached);
+  return (await withFrameAt(path, options.ignoreReferences ?? false, prepare)).image;
+}

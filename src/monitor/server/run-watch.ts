@@ -1,0 +1,122 @@
+import { chunkPrefix, recordFolder } from '../../runs/record/record.ts';
+import { findRun, type Run } from '../../runs/record/run-file.ts';
+import { messageOf } from '../../shared/contracts/errors.ts';
+import { hasResult } from '../../shared/contracts/result.ts';
+import type { Store } from '../../shared/storage/stores/store.ts';
+import type { Progress, RunSummary } from './api.ts';
+import { assess } from './progress.ts';
+import { reused } from './reuse.ts';
+import { outlineOf, WatchedRun } from './watched-run.ts';
+
+const activeForMs = 120_000;
+const heldForMs = 300_000;
+
+/** Follows one run, and touches the store only when it is asked. Its frames are in memory only while they are wanted. */
+export class RunWatch {
+  readonly name: string;
+  /** Absent for a folder that holds no run. */
+  run?: Run;
+  readonly #store: Store;
+  #fileProblem?: string;
+  #recordProblem?: string;
+  #newestChunk = '';
+  #catchUpAt = 0;
+  #index?: WatchedRun;
+  #release?: NodeJS.Timeout;
+  #known?: { stamp: string; at: number; progress: Progress };
+
+  constructor(store: Store, name: string) {
+    this.#store = store;
+    this.name = name;
+  }
+
+  /** Sorts by when the record was last written. */
+  get lastWritten(): string {
+    return this.#newestChunk.slice(this.name.length);
+  }
+
+  wasWrittenWithin(ms: number): boolean {
+    return this.#newestChunk > chunkPrefix(this.name, Date.now() - ms);
+  }
+
+  get isActive(): boolean {
+    return this.wasWrittenWithin(activeForMs);
+  }
+
+  /** Absent for a folder that holds no run. */
+  get summary(): RunSummary | undefined {
+    const { name, run } = this;
+    const problem = this.#fileProblem ?? this.#recordProblem;
+    if (!run) return problem ? { name, problem } : undefined;
+    const progress = this.#known && { ...this.#known.progress };
+    if (this.#known && progress?.quietFor !== undefined) progress.quietFor += (Date.now() - this.#known.at) / 1000;
+    return { ...outlineOf(run, this.#index?.isFeed), progress, problem };
+  }
+
+  /** Reads `run.json` and finds the record's end, which is cheap for a run of any size. */
+  readonly glance = reused(
+    async () => void (this.#fileProblem = await this.#glance().then(() => undefined, messageOf)),
+    () => (this.#index || this.isActive || !this.#newestChunk ? 1000 : 5000),
+  );
+
+  /** Its frames as they are now. */
+  async current(): Promise<WatchedRun> {
+    clearTimeout(this.#release);
+    this.#release = setTimeout(() => (this.#release = this.#index = undefined), heldForMs).unref();
+    return this.#refresh();
+  }
+
+  /** Spares the store a look for each picture of a frame that is settled. */
+  async holding(id: string): Promise<WatchedRun> {
+    return this.#index && hasResult(this.#index.entries.get(id)?.outcome) ? this.#index : this.current();
+  }
+
+  /** Brings `summary` up to date. A run at rest is read once, and only its counts are kept. */
+  async summarise(): Promise<void> {
+    const stamp = `${this.#newestChunk} ${this.run?.state} ${this.isActive}`;
+    if (!this.run || (this.#known?.stamp === stamp && !this.isActive && !this.#index)) return;
+    try {
+      const index = await (this.isActive ? this.current() : this.#refresh());
+      this.#known = { stamp, at: Date.now(), progress: assess(index).progress };
+    } catch (error) {
+      this.#recordProblem = messageOf(error);
+    }
+    if (!this.#release) this.#index = undefined;
+  }
+
+  async #glance(): Promise<void> {
+    const folder = recordFolder(this.name);
+    const run = await findRun(this.#store, this.name);
+    // A run that was deleted and made again has nothing in common with the one that is held.
+    if (run?.createdAt !== this.run?.createdAt)
+      [this.#index, this.#known, this.#newestChunk] = [undefined, undefined, ''];
+    this.run = run;
+    if (!run) return;
+    if (this.#index) Object.assign(this.#index.run, run);
+    const lastHour = async () => (await this.#store.folders(folder)).sort().at(-1) ?? '0';
+    const after = this.#newestChunk || `${folder}/${await lastHour()}/`;
+    for await (const key of this.#store.list(folder, after)) if (key > this.#newestChunk) this.#newestChunk = key;
+  }
+
+  /** A feed writes its outcomes down at once, but an archive's producer gathers them for up to half a minute. */
+  async #catchUp(index: WatchedRun): Promise<void> {
+    const start = performance.now();
+    const isDue = index !== this.#index || start >= this.#catchUpAt;
+    if (!isDue || index.counts.pending === 0 || (index.isFeed && this.isActive)) return;
+    await index.catchUp();
+    // It takes many requests, so a slow store and a run at rest are asked less often.
+    this.#catchUpAt = start + (this.isActive ? Math.min(5000, 20 * (performance.now() - start)) : 10_000);
+  }
+
+  readonly #refresh = reused(
+    async () => {
+      const index = this.#index ?? (await WatchedRun.open(this.run as Run));
+      await index.refresh();
+      await this.#catchUp(index);
+      this.#recordProblem = undefined;
+      this.#index = index;
+      return index;
+    },
+    () => 100,
+  );
+}

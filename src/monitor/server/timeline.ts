@@ -1,0 +1,63 @@
+import { quantile } from '../../runs/reports/pace.ts';
+import { hasResult } from '../../shared/contracts/result.ts';
+import type { Timeline } from './api.ts';
+import type { Row } from './watched-run.ts';
+
+const stepsMs = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600].map((seconds) => seconds * 1000);
+const mostSteps = 64;
+const fewestSteps = 8;
+const framesInAStep = 4;
+
+const rounded = (value?: number) => (value === undefined ? null : Number(value.toPrecision(4)));
+
+/** The last `rangeMs` before `to`, or less for a run that is younger, down to `shortestMs`. */
+export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number, shortestMs = 60_000): Timeline {
+  let startedAt = to;
+  let frames = 0;
+  for (const { receivedAt, finishedAt } of rows.values()) {
+    startedAt = Math.min(startedAt, receivedAt);
+    if (Number.isFinite(finishedAt) && finishedAt > to - rangeMs) frames++;
+  }
+  const span = Math.min(rangeMs, Math.max(shortestMs, to - startedAt));
+  // Steps that hold a frame or none would turn a slow line's charts into combs.
+  const wanted = Math.max(fewestSteps, Math.min(mostSteps, frames / framesInAStep));
+  const step =
+    stepsMs.find((length) => span / length <= wanted && length >= shortestMs / 32) ?? Math.ceil(span / wanted);
+  // Steps lie at fixed times, so that the charts only scroll. The last takes in what is left, lest it be a noisy sliver.
+  const from = Math.floor((to - span) / step) * step;
+  const count = Math.floor((to - from) / step);
+  const steps = Array.from({ length: count }, (_, index) => ({
+    start: from + index * step,
+    end: index === count - 1 ? to : from + (index + 1) * step,
+    arrived: 0,
+    latencies: [] as number[],
+    scores: [] as number[],
+  }));
+  const stepAt = (time: number) =>
+    time < to ? steps[Math.min(count - 1, Math.floor((time - from) / step))] : undefined;
+
+  let backlog = 0;
+  for (const { receivedAt, finishedAt, entry } of rows.values()) {
+    if (finishedAt < from) continue;
+    const [first, last] = [stepAt(receivedAt), stepAt(finishedAt)];
+    if (first) first.arrived++;
+    else if (receivedAt < from) backlog++;
+    last?.latencies.push((finishedAt - receivedAt) / 1000);
+    if (hasResult(entry.outcome)) last?.scores.push(entry.outcome.S);
+  }
+
+  const series = (valueOf: (step: (typeof steps)[number]) => number | undefined) =>
+    steps.map((step) => (step.end <= startedAt ? null : rounded(valueOf(step))));
+  return {
+    times: steps.map(({ end }) => end),
+    arrived: series(({ arrived, start, end }) => (1000 * arrived) / (end - start)),
+    finished: series(({ latencies, start, end }) => (1000 * latencies.length) / (end - start)),
+    medianLatency: series(({ latencies }) => quantile(latencies, 0.5)),
+    slowLatency: series(({ latencies }) => quantile(latencies, 0.95)),
+    backlog: steps.map(({ arrived, latencies, end }) =>
+      end <= startedAt ? null : (backlog += arrived - latencies.length),
+    ),
+    medianS: series(({ scores }) => quantile(scores, 0.5)),
+    lowestS: series(({ scores }) => quantile(scores, 0)),
+  };
+}

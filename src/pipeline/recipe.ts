@@ -1,0 +1,89 @@
+// Everything that decides a run's results. A setting that is added here is a flag, and is kept with the run.
+import * as z from 'zod/mini';
+import { bandsForm, cropForm, formatRange, parseBands, parseCrop } from '../imaging/calibration/selection.ts';
+import { methodRevision, parametersSchema } from '../segmentation/parameters.ts';
+
+/** Text that `parse` understands. A stored recipe holds the parsed value, which passes as it is. */
+function parsedBy<Value>(parse: (written: string) => Value | undefined, form: string, stored: z.ZodMiniType<Value>) {
+  return z.optional(
+    z.transform((given: unknown, context) => {
+      const value = typeof given === 'object' ? stored.safeParse(given).data : parse(String(given as string));
+      if (value === undefined) context.issues.push({ code: 'custom', input: given, message: form });
+      return value as Value;
+    }),
+  );
+}
+
+const box = z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int() });
+
+/** What is taken from each image. */
+export const selectionSettings = {
+  // One spelling, so that the same bands are the same recipe.
+  bands: parsedBy((written) => parseBands(written)?.map(formatRange).join(), bandsForm, z.string()).check(
+    z.meta({
+      description: 'only these bands, by number from 1 or by wavelength: 1-20,35 or 450-700nm',
+      placeholder: 'list',
+    }),
+  ),
+  crop: parsedBy(parseCrop, cropForm, box).check(
+    z.meta({ description: 'only this box, in pixels from the top left', placeholder: 'x,y,width,height' }),
+  ),
+  ignoreReferences: z
+    .optional(z.boolean())
+    .check(z.describe('leave the white and dark references beside a capture unused')),
+};
+
+const choiceSettings = {
+  outputs: z
+    ._default(z.array(z.enum(['edges', 'colours', 'means', 'curve', 'tree'])), [])
+    .check(z.describe('further files for each frame, with commas between')),
+  ...selectionSettings,
+};
+
+const file = (description: string) =>
+  z.optional(z.string().check(z.minLength(1, 'expected a file'))).check(z.meta({ description, placeholder: 'file' }));
+
+/** Files that settings name. Their contents are part of the recipe, and workers read a copy of them in the store. */
+const attachmentSettings = {
+  mask: file('segment only where this image is not black'),
+  white: file('a white reference, which turns samples into reflectance'),
+  dark: file('a dark reference, which is subtracted'),
+};
+export type AttachmentRole = keyof typeof attachmentSettings;
+export const attachmentRoles = Object.keys(attachmentSettings) as AttachmentRole[];
+
+export const recipeSettings = { ...parametersSchema.shape, ...choiceSettings, ...attachmentSettings };
+export type RecipeSettings = z.output<z.ZodMiniObject<typeof recipeSettings>>;
+
+const attachedFileSchema = z.object({ name: z.string(), sha256: z.string().check(z.regex(/^[0-9a-f]{64}$/)) });
+export type AttachedFile = z.output<typeof attachedFileSchema>;
+
+export const recipeSchema = z.object({
+  methodRevision: z.int(),
+  parameters: parametersSchema,
+  ...choiceSettings,
+  attachments: z.partialRecord(z.enum(attachmentRoles), z.array(attachedFileSchema)),
+});
+export type Recipe = z.output<typeof recipeSchema>;
+
+/** Keeps only the settings that belong to a recipe, in a form that is the same however they were written. */
+export function recipeOf(settings: Partial<RecipeSettings>, attachments: Recipe['attachments'] = {}): Recipe {
+  const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== false));
+  const outputs = [...new Set(settings.outputs)].sort();
+  return recipeSchema.parse({ ...given, methodRevision, parameters: settings, outputs, attachments });
+}
+
+/** The recipe as one flat table. An attached file counts by its contents, never by its name. */
+export function ingredientsOf({ parameters, attachments, ...rest }: Recipe): Record<string, unknown> {
+  const contents = Object.entries(attachments).map(([role, files]) => [role, files.map((file) => file.sha256)]);
+  return { ...rest, ...parameters, ...Object.fromEntries(contents) };
+}
+
+/** One phrase for each thing that differs, such as `sigma is 10, not 12`. */
+export function differences(recorded: Recipe, asked: Recipe): string[] {
+  const [before, now] = [ingredientsOf(recorded), ingredientsOf(asked)];
+  const show = (value: unknown) => JSON.stringify(value)?.replace(/([0-9a-f]{8})[0-9a-f]{56}/g, '$1…') ?? 'unset';
+  return Object.keys({ ...before, ...now })
+    .filter((name) => JSON.stringify(before[name]) !== JSON.stringify(now[name]))
+    .map((name) => `${name} is ${show(before[name])}, not ${show(now[name])}`);
+}

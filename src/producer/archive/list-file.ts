@@ -1,0 +1,140 @@
+// Reads `--list`: one input a row, with any further columns as its tags.
+import { existsSync, realpathSync } from 'node:fs';
+import { messageOf, UsageError } from '../../shared/contracts/errors.ts';
+import type { Tags } from '../../shared/contracts/frame.ts';
+import { childOf, isS3, parentOf, pathWithin, toAddress } from '../../shared/storage/address.ts';
+import { sourceOf } from '../../shared/storage/sources/open.ts';
+import { cellsOf, type Layout, layoutOfHeader, layoutOfRow } from './list-layout.ts';
+import { linesOf } from './list-lines.ts';
+
+/** A file or folder that the user names. `name` is its path as the frame's key should show it. */
+export interface NamedInput {
+  address: string;
+  name: string;
+  tags: Tags;
+}
+
+const mostLinesAboveRows = 100;
+
+const exists = async (address: string) => (await (await sourceOf(address)).kindOf(address)) !== 'missing';
+
+class ListReader {
+  readonly #title: string;
+  /** Where a relative path may start: the list's own folder, or the working folder. The first that is found decides. */
+  #bases: string[];
+  #layout?: Layout;
+  readonly #above: string[] = [];
+  #pathlessRows = 0;
+
+  constructor(title: string, bases: string[]) {
+    this.#title = title;
+    this.#bases = bases;
+  }
+
+  /** Titles and the like above the rows, less the header, and rows whose path is empty. */
+  get linesPassedOver(): number {
+    return this.#above.length - (this.#layout?.names.length ? 1 : 0) + this.#pathlessRows;
+  }
+
+  async read(text: string): Promise<NamedInput | undefined> {
+    const line = text.replace(/^\uFEFF/, '');
+    if (/^[\s,;|"]*$|^\s*# |^"?sep=."?\s*$/i.test(line)) return undefined;
+    if (!this.#layout && !(await this.#findLayout(line))) return undefined;
+    const { separator, pathColumn, names } = this.#layout as Layout;
+    const cells = this.#cellsOf(line, separator);
+    const path = cells[pathColumn];
+    if (!path) this.#pathlessRows++;
+    // Lists that were joined repeat their header.
+    if (!path || path === names[pathColumn]) return undefined;
+    const tags = cells.flatMap((cell, column) =>
+      cell && column !== pathColumn ? [[this.#tagName(column), cell]] : [],
+    );
+
+    if (this.#bases.length > 1) await this.#chooseBase(path);
+    const base = this.#bases[0] as string;
+    const address = addressFrom(base, path);
+    return {
+      address,
+      name: pathWithin(base, address) ?? address.replace(/^(s3:)?\/+/, ''),
+      tags: Object.fromEntries(tags),
+    };
+  }
+
+  requireRows(): void {
+    if (this.#layout || this.#above.length === 0) return;
+    const first = JSON.stringify(this.#above[0]?.slice(0, 80));
+    throw new UsageError(
+      `${this.#title} starts with ${first}, and holds no path of an image. Head that column "path".`,
+    );
+  }
+
+  #cellsOf(line: string, separator?: string): string[] {
+    try {
+      return cellsOf(line, separator);
+    } catch (error) {
+      throw new UsageError(`${this.#title}, in the row ${JSON.stringify(line.slice(0, 80))}: ${messageOf(error)}`);
+    }
+  }
+
+  #tagName(column: number): string {
+    const { names } = this.#layout as Layout;
+    const name = names[column] || 'column';
+    return names.indexOf(name) === column ? name : `${name}${column + 1}`;
+  }
+
+  /** Says whether this line is a row. */
+  async #findLayout(line: string): Promise<boolean> {
+    const isFound = async (path: string) => (await this.#basesHolding(path)).length > 0;
+    const header = layoutOfHeader(line);
+    const row = await layoutOfRow(line, this.#above.at(-1), isFound);
+    // A folder can be named `images` too. Alone on its line it is a row, and beside other headings it is none.
+    const isRow = row && (!header || row.pathColumn !== header.pathColumn || !header.separator);
+    this.#layout = isRow ? row : header;
+    if (!isRow && this.#above.push(line) > mostLinesAboveRows) this.requireRows();
+    return Boolean(isRow);
+  }
+
+  async #basesHolding(path: string): Promise<string[]> {
+    const found = await Promise.all(this.#bases.map((base) => exists(addressFrom(base, path))));
+    return this.#bases.filter((_, index) => found[index]);
+  }
+
+  async #chooseBase(path: string): Promise<void> {
+    if (new Set(this.#bases.map((base) => addressFrom(base, path))).size === 1) return;
+    const bases = await this.#basesHolding(path);
+    const found = bases.map((base) => addressFrom(base, path));
+    if (new Set(found.map((address) => (isS3(address) ? address : realpathSync(address)))).size > 1) {
+      const advice = "Run the command in the list's folder, or give absolute paths.";
+      throw new UsageError(`${path} in ${this.#title} could be ${found.join(' or ')}. ${advice}`);
+    }
+    if (bases.length > 0) this.#bases = bases.slice(0, 1);
+  }
+}
+
+function addressFrom(base: string, path: string): string {
+  if (isS3(base) && !/^(\/|s3:)/i.test(path)) return childOf(base, path);
+  const address = toAddress(path, base);
+  if (isS3(address)) return address;
+  // The list may have been written on Windows, or on a Mac, which stores an accent apart from its letter.
+  const slashed = path.replaceAll('\\', '/');
+  const spellings = new Set([path, slashed, slashed.normalize('NFC'), slashed.normalize('NFD')]);
+  if (spellings.size === 1) return address;
+  return [...spellings].map((spelling) => toAddress(spelling, base)).find(existsSync) ?? toAddress(slashed, base);
+}
+
+/** In batches, as the rows arrive. `list` is an address, or `-` for standard input. */
+export async function* readList(
+  list: string,
+  workingFolder: string,
+  onPassedOver?: (kind: string) => void,
+): AsyncGenerator<NamedInput[]> {
+  const title = list === '-' ? 'Standard input' : list;
+  const reader = new ListReader(title, [...new Set([list === '-' ? workingFolder : parentOf(list), workingFolder])]);
+  for await (const lines of linesOf(list, title)) {
+    const rows: (NamedInput | undefined)[] = [];
+    for (const line of lines) rows.push(await reader.read(line));
+    yield rows.filter((row) => row !== undefined);
+  }
+  reader.requireRows();
+  for (let line = 0; line < reader.linesPassedOver; line++) onPassedOver?.('lines of the list without a path');
+}

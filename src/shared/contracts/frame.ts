@@ -1,0 +1,71 @@
+// What a frame is, and where its files go.
+import { createHash } from 'node:crypto';
+import * as z from 'zod/mini';
+
+const inputFileSchema = z.object({
+  address: z.string(),
+  /** Its size and time, or its ETag. Empty for a file that was not there. */
+  version: z.string(),
+});
+export type InputFile = z.output<typeof inputFileSchema>;
+
+export const frameSchema = z.object({
+  id: z.string().check(z.regex(/^[0-9a-f]+$/)),
+  /** The address of its image, its ENVI header or its stack's folder. */
+  input: z.string(),
+  /** The input's path from the folder that it was found in. */
+  name: z.string(),
+  files: z.array(inputFileSchema),
+  /** The capture's own references. */
+  white: z.optional(z.array(inputFileSchema)),
+  dark: z.optional(z.array(inputFileSchema)),
+  tags: z.record(z.string(), z.string()),
+  receivedAt: z.string(),
+});
+export type Frame = z.output<typeof frameSchema>;
+export type Tags = Frame['tags'];
+
+export const hashOf = (value: unknown, digits: number) =>
+  createHash('sha256')
+    .update(JSON.stringify(value))
+    .digest()
+    .toString('hex', 0, digits / 2);
+
+/** The id follows from the addresses and versions of the files alone. */
+export function createFrame(found: Omit<Frame, 'id' | 'receivedAt'>, receivedAt = new Date().toISOString()): Frame {
+  const versions = [found.files, found.white, found.dark].map((files = []) =>
+    files.map(({ address, version }) => [address, version]),
+  );
+  // The letter keeps a spreadsheet from reading an id as a number.
+  return { id: `f${hashOf([found.input, versions], 16)}`, ...found, receivedAt };
+}
+
+function lastBytes(text: string, limit: number): string {
+  const isShort = text.length * 3 <= limit || Buffer.byteLength(text) <= limit;
+  return isShort
+    ? text
+    : Buffer.from(text)
+        .subarray(-limit)
+        .toString()
+        .replace(/^\uFFFD+/, '');
+}
+
+/** A path that any file system and S3 can hold, and that cannot lead out of its folder. */
+function readablePath(name: string): string {
+  const parts = lastBytes(name, 600)
+    .replace(/[\p{Cc}\\:*?"<>|]/gu, '_')
+    .split('/');
+  return parts.map((part) => lastBytes(part, 200).replace(/^\.*$/, '_')).join('/');
+}
+
+export const framesFolder = (run: string) => `${run}/frames`;
+
+/** The key of one of a frame's files, such as `result.json`. */
+export const frameKey = (run: string, frame: Pick<Frame, 'id' | 'name'>, file: string) =>
+  `${framesFolder(run)}/${readablePath(frame.name)}-${frame.id}/${file}`;
+
+export const runFileKey = (run: string) => `${run}/run.json`;
+export const attachmentKey = (run: string, { sha256 }: { sha256: string }) => `${run}/attachments/${sha256}`;
+
+/** A stack is named by its folder, and any other frame by its first file. */
+export const isStack = ({ input, files }: Frame) => files[0]?.address !== input;

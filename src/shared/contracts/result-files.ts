@@ -1,0 +1,58 @@
+// Reads and writes the files that end a frame.
+
+import { getJson, jsonType, type Store } from '../storage/stores/store.ts';
+import { type Frame, frameKey, hashOf } from './frame.ts';
+import {
+  type Failure,
+  failureFile,
+  type Heading,
+  type Outcome,
+  type Result,
+  type ResultSummary,
+  resultFile,
+  summarised,
+} from './result.ts';
+
+const resultVersion = 1;
+
+export function summariseResult(result: ResultSummary & Pick<Result, 'wavelengths' | 'sourceBands'>): ResultSummary {
+  const summary = Object.fromEntries(summarised.map((field) => [field, result[field]])) as unknown as ResultSummary;
+  const bands = result.wavelengths ?? result.sourceBands;
+  return bands ? { ...summary, bandsHash: hashOf(bands, 12) } : summary;
+}
+
+const summariseFailure = ({ id, status, finishedAt, error }: Failure) => ({ id, status, finishedAt, error });
+
+export function headingOf(run: string, { id, input, tags, receivedAt }: Frame): Heading {
+  return { version: resultVersion, id, run, input, tags, receivedAt, finishedAt: new Date().toISOString() };
+}
+
+type FramePlace = Pick<Frame, 'id' | 'name'>;
+
+export const readResult = (store: Store, run: string, frame: FramePlace) =>
+  getJson<Result>(store, frameKey(run, frame, resultFile));
+
+/** From the frame's own files, among which a result outranks a failure. */
+export async function readOutcome(store: Store, run: string, frame: FramePlace): Promise<Outcome | undefined> {
+  const result = await readResult(store, run, frame);
+  if (result) return summariseResult(result);
+  const failure = await getJson<Failure>(store, frameKey(run, frame, failureFile));
+  return failure && summariseFailure(failure);
+}
+
+/** Records why a frame has no result. Gives the frame's outcome, which is its result if it has one after all. */
+export async function publishFailure(
+  anyStore: Store,
+  run: string,
+  frame: Frame,
+  error: Failure['error'],
+): Promise<Outcome> {
+  const store = anyStore.forRun(run);
+  const result = await readResult(store, run, frame);
+  if (result) return summariseResult(result);
+  const { code, message } = error;
+  const status = code === 'expired' || code === 'superseded' ? code : 'failed';
+  const failure: Failure = { ...headingOf(run, frame), status, error: { code, message } };
+  await store.put(frameKey(run, frame, failureFile), `${JSON.stringify(failure)}\n`, jsonType);
+  return summariseFailure(failure);
+}

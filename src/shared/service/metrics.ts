@@ -1,0 +1,117 @@
+// The metrics of a process that takes or segments frames. docs/monitoring.md lists them.
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import type { Job } from '../contracts/job.ts';
+import { hasResult, type Outcome, type Stage, stages, statuses } from '../contracts/result.ts';
+
+/** What segmenting one frame took. */
+export interface Work {
+  timingsMs: Record<Stage, number>;
+  mergeCount: number;
+}
+
+/** Told of each frame that this process ended. `work` is absent where nothing was segmented. */
+export type FrameObserver = (job: Job, outcome: Outcome, work?: Work) => void;
+
+// Close steps where frames of a few megapixels fall, and wide ones out to a large cube and a night's backlog.
+const commonSeconds = [0.01, 0.015, 0.025, 0.04, 0.06, 0.1, 0.15, 0.25, 0.4, 0.6, 1, 1.5, 2.5, 5, 10, 30, 60];
+const stageBuckets = [0.0005, 0.001, 0.0025, 0.004, 0.006, ...commonSeconds];
+const latencyBuckets = [...commonSeconds, 300, 1800, 7200, 43_200];
+const criterionBuckets = Array.from({ length: 20 }, (_, step) => (step + 1) / 20);
+const regionBuckets = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500, 1000, 10_000];
+
+/** A registry that starts with the process's own figures. */
+export function createRegistry(): Registry {
+  const register = new Registry();
+  // The default of 10 ms would wake an idle process a hundred times a second.
+  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 200 });
+  // These are gauges with the names of counters, which promtool refuses.
+  for (const kind of ['handles', 'requests', 'resources']) register.removeSingleMetric(`nodejs_active_${kind}_total`);
+  return register;
+}
+
+/** Defines metrics in `registry`, under the prefix `segline_`. */
+export function metricsIn(registry: Registry) {
+  const common = (name: string, help: string, labelNames: string[]) => ({
+    name: `segline_${name}`,
+    help,
+    labelNames,
+    registers: [registry],
+  });
+  return {
+    counter: (name: string, help: string, labels: string[] = [], collect?: (this: Counter) => void) =>
+      new Counter({ ...common(name, help, labels), collect }),
+    gauge: (name: string, help: string, labels: string[] = [], collect?: (this: Gauge) => void | Promise<void>) =>
+      new Gauge({ ...common(name, help, labels), collect }),
+    histogram: (name: string, help: string, labels: string[], buckets: number[]) =>
+      new Histogram({ ...common(name, help, labels), buckets }),
+  };
+}
+
+/** The series of `firstLine` start at zero at once, and those of any other line with its first frame. */
+export function createFrameMetrics(registry: Registry, firstLine = 'default'): FrameObserver {
+  const { counter, histogram } = metricsIn(registry);
+  const frames = counter('frames_total', 'Frames that reached an outcome.', ['line', 'kind', 'status']);
+  const salient = counter('salient_frames_total', 'Frames with a salient region.', ['line']);
+  const pixels = counter('pixels_total', 'Pixels segmented.');
+  const merges = counter('merges_total', 'Merges of two regions.');
+  const stageTime = histogram('stage_seconds', "A frame's time in each stage.", ['stage'], stageBuckets);
+  const latency = histogram('frame_latency_seconds', 'From receipt to outcome.', ['line', 'kind'], latencyBuckets);
+  const criterion = histogram('criterion', "A frame's peakS.", ['line'], criterionBuckets);
+  const regions = histogram('regions', 'Regions in a frame.', ['line'], regionBuckets);
+
+  const lines = new Set<string>();
+  function startAtZero(line: string): void {
+    if (lines.has(line)) return;
+    lines.add(line);
+    for (const kind of ['live', 'archive']) {
+      for (const status of statuses) frames.inc({ line, kind, status }, 0);
+      latency.zero({ line, kind });
+    }
+    salient.inc({ line }, 0);
+    criterion.zero({ line });
+    regions.zero({ line });
+  }
+  startAtZero(firstLine);
+  for (const stage of stages) stageTime.zero({ stage });
+
+  return ({ line, kind, frame }, outcome, work) => {
+    startAtZero(line);
+    frames.inc({ line, kind, status: outcome.status });
+    latency.observe({ line, kind }, Math.max(0, Date.parse(outcome.finishedAt) - Date.parse(frame.receivedAt)) / 1000);
+    if (!work || !hasResult(outcome)) return;
+    if (outcome.salientCount > 0) salient.inc({ line });
+    pixels.inc(outcome.width * outcome.height);
+    merges.inc(work.mergeCount);
+    for (const stage of stages) stageTime.observe({ stage }, work.timingsMs[stage] / 1000);
+    criterion.observe({ line }, outcome.peakS);
+    regions.observe({ line }, outcome.regionCount);
+  };
+}
+
+/** The busy share is the rate of the one metric over the other, which no moment of scraping can skew. */
+export function watchPool(registry: Registry, pool: { size: number; busySeconds: number }): void {
+  const { counter, gauge } = metricsIn(registry);
+  gauge('pool_processes', 'How many frames the pool can segment at once.').set(pool.size);
+  counter('pool_busy_seconds_total', "Time that the pool's processes spent on frames.", [], function () {
+    this.reset();
+    this.inc(pool.busySeconds);
+  });
+}
+
+/** Seconds since a time in milliseconds since 1970, or 0 for none. */
+export const ageOf = (time?: number) => (time === undefined ? 0 : Math.max(0, Date.now() - time) / 1000);
+
+/** A feed's frames with no outcome yet, wherever they wait. The queue holds only a window of them. */
+export function watchBacklog(
+  registry: Registry,
+  line: string,
+  backlog: () => { frames: number; oldestReceivedAt?: number },
+): void {
+  const { gauge } = metricsIn(registry);
+  gauge('backlog_frames', 'Frames that the feed took and that have no outcome yet.', ['line'], function () {
+    this.set({ line }, backlog().frames);
+  });
+  gauge('backlog_oldest_seconds', 'How long the oldest of them has waited.', ['line'], function () {
+    this.set({ line }, ageOf(backlog().oldestReceivedAt));
+  });
+}

@@ -1,0 +1,45 @@
+// Hands the pipeline its files: inputs from their source, and a run's attachments from its store.
+import type { FileSet, InputView } from '../../pipeline/files.ts';
+import type { CaptureFiles } from '../../pipeline/prepare.ts';
+import type { AttachedFile } from '../../pipeline/recipe.ts';
+import { FrameError, messageOf, outageCode } from '../contracts/errors.ts';
+import { attachmentKey, type Frame, type InputFile } from '../contracts/frame.ts';
+import { sourceOf } from './sources/open.ts';
+import { openStore } from './stores/open.ts';
+
+async function viewInput(file: InputFile): Promise<InputView> {
+  const source = await sourceOf(file.address);
+  const { size, read } = await source.view(file);
+  return {
+    name: file.address,
+    size,
+    read: async (offset, length) =>
+      offset < size && length > 0 ? read(offset, Math.min(length, size - offset)) : new Uint8Array(),
+    readAll: () => source.read(file),
+  };
+}
+
+export const inputSet = (files: InputFile[]): FileSet => ({
+  identity: JSON.stringify(files),
+  open: () => Promise.all(files.map(viewInput)),
+});
+
+export const captureFiles = ({ files, white, dark }: Frame): CaptureFiles => ({
+  image: inputSet(files),
+  white: white && inputSet(white),
+  dark: dark && inputSet(dark),
+});
+
+export function attachmentSet(address: string, run: string, files: AttachedFile[]): FileSet {
+  async function view(file: AttachedFile): Promise<InputView> {
+    const store = (await openStore(address)).forRun(run);
+    const key = attachmentKey(run, file);
+    const bytes = await store.get(key).catch((error: unknown) => {
+      throw new FrameError(outageCode, messageOf(error));
+    });
+    if (!bytes) throw new FrameError('gone', `${store.addressOf(key)}, the run's copy of ${file.name}, was deleted.`);
+    const read = async (offset: number, length: number) => bytes.subarray(offset, offset + length);
+    return { name: file.name, size: bytes.length, read, readAll: async () => bytes };
+  }
+  return { identity: JSON.stringify(files), open: () => Promise.all(files.map(view)) };
+}

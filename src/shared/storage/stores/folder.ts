@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { link, mkdir, readdir, rename, stat, unlink } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { codeOf } from '../../contracts/errors.ts';
+import { RunMissing, type Store } from './store.ts';
+
+// For small files these cost half of what their twins in `fs/promises` do.
+const readFile = promisify(fs.readFile);
+const writeFile = promisify(fs.writeFile);
+const open = promisify(fs.open);
+const fsync = promisify(fs.fsync);
+const close = promisify(fs.close);
+const exists = (path: string) => new Promise<boolean>((done) => fs.access(path, (error) => done(!error)));
+
+const isDraft = (name: string) => name.endsWith('.draft');
+// No write takes as long, and the clocks of two machines may differ.
+const draftLifeMs = 3_600_000;
+
+/** `writeFile` has no `flush` before Node 20.10. */
+async function writeToDisk(path: string, body: Uint8Array | string): Promise<void> {
+  const descriptor = await open(path, 'w');
+  try {
+    await writeFile(descriptor, body);
+    await fsync(descriptor);
+  } finally {
+    await close(descriptor);
+  }
+}
+
+async function moveUnlessTaken(draft: string, path: string): Promise<boolean> {
+  try {
+    await link(draft, path);
+  } catch (error) {
+    // FAT and some network shares have no links, and so no step that both tests and writes.
+    const isNew = codeOf(error) !== 'EEXIST' && !(await exists(path));
+    await (isNew ? rename(draft, path) : unlink(draft));
+    return isNew;
+  }
+  await unlink(draft);
+  return true;
+}
+
+export class FolderStore implements Store {
+  readonly address: string;
+  /** Set by `forRun`: the folder that must be there, and that is never made. */
+  readonly #runFolder?: string;
+
+  constructor(folder: string, run?: string) {
+    this.address = resolve(folder);
+    this.#runFolder = run && resolve(this.addressOf(run));
+  }
+
+  forRun(run: string) {
+    return new FolderStore(this.address, run);
+  }
+
+  addressOf(key: string): string {
+    if (/(^|[/\\])\.\.([/\\]|$)/.test(key)) throw new RangeError(`The key ${key} leads out of the store.`);
+    return join(this.address, key);
+  }
+
+  async get(key: string) {
+    return readFile(this.addressOf(key)).catch(this.#ifMissing);
+  }
+
+  put(key: string, body: Uint8Array | string) {
+    return this.#throughDraft(key, body, rename);
+  }
+
+  create(key: string, body: Uint8Array | string) {
+    return this.#throughDraft(key, body, moveUnlessTaken);
+  }
+
+  async delete(key: string) {
+    await unlink(this.addressOf(key)).catch(this.#ifMissing);
+  }
+
+  async *list(folder: string, after = ''): AsyncIterable<string> {
+    for (const entry of await this.#entries(folder)) {
+      const key = folder ? `${folder}/${entry.name}` : entry.name;
+      if (entry.isDirectory()) {
+        if (`${key}/` > after || after.startsWith(`${key}/`)) yield* this.list(key, after);
+      } else if (key > after && !isDraft(entry.name)) yield key;
+    }
+  }
+
+  async folders(folder: string) {
+    return (await this.#entries(folder)).filter((entry) => entry.isDirectory()).map((entry) => entry.name);
+  }
+
+  async presence() {
+    return async (key: string) => {
+      if (await exists(this.addressOf(key))) return true;
+      await this.#requireRun();
+      return false;
+    };
+  }
+
+  async sweep(run: string) {
+    for (const { name } of await this.#entries(run)) {
+      const key = `${run}/${name}`;
+      const draft = isDraft(name) && (await stat(this.addressOf(key)).catch(this.#ifMissing));
+      // Another user's may be beyond reach, which is no reason to refuse the run.
+      if (draft && draft.mtimeMs < Date.now() - draftLifeMs) await this.delete(key).catch(() => {});
+    }
+  }
+
+  async #entries(folder: string) {
+    const entries = await readdir(this.addressOf(folder), { withFileTypes: true }).catch(this.#ifMissing);
+    if (entries?.length === 0) await this.#requireRun();
+    return entries ?? [];
+  }
+
+  async #requireRun(): Promise<void> {
+    if (this.#runFolder && !(await exists(this.#runFolder))) throw new RunMissing(this.#runFolder);
+  }
+
+  readonly #ifMissing = async (error: unknown): Promise<undefined> => {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    await this.#requireRun();
+  };
+
+  /** One level at a time, since a mount can go between any check and a recursive `mkdir`. */
+  async #makeFolder(folder: string): Promise<void> {
+    if (folder === this.#runFolder) return this.#requireRun();
+    await this.#inFolderOf(folder, () => mkdir(folder)).catch((error: unknown) => {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    });
+  }
+
+  /** Where the folder of `path` turns out to be missing, makes it and takes the step again. */
+  async #inFolderOf<Result>(path: string, step: () => Promise<Result>): Promise<Result> {
+    try {
+      return await step();
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT' || dirname(path) === path) throw error;
+      await this.#makeFolder(dirname(path));
+      return step();
+    }
+  }
+
+  /**
+   * The bytes reach the disk under a hidden name first, so that not even a power cut leaves half a file.
+   * All drafts lie at the top of their run, where `sweep` finds them with one look.
+   */
+  async #throughDraft<Result>(
+    key: string,
+    body: Uint8Array | string,
+    publish: (draft: string, path: string) => Promise<Result>,
+  ): Promise<Result> {
+    const path = this.addressOf(key);
+    const draft = join(this.address, key.slice(0, key.indexOf('/') + 1), `.${randomUUID()}.draft`);
+    try {
+      await this.#inFolderOf(draft, () => writeToDisk(draft, body));
+      return await this.#inFolderOf(path, () => publish(draft, path));
+    } catch (error) {
+      await unlink(draft).catch(() => {});
+      throw error;
+    }
+  }
+}

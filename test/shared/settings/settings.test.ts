@@ -1,0 +1,102 @@
+import { describe, expect, test } from 'vitest';
+import * as z from 'zod/mini';
+import { commands } from '../../../src/cli/commands/index.ts';
+import { recipeSettings } from '../../../src/pipeline/recipe.ts';
+import { parametersSchema } from '../../../src/segmentation/parameters.ts';
+import { flagOf, resolveSettings } from '../../../src/shared/settings/resolve-settings.ts';
+import { jsonSettings, poolSettings, queueSettings, storeSettings } from '../../../src/shared/settings/settings.ts';
+import { folderWith } from '../../support/archive.ts';
+import { segline } from '../../support/cli.ts';
+
+const schemas = { ...recipeSettings, ...poolSettings, ...queueSettings, ...jsonSettings };
+const resolve = (flags = {}, env = {}, values = {}) =>
+  resolveSettings(schemas, { flags, env, config: { path: 'c.json', values } });
+
+describe('a setting', () => {
+  test('comes from its flag, else its variable, else the file, else its default', () => {
+    const [flags, env, file] = [{ fullScale: '1' }, { SEGLINE_FULL_SCALE: '2' }, { 'full-scale': 3 }];
+    expect(resolve(flags, env, file).fullScale).toBe(1);
+    expect(resolve({}, env, file).fullScale).toBe(2);
+    expect(resolve({}, { SEGLINE_FULL_SCALE: '' }, file).fullScale).toBe(3);
+    expect(resolve({}, {}, { fullScale: 4 }).fullScale).toBe(4);
+    expect(resolve()).toMatchObject({ fullScale: undefined, sigma: 10, timeLimit: 600, json: false });
+  });
+
+  test('is read from text as its type', () => {
+    const flags = { method: 'Ward', outputs: 'edges, curve,', timeLimit: '1.5h', nodata: '-9999' };
+    const expected = { method: 'ward', outputs: ['edges', 'curve'], timeLimit: 5400, nodata: -9999, json: true };
+    expect(resolve(flags, { SEGLINE_JSON: 'yes' }, { 'time-limit': 5 })).toMatchObject(expected);
+    expect(resolve({}, {}, { 'time-limit': 5 }).timeLimit).toBe(5);
+  });
+
+  test('loses the spaces around it, unless it is a flag', () => {
+    const file = { white: ' white.png ', 'time-limit': '2m ', outputs: ['Edges', ' curve'] };
+    const expected = { white: 'white.png', timeLimit: 120, outputs: ['edges', 'curve'], queue: 'a', mask: ' m.png' };
+    expect(resolve({ mask: ' m.png' }, { SEGLINE_QUEUE: 'a\r' }, file)).toMatchObject(expected);
+  });
+
+  test.each([{ sigma: '' }, { sigma: '1,5' }, { regions: '2.5' }, { timeLimit: '0' }, { queue: 'a:b' }])(
+    'is refused as %o',
+    (flags) => expect(() => resolve(flags)).toThrow(`--${flagOf(Object.keys(flags)[0])} is`),
+  );
+
+  test('that may hold a password is not repeated', () => {
+    expect(() => resolve({ redis: 'http://:hunter2@localhost' })).toThrow(/^--redis is wrong: expected redis:/);
+  });
+
+  test('names no store but a folder or S3', () => {
+    expect(() => resolveSettings(storeSettings, { flags: { out: 'gs://bucket' }, env: {} })).toThrow(
+      'expected a folder',
+    );
+  });
+});
+
+test('all wrong settings are reported together, with status 2', async () => {
+  const cwd = folderWith({ 'c.json': '\uFEFF{"regions": 0, "port": 1, "sigmaa": 2}' });
+  const env = { SEGLINE_METHOD: 'best' };
+  const { status, stderr } = await segline(['run', '.', '--config', 'c.json', '--sigma', 'x'], { cwd, env });
+  expect(status).toBe(2);
+  const culprits = stderr
+    .trim()
+    .split('\n')
+    .map((line) => line.split(' ')[1]);
+  expect(culprits.sort()).toEqual(['"regions"', '"sigmaa"', '--out', '--sigma', 'SEGLINE_METHOD']);
+});
+
+test('an unknown flag or command gives status 2', async () => {
+  const endings = await Promise.all([segline(['run', '--sigmaa', '1']), segline(['walk']), segline([])]);
+  expect(endings.map(({ status }) => status)).toEqual([2, 2, 2]);
+});
+
+test("each command's help has an example, and run's has every method's setting", async () => {
+  const { stdout } = await segline(['--help']);
+  const names = [
+    ...stdout
+      .split('Commands:')[1]
+      .split('Example')[0]
+      .matchAll(/^ {2}(?!help)(\w+)/gm),
+  ].map((match) => match[1]);
+  expect(names).toEqual(expect.arrayContaining(['run', 'worker', 'runs', 'export']));
+  const helps = await Promise.all(names.map((name) => segline([name, '--help'])));
+  for (const [index, name] of names.entries())
+    expect(helps[index].stdout).toMatch(new RegExp(`Examples:\n.*segline ${name} `));
+  for (const name of Object.keys(parametersSchema.shape))
+    expect(helps[names.indexOf('run')].stdout).toContain(`--${flagOf(name)}`);
+});
+
+test('a variable or a key means one thing to every command that reads it', async () => {
+  const schemasByName = new Map();
+  for (const entry of Object.values(commands)) {
+    for (const [name, schema] of Object.entries((await entry.load()).default.settings)) {
+      if (!z.globalRegistry.get(schema).flagOnly) schemasByName.set(name, new Set(schemasByName.get(name)).add(schema));
+    }
+  }
+  const definedTwice = [...schemasByName].filter(([, schemas]) => schemas.size > 1).map(([name]) => name);
+  // These differ only in their defaults and their help.
+  expect(definedTwice.sort()).toEqual(['host', 'port', 'redis']);
+});
+
+test('a feed of stacks needs their size', async () => {
+  const ending = await segline(['feed', '.', '--out', 'out'], { cwd: folderWith(), env: { SEGLINE_STACK: 'true' } });
+  expect(ending).toMatchObject({ status: 2, stderr: expect.stringContaining('--stack-size') });
+});

@@ -1,9 +1,9 @@
 // What the pipeline finds in a frame. The page's script uses it too, so it imports only types.
-import type { Segmentation } from '../segmentation/types.ts';
+import type { Inspection } from '../grading/types.ts';
 import type { Recipe } from './recipe.ts';
 
 /** The part of a result that the image and the recipe decide. */
-export interface Findings extends Omit<Segmentation, 'labels' | 'timingsMs'> {
+export interface Findings extends Omit<Inspection, 'labels' | 'timingsMs'> {
   bands: number;
   /** In nanometres, one a band. */
   wavelengths?: number[];

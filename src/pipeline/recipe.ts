@@ -59,6 +59,7 @@ const attachedFileSchema = z.object({ name: z.string(), sha256: z.string().check
 export type AttachedFile = z.output<typeof attachedFileSchema>;
 
 export const recipeSchema = z.object({
+  /** The revision that the run began with. */
   methodRevision: z.int(),
   parameters: parametersSchema,
   ...choiceSettings,
@@ -79,11 +80,14 @@ export function ingredientsOf({ parameters, attachments, ...rest }: Recipe): Rec
   return { ...rest, ...parameters, ...Object.fromEntries(contents) };
 }
 
-/** One phrase for each thing that differs, such as `sigma is 10, not 12`. */
+/**
+ * One phrase for each setting that differs, such as `sigma is 10, not 12`. The methods' revision is no setting:
+ * a run goes on after an upgrade, and each result tells which revision made it.
+ */
 export function differences(recorded: Recipe, asked: Recipe): string[] {
   const [before, now] = [ingredientsOf(recorded), ingredientsOf(asked)];
   const show = (value: unknown) => JSON.stringify(value)?.replace(/([0-9a-f]{8})[0-9a-f]{56}/g, '$1…') ?? 'unset';
   return Object.keys({ ...before, ...now })
-    .filter((name) => JSON.stringify(before[name]) !== JSON.stringify(now[name]))
+    .filter((name) => name !== 'methodRevision' && JSON.stringify(before[name]) !== JSON.stringify(now[name]))
     .map((name) => `${name} is ${show(before[name])}, not ${show(now[name])}`);
 }

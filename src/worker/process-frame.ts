@@ -1,5 +1,6 @@
 // The one function that takes a frame to its outcome, whoever produced it and however it was dispatched.
 import type { AnalysedFrame } from '../pipeline/analyse.ts';
+import { methodRevision } from '../segmentation/parameters.ts';
 import { codeOf, FrameError, messageOf, outageCode } from '../shared/contracts/errors.ts';
 import { frameKey } from '../shared/contracts/frame.ts';
 import type { Job } from '../shared/contracts/job.ts';
@@ -68,7 +69,7 @@ async function publishResult(store: Store, { run, frame, recipe }: Job, segmente
     ...headingOf(run, frame),
     ...findings,
     parameters: recipe.parameters,
-    methodRevision: recipe.methodRevision,
+    methodRevision,
     timingsMs: Object.fromEntries(timings.map(([stage, ms]) => [stage, Number(ms.toFixed(3))])) as Work['timingsMs'],
   };
   const json = `${JSON.stringify(result).slice(0, -1)},${detailsJson.slice(1)}\n`;

@@ -4,7 +4,6 @@ import { batchesToRetry } from '../../producer/archive/retry.ts';
 import { pruneRun } from '../../runs/record/prune.ts';
 import { openRun, type Run, requireRun, saveRun } from '../../runs/record/run-file.ts';
 import { RunIndex, readRun } from '../../runs/record/run-index.ts';
-import { methodRevision } from '../../segmentation/parameters.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { counted } from '../../shared/service/words.ts';
 import type { Settings } from '../../shared/settings/resolve-settings.ts';
@@ -37,10 +36,6 @@ function refuseIfCancelled({ name, state }: Run): void {
 
 function reopen(run: Run): Promise<Run> {
   refuseIfCancelled(run);
-  if (run.recipe.methodRevision !== methodRevision) {
-    const revisions = `revision ${run.recipe.methodRevision} of the methods, and this segline has ${methodRevision}`;
-    throw new Error(`The run ${run.name} was made with ${revisions}. Go on with that release, or start a new run.`);
-  }
   return openRun(run.store, run.name, run.recipe);
 }
 

@@ -1,6 +1,7 @@
 // Reads and writes the files that end a frame.
 
 import { getJson, jsonType, type Store } from '../storage/stores/store.ts';
+import type { InspectedObject } from '../../grading/types.ts';
 import { type Frame, frameKey, hashOf } from './frame.ts';
 import {
   type Failure,
@@ -15,10 +16,26 @@ import {
 
 const resultVersion = 1;
 
-export function summariseResult(result: ResultSummary & Pick<Result, 'wavelengths' | 'sourceBands'>): ResultSummary {
-  const summary = Object.fromEntries(summarised.map((field) => [field, result[field]])) as unknown as ResultSummary;
+function countObjects(objects: InspectedObject[]) {
+  const grades = new Map<string, number>();
+  for (const { grade } of objects) if (grade !== undefined) grades.set(grade, (grades.get(grade) ?? 0) + 1);
+  const rejectCount = objects.filter(({ verdict }) => verdict === 'reject').length;
+  return {
+    objectCount: objects.length,
+    rejectCount,
+    ...(grades.size > 0 && { gradeCounts: Object.fromEntries(grades) }),
+  };
+}
+
+export function summariseResult(result: Omit<Result, 'regions' | 'curve'>): ResultSummary {
+  const given = summarised.filter((field) => result[field] !== undefined);
+  const summary = Object.fromEntries(given.map((field) => [field, result[field]])) as unknown as ResultSummary;
   const bands = result.wavelengths ?? result.sourceBands;
-  return bands ? { ...summary, bandsHash: hashOf(bands, 12) } : summary;
+  return {
+    ...summary,
+    ...(bands && { bandsHash: hashOf(bands, 12) }),
+    ...(result.objects && countObjects(result.objects)),
+  };
 }
 
 const summariseFailure = ({ id, status, finishedAt, error }: Failure) => ({ id, status, finishedAt, error });

@@ -31,11 +31,24 @@ export interface Failure extends Heading {
   error: { code: string; message: string };
 }
 
-export const summarised = ['id', 'status', 'finishedAt', ...measures, 'labels'] as const;
+export const summarised = [
+  'id',
+  'status',
+  'finishedAt',
+  ...measures,
+  'labels',
+  'verdict',
+  'score',
+  'classShares',
+] as const;
 
 export interface ResultSummary extends Pick<Result, (typeof summarised)[number]> {
   /** Tells which frames have the same `wavelengths`, or else `sourceBands`. */
   bandsHash?: string;
+  /** With a verdict: how many objects there are, how many of them are rejected, and how many have each grade. */
+  objectCount?: number;
+  rejectCount?: number;
+  gradeCounts?: Record<string, number>;
 }
 export type FailureSummary = Pick<Failure, 'id' | 'status' | 'finishedAt' | 'error'> & {
   /** Of an early job. It is not in the store: the feed submits the frame again once its files have settled. */

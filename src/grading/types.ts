@@ -1,0 +1,54 @@
+import type { Region, Segmentation } from '../segmentation/types.ts';
+
+/** The share of the pixels that each class has, from 0 to 1. What is like no taught class is `unknown`. */
+export type ClassShares = Record<string, number>;
+
+/** One fruit, or one piece of any other goods. Sizes are in pixels unless their name says otherwise. */
+export interface InspectedObject extends Pick<Region, 'area' | 'box' | 'centroid' | 'mean'> {
+  /** From 1, in order of first appearance. */
+  number: number;
+  /** The greatest caliper width. */
+  length: number;
+  /** The least caliper width. */
+  width: number;
+  /** The frame's edge cuts it, so its true size was not seen. */
+  touchesEdge: boolean;
+  /** How unlike sound goods it is. The model's own limit is 1. */
+  score: number;
+  verdict: 'pass' | 'reject';
+  /** Why it has this verdict and grade, in plain words. */
+  reason: string;
+  defectCount: number;
+  defectArea: number;
+  defectShare: number;
+  classShares?: ClassShares;
+  /** With grades: the first whose bounds it meets, else `reject`. */
+  grade?: string;
+  areaMm2?: number;
+  lengthMm?: number;
+  widthMm?: number;
+  defectAreaMm2?: number;
+}
+
+/** What a model says of a frame. One that was taught only classes gives only `classShares`. */
+export interface Judgement {
+  /** `reject` if any object is, and `empty` where there is none. */
+  verdict?: 'pass' | 'reject' | 'empty';
+  /** The highest of its objects' scores, and 0 for an empty frame. */
+  score?: number;
+  objects?: InspectedObject[];
+  classShares?: ClassShares;
+}
+
+export interface InspectedRegion extends Region {
+  /** The number of its object, or 0 for the belt. */
+  object?: number;
+  defect?: boolean;
+  class?: string;
+}
+
+/** A segmentation whose regions are cut further wherever the object, a defect or the class changes. */
+export interface Inspection extends Segmentation, Judgement {
+  regions: InspectedRegion[];
+  timingsMs: Segmentation['timingsMs'] & { judge?: number };
+}

@@ -1,13 +1,10 @@
 // The metrics of a process that takes or segments frames. docs/monitoring.md lists them.
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { Job } from '../contracts/job.ts';
-import { hasResult, type Outcome, type Stage, stages, statuses } from '../contracts/result.ts';
+import { hasResult, type Outcome, type Result, stages, statuses } from '../contracts/result.ts';
 
 /** What segmenting one frame took. */
-export interface Work {
-  timingsMs: Record<Stage, number>;
-  mergeCount: number;
-}
+export type Work = Pick<Result, 'timingsMs' | 'mergeCount'>;
 
 /** Told of each frame that this process ended. `work` is absent where nothing was segmented. */
 export type FrameObserver = (job: Job, outcome: Outcome, work?: Work) => void;
@@ -82,7 +79,7 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default'): F
     if (outcome.salientCount > 0) salient.inc({ line });
     pixels.inc(outcome.width * outcome.height);
     merges.inc(work.mergeCount);
-    for (const stage of stages) stageTime.observe({ stage }, work.timingsMs[stage] / 1000);
+    for (const [stage, ms] of Object.entries(work.timingsMs)) stageTime.observe({ stage }, ms / 1000);
     criterion.observe({ line }, outcome.peakS);
     regions.observe({ line }, outcome.regionCount);
   };

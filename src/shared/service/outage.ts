@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, FrameError, messageOf, outageCode } from '../contracts/errors.ts';
+import { withoutCredentials } from './credentials.ts';
 import type { Log } from './log.ts';
 
 /** Faults of one key or one frame. All else, a full disk or a withdrawn permission too, is for someone to mend. */
@@ -13,11 +14,26 @@ function isLasting(error: unknown): boolean {
 export const backOff = (failures: number, signal?: AbortSignal) =>
   sleep(Math.min(50 * 2 ** failures, 2000), undefined, { signal }).catch(() => {});
 
-/** Waits out the outages of stores, and logs each once, however many frames it holds up. */
+/** A place that owes an answer and has given none for this long counts as away. */
+const silenceMs = 5000;
+
+/** The steps that are under way at one place. */
+interface Activity {
+  steps: number;
+  /** Those that have failed and are being tried again. */
+  failing: number;
+  /** Those that should end soon. */
+  timed: number;
+  /** Fires when none of those has ended for `silenceMs`. */
+  silence?: NodeJS.Timeout;
+}
+
+/** Waits out outages, and knows the cause of each. It logs an outage once, however many frames it holds up. */
 export class Outages {
   readonly #log: Log;
   readonly #signal?: AbortSignal;
-  #waiting = 0;
+  readonly #causes = new Map<string, string>();
+  readonly #activities = new Map<string, Activity>();
 
   /** After `signal`, a step that fails is not tried again. */
   constructor(log: Log, signal?: AbortSignal) {
@@ -26,27 +42,61 @@ export class Outages {
   }
 
   get ongoing(): boolean {
-    return this.#waiting > 0;
+    return this.#causes.size > 0;
   }
 
-  async waitOut<Result>(place: string, step: () => Promise<Result>): Promise<Result> {
+  /** One sentence for each place that is away, with the latest cause, for `/healthz` and the page. */
+  problems(): string[] {
+    return Array.from(this.#causes, ([place, cause]) => withoutCredentials(`Waiting for ${place}: ${cause}`));
+  }
+
+  /** Marks a place as away until `end`, for a part that does its own retrying. */
+  report(place: string, cause: string): void {
+    if (!this.#causes.has(place)) this.#log.warn({ place }, `Waiting for ${place}: ${cause}`);
+    this.#causes.set(place, cause);
+  }
+
+  end(place: string): void {
+    if (this.#causes.delete(place)) this.#log.info({ place }, `${place} is back`);
+  }
+
+  /**
+   * Repeats `step` until it works or fails for a reason that waiting cannot mend.
+   * A step that hangs counts as an outage too, unless `isLong` says that it may rightly take seconds.
+   */
+  async waitOut<Result>(place: string, step: () => Promise<Result>, { isLong = false } = {}): Promise<Result> {
+    const activity = this.#activities.get(place) ?? { steps: 0, failing: 0, timed: 0 };
+    this.#activities.set(place, activity);
+    activity.steps++;
     let failures = 0;
     try {
       for (;;) {
         try {
-          const result = await step();
-          if (failures > 0 && this.#waiting === 1) this.#log.info({ place }, `${place} is back`);
-          return result;
+          return await (isLong ? step() : this.#timed(place, activity, step));
         } catch (error) {
           if (isLasting(error) || this.#signal?.aborted) throw error;
-          if (failures++ === 0 && this.#waiting++ === 0) {
-            this.#log.warn({ place }, `Waiting for ${place}: ${messageOf(error)}`);
-          }
+          if (failures++ === 0) activity.failing++;
+          this.report(place, messageOf(error));
           await backOff(failures);
         }
       }
     } finally {
-      if (failures > 0) this.#waiting--;
+      if (failures > 0) activity.failing--;
+      if (--activity.steps === 0) this.#activities.delete(place);
+      if (activity.failing === 0 && !this.#signal?.aborted) this.end(place);
+    }
+  }
+
+  async #timed<Result>(place: string, activity: Activity, step: () => Promise<Result>): Promise<Result> {
+    if (activity.timed++ === 0) {
+      const cause = `it has not answered for over ${silenceMs / 1000} s`;
+      activity.silence = setTimeout(() => this.report(place, cause), silenceMs).unref();
+    }
+    try {
+      return await step();
+    } finally {
+      if (--activity.timed === 0) clearTimeout(activity.silence);
+      else activity.silence?.refresh();
     }
   }
 }

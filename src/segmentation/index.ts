@@ -4,19 +4,31 @@ import { type Frame, loadFrame } from './frame.ts';
 import { memoryNeeded, SegmentationError } from './memory.ts';
 import { type Cut, methods } from './methods.ts';
 import { conflictsIn, type MethodParameters, parametersSchema } from './parameters.ts';
-import { type Description, describe } from './regions.ts';
+import { type Description, describe, isSalient } from './regions.ts';
+import { type KeysOf, regionsOf, splitByKeys } from './split.ts';
 import { stopwatch } from './stopwatch.ts';
 import { Tree } from './tree.ts';
-import type { Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
+import type { CutOptions, Hierarchy, MergeTree, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
 import { type Address, inSpareWorkspace, Workspace } from './workspace.ts';
 
 export { memoryNeeded, SegmentationError } from './memory.ts';
+export type { KeysOf } from './split.ts';
+
+/** A hierarchy whose cuts grading may split further, as in `segmentAndSplit`. */
+export interface SplittableHierarchy extends Hierarchy {
+  cut(options?: CutOptions, keysOf?: KeysOf): Promise<Segmentation>;
+}
 
 interface Built {
   frame: Frame;
   start: Address;
   tree: Tree;
   timingsMs: { initialise: number; merge: number };
+}
+
+interface Splitting {
+  tree: MergeTree;
+  keysOf: KeysOf;
 }
 
 function resolve(options: SegmentOptions): MethodParameters {
@@ -43,51 +55,61 @@ const curveOf = ({ tree, frame }: Built, { method, sigma }: MethodParameters) =>
 function withRegions(
   findings: Omit<Segmentation, 'regions'>,
   listRegions: Description['listRegions'],
-  salient: number[],
+  salience: Float32Array | undefined,
+  sensitivity: number,
 ): Segmentation {
   let listed: Region[] | undefined;
   return {
     ...findings,
     get regions() {
-      listed ??= listRegions(new Set(salient));
+      listed ??= listRegions(salience, sensitivity);
       return listed;
     },
   };
 }
 
-function cut({ frame, start, tree, timingsMs }: Built, curve: Curve, parameters: MethodParameters): Segmentation {
-  const { method, regions, sigma, discardBelow } = parameters;
+function cut(built: Built, curve: Curve, parameters: MethodParameters, splitting?: Splitting): Segmentation {
+  const { frame, start, tree, timingsMs } = built;
+  const { width, height, fullScale } = frame;
+  const { method, regions, sigma, discardBelow, sensitivity } = parameters;
   const lap = stopwatch();
-  const chosen: Cut =
+  let chosen: Cut =
     regions === undefined
       ? methods[method].cut(tree, curve, start, parameters)
       : { partition: tree.cut(tree.levelOf(regions)) };
   const select = curve.milliseconds + lap();
 
+  if (splitting) {
+    const own = regionsOf(tree.workspace, chosen, width * height);
+    const keys = splitting.keysOf({ width, height, fullScale, tree: splitting.tree, ...own });
+    lap();
+    chosen = splitByKeys(tree.workspace, chosen, keys, width * height);
+  }
+
   const { listRegions, areas, ...measures } = describe(tree.workspace, frame, chosen.partition, sigma);
   const S = measures.Si * measures.Se;
   const peakS = chosen.isPeak ? S : Math.max(S, curve.highest);
-  const salient = chosen.salient ?? [];
+  const salientAreas = areas.filter((_, label) => isSalient(chosen.salience?.[label] ?? 0, sensitivity));
   const estimates = new Map(curve.ladder.map(({ level, S }) => [tree.startCount - level, S]));
   if (chosen.isPeak) estimates.set(measures.regionCount, S);
   const points = Array.from(estimates, ([regions, S]) => ({ regions, S })).sort((a, b) => a.regions - b.regions);
   methods[method].annotate?.(points, tree);
 
   const findings = {
-    width: frame.width,
-    height: frame.height,
+    width,
+    height,
     ...measures,
     S,
     peakS,
     status: peakS > discardBelow ? 'accepted' : 'discarded',
-    salientCount: salient.length,
-    salientArea: salient.reduce((sum, label) => sum + (areas[label] ?? 0), 0),
-    fullScale: frame.fullScale,
+    salientCount: salientAreas.length,
+    salientArea: salientAreas.reduce((sum, area) => sum + area, 0),
+    fullScale,
     curve: points,
     mergeCount: tree.mergeCount,
     timingsMs: { ...timingsMs, select, finish: lap() },
   } as const;
-  return withRegions(findings, listRegions, salient);
+  return withRegions(findings, listRegions, chosen.salience, sensitivity);
 }
 
 /** Segments an image on the calling thread. */
@@ -99,20 +121,38 @@ export async function segment(image: Raster, options: SegmentOptions = {}): Prom
   });
 }
 
+/**
+ * As `segment`, with the regions cut further into 4-connected pieces of equal key before they are measured. Pieces keep their
+ * region's salience. The time that `keysOf` takes is in none of the timings.
+ */
+export async function segmentAndSplit(
+  image: Raster,
+  options: SegmentOptions,
+  keysOf: KeysOf,
+): Promise<Segmentation & { tree: MergeTree }> {
+  const parameters = resolve(options);
+  return inSpareWorkspace(memoryNeeded(image, parameters.method, 1), (workspace) => {
+    const built = build(workspace, image, parameters, options.mask);
+    const tree = built.tree.copyOut(built.frame);
+    return Object.assign(cut(built, curveOf(built, parameters), parameters, { tree, keysOf }), { tree });
+  });
+}
+
 /** The sample value that `segment` would count as 255. */
 export const fullScaleOf = (image: Raster, options: SegmentOptions = {}): number =>
   loadFrame(new Workspace(), image, resolve(options), options.mask).fullScale;
 
 /** Builds an image's merge tree, to cut at any number of levels. It holds a copy of the image for as long as it is kept. */
-export async function buildHierarchy(image: Raster, options: SegmentOptions = {}): Promise<Hierarchy> {
+export async function buildHierarchy(image: Raster, options: SegmentOptions = {}): Promise<SplittableHierarchy> {
   const parameters = resolve(options);
   const workspace = new Workspace();
   const built = build(workspace, image, parameters, options.mask);
   const beforeCurve = workspace.kernels.mark();
   let curve: Curve | undefined;
+  const tree = built.tree.copyOut(built.frame);
   return {
-    ...built.tree.copyOut(built.frame),
-    async cut(cutOptions = {}) {
+    ...tree,
+    async cut(cutOptions = {}, keysOf) {
       const given = Object.entries(cutOptions).filter(([, value]) => value !== undefined);
       const cutParameters = resolve({ ...parameters, ...Object.fromEntries(given) });
       if (curve?.sigma !== cutParameters.sigma) {
@@ -120,7 +160,7 @@ export async function buildHierarchy(image: Raster, options: SegmentOptions = {}
         curve = curveOf(built, cutParameters);
       }
       const current = curve;
-      return workspace.scoped(() => cut(built, current, cutParameters));
+      return workspace.scoped(() => cut(built, current, cutParameters, keysOf && { tree, keysOf }));
     },
   };
 }

@@ -10,8 +10,8 @@ import type { Address, Kernels } from './workspace.ts';
 export interface Cut {
   partition: Address;
   isPeak?: boolean;
-  /** Labels. */
-  salient?: number[];
+  /** By label. */
+  salience?: Float32Array;
 }
 
 export interface MethodSteps {
@@ -48,10 +48,13 @@ function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree):
 }
 
 function inspect({ workspace, address }: Tree, _curve: Curve, start: Address, parameters: MethodParameters): Cut {
-  const { detail, minArea, sensitivity } = parameters;
-  const findings = workspace.kernels.finishInspection(start, address, detail, minArea, sensitivity);
-  const [partition = 0, salient = 0, salientCount = 0] = workspace.view(Uint32Array, findings, 3);
-  return { partition, salient: [...workspace.view(Uint32Array, salient, salientCount)] };
+  const { kernels } = workspace;
+  const findings = kernels.finishInspection(start, address, parameters.detail, parameters.minArea);
+  const [partition = 0, salienceAt = 0] = workspace.view(Uint32Array, findings, 2);
+  return {
+    partition,
+    salience: workspace.view(Float32Array, salienceAt, kernels.regionCountOf(partition) + 1).slice(),
+  };
 }
 
 export const methods: Record<MethodParameters['method'], MethodSteps> = {

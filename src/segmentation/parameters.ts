@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 
 /** Rises whenever a release changes any labels. */
-export const methodRevision = 1;
+export const methodRevision = 2;
 
 const positive = () => z.number().check(z.positive());
 

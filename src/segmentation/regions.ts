@@ -12,11 +12,15 @@ export interface Description {
   /** By label. */
   areas: Int32Array;
   /** Makes the objects, which for a frame of noise cost more than all the segmenting. */
-  listRegions: (salient: ReadonlySet<number>) => Region[];
+  listRegions: (salience: Float32Array | undefined, sensitivity: number) => Region[];
 }
 
 /** The kernels work in 32-bit floats, so later digits would be noise. */
 const trimmed = (value: number) => Number(value.toPrecision(6));
+
+/** Judges by the published digits, so that a user who applies the rule to them gets the same answer. */
+export const isSalient = (salience: number, sensitivity: number) =>
+  salience > 0 && trimmed(salience) * sensitivity >= 1;
 
 /** Reads `RegionTable` and `Outline` of kernels/regions.ts. */
 export function describe(workspace: Workspace, frame: Frame, partition: Address, sigma: number): Description {
@@ -31,7 +35,7 @@ export function describe(workspace: Workspace, frame: Frame, partition: Address,
   const ends = workspace.view(Int32Array, endsAt, count + 1).slice();
   const neighbours = workspace.view(Int32Array, neighboursAt, ends[count] ?? 0).slice();
 
-  function region(label: number, salient: boolean): Region {
+  function region(label: number, salience: number, sensitivity: number): Region {
     const [x = 0, y = 0, right = 0, bottom = 0, perimeter = 0] = outlines.subarray(8 * label);
     const [contrast = 0, centroidX = 0, centroidY = 0] = new Float32Array(outlines.buffer, 32 * label + 20, 3);
     const scaledMean = means.subarray(label * pitch, label * pitch + frame.bands);
@@ -44,7 +48,8 @@ export function describe(workspace: Workspace, frame: Frame, partition: Address,
       mean: Array.from(scaledMean, (value) => trimmed((value * frame.fullScale) / 255)),
       neighbours: Array.from(neighbours.subarray(ends[label - 1], ends[label]).sort()),
       contrast: trimmed(contrast),
-      salient,
+      salience: trimmed(salience),
+      salient: isSalient(salience, sensitivity),
     };
   }
 
@@ -55,6 +60,7 @@ export function describe(workspace: Workspace, frame: Frame, partition: Address,
     Se,
     borsotti,
     areas,
-    listRegions: (salient) => Array.from({ length: count }, (_, i) => region(i + 1, salient.has(i + 1))),
+    listRegions: (salience, sensitivity) =>
+      Array.from({ length: count }, (_, i) => region(i + 1, salience?.[i + 1] ?? 0, sensitivity)),
   };
 }

@@ -83,7 +83,9 @@ export interface Region {
   neighbours: number[];
   /** How far its mean is from its neighbours', on the scale of 0 to 255: the RMS over bands, averaged along its border. */
   contrast: number;
-  /** A small region that stands out from its surround. Only `inspection` marks any. */
+  /** How far a small region stands out from its surround, whatever the sensitivity. Only `inspection` gives more than 0. */
+  salience: number;
+  /** Whether `salience` × `sensitivity` is at least 1. */
   salient: boolean;
 }
 
@@ -132,6 +134,19 @@ export interface MergeTree {
   children: Uint32Array;
   /** The cost of each merge. It can fall from one to the next, so cut by order. */
   costs: Float64Array;
+}
+
+/** What a method found, before any region is measured. The arrays are copies. */
+export interface Parts {
+  width: number;
+  height: number;
+  fullScale: number;
+  tree: MergeTree;
+  /** The method's own regions. `inspection` moves their borders by a few pixels, so they need not follow the start regions. */
+  labels: Uint32Array;
+  regionCount: number;
+  /** By label, so it has `regionCount` + 1 entries. */
+  salience: Float32Array;
 }
 
 /** A tree that is built once and cut many times. */

@@ -17,7 +17,7 @@ export interface Kernels {
 
   startByWatershed(frame: Address): Address;
   mergeByInspection(start: Address): Address;
-  finishInspection(start: Address, tree: Address, detail: number, minArea: number, sensitivity: number): Address;
+  finishInspection(start: Address, tree: Address, detail: number, minArea: number): Address;
 
   startByQuadtree(frame: Address): Address;
   mergeByD(start: Address, inBatches: boolean): Address;
@@ -25,6 +25,11 @@ export interface Kernels {
   surfaceNormals(frame: Address, pixelPitch: number, focalLength: number): Address;
   singlePixels(frame: Address): Address;
   mergeByWard(pixels: Address): Address;
+
+  blankLike(partition: Address): Address;
+  labelsOf(partition: Address): Address;
+  regionCountOf(partition: Address): number;
+  splitByKeys(partition: Address, keys: Address): Address;
 
   startCount(tree: Address): number;
   startLabels(tree: Address): Address;

@@ -12,7 +12,7 @@ test("describes each region's shape", async () => {
     [10, 10, 90, 10, 10],
   ]);
   const { regions } = await segment(image, { method: 'ward' });
-  const shared = { contrast: 80, salient: false };
+  const shared = { contrast: 80, salience: 0, salient: false };
   expect(regions).toEqual([
     {
       label: 1,
@@ -134,7 +134,7 @@ test('labels are the recorded ones', async () => {
         "004e5ea67c7e",
         "a9d12767f0a4",
       ],
-      "methodRevision": 1,
+      "methodRevision": 2,
       "normals": "baf546459996",
       "perceptual": [
         "9a1fc0e28cc5",

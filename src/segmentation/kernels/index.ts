@@ -12,6 +12,7 @@ export { finishInspection, mergeByInspection, startByWatershed } from './inspect
 export { singlePixels } from './partition';
 export { mergeByD, startByQuadtree } from './perceptual/method';
 export { describeRegions } from './regions';
+export { splitByKeys } from './split';
 export { survey } from './survey';
 export { mergeByWard } from './ward/method';
 export { surfaceNormals } from './ward/normals';
@@ -34,6 +35,18 @@ export function newFrame(
 
 export function setScale(frame: Frame, scale: f64): void {
   frame.scale = scale;
+}
+
+export function blankLike(partition: Partition): Partition {
+  return new Partition(partition.frame);
+}
+
+export function labelsOf(partition: Partition): Span<i32> {
+  return partition.labels;
+}
+
+export function regionCountOf(partition: Partition): i32 {
+  return partition.count;
 }
 
 export function startCount(tree: Tree): i32 {

@@ -4,7 +4,7 @@ import { BorderGraph } from '../engine/border-graph';
 import { Merger } from '../engine/merger';
 import { Frame } from '../frame';
 import { Joins, Partition } from '../partition';
-import { Span, span, zeros } from '../span';
+import { Span, zeros } from '../span';
 import { Tree } from '../tree';
 import { smoothContours } from './contours';
 import { InspectionCost } from './cost';
@@ -29,8 +29,8 @@ const CLIMB_PER_GRAIN = 0.18;
 export class Findings {
   constructor(
     public partition: Partition,
-    public salientLabels: Span<i32>,
-    public salientCount: i32,
+    /** By label. */
+    public salience: Span<f32>,
   ) {}
 }
 
@@ -80,22 +80,16 @@ function piecesOf(start: InspectionStart, joins: Joins, spots: Spots): Span<Piec
     piece.sum = f32x4.add(piece.sum, times(start.means[label], start.shapes[label].area));
     piece.area += start.shapes[label].area;
     piece.rim += start.shapes[label].rim;
-    if (spots.nodes[label]) piece.kind = spots.isSalient[spots.nodes[label]] ? Kind.Salient : Kind.Blemish;
+    if (spots.nodes[label]) piece.kind = spots.salience[spots.nodes[label]] >= 1 ? Kind.Salient : Kind.Blemish;
   }
   return pieces;
 }
 
-export function finishInspection(
-  start: InspectionStart,
-  tree: Tree,
-  detail: f32,
-  minArea: f32,
-  sensitivity: f32,
-): Findings {
+export function finishInspection(start: InspectionStart, tree: Tree, detail: f32, minArea: f32): Findings {
   const partition = new Partition(start.partition.frame);
-  const findings = new Findings(partition, span<i32>(start.partition.count), 0);
+  const findings = new Findings(partition, zeros<f32>(start.partition.count + 1));
   const scratch = mark();
-  const spots = new Spots(start, tree).find(minArea, detail, sensitivity);
+  const spots = new Spots(start, tree).find(minArea, detail);
   const joins = cutAroundSpots(start, tree.joinsAfter(mergesBeforeClimb(tree, start.grain, detail)), spots);
   partition.relabel(start.partition, joins);
   const dissolved = dissolve(start, partition, piecesOf(start, joins, spots), detail, minArea);
@@ -103,12 +97,9 @@ export function finishInspection(
   joins.extend(dissolved);
   const newLabels = smoothContours(start, partition, minArea);
 
-  const isSalient = zeros<bool>(partition.count + 1);
   for (let label = 1; label <= joins.count; label++) {
-    if (spots.isSalient[spots.nodes[label]]) isSalient[newLabels[joins.newLabels[label]]] = true;
-  }
-  for (let label = 1; label <= partition.count; label++) {
-    if (isSalient[label]) findings.salientLabels[findings.salientCount++] = label;
+    const region = newLabels[joins.newLabels[label]];
+    findings.salience[region] = max(findings.salience[region], spots.salience[spots.nodes[label]]);
   }
   release(scratch);
   return findings;

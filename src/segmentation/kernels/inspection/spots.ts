@@ -68,8 +68,8 @@ function candidatesByClass(start: InspectionStart, family: Family, minArea: f32)
 export class Spots {
   /** By node: the innermost spot that it lies in, or 0. */
   nodes: Span<i32>;
-  /** By node. */
-  isSalient: Span<bool>;
+  /** By node; 0 for any that was not probed. */
+  salience: Span<f32>;
   private family: Family;
   /** Salient spots score from 1, other clear ones from 0 and stains from -1; of those two, the largest lead. */
   private found: Leaders;
@@ -83,13 +83,12 @@ export class Spots {
     this.family = family;
     this.found = new Leaders(SIZE_CLASSES * mostProbesPerClass(start));
     this.nodes = zeros<i32>(family.nodeCount + 1);
-    this.isSalient = zeros<bool>(family.nodeCount + 1);
+    this.salience = zeros<f32>(family.nodeCount + 1);
   }
 
-  find(minArea: f32, detail: f32, sensitivity: f32): Spots {
+  find(minArea: f32, detail: f32): Spots {
     const classes = candidatesByClass(this.start, this.family, minArea);
-    for (let size = 0; size < SIZE_CLASSES; size++)
-      this.probeClass(changetype<Leaders>(classes[size]), detail, sensitivity);
+    for (let size = 0; size < SIZE_CLASSES; size++) this.probeClass(changetype<Leaders>(classes[size]), detail);
 
     const all = this.takeBestFirst(1, 1);
     const taken = this.takeBestFirst(
@@ -100,7 +99,6 @@ export class Spots {
     const nodes = this.nodes;
     for (let i = 0; i < taken.count; i++) {
       nodes[taken.items[i]] = taken.items[i];
-      this.isSalient[taken.items[i]] = taken.scores[i] >= 1;
     }
     for (let node = this.family.nodeCount; node > 0; node--) {
       if (!nodes[node]) nodes[node] = nodes[this.family.parents[node]];
@@ -120,18 +118,19 @@ export class Spots {
     return covered;
   }
 
-  private probeClass(candidates: Leaders, detail: f32, sensitivity: f32): void {
+  private probeClass(candidates: Leaders, detail: f32): void {
     const start = this.start;
     const probe = new Probe(start, this.family);
     const probed = new Leaders(candidates.count);
     const strictness: f32 = 1 / sqrt<f32>(detail);
-    const leastClarity = min(RUNNER_UP_CLARITY * strictness, 1 / sensitivity);
+    const leastClarity = RUNNER_UP_CLARITY * strictness;
     for (let i = 0, misses = 0; i < candidates.count && misses < PROBES_PER_CLASS; i++) {
       const node = candidates.items[i];
       if (this.nestsWithAny(node, probed, DISTINCT_AREA)) continue;
       probed.offer(0, node);
       const clarity = clarityOf(start, probe, node, leastClarity);
-      const salience = sensitivity * salienceOf(clarity, probe, start.shapes[node]);
+      const salience = salienceOf(clarity, probe, start.shapes[node]);
+      this.salience[node] = salience;
       const matt = clarity * unlessGlint(probe);
       const share = this.shareOf(node);
       if (salience >= 1) {

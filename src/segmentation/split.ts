@@ -1,0 +1,32 @@
+// Lets grading cut a method's regions further before they are measured.
+import { SegmentationError } from './memory.ts';
+import type { Cut } from './methods.ts';
+import type { Parts } from './types.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Gives one key a pixel. Regions are cut wherever the key changes. */
+export type KeysOf = (parts: Parts) => Uint32Array;
+
+/** The labels of a cut, copied out, and its salience with a 0 for each region where the method gives none. */
+export function regionsOf(workspace: Workspace, { partition, salience }: Cut, pixelCount: number) {
+  const { kernels } = workspace;
+  const regionCount = kernels.regionCountOf(partition);
+  return {
+    labels: workspace.view(Uint32Array, kernels.labelsOf(partition), pixelCount).slice(),
+    regionCount,
+    salience: salience ?? new Float32Array(regionCount + 1),
+  };
+}
+
+/** The 4-connected pieces of equal label and key, each with its region's salience. */
+export function splitByKeys(workspace: Workspace, cut: Cut, keys: Uint32Array, pixelCount: number): Cut {
+  if (keys.length !== pixelCount) {
+    throw new SegmentationError('invalid', `There are ${keys.length} keys, but the image has ${pixelCount} pixels.`);
+  }
+  const { kernels } = workspace;
+  const keyMap = kernels.blankLike(cut.partition);
+  workspace.view(Uint32Array, kernels.labelsOf(keyMap), pixelCount).set(keys);
+  const [partition = 0, originsAt = 0] = workspace.view(Uint32Array, kernels.splitByKeys(cut.partition, keyMap), 2);
+  const origins = workspace.view(Uint32Array, originsAt, kernels.regionCountOf(partition) + 1);
+  return { partition, salience: Float32Array.from(origins, (origin, piece) => (piece && cut.salience?.[origin]) || 0) };
+}

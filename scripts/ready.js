@@ -2,13 +2,15 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
-const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+const project = fileURLToPath(new URL('..', import.meta.url));
+const modified = (path) => statSync(join(project, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const filesIn = (folder) => readdirSync(join(project, folder), { recursive: true }).map((name) => join(folder, name));
 
 function npm(words) {
   // Standard output is kept for the results of the command that follows.
-  const { status } = spawnSync(`npm ${words}`, { shell: true, stdio: ['ignore', 2, 2] });
+  const { status } = spawnSync(`npm ${words}`, { cwd: project, shell: true, stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 

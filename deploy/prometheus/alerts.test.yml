@@ -134,3 +134,20 @@ tests:
       - expr: *firing
         eval_time: 75m
         exp_samples: [{ labels: '{alertname="SeglineSalientRose",line="a"}', value: 1 }]
+
+  - name: rejects rise on one line, wander on another, and are nearly all on a new one
+    interval: 1m
+    input_series:
+      - { series: 'segline_objects_total{line="a",verdict="pass"}', values: 0+95x60 5780+80x29 }
+      - { series: 'segline_objects_total{line="a",verdict="reject"}', values: 0+5x60 320+20x29 }
+      - { series: 'segline_objects_total{line="b",verdict="pass",grade="extra"}', values: 0+95x60 5793+93x29 }
+      - { series: 'segline_objects_total{line="b",verdict="reject",grade="reject"}', values: 0+5x60 307+7x29 }
+      - { series: 'segline_objects_total{line="new",verdict="pass"}', values: 0x65 1+1x24 }
+      - { series: 'segline_objects_total{line="new",verdict="reject"}', values: 0x65 30+30x24 }
+    promql_expr_test:
+      - { expr: *firing, eval_time: 60m, exp_samples: [] }
+      - expr: *firing
+        eval_time: 74m
+        exp_samples:
+          - { labels: '{alertname="SeglineRejectRateHigh",line="a"}', value: 1 }
+          - { labels: '{alertname="SeglineRejectRateHigh",line="new"}', value: 1 }

@@ -70,6 +70,14 @@ groups:
           sum by (line) (increase(segline_salient_frames_total[3h] offset 10m))
           / (sum by (line) (increase(segline_criterion_count[3h] offset 10m)) >= 100)
 
+      - record: line:segline_objects:increase10m
+        expr: sum by (line) (increase(segline_objects_total[10m]))
+
+      - record: line:segline_reject_share:usual
+        expr: |
+          sum by (line) (increase(segline_objects_total{verdict="reject"}[3h] offset 10m))
+          / (sum by (line) (increase(segline_objects_total[3h] offset 10m)) >= 100)
+
       - alert: SeglineFramesFailing
         expr: |
           (sum by (line) (increase(segline_frames_total{status=~"failed|expired"}[10m])) >= 3)
@@ -102,3 +110,19 @@ groups:
         annotations:
           summary: More frames of the line {{ $labels.line }} have salient regions than usual.
           action: Sort the run by salient area on the page. A mark in the same place in every frame is dirt on the lens; else check the lot.
+
+      # A line with no history yet, or one that has rejected most for hours, is held to a half instead.
+      - alert: SeglineRejectRateHigh
+        expr: |
+          sum by (line) (increase(segline_objects_total{verdict="reject"}[10m])) / (line:segline_objects:increase10m >= 20)
+          > (
+            line:segline_reject_share:usual + 0.03 + 4 * sqrt(
+              line:segline_reject_share:usual * (1 - line:segline_reject_share:usual) / line:segline_objects:increase10m
+            ) < 0.5
+            or 0 * line:segline_objects:increase10m + 0.5
+          )
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The line {{ $labels.line }} rejects {{ $value | humanizePercentage }} of its objects, which is more than usual or over a half.
+          action: Look at the rejected frames on the page. If the goods are sound, check the lamps, the lens and the belt, or teach the model again.

@@ -29,14 +29,12 @@ function optionFor(name: string, schema: z.ZodMiniType): Option {
 
 async function readConfig(path: string) {
   try {
-    const { decode } = await import('whatwg-encoding');
-    const values = z.record(z.string(), z.unknown()).safeParse(JSON.parse(decode(await readFile(path), 'UTF-8'))).data;
-    if (!values) throw new Error('it holds something other than an object');
+    const { parseTypedJson } = await import('../pipeline/typed-json.ts');
+    const values = z.record(z.string(), z.unknown()).safeParse(parseTypedJson(path, await readFile(path))).data;
+    if (!values) throw new Error(`${path} holds something other than an object.`);
     return { path, values };
   } catch (error) {
-    // The parser quotes the text around a mistake, which may be a password.
-    const reason = messageOf(error).replace(/, (\.\.\.)?".*/s, '');
-    throw new UsageError(`${path} should be UTF-8 JSON, such as {"out": "results"}: ${reason}`);
+    throw new UsageError(`${messageOf(error)} A config file is JSON, such as {"out": "results"}.`);
   }
 }
 

@@ -26,10 +26,11 @@ for (const [name, entry] of Object.entries(commands)) {
   configure(command, definition.default);
 }
 
-// A reader such as `head` has what it wants.
+// A reader such as `head` has what it wants. A command that was still doing work is cut short, which is no success.
+const onlyPrints = ['export', 'info', 'help'].includes(first ?? '') || ['list', 'status'].includes(second ?? '');
 process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
-  process.exit();
+  process.exit(onlyPrints ? 0 : 1);
 });
 
 try {

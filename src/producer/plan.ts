@@ -10,6 +10,7 @@ import {
   type RecipeSettings,
   recipeOf,
 } from '../pipeline/recipe.ts';
+import { conflictsIn } from '../segmentation/parameters.ts';
 import { messageOf, UsageError } from '../shared/contracts/errors.ts';
 import { attachmentKey, hashOf, type InputFile } from '../shared/contracts/frame.ts';
 import { nameOf, toAddress } from '../shared/storage/address.ts';
@@ -69,6 +70,8 @@ function defaultRunName(recipe: Recipe): string {
 
 /** What a producer's settings ask for. Give it to `openRun`, and then to `storeAttachments`. */
 export async function planRun(settings: RecipeSettings & { run?: string }): Promise<Plan> {
+  const conflicts = conflictsIn(settings);
+  if (conflicts.length > 0) throw new UsageError(conflicts.join('\n'));
   const attachments: Attachments = {};
   for (const role of attachmentRoles) {
     const path = settings[role];

@@ -4,7 +4,7 @@ import type { Job } from '../contracts/job.ts';
 import { hasResult, type Outcome, type Result, stages, statuses } from '../contracts/result.ts';
 
 /** What segmenting one frame took. */
-export type Work = Pick<Result, 'timingsMs' | 'mergeCount'>;
+export type Work = Pick<Result, 'timingsMs' | 'mergeCount' | 'objects'>;
 
 /** Told of each frame that this process ended. `work` is absent where nothing was segmented. */
 export type FrameObserver = (job: Job, outcome: Outcome, work?: Work) => void;
@@ -14,6 +14,8 @@ const commonSeconds = [0.01, 0.015, 0.025, 0.04, 0.06, 0.1, 0.15, 0.25, 0.4, 0.6
 const stageBuckets = [0.0005, 0.001, 0.0025, 0.004, 0.006, ...commonSeconds];
 const latencyBuckets = [...commonSeconds, 300, 1800, 7200, 43_200];
 const criterionBuckets = Array.from({ length: 20 }, (_, step) => (step + 1) / 20);
+// The model's own limit is 1.
+const scoreBuckets = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 5, 10];
 const regionBuckets = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500, 1000, 10_000];
 
 /** A registry that starts with the process's own figures. */
@@ -55,6 +57,8 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default'): F
   const latency = histogram('frame_latency_seconds', 'From receipt to outcome.', ['line', 'kind'], latencyBuckets);
   const criterion = histogram('criterion', "A frame's peakS.", ['line'], criterionBuckets);
   const regions = histogram('regions', 'Regions in a frame.', ['line'], regionBuckets);
+  const objects = counter('objects_total', 'Objects that a model judged.', ['line', 'verdict', 'grade']);
+  const score = histogram('score', 'The score of a frame that holds an object.', ['line'], scoreBuckets);
 
   const lines = new Set<string>();
   function startAtZero(line: string): void {
@@ -65,6 +69,8 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default'): F
       latency.zero({ line, kind });
     }
     salient.inc({ line }, 0);
+    for (const verdict of ['pass', 'reject']) objects.inc({ line, verdict, grade: '' }, 0);
+    score.zero({ line });
     criterion.zero({ line });
     regions.zero({ line });
   }
@@ -82,6 +88,8 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default'): F
     for (const [stage, ms] of Object.entries(work.timingsMs)) stageTime.observe({ stage }, ms / 1000);
     criterion.observe({ line }, outcome.peakS);
     regions.observe({ line }, outcome.regionCount);
+    for (const { verdict, grade = '' } of work.objects ?? []) objects.inc({ line, verdict, grade });
+    if (outcome.objectCount) score.observe({ line }, outcome.score ?? 0);
   };
 }
 

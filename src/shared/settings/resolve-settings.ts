@@ -4,7 +4,10 @@ import english from 'zod/v4/locales/en.js';
 import { UsageError } from '../contracts/errors.ts';
 
 export type SettingSchemas = Record<string, z.ZodMiniType>;
-export type Settings<Schemas extends SettingSchemas> = { [Name in keyof Schemas]: z.output<Schemas[Name]> };
+export type Settings<Schemas extends SettingSchemas> = { [Name in keyof Schemas]: z.output<Schemas[Name]> } & {
+  /** For each setting that is not left to its default: its flag, its variable or its key in the config file. */
+  origins?: Record<string, string>;
+};
 
 export interface SettingSources {
   flags: Record<string, unknown>;
@@ -39,11 +42,14 @@ function fromText(value: unknown, schema: z.core.$ZodType): unknown {
 /** A file or a variable easily gets a stray space or carriage return. A flag stands as the shell gave it. */
 const trimmed = (value: unknown) => (typeof value === 'string' ? value.trim() : value);
 
+const keysFor = (name: string, config: SettingSources['config']) =>
+  [...new Set([flagOf(name), name])].filter((spelling) => config?.values[spelling] != null);
+
 function findValue(name: string, { flags, env, config }: SettingSources): [origin: string, value: unknown] | undefined {
   if (flags[name] !== undefined) return [`--${flagOf(name)}`, flags[name]];
   const variable = trimmed(env[variableOf(name)]);
   if (variable) return [variableOf(name), variable];
-  const key = [flagOf(name), name].find((spelling) => config?.values[spelling] != null);
+  const [key] = keysFor(name, config);
   return key ? [`"${key}" in ${config?.path}`, trimmed(config?.values[key])] : undefined;
 }
 
@@ -54,10 +60,14 @@ export function resolveSettings<Schemas extends SettingSchemas>(
   otherProblems: string[] = [],
 ): Settings<Schemas> {
   const settings: Record<string, unknown> = {};
+  const origins: Record<string, string> = {};
   const problems = [...otherProblems];
   for (const [name, schema] of Object.entries(schemas)) {
     const meta = z.globalRegistry.get(schema);
     const [origin, value] = findValue(name, meta?.flagOnly ? { flags: sources.flags, env: {} } : sources) ?? [];
+    const [key, twin] = keysFor(name, sources.config);
+    if (twin) problems.push(`"${key}" and "${twin}" in ${sources.config?.path} are one setting. Keep one of them.`);
+    if (origin) origins[name] = origin;
     const parsed = schema.safeParse(fromText(value, schema), { error: english().localeError });
     if (parsed.success) settings[name] = parsed.data;
     else if (!origin) problems.push(`--${flagOf(name)} is required: ${meta?.description}`);
@@ -67,5 +77,5 @@ export function resolveSettings<Schemas extends SettingSchemas>(
     }
   }
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
-  return settings as Settings<Schemas>;
+  return { ...settings, origins } as Settings<Schemas>;
 }

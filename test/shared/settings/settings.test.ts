@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod/mini';
 import { commands } from '../../../src/cli/commands/index.ts';
@@ -5,8 +6,8 @@ import { recipeSettings } from '../../../src/pipeline/recipe.ts';
 import { parametersSchema } from '../../../src/segmentation/parameters.ts';
 import { flagOf, resolveSettings } from '../../../src/shared/settings/resolve-settings.ts';
 import { jsonSettings, poolSettings, queueSettings, storeSettings } from '../../../src/shared/settings/settings.ts';
-import { folderWith } from '../../support/archive.ts';
-import { segline } from '../../support/cli.ts';
+import { folderWith, numberedPngs } from '../../support/archive.ts';
+import { segline, startSegline } from '../../support/cli.ts';
 
 const schemas = { ...recipeSettings, ...poolSettings, ...queueSettings, ...jsonSettings };
 const resolve = (flags = {}, env = {}, values = {}) =>
@@ -61,6 +62,36 @@ test('all wrong settings are reported together, with status 2', async () => {
     .split('\n')
     .map((line) => line.split(' ')[1]);
   expect(culprits.sort()).toEqual(['"regions"', '"sigmaa"', '--out', '--sigma', 'SEGLINE_METHOD']);
+});
+
+test.for([
+  ['{"min-area": 5, "minArea": 6}', '"min-area" and "minArea" in c.json are one setting'],
+  ['{"sigma": 5,\r\n"sigma": 6}', 'c.json, line 2: "sigma" is given twice'],
+  ['{\n  "sigma": 5,\n  // the old camera\n  "detail": 2\n}', 'c.json, line 3: JSON has no comments'],
+  ['{\n  "sigma": 5,\n}', 'c.json, line 3: expected a name in double quotes, and no comma after the last'],
+  ['{"out": "D:\\lots"}', 'c.json, line 1: a backslash in text is written twice'],
+  ['\n', 'c.json is empty'],
+])('the config %j is refused with its cause', async ([config, message]) => {
+  const ending = await segline(['run', '.', '--out', 'out', '--config', 'c.json'], {
+    cwd: folderWith({ 'c.json': config }),
+  });
+  expect(ending).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+});
+
+test.for(['run --merge batch', 'run --pixel-pitch 0.25', 'feed --merge batch', 'feed --features normals'])(
+  '%s does not go with the default method, and is refused before any work',
+  async (words) => {
+    const cwd = folderWith();
+    const ending = await segline([...words.split(' '), '.', '--out', 'out'], { cwd });
+    expect(ending).toMatchObject({ status: 2, stderr: expect.stringMatching(/batches|ormals/) });
+    expect(readdirSync(cwd)).toEqual([]);
+  },
+);
+
+test('a run whose reader has gone does not end with status 0', async () => {
+  const run = startSegline(['run', 'in', '--out', 'out', '--json'], { cwd: folderWith(await numberedPngs(40)) });
+  run.child.stdout.destroy();
+  expect((await run.ended).status).toBe(1);
 });
 
 test('an unknown flag or command gives status 2', async () => {

@@ -1,5 +1,5 @@
 // Reads a JSON file that a person typed, such as a config or a list of grades.
-import jsonc from 'jsonc-parser';
+import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import { decode } from 'whatwg-encoding';
 
 const causes: Record<string, string> = {
@@ -18,7 +18,7 @@ export function parseTypedJson(name: string, bytes: Uint8Array): unknown {
     throw new SyntaxError(`${name}, line ${line + 1}: ${cause}.`);
   };
   const keysByDepth: Set<string>[] = [];
-  const visitor: jsonc.JSONVisitor = {
+  const visitor: JSONVisitor = {
     onObjectBegin: () => void keysByDepth.push(new Set()),
     onObjectEnd: () => void keysByDepth.pop(),
     onObjectProperty(key, _offset, _length, line) {
@@ -26,11 +26,11 @@ export function parseTypedJson(name: string, bytes: Uint8Array): unknown {
       keysByDepth.at(-1)?.add(key);
     },
     onError(code, _offset, _length, line) {
-      const kind = jsonc.printParseErrorCode(code);
+      const kind = printParseErrorCode(code);
       refuse(line, causes[kind] ?? `this is not JSON (${kind.replace(/\B[A-Z]/g, ' $&').toLowerCase()})`);
     },
   };
   if (text.trim() === '') throw new SyntaxError(`${name} is empty.`);
-  jsonc.visit(text, visitor, { disallowComments: true });
+  visit(text, visitor, { disallowComments: true });
   return JSON.parse(text);
 }

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { getMimeType } from 'hono/utils/mime';
+import type { ProducerReport } from '../../runs/record/producer-status.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { problem } from '../../shared/service/guards.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
@@ -17,6 +18,8 @@ export interface PageOptions {
   store: Store;
   /** The run that the line view opens on. Default: the one that is most alive. */
   run?: string;
+  /** How that run's feed is just now, which the store cannot tell while it is away. */
+  producer?: () => ProducerReport;
 }
 
 const policy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";

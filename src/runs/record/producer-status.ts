@@ -1,0 +1,62 @@
+// What a producer knows and the record cannot show. It keeps a copy in the store, for `runs status` and any page.
+import { hashOf } from '../../shared/contracts/frame.ts';
+import { getJson, jsonType } from '../../shared/storage/stores/store.ts';
+import type { Run } from './run-file.ts';
+
+const statusVersion = 1;
+// A run that is over by then writes none.
+const firstReportMs = 1000;
+const reportEveryMs = 5000;
+
+export interface ProducerStatus {
+  /** Its `--line`. */
+  line: string;
+  /** What holds up its frames just now, in the sentences of `/healthz`. */
+  problems: string[];
+  feed?: FeedStatus;
+}
+
+export interface FeedStatus {
+  folder: string;
+  stackSize?: number;
+  /** The frames with no outcome yet, whether or not they are in the record. */
+  backlog: { frames: number; oldestReceivedAt?: number };
+  /** Files that came before it started are still to be looked through, or to be done. */
+  isCatchingUp: boolean;
+  /** One sentence for each receiver that does not take its messages. */
+  undelivered: string[];
+}
+
+/** Times are milliseconds since 1970. */
+export interface ProducerReport extends ProducerStatus {
+  startedAt: number;
+  reportedAt: number;
+}
+
+/** Each feed has a file of its own, and the commands of an archive share one. */
+const keyOf = (run: Run, folder?: string) =>
+  `${run.name}/producers/${folder === undefined ? 'archive' : `feed-${hashOf(folder, 8)}`}.json`;
+
+/** Keeps the store's copy fresh until `stop`. `current` gives the report as it is now. */
+export function reportStatus(run: Run, status: () => ProducerStatus) {
+  const startedAt = Date.now();
+  const current = (): ProducerReport => ({ ...status(), startedAt, reportedAt: Date.now() });
+  let isStopped = false;
+  async function write(): Promise<void> {
+    if (isStopped) return;
+    const report = { version: statusVersion, ...current() };
+    // An outage shows where it holds up frames, and readers see the copy grow old.
+    await run.store.put(keyOf(run, report.feed?.folder), JSON.stringify(report), jsonType).catch(() => {});
+    setTimeout(() => void write(), reportEveryMs).unref();
+  }
+  setTimeout(() => void write(), firstReportMs).unref();
+  return { current, stop: () => void (isStopped = true) };
+}
+
+/** The last report of each of the run's producers, however old. One that cannot be read tells nothing. */
+export async function readProducers(run: Run): Promise<ProducerReport[]> {
+  const read = (folder?: string) =>
+    getJson<ProducerReport & { version: number }>(run.store, keyOf(run, folder)).catch(() => undefined);
+  const reports = await Promise.all([undefined, ...run.feeds].map(read));
+  return reports.flatMap((report) => (report?.version === statusVersion ? report : []));
+}

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { encodePng } from '../imaging/encode.ts';
 import { truthSuffix } from '../imaging/naming.ts';
 import { encodeTiff } from '../imaging/tiff/write.ts';
-import { type FrameOptions, simulateFrame } from './frame.ts';
+import { type Frame, type FrameOptions, simulateFrame } from './frame.ts';
 
 interface ConveyorOptions extends FrameOptions {
   /** How many frames, from `index` on. May be `Infinity`. */
@@ -14,13 +14,19 @@ interface ConveyorOptions extends FrameOptions {
   signal?: AbortSignal;
 }
 
-const frameStem = (index: number) => `frame-${String(index).padStart(6, '0')}`;
+export const frameStem = (index: number) => `frame-${String(index).padStart(6, '0')}`;
 
 /** Writes under a hidden name, and gives the step that puts the whole file in place. */
-async function stage(folder: string, name: string, bytes: Uint8Array): Promise<() => Promise<void>> {
+export async function stage(folder: string, name: string, bytes: Uint8Array): Promise<() => Promise<void>> {
   const hidden = join(folder, `.${name}.${process.pid}`);
   await writeFile(hidden, bytes);
   return () => rename(hidden, join(folder, name));
+}
+
+export function encodeFrame(stem: string, image: Frame['image']): { name: string; bytes: Uint8Array } {
+  return image.data instanceof Uint8Array
+    ? { name: `${stem}.png`, bytes: encodePng(image) }
+    : { name: `${stem}.tif`, bytes: encodeTiff(image, { compress: false }) };
 }
 
 /** Writes frames into `folder` and their true masks into its `truth`, and yields each frame's path once it is there. */
@@ -32,9 +38,7 @@ export async function* simulateConveyor(folder: string, options: ConveyorOptions
   for (let made = 0; made < count && !signal?.aborted; made++) {
     const stem = frameStem(first + made);
     const { image, truth } = simulateFrame({ ...options, index: first + made });
-    const isPhotograph = image.data instanceof Uint8Array;
-    const name = `${stem}.${isPhotograph ? 'png' : 'tif'}`;
-    const bytes = isPhotograph ? encodePng(image) : encodeTiff(image, { compress: false });
+    const { name, bytes } = encodeFrame(stem, image);
     const placeTruth = await stage(truthFolder, stem + truthSuffix, encodePng({ ...image, bands: 1, data: truth }));
     const placeFrame = await stage(folder, name, bytes);
     start ??= performance.now();

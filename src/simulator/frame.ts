@@ -1,25 +1,27 @@
 import type { Image } from '../imaging/image.ts';
+import { coverage, reach } from './blob.ts';
+import { type Layout, placeBodies } from './layout.ts';
 import { spectraAt, wavelengthsFor } from './materials.ts';
 import { gaussian, seeded } from './random.ts';
-import { type DefectKind, type Patch, placeDefects, placeFruit, placePatch, randomKinds } from './scene.ts';
-import { coverage, lookAt, reach, Surface, truthValues } from './surface.ts';
+import { type DefectKind, type Fruit, type Patch, placeDefects, placePatch, placeStalk, randomKinds } from './scene.ts';
+import { lookAt, Surface, truthValues } from './surface.ts';
+import { measureFruit, type TrueFruit } from './truth.ts';
 
-export interface FrameOptions {
-  /** Default 512. */
-  width?: number;
-  /** Default 512. */
-  height?: number;
+/** By default, one round orange in a frame of 512 × 512. */
+export interface FrameOptions extends Partial<Layout> {
   /** Default 3. One or three give an 8-bit photograph, and any other count 12-bit counts that are linear in the light. */
   bands?: number;
   /** With `index`, decides everything that is random. Default 1. */
   seed?: number;
   /** The frame's place on the conveyor. */
   index?: number;
-  /** How many oranges. Default 1; 0 is the empty belt. */
-  fruit?: number;
   /** The defects of each orange. Default: random ones, or none where there is a `patch`. */
   defects?: DefectKind[];
+  /** How many of the oranges, from the first, may have defects. Default: all. */
+  faulty?: number;
   patch?: Patch;
+  /** Gives each orange a stalk, which is no defect. */
+  stalks?: boolean;
   /** The sensor noise's standard deviation, as a share of full scale. Default 0.01. */
   noise?: number;
   /** Leaves shading alone: no pores, gloss, shadows or wear of the belt. */
@@ -30,6 +32,10 @@ export interface Frame {
   image: Image & { data: Uint8Array | Uint16Array };
   /** One byte a pixel, of `truthValues`. */
   truth: Uint8Array;
+  /** One byte a pixel: the number of its fruit, from 1, or 0 for the belt. */
+  objects: Uint8Array;
+  /** Measures each fruit, in the order of those numbers. */
+  measure(): TrueFruit[];
 }
 
 const photographGamma = 2.2;
@@ -47,9 +53,16 @@ function deviateTable(): Float32Array {
 export function simulateFrame(options: FrameOptions = {}): Frame {
   const { width = 512, height = 512, bands = 3, seed = 1, index = 0, noise = 0.01, smooth = false, patch } = options;
   const random = seeded(seed, index);
-  const fruit = placeFruit(random, width, height, options.fruit ?? 1);
-  for (const one of fruit)
-    one.defects = placeDefects(random, one, options.defects ?? (patch ? [] : randomKinds(random)));
+  const { fruit: count = 1, layout = 'apart', elongation = 1, diameter, cut = false, faulty = count } = options;
+  const bodies = placeBodies(random, { width, height, fruit: count, layout, elongation, diameter, cut });
+  const kinds = () => options.defects ?? (patch ? [] : randomKinds(random));
+  const fruit = bodies.map(
+    (body, place): Fruit => ({
+      ...body,
+      defects: placeDefects(random, body, place < faulty ? kinds() : []),
+      stalk: options.stalks ? placeStalk(random, body) : undefined,
+    }),
+  );
   const stage = { fruit, side: Math.min(width, height), beltSeed: Math.floor(random() * 2 ** 30), smooth };
   const patchBlob = patch && fruit[0] && placePatch(random, fruit[0], patch.area * width * height);
 
@@ -57,7 +70,7 @@ export function simulateFrame(options: FrameOptions = {}): Frame {
   const fullScale = isPhotograph ? 255 : 4095;
   const wavelengths = wavelengthsFor(bands);
   const spectra = spectraAt(wavelengths);
-  const { belt, peel } = spectra;
+  const { belt, peel, stalk } = spectra;
   const greenOfPeel = peel.map(
     (value, band) => value * Math.exp(-((((wavelengths[band] as number) - greenNm) / 30) ** 2)),
   );
@@ -65,6 +78,7 @@ export function simulateFrame(options: FrameOptions = {}): Frame {
   const deviates = deviateTable();
   const data = new (isPhotograph ? Uint8Array : Uint16Array)(width * height * bands);
   const truth = new Uint8Array(width * height);
+  const objects = new Uint8Array(width * height);
   const surface = new Surface();
 
   for (let pixel = 0; pixel < truth.length; pixel++) {
@@ -72,12 +86,14 @@ export function simulateFrame(options: FrameOptions = {}): Frame {
     lookAt(stage, x, y, surface);
     const patched = patchBlob ? coverage(patchBlob, reach(patchBlob, x, y)) : 0;
     truth[pixel] = patched > 0.5 ? truthValues.defect : surface.truth;
+    objects[pixel] = surface.object;
     const defect = spectra[surface.defectMaterial];
     for (let band = 0; band < bands; band++) {
       const light =
         surface.belt * (belt[band] as number) +
         surface.peel * ((peel[band] as number) + (surface.yellowness - 1) * (greenOfPeel[band] as number)) +
         surface.defect * (defect[band] as number) +
+        surface.stalk * (stalk[band] as number) +
         surface.gloss;
       const signal =
         (isPhotograph ? light ** (1 / photographGamma) : light) * (1 - patched * (darkening[band] as number));
@@ -85,5 +101,6 @@ export function simulateFrame(options: FrameOptions = {}): Frame {
       data[pixel * bands + band] = Math.min(1, Math.max(0, reading)) * fullScale + 0.5;
     }
   }
-  return { image: { width, height, bands, data, ...(!isPhotograph && { wavelengths, fullScale }) }, truth };
+  const image = { width, height, bands, data, ...(!isPhotograph && { wavelengths, fullScale }) };
+  return { image, truth, objects, measure: () => measureFruit(fruit, objects, truth, width) };
 }

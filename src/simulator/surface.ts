@@ -1,21 +1,25 @@
 // What the camera sees at one point: how much light each material returns there.
+import { coverage, reach } from './blob.ts';
 import type { Material } from './materials.ts';
 import { mix, smoothStep, valueNoise } from './random.ts';
-import type { Blob, Fruit } from './scene.ts';
+import type { Fruit } from './scene.ts';
 
 /** The values of a true mask. */
 export const truthValues = { belt: 0, fruit: 128, defect: 255 } as const;
 
-/** Reused from pixel to pixel. The first three are shares of the full light. */
+/** Reused from pixel to pixel. The first four are shares of the full light. */
 export class Surface {
   belt = 0;
   peel = 0;
   defect = 0;
+  stalk = 0;
   defectMaterial: Material = 'peel';
   /** White light that the waxy skin mirrors. */
   gloss = 0;
   yellowness = 1;
   truth: number = truthValues.belt;
+  /** The number of the fruit, from 1. */
+  object = 0;
 }
 
 export interface Stage {
@@ -31,21 +35,6 @@ const lamp = { x: -0.33, y: -0.42, z: 0.845 };
 const halfway = { x: -0.172, y: -0.219, z: 0.96 };
 const ambient = 0.2;
 const poresPerRadius = 46;
-
-/** 0 at a blob's centre and 1 on its outline. */
-export function reach(blob: Blob, x: number, y: number): number {
-  const [dx, dy] = [(x - blob.x) / blob.radius, (y - blob.y) / blob.radius];
-  const along = dx * blob.cos + dy * blob.sin;
-  const across = dy * blob.cos - dx * blob.sin;
-  const distance = Math.sqrt((along * along) / blob.stretch + across * across * blob.stretch);
-  if (distance > 2) return distance;
-  const waves = valueNoise(blob.seed, dx * 1.3, dy * 1.3) + 0.35 * valueNoise(blob.seed + 1, dx * 4, dy * 4);
-  return distance * (1 + blob.raggedness * waves);
-}
-
-/** How much of a pixel a blob covers, given its reach there and the width of its edge in pixels. */
-export const coverage = (blob: Blob, reached: number, edge = 1.4) =>
-  smoothStep(-edge / 2, edge / 2, (1 - reached) * blob.radius);
 
 function lightOnBelt({ fruit, side, beltSeed, smooth }: Stage, x: number, y: number): number {
   if (smooth) return 1;
@@ -81,31 +70,57 @@ function lightPeel(surface: Surface, fruit: Fruit, x: number, y: number, reached
 function blemish(surface: Surface, { defects }: Fruit, x: number, y: number): void {
   for (const defect of defects) {
     const reached = reach(defect, x, y);
-    const share = coverage(defect, reached, Math.max(1.4, defect.radius * 0.12));
+    const share = coverage(defect, reached, Math.max(1.4, defect.radius * defect.softness));
     if (share === 0) continue;
     const mottle = 1 + 0.13 * valueNoise(defect.seed + 2, (x / defect.radius) * 7, (y / defect.radius) * 7);
     surface.defect = surface.peel * share * mottle * mix(0.82, 1.05, reached * reached);
     surface.defectMaterial = defect.kind;
     surface.peel *= 1 - share;
     surface.gloss *= 1 - share * 0.85;
-    if (reached < 1) surface.truth = truthValues.defect;
+    if (reached < 1 && surface.object !== 0) surface.truth = truthValues.defect;
     return;
   }
 }
 
-export function lookAt(stage: Stage, x: number, y: number, surface: Surface): void {
-  surface.peel = surface.defect = surface.gloss = 0;
-  surface.truth = truthValues.belt;
-  let covered = 0;
-  for (const fruit of stage.fruit) {
-    const reached = reach(fruit, x, y);
-    covered = coverage(fruit, reached);
-    if (covered === 0) continue;
-    if (reached < 1) surface.truth = truthValues.fruit;
-    lightPeel(surface, fruit, x, y, reached, stage.smooth);
-    surface.peel *= covered;
-    blemish(surface, fruit, x, y);
-    break;
+/** Lays a stalk over what is there, and gives how much of the pixel it covers. */
+function addStalk(surface: Surface, { fruit }: Stage, x: number, y: number): number {
+  for (let index = 0; index < fruit.length; index++) {
+    const { stalk } = fruit[index] as Fruit;
+    if (!stalk) continue;
+    const reached = reach(stalk, x, y);
+    const share = coverage(stalk, reached);
+    // A stalk passes under any other fruit.
+    if (share === 0 || (surface.object !== 0 && surface.object !== index + 1)) continue;
+    surface.peel *= 1 - share;
+    surface.defect *= 1 - share;
+    surface.gloss *= 1 - share;
+    surface.stalk = share * mix(0.8, 0.55, reached * reached);
+    if (reached < 1) [surface.object, surface.truth] = [index + 1, truthValues.fruit];
+    return share;
   }
-  surface.belt = covered < 1 ? (1 - covered) * lightOnBelt(stage, x, y) : 0;
+  return 0;
+}
+
+export function lookAt(stage: Stage, x: number, y: number, surface: Surface): void {
+  surface.peel = surface.defect = surface.stalk = surface.gloss = surface.object = 0;
+  surface.truth = truthValues.belt;
+  // Where fruit overlap, the first lies on top.
+  let top: Fruit | undefined;
+  let [covered, topReach] = [0, 0];
+  for (let index = 0; index < stage.fruit.length && covered < 1; index++) {
+    const fruit = stage.fruit[index] as Fruit;
+    const reached = reach(fruit, x, y);
+    const share = coverage(fruit, reached);
+    covered = Math.min(1, covered + share);
+    if (share === 0 || surface.object !== 0) continue;
+    [top, topReach] = [fruit, reached];
+    if (reached < 1) [surface.object, surface.truth] = [index + 1, truthValues.fruit];
+  }
+  if (top) {
+    lightPeel(surface, top, x, y, topReach, stage.smooth);
+    surface.peel *= covered;
+    blemish(surface, top, x, y);
+  }
+  const bare = (1 - covered) * (1 - addStalk(surface, stage, x, y));
+  surface.belt = bare > 0 ? bare * lightOnBelt(stage, x, y) : 0;
 }

@@ -1,8 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { counted } from '../../shared/service/words.ts';
-import { count, setting } from '../../shared/settings/settings.ts';
+import { count, setting, toggle } from '../../shared/settings/settings.ts';
+import type { FrameOptions } from '../../simulator/frame.ts';
 import { defineCommand } from '../command.ts';
 import { stopSignal } from '../signals.ts';
 
@@ -12,6 +14,13 @@ const fromZero = () => z.int().check(z.gte(0));
 function lastIndexIn(folder: string): number {
   const names = existsSync(folder) ? readdirSync(folder) : [];
   return names.reduce((last, name) => Math.max(last, Number(/^frame-(\d+)\./.exec(name)?.[1] ?? 0)), 0);
+}
+
+function defectsOf({ defects, bands }: { defects: string; bands: number }): Pick<FrameOptions, 'defects' | 'patch'> {
+  if (defects === 'random') return { defects: undefined };
+  if (defects !== 'patch') return { defects: defects === 'russet' ? ['russet'] : [] };
+  const middle = bands >> 1;
+  return { defects: [], patch: { area: 0.003, darker: 0.15, bands: [middle - 1, middle, middle + 1] } };
 }
 
 export default defineCommand({
@@ -27,7 +36,22 @@ export default defineCommand({
       { flagOnly: true },
     ),
     fruit: setting('oranges in a frame; 0 is the empty belt', z._default(fromZero().check(z.lte(100)), 1)),
-    defects: setting('whether the oranges have any', z._default(z.enum(['random', 'none']), 'random')),
+    layout: setting(
+      'whether they lie apart, or touch in a row or a cluster',
+      z._default(z.enum(['apart', 'row', 'cluster']), 'apart'),
+    ),
+    diameter: setting('of an orange, in pixels (default: as large as fits)', z.optional(z.number().check(z.gte(4)))),
+    elongation: setting(
+      'how many times longer than wide they are',
+      z._default(z.number().check(z.gte(1), z.lte(3)), 1),
+    ),
+    cut: toggle("let the frame's edge cut them"),
+    stalks: toggle('give them stalks, which are no defect'),
+    defects: setting(
+      'small random ones, large soft russet, a patch that is 15% darker in three bands, or none',
+      z._default(z.enum(['random', 'russet', 'patch', 'none']), 'random'),
+    ),
+    examples: toggle('write examples for teach and evaluate: --count sound frames, and half as many faulty and empty'),
     noise: setting(
       "the sensor's noise, as a share of full scale",
       z._default(z.number().check(z.gte(0), z.lte(1)), 0.01),
@@ -37,19 +61,33 @@ export default defineCommand({
   examples: [
     'segline simulate frames --count 20',
     'segline simulate belt --count 0 --rate 5 --width 640 --height 480 --bands 66',
+    'segline simulate examples --examples --count 40 --fruit 3 --layout row --stalks',
   ],
   async action(settings, args) {
     const folder = args[0] as string;
     const { excessOf } = await import('../../imaging/limits.ts');
     const excess = excessOf(settings, 'uint16');
     if (excess) throw new UsageError(`Each frame would be ${excess}.`);
+    const options = { ...settings, ...defectsOf(settings), signal: stopSignal() };
+    if (settings.examples) {
+      if (settings.count === 0 || settings.fruit === 0 || settings.defects === 'none' || settings.rate) {
+        throw new UsageError(
+          'Examples are a fixed number of sound and faulty fruit. Leave out --count 0, --fruit 0, --defects none and --rate.',
+        );
+      }
+      const { exampleKinds, simulateExamples } = await import('../../simulator/examples.ts');
+      const index = Math.max(...exampleKinds.map((kind) => lastIndexIn(join(folder, kind)))) + 1;
+      const { sound, faulty, empty } = await simulateExamples(folder, { ...options, index });
+      console.log(
+        `Wrote ${sound} sound, ${faulty} faulty and ${empty} empty frames to ${folder}, with marks of the defects.`,
+      );
+      return;
+    }
     const { simulateConveyor } = await import('../../simulator/conveyor.ts');
     const frames = simulateConveyor(folder, {
-      ...settings,
+      ...options,
       count: settings.count || Infinity,
       index: lastIndexIn(folder) + 1,
-      defects: settings.defects === 'none' ? [] : undefined,
-      signal: stopSignal(),
     });
     let written = 0;
     for await (const _ of frames) written++;

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { counted } from '../../shared/service/words.ts';
 import { count, setting, toggle } from '../../shared/settings/settings.ts';
-import type { FrameOptions } from '../../simulator/frame.ts';
+import type { DefectKind, Patch } from '../../simulator/scene.ts';
 import { defineCommand } from '../command.ts';
 import { stopSignal } from '../signals.ts';
 
@@ -16,7 +16,10 @@ function lastIndexIn(folder: string): number {
   return names.reduce((last, name) => Math.max(last, Number(/^frame-(\d+)\./.exec(name)?.[1] ?? 0)), 0);
 }
 
-function defectsOf({ defects, bands }: { defects: string; bands: number }): Pick<FrameOptions, 'defects' | 'patch'> {
+function defectsOf({ defects, bands }: { defects: string; bands: number }): {
+  defects: DefectKind[] | undefined;
+  patch?: Patch;
+} {
   if (defects === 'random') return { defects: undefined };
   if (defects !== 'patch') return { defects: defects === 'russet' ? ['russet'] : [] };
   const middle = bands >> 1;

@@ -6,7 +6,17 @@ import type { Tags } from './frame.ts';
 export const resultFile = 'result.json';
 export const failureFile = 'failure.json';
 
-export const stages = ['read', 'decode', 'initialise', 'merge', 'select', 'finish', 'encode', 'publish'] as const;
+export const stages = [
+  'read',
+  'decode',
+  'initialise',
+  'merge',
+  'select',
+  'finish',
+  'judge',
+  'encode',
+  'publish',
+] as const;
 export type Stage = (typeof stages)[number];
 
 export const statuses = ['accepted', 'discarded', 'failed', 'expired', 'superseded'] as const;
@@ -23,7 +33,8 @@ export interface Heading {
 }
 
 export interface Result extends Heading, Findings, Pick<Recipe, 'parameters' | 'methodRevision'> {
-  timingsMs: Record<Stage, number>;
+  /** `judge` is there only with a model. */
+  timingsMs: Record<Exclude<Stage, 'judge'>, number> & { judge?: number };
 }
 
 export interface Failure extends Heading {

@@ -88,6 +88,22 @@ for (const [kind, start, isAvailable] of [
       await expect(source.view(file)).rejects.toMatchObject({ code: 'gone' });
     });
 
+    test('lists nothing that a file manager left', async () => {
+      for (const name of ['._a.json', '.DS_Store', 'Thumbs.db', '._b.png-1/a.json'])
+        await store.put(`left/${name}`, '');
+      expect(await list('left')).toEqual(['left/._b.png-1/a.json']);
+    });
+
+    if (kind === 'a folder')
+      test("removes empty folders upwards, but no full one, nor the run's own", async () => {
+        for (const key of ['a/b/c/.DS_Store', 'a/kept']) await store.put(`empty/${key}`, '');
+        await store.removeEmptyFolder('empty/a/b/c');
+        expect(readdirSync(store.addressOf('empty/a'))).toEqual(['kept']);
+        await store.delete('empty/a/kept');
+        await store.removeEmptyFolder('empty/a/b/c');
+        expect(readdirSync(store.addressOf('empty'))).toEqual([]);
+      });
+
     test('takes odd characters in keys', async () => {
       const keys = ['a b+c', '100%25', 'é 語 🍊', "#&=;'", '.hidden/x'].map((name) => `odd/${name}`);
       for (const key of keys) await store.put(key, key);

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { link, mkdir, readdir, rename, stat, unlink } from 'node:fs/promises';
+import { link, mkdir, opendir, readdir, rename, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { codeOf } from '../../contracts/errors.ts';
-import { RunMissing, type Store } from './store.ts';
+import { isSystemFile, RunMissing, type Store } from './store.ts';
 
 // For small files these cost half of what their twins in `fs/promises` do.
 const readFile = promisify(fs.readFile);
@@ -77,12 +77,18 @@ export class FolderStore implements Store {
     await unlink(this.addressOf(key)).catch(this.#ifMissing);
   }
 
+  async removeEmptyFolder(folder: string) {
+    for (let key = folder; key.includes('/'); key = key.slice(0, key.lastIndexOf('/'))) {
+      if (!(await this.#removeIfEmpty(key))) return;
+    }
+  }
+
   async *list(folder: string, after = ''): AsyncIterable<string> {
     for (const entry of await this.#entries(folder)) {
       const key = folder ? `${folder}/${entry.name}` : entry.name;
       if (entry.isDirectory()) {
         if (`${key}/` > after || after.startsWith(`${key}/`)) yield* this.list(key, after);
-      } else if (key > after && !isDraft(entry.name)) yield key;
+      } else if (key > after && !isDraft(entry.name) && !isSystemFile(entry.name)) yield key;
     }
   }
 
@@ -105,6 +111,20 @@ export class FolderStore implements Store {
       // Another user's may be beyond reach, which is no reason to refuse the run.
       if (draft && draft.mtimeMs < Date.now() - draftLifeMs) await this.delete(key).catch(() => {});
     }
+  }
+
+  /** Says whether the folder is gone. It reads no further than the first entry that counts, since a run's may be huge. */
+  async #removeIfEmpty(folder: string): Promise<boolean> {
+    const leftovers: string[] = [];
+    for await (const entry of (await opendir(this.addressOf(folder)).catch(this.#ifMissing)) ?? []) {
+      if (entry.isDirectory() || !isSystemFile(entry.name)) return false;
+      leftovers.push(`${folder}/${entry.name}`);
+    }
+    for (const key of leftovers) await this.delete(key);
+    return rmdir(this.addressOf(folder)).then(
+      () => true,
+      (error: unknown) => codeOf(error) === 'ENOENT',
+    );
   }
 
   async #entries(folder: string) {
@@ -130,14 +150,15 @@ export class FolderStore implements Store {
     });
   }
 
-  /** Where the folder of `path` turns out to be missing, makes it and takes the step again. */
+  /** Where the folder of `path` is missing, makes it and takes the step again. A prune may remove it once more. */
   async #inFolderOf<Result>(path: string, step: () => Promise<Result>): Promise<Result> {
-    try {
-      return await step();
-    } catch (error) {
-      if (codeOf(error) !== 'ENOENT' || dirname(path) === path) throw error;
-      await this.#makeFolder(dirname(path));
-      return step();
+    for (let attempts = 1; ; attempts++) {
+      try {
+        return await step();
+      } catch (error) {
+        if (codeOf(error) !== 'ENOENT' || dirname(path) === path || attempts === 4) throw error;
+        await this.#makeFolder(dirname(path));
+      }
     }
   }
 

@@ -2,7 +2,7 @@ import { DeleteObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
 import { statusOf } from '../../contracts/errors.ts';
 import { toAddress } from '../address.ts';
 import { getObject, listPages, locate, s3 } from '../s3.ts';
-import type { Store } from './store.ts';
+import { isSystemFile, type Store } from './store.ts';
 
 export class S3Store implements Store {
   readonly address: string;
@@ -42,9 +42,12 @@ export class S3Store implements Store {
     await s3.send(new DeleteObjectCommand(locate(this.addressOf(key))));
   }
 
+  /** A folder is no more than the start of some keys. */
+  async removeEmptyFolder() {}
+
   async *list(folder: string, after = '') {
     for await (const { files } of listPages(this.addressOf(folder), { after: after && this.addressOf(after) })) {
-      yield* files.map(({ path }) => (folder ? `${folder}/${path}` : path));
+      for (const { path } of files) if (!isSystemFile(path)) yield folder ? `${folder}/${path}` : path;
     }
   }
 

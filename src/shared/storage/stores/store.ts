@@ -2,7 +2,7 @@ import { FrameError, outageCode } from '../../contracts/errors.ts';
 
 /**
  * Where runs are kept. Keys are paths with `/`. A reader sees a file whole or not at all.
- * `test/shared/stores.test.ts` is the contract that every store keeps.
+ * `test/shared/storage/stores.test.ts` is the contract that every store keeps.
  */
 export interface Store {
   /** An absolute path or `s3://bucket/prefix`. */
@@ -18,6 +18,8 @@ export interface Store {
   /** Writes only where nothing is, and says whether it did. */
   create(key: string, body: Uint8Array | string, contentType?: string): Promise<boolean>;
   delete(key: string): Promise<void>;
+  /** Removes a folder of a run if it is empty, and so each one above it that this empties, short of the run's own. */
+  removeEmptyFolder(folder: string): Promise<void>;
   /**
    * The keys under a folder, at any depth; with `after`, only those that sort after that key.
    * To start at a folder, end `after` with `/`: given its bare name, SeaweedFS skips all that it holds.
@@ -39,6 +41,9 @@ export class RunMissing extends FrameError {
     this.folder = folder;
   }
 }
+
+/** What macOS and Windows leave in any folder that someone looks at. No store lists it. */
+export const isSystemFile = (key: string) => /(^|\/)(\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$/.test(key);
 
 export const jsonType = 'application/json';
 

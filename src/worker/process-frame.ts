@@ -8,6 +8,7 @@ import { type Outcome, type Result, resultFile } from '../shared/contracts/resul
 import { headingOf, publishFailure, readResult, summariseResult } from '../shared/contracts/result-files.ts';
 import type { FrameObserver, Work } from '../shared/service/metrics.ts';
 import type { Outages } from '../shared/service/outage.ts';
+import { outageBehind, rootOf } from '../shared/storage/inputs-away.ts';
 import { openStore } from '../shared/storage/stores/open.ts';
 import { jsonType, type Store } from '../shared/storage/stores/store.ts';
 import type { Pool } from './pool/pool.ts';
@@ -23,7 +24,7 @@ export interface FrameHooks {
   onTurn?(): void;
   /** Called when the frame has no more need of a process, and only its publishing is left. */
   onSegmented?(): void;
-  /** Called each time that the store fails, before the frame waits for it. A `FrameError` that it throws ends the wait. */
+  /** Called each time that the store or the inputs' folder fails, before the frame waits for it. A `FrameError` that it throws ends the wait. */
   onStoreFault?(error: unknown): void;
 }
 
@@ -34,9 +35,6 @@ export class Withdrawn extends FrameError {
   }
 }
 
-/** What a file that is still being written, or is too new for a share's cache, can fail with. */
-const unsettledCodes = new Set(['truncated', 'corrupt', 'unsupported', 'unreadable', 'gone', 'unseen']);
-
 async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: FrameHooks) {
   const { frame, deadline } = job;
   const onTurn = () => {
@@ -44,9 +42,15 @@ async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: F
     if (deadline === undefined || Date.now() <= deadline) return;
     throw new FrameError('expired', `${frame.input} had not begun by its deadline.`);
   };
+  const segment = () =>
+    pool.run('segmentFrame', job, { urgent: job.kind === 'live', onTurn }).catch(async (error: unknown) => {
+      const outage = await outageBehind(error, frame);
+      if (outage) hooks.onStoreFault?.(outage);
+      throw outage ?? error;
+    });
   try {
-    const urgent = job.kind === 'live';
-    return await outages.waitOut("the inputs' store", () => pool.run('segmentFrame', job, { urgent, onTurn }));
+    if (frame.fault) return new FrameError(frame.fault.code, frame.fault.message);
+    return await outages.waitOut(rootOf(frame), segment, { isLong: true });
   } catch (error) {
     // An outage gets here only when the command is stopping, and is no fault of the frame.
     if (error instanceof Withdrawn || codeOf(error) === outageCode) throw error;
@@ -93,17 +97,12 @@ export async function processFrame(job: Job, context: FrameContext, hooks: Frame
 
   const segmented = await segmentInPool(job, context, hooks);
   if (segmented instanceof FrameError) {
-    const { code, message } = segmented;
     // The input may lie on the same share, so a failure while the store is away says nothing of the frame.
     const isStoreAway = await storedResult().then(
       () => false,
       () => true,
     );
     if (isStoreAway) return processFrame(job, context, hooks);
-    if (job.isEarly && unsettledCodes.has(code)) {
-      const finishedAt = new Date().toISOString();
-      return { id: frame.id, status: 'failed', finishedAt, error: { code, message }, isTentative: true };
-    }
     const outcome = await patiently(() => publishFailure(store, run, frame, segmented));
     context.observe?.(job, outcome);
     return outcome;

@@ -1,9 +1,10 @@
 // Which frames each command hands to the producer.
 import type { Listing, Run } from '../../runs/record/run-file.ts';
 import type { Entry, RunIndex } from '../../runs/record/run-index.ts';
-import { codeOf, outageCode, UsageError } from '../../shared/contracts/errors.ts';
+import { codeOf, FrameError, outageCode, UsageError } from '../../shared/contracts/errors.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import type { Outages } from '../../shared/service/outage.ts';
+import { filesOf } from '../../shared/storage/captures.ts';
 import { inBatches } from '../in-batches.ts';
 import { Lister, type ListOptions } from './list-frames.ts';
 import type { Batch } from './produce.ts';
@@ -28,7 +29,15 @@ async function* throughOutages(inputs: Listing, { outages, ...options }: BatchOp
     reported++;
     options.onPassedOver?.(kind);
   };
-  const start = () => new Lister(inputs, { ...options, onPassedOver }).frames();
+  async function* start() {
+    for await (const frames of new Lister(inputs, { ...options, onPassedOver }).frames()) {
+      // A file that is missing may only show that all of the inputs went away during the listing.
+      const isMissing = !inputs.list && frames.some((frame) => filesOf(frame).some(({ version }) => !version));
+      const obstacle = isMissing && (await new Lister(inputs, options).obstacle());
+      if (obstacle) throw new FrameError(outageCode, obstacle);
+      yield frames;
+    }
+  }
   let frames = start();
   const next = () =>
     frames.next().catch((error: unknown) => {
@@ -37,7 +46,7 @@ async function* throughOutages(inputs: Listing, { outages, ...options }: BatchOp
       throw error;
     });
   for (;;) {
-    const step = await outages.waitOut("the inputs' store", next);
+    const step = await outages.waitOut("the inputs' store", next, { isLong: true });
     if ('error' in step) throw step.error;
     if (step.done) return;
     yield step.value;

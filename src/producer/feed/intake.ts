@@ -189,11 +189,10 @@ export class Intake {
     void this.#backlogs.then((backlogs) => backlogs[kind].add([frame]));
   }
 
-  #jobFor({ frame, kind, hasBegun, settlesAt }: Taken): Job {
+  #jobFor({ frame, kind, hasBegun }: Taken): Job {
     const { run, line, deadlineMs } = this.#options;
     const job: Job = { store: run.store.address, run: run.name, recipe: run.recipe, frame, kind, line };
     if (deadlineMs !== undefined && !hasBegun) job.deadline = Date.parse(frame.receivedAt) + deadlineMs;
-    if (performance.now() < settlesAt) job.isEarly = true;
     return job;
   }
 
@@ -201,11 +200,7 @@ export class Intake {
     const submitted = dispatcher.submit(this.#jobFor(taken));
     this.#step(taken, async () => {
       const outcome = await submitted;
-      if (!outcome) return;
-      if (hasResult(outcome) || !outcome.isTentative) return this.#conclude(taken, outcome);
-      // Once it has had time to settle, it either fails for good or turns out to be superseded.
-      taken.hasBegun = true;
-      setTimeout(() => this.#enqueue(taken), Math.max(0, taken.settlesAt - performance.now()) + 1);
+      if (outcome) await this.#conclude(taken, outcome);
     });
     await submitted.catch(() => {});
   }

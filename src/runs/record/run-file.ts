@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { differences, type Recipe } from '../../pipeline/recipe.ts';
 import { codeOf, messageOf, UsageError } from '../../shared/contracts/errors.ts';
-import { runFileKey } from '../../shared/contracts/frame.ts';
+import { runFileKey, type Tags } from '../../shared/contracts/frame.ts';
 import { quoted } from '../../shared/service/words.ts';
 import { plainName } from '../../shared/settings/settings.ts';
 import { isS3, parentOf } from '../../shared/storage/address.ts';
@@ -21,6 +21,8 @@ export interface Listing {
   stack: boolean;
   /** Where relative paths start. */
   workingFolder: string;
+  /** Given to every frame of `paths`. */
+  tags?: Tags;
 }
 
 /** What the commands that added to a run were given. */

@@ -4,8 +4,10 @@ import * as z from 'zod/mini';
 
 const inputFileSchema = z.object({
   address: z.string(),
-  /** Its size and time, or its ETag. Empty for a file that was not there. */
+  /** Its size and time, and a digest where a feed could not trust those; or its ETag. Empty if it was not there. */
   version: z.string(),
+  /** The run keeps a copy of it among its attachments, under this hash. */
+  sha256: z.optional(z.string().check(z.regex(/^[0-9a-f]{64}$/))),
 });
 export type InputFile = z.output<typeof inputFileSchema>;
 
@@ -21,6 +23,10 @@ export const frameSchema = z.object({
   dark: z.optional(z.array(inputFileSchema)),
   tags: z.record(z.string(), z.string()),
   receivedAt: z.string(),
+  /** A feed found that it never became whole, so it fails without being read. */
+  fault: z.optional(z.object({ code: z.string(), message: z.string() })),
+  /** It was in the folder before its run had a feed, so no receiver is told of it. */
+  isSilent: z.optional(z.boolean()),
 });
 export type Frame = z.output<typeof frameSchema>;
 export type Tags = Frame['tags'];
@@ -53,7 +59,7 @@ function lastBytes(text: string, limit: number): string {
 /** A path that any file system and S3 can hold, and that cannot lead out of its folder. */
 function readablePath(name: string): string {
   const parts = lastBytes(name, 600)
-    .replace(/[\p{Cc}\\:*?"<>|]/gu, '_')
+    .replace(/[\p{Cc}\p{Cs}\\:*?"<>|]/gu, '_')
     .split('/');
   return parts.map((part) => lastBytes(part, 200).replace(/^\.*$/, '_')).join('/');
 }

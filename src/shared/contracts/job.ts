@@ -16,8 +16,6 @@ export const jobSchema = z.object({
   line: z.string(),
   /** In milliseconds since 1970. A frame that has not begun by then is `expired`. */
   deadline: z.optional(z.number()),
-  /** Its files may still be being written, or be too new for a share's cache, so a failure to read them is tentative. */
-  isEarly: z.optional(z.boolean()),
   /** A worker could not see its run, and its producer has sent it again. */
   wasHandedBack: z.optional(z.boolean()),
 });

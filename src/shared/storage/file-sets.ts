@@ -24,11 +24,14 @@ export const inputSet = (files: InputFile[]): FileSet => ({
   open: () => Promise.all(files.map(viewInput)),
 });
 
-export const captureFiles = ({ files, white, dark }: Frame): CaptureFiles => ({
-  image: inputSet(files),
-  white: white && inputSet(white),
-  dark: dark && inputSet(dark),
-});
+/** With `place`, the references that the run keeps are read from its store. */
+export function captureFiles({ files, white, dark }: Frame, place?: { store: string; run: string }): CaptureFiles {
+  const referenceSet = (reference: InputFile[]) => {
+    const kept = reference.flatMap(({ address, sha256 }) => (sha256 ? { name: address, sha256 } : []));
+    return place && kept.length > 0 ? attachmentSet(place.store, place.run, kept) : inputSet(reference);
+  };
+  return { image: inputSet(files), white: white && referenceSet(white), dark: dark && referenceSet(dark) };
+}
 
 export function attachmentSet(address: string, run: string, files: AttachedFile[]): FileSet {
   async function view(file: AttachedFile): Promise<InputView> {

@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import {
   closeSync,
   constants,
-  existsSync,
+  createReadStream,
+  type Dirent,
   fstatSync,
   openSync,
   readFileSync,
@@ -10,20 +12,39 @@ import {
   statSync,
 } from 'node:fs';
 import { open, readdir, realpath } from 'node:fs/promises';
-import { hostname } from 'node:os';
-import { dirname } from 'node:path';
 import { codeOf, FrameError, messageOf } from '../../contracts/errors.ts';
 import type { InputFile } from '../../contracts/frame.ts';
 import { childOf } from '../address.ts';
+import { entriesNotInUtf8, isGarbled, onDisk } from './raw-names.ts';
 import { type Folder, type Source, superseded } from './source.ts';
 
-const statIfAny = (path: string) =>
-  new Promise<Stats | undefined>((done) => stat(path, (_error, stats) => done(stats)));
+export const statIfAny = (path: string) =>
+  new Promise<Stats | undefined>((done) => stat(onDisk(path), (_error, stats) => done(stats)));
 
 export const versionFrom = ({ size, mtimeMs }: Stats) => `${size}-${Math.floor(mtimeMs)}`;
 
+/** A version without the digest that may follow its `+`. */
+export const sizeAndTime = (version: string) => version.split('+', 1)[0] as string;
+
+const newDigest = () => createHash('sha256');
+const digestLength = 16;
+
+/** A version that tells the file's contents too, for where size and time may be those of another file. */
+export async function withDigest({ address, version }: InputFile): Promise<InputFile> {
+  const digest = newDigest();
+  for await (const piece of createReadStream(onDisk(address), { highWaterMark: 2 ** 20 }))
+    digest.update(piece as Buffer);
+  return { address, version: `${sizeAndTime(version)}+${digest.digest('hex').slice(0, digestLength)}` };
+}
+
+async function entriesOf(address: string): Promise<Dirent[]> {
+  const entries = await readdir(onDisk(address), { withFileTypes: true });
+  const plain = entries.filter(({ name }) => !isGarbled(name));
+  return plain.length === entries.length ? entries : [...plain, ...(await entriesNotInUtf8(address))];
+}
+
 async function readFolder(address: string): Promise<Folder & { folders: string[] }> {
-  const entries = await readdir(address, { withFileTypes: true }).catch(() => undefined);
+  const entries = await entriesOf(address).catch(() => undefined);
   const files: Folder['files'] = new Map();
   const folders: string[] = [];
   for (const entry of entries ?? []) {
@@ -39,7 +60,7 @@ async function* walk(root: string, enter: (folder: string) => boolean): AsyncIte
   const visited = new Set<string>();
   const ahead = [root];
   for (let address = ahead.pop(); address !== undefined; address = ahead.pop()) {
-    const real = await realpath(address).catch(() => address);
+    const real = await realpath(onDisk(address), 'latin1').catch(() => address);
     if (visited.has(real)) continue;
     visited.add(real);
     const folder = await readFolder(address);
@@ -52,12 +73,7 @@ function explain(error: unknown, { address, version }: InputFile): FrameError {
   if (error instanceof FrameError) return error;
   if (codeOf(error) !== 'ENOENT') return new FrameError('unreadable', `${address} cannot be read: ${messageOf(error)}`);
   if (!version) return new FrameError('gone', `${address} does not exist.`);
-  if (existsSync(dirname(address)))
-    return new FrameError('gone', `${address} was deleted or moved before it was read.`);
-  return new FrameError(
-    'unseen',
-    `${hostname()} cannot see ${address}, nor its folder. Are the inputs mounted at the same path on every worker?`,
-  );
+  return new FrameError('gone', `${address} was deleted or moved before it was read.`);
 }
 
 const notAFile = (stats: Stats) =>
@@ -69,14 +85,16 @@ const notAFile = (stats: Stats) =>
 
 /** Blocks, since only a pool process calls it for frames, and that has nothing else to do. */
 function readVersion({ address, version }: InputFile): Buffer {
+  const [expected, digest] = version.split('+');
   // Without the second flag, opening a named pipe would wait for a writer.
-  const descriptor = openSync(address, constants.O_RDONLY | constants.O_NONBLOCK);
+  const descriptor = openSync(onDisk(address), constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const before = fstatSync(descriptor);
     if (!before.isFile()) throw notAFile(before);
-    if (versionFrom(before) !== version) throw superseded(address);
+    if (versionFrom(before) !== expected) throw superseded(address);
     const bytes = readFileSync(descriptor);
-    if (versionFrom(fstatSync(descriptor)) !== version) throw superseded(address);
+    if (versionFrom(fstatSync(descriptor)) !== expected) throw superseded(address);
+    if (digest && !newDigest().update(bytes).digest('hex').startsWith(digest)) throw superseded(address);
     return bytes;
   } finally {
     closeSync(descriptor);
@@ -84,7 +102,7 @@ function readVersion({ address, version }: InputFile): Buffer {
 }
 
 async function readPiece(address: string, offset: number, length: number): Promise<Buffer> {
-  const handle = await open(address);
+  const handle = await open(onDisk(address));
   const { buffer, bytesRead } = await handle
     .read(Buffer.alloc(length), 0, length, offset)
     .finally(() => handle.close());
@@ -96,12 +114,12 @@ async function view(file: InputFile): ReturnType<Source['view']> {
   let stats: Stats;
   try {
     // Every frame comes through here, and a turn in the thread pool takes longer than the call.
-    stats = statSync(file.address);
+    stats = statSync(onDisk(file.address));
   } catch (error) {
     return fail(error);
   }
   if (!stats.isFile()) return fail(notAFile(stats));
-  if (versionFrom(stats) !== file.version) throw superseded(file.address);
+  if (versionFrom(stats) !== sizeAndTime(file.version)) throw superseded(file.address);
   return { size: stats.size, read: (offset, length) => readPiece(file.address, offset, length).catch(fail) };
 }
 

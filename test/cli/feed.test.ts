@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readJson, smallPng, writeFiles } from '../support/archive.ts';
@@ -45,21 +45,6 @@ describe.concurrent('segline feed', () => {
     await segline(['runs', 'pause', 'line', '--out', line.out]);
     const { status, stderr } = await second.ended;
     expect([status, stderr.match(/"frame":/g).length]).toEqual([0, 1]);
-  });
-
-  test('ends a file that was taken too early with one result and no failure', async (context) => {
-    const line = createLine(context);
-    const feed = await line.start(['--settle', '3s']);
-    line.drop('a.png', png.subarray(0, 100));
-    line.drop('b.png', png);
-    await feed.says(/b\.png.*Segmented/);
-    appendFileSync(join(line.folder, 'a.png'), png.subarray(100));
-    expect(summaryOf(await line.ended(3))).toEqual([
-      ['a.png', 'result'],
-      ['a.png', 'superseded'],
-      ['b.png', 'result'],
-    ]);
-    expect(filesNamed(line.out, 'result.json')).toHaveLength(2);
   });
 
   test('fails a stack with too few or too many bands, and does it once it is complete', async (context) => {

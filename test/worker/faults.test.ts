@@ -234,10 +234,10 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
     expect([line.stored('result.json').length, await line.inHand()]).toEqual([1, 0]);
 
     renameSync(join(line.cwd, 'in'), join(line.cwd, 'unmounted'));
-    await startWorker(line.redis.url);
-    const errors = jsonLines((await producer.ended).stdout).flatMap(({ error }) => error ?? []);
-    const unseen = { code: 'unseen', message: expect.stringMatching(/cannot see .*mounted at the same path/) };
-    expect(errors).toEqual(Array(frameCount - 1).fill(unseen));
+    const second = await startWorker(line.redis.url);
+    await second.says(/cannot see .*mounted, at the same path/);
+    renameSync(join(line.cwd, 'unmounted'), join(line.cwd, 'in'));
+    await expectAllDone(producer);
   });
 
   test.skipIf(!onPath('openssl'))('Redis with TLS and a password, which nothing repeats', async () => {

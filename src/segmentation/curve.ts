@@ -135,7 +135,6 @@ export class Curve {
       kernels.estimateLevels(this.#base, sample, levelsAddress, levels.length, out);
       const factors = workspace.view(Float64Array, out, 2 * levels.length);
       return levels.map((level, i) => {
-        // Without a valid pixel they are NaN.
         const Se = factors[2 * i + 1] || 0;
         return { level, S: (factors[2 * i] || 0) * Se, Se };
       });

@@ -1,100 +1,152 @@
 // Brings an image into the kernels' memory, with its valid pixels and its scale.
+import { constantBands, emptyBands, fillBand, replaceWildSamples } from './faulty-samples.ts';
 import { memoryLimit, memoryNeeded, SegmentationError } from './memory.ts';
 import type { MethodParameters } from './parameters.ts';
-import type { Raster, Samples, Shape } from './types.ts';
+import { checkImage, copySamples, heldTypeOf, sampleTypes } from './samples.ts';
+import {
+  type FrameView,
+  headroom,
+  offsetFor,
+  type Scale,
+  samplePixelCount,
+  showsAnything,
+  spreadOf,
+  stretchedFullScale,
+  usualFullScale,
+} from './scale.ts';
+import type { Raster, Shape } from './types.ts';
 import type { Address, Workspace } from './workspace.ts';
 
-export interface Frame extends Shape {
+export interface Frame extends Shape, Scale {
   address: Address;
-  fullScale: number;
+  validCount: number;
+  wildSamples: number;
+  /** By band, the one value of each dead band, which the kernels may not see. It is NaN for a band without readings. */
+  deadBands: Map<number, number>;
 }
 
-/** In the order of `SampleType` in kernels/frame.ts. */
-const sampleTypes = [Uint8Array, Uint16Array, Int16Array, Float32Array, Float64Array] as const;
+function checkSize(image: Raster, { method }: MethodParameters): void {
+  const { width, height, bands, data } = image;
+  const needed = memoryNeeded(image, method, heldTypeOf(data).BYTES_PER_ELEMENT) - data.byteLength;
+  if (needed <= memoryLimit) return;
+  const gibibytes = (bytes: number) => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+  throw new SegmentationError(
+    'too-large',
+    `Segmenting ${width} × ${height} × ${bands} by ${method} takes about ${gibibytes(needed)}, but one frame may have ${gibibytes(memoryLimit)}. Bin or crop it, or choose fewer bands.`,
+  );
+}
 
-/** The narrowest of `sampleTypes` that holds each kind of array. */
-const heldAs: Record<string, (typeof sampleTypes)[number]> = {
-  Uint8Array,
-  Uint8ClampedArray: Uint8Array,
-  Int8Array: Int16Array,
-  Uint16Array,
-  Int16Array,
-  Float32Array,
-  Uint32Array: Float64Array,
-  Int32Array: Float64Array,
-  Float64Array,
-  BigUint64Array: Float64Array,
-  BigInt64Array: Float64Array,
-};
+/** The kernels' own copy of an image, which may be changed. */
+class FrameCopy {
+  address: Address = 0;
+  validCount = 0;
+  /** The largest magnitude among the valid samples. */
+  largest = 0;
+  readonly #workspace: Workspace;
+  readonly #image: Raster;
+  readonly #valid: Address;
+  #samples: { address: Address; type: number };
 
-const kindOf = (data: Samples | undefined) => data?.[Symbol.toStringTag] ?? '';
-
-function check(image: Raster, mask: Uint8Array | undefined): void {
-  const { width, height, bands, data, valid } = image;
-  const refuse = (message: string) => {
-    throw new SegmentationError('invalid', message);
-  };
-  const shape = `${width} × ${height} × ${bands}`;
-  if (![width, height, bands].every((size) => Number.isInteger(size) && size > 0)) {
-    refuse(`An image's width, height and bands must be whole numbers from 1, but they are ${shape}.`);
+  constructor(workspace: Workspace, image: Raster) {
+    this.#workspace = workspace;
+    this.#image = image;
+    this.#samples = copySamples(workspace, image.data);
+    this.#valid = workspace.kernels.reserve(image.width * image.height);
   }
-  if (!heldAs[kindOf(data)]) refuse("An image's data must be a typed array, such as a Uint8Array or a Float32Array.");
-  if (data.length !== width * height * bands) {
-    refuse(`The image's data holds ${data.length} samples, but ${shape} is ${width * height * bands}.`);
+
+  get view(): FrameView {
+    const { width, height, bands, data } = this.#image;
+    const Type = sampleTypes[this.#samples.type] ?? Float64Array;
+    return {
+      width,
+      height,
+      bands,
+      data: this.#workspace.view<FrameView['data']>(Type, this.#samples.address, data.length),
+      valid: this.#workspace.view(Uint8Array, this.#valid, width * height),
+    };
   }
-  for (const [name, bytes] of Object.entries({ mask, valid })) {
-    if (bytes && bytes.length !== width * height) {
-      refuse(`\`${name}\` has ${bytes.length} pixels, but the image has ${width * height} (${width} × ${height}).`);
+
+  /** Makes all pixels valid, but for those that the image or the mask rules out. */
+  applyMasks(mask: Uint8Array | undefined): void {
+    const valid = this.view.valid.fill(1);
+    for (const bytes of [this.#image.valid, mask]) {
+      if (bytes) for (let pixel = 0; pixel < bytes.length; pixel++) if (!bytes[pixel]) valid[pixel] = 0;
     }
   }
-  if (image.fullScale !== undefined && !(image.fullScale > 0 && Number.isFinite(image.fullScale))) {
-    refuse(`The image's fullScale must be a number above 0, but it is ${image.fullScale}.`);
+
+  /** Rules out pixels without a reading, and sets the public fields. Call it again after any change of the samples. */
+  survey(nodata = Number.NaN): void {
+    const { kernels } = this.#workspace;
+    const { width, height, bands } = this.#image;
+    this.address = kernels.newFrame(width, height, bands, this.#samples.type, this.#samples.address, this.#valid);
+    this.largest = kernels.survey(this.address, nodata);
+    this.validCount = kernels.validCount(this.address);
+  }
+
+  samplePixels(): Int32Array {
+    const count = samplePixelCount(this.validCount);
+    return this.#workspace.view(Int32Array, this.#workspace.kernels.samplePixels(this.address, count), count);
+  }
+
+  subtract(offset: number): void {
+    // Whole numbers may have no room for what comes out.
+    if (this.view.data.BYTES_PER_ELEMENT < 4)
+      this.#samples = copySamples(this.#workspace, new Float32Array(this.view.data));
+    const { data } = this.view;
+    for (let at = 0; at < data.length; at++) data[at] = (data[at] ?? 0) - offset;
   }
 }
 
-/** Reflectance goes a little past 1 on highlights, which must not throw a frame to the next step. */
-const reflectanceHeadroom = 2;
+/** Gives the bands that hold no reading. They are filled in, since they would rule out every pixel. */
+function findValidPixels(copy: FrameCopy, nodata: number, mask: Uint8Array | undefined): number[] {
+  copy.applyMasks(mask);
+  copy.survey(nodata);
+  if (copy.validCount > 0) return [];
+  copy.applyMasks(mask);
+  const empty = emptyBands(copy.view, nodata);
+  if (empty.length === copy.view.bands) return [];
+  for (const band of empty) fillBand(copy.view, band, 0);
+  copy.survey(nodata);
+  return empty;
+}
 
-/** The first of a few coarse steps that holds the samples, so that one camera's frames get the same one. */
-function impliedFullScale(data: Samples, largest: number): number {
-  if (data.BYTES_PER_ELEMENT === 1) return 255;
-  const isFloat = kindOf(data).startsWith('Float');
-  if (isFloat && largest <= reflectanceHeadroom) return 1;
-  if (isFloat && largest <= 255) return 255;
-  let step = 4096;
-  while (step - 1 < largest) step *= 4;
-  return step - 1;
+/** Chooses the scale, and leaves the copy with the offset taken off and no faulty sample far outside the scale. */
+function fitToScale(copy: FrameCopy, { bands, data }: Raster, declared: number | undefined) {
+  const deadBands = constantBands(copy.view);
+  const liveBands = Array.from({ length: bands }, (_, band) => band).filter((band) => !deadBands.has(band));
+  const pixels = copy.samplePixels();
+  const spread = spreadOf(copy.view, pixels, liveBands);
+  const usual = declared ?? usualFullScale(data, spread);
+  const stretched = declared === undefined ? stretchedFullScale(data, spread, usual) : undefined;
+
+  let fullScale = stretched ?? usual;
+  let offset = offsetFor(spread, fullScale);
+  const reach = headroom * Math.max(fullScale, spread.high - offset, offset - spread.low);
+  const strayBands = [...deadBands].filter(([, value]) => Math.abs(value - offset) > fullScale);
+  for (const [band] of strayBands) fillBand(copy.view, band, spread.low);
+  const mayBeWild = offset !== 0 || copy.largest > reach;
+  const wildSamples = mayBeWild ? replaceWildSamples(copy.view, offset - reach, offset + reach) : 0;
+
+  if (stretched && !showsAnything(copy.view, spread)) [fullScale, offset] = [usual, offsetFor(spread, usual)];
+  if (offset !== 0) copy.subtract(offset);
+  if (offset !== 0 || wildSamples > 0 || strayBands.length > 0) copy.survey();
+  return { fullScale, offset, wildSamples, deadBands };
 }
 
 export function loadFrame(workspace: Workspace, image: Raster, parameters: MethodParameters, mask?: Uint8Array): Frame {
-  check(image, mask);
+  checkImage(image, mask);
+  checkSize(image, parameters);
   const { width, height, bands, data } = image;
-  const { kernels } = workspace;
-  const Type = heldAs[kindOf(data)] ?? Float64Array;
-  const needed = memoryNeeded(image, parameters.method, Type.BYTES_PER_ELEMENT) - data.byteLength;
-  if (needed > memoryLimit) {
-    const gibibytes = (bytes: number) => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
-    throw new SegmentationError(
-      'too-large',
-      `Segmenting ${width} × ${height} × ${bands} by ${parameters.method} takes about ${gibibytes(needed)}, but one frame may have ${gibibytes(memoryLimit)}. Crop it, or choose fewer bands.`,
-    );
-  }
+  const copy = new FrameCopy(workspace, image);
+  const empty = findValidPixels(copy, parameters.nodata ?? image.nodata ?? Number.NaN, mask);
+  const declared = parameters.fullScale ?? image.fullScale;
 
-  const samples = kernels.reserve(data.length * Type.BYTES_PER_ELEMENT);
-  const numbers = kindOf(data).startsWith('Big') ? Float64Array.from<number | bigint>(data, Number) : data;
-  workspace
-    .view<{ set(source: ArrayLike<number>): void }>(Type, samples, data.length)
-    .set(numbers as ArrayLike<number>);
-
-  const validAddress = kernels.reserve(width * height);
-  const valid = workspace.view(Uint8Array, validAddress, width * height).fill(1);
-  for (const bytes of [image.valid, mask]) {
-    if (bytes) for (let pixel = 0; pixel < bytes.length; pixel++) if (!bytes[pixel]) valid[pixel] = 0;
-  }
-
-  const address = kernels.newFrame(width, height, bands, sampleTypes.indexOf(Type), samples, validAddress);
-  const largest = kernels.survey(address, parameters.nodata ?? image.nodata ?? Number.NaN);
-  const fullScale = parameters.fullScale ?? image.fullScale ?? impliedFullScale(data, largest);
-  kernels.setScale(address, 255 / fullScale);
-  return { address, width, height, bands, fullScale };
+  // No sample of 8 bits can be far from the others, and normals need the true distances.
+  const isReady = data.BYTES_PER_ELEMENT === 1 || parameters.features === 'normals' || copy.validCount === 0;
+  const fitted = isReady
+    ? { fullScale: declared ?? 255, offset: 0, wildSamples: 0, deadBands: new Map<number, number>() }
+    : fitToScale(copy, image, declared);
+  for (const band of empty) fitted.deadBands.set(band, Number.NaN);
+  workspace.kernels.setScale(copy.address, 255 / fitted.fullScale);
+  return { address: copy.address, validCount: copy.validCount, width, height, bands, ...fitted };
 }

@@ -1,14 +1,14 @@
-import english from 'zod/v4/locales/en.js';
 import { Curve } from './curve.ts';
 import { type Frame, loadFrame } from './frame.ts';
 import { memoryNeeded, SegmentationError } from './memory.ts';
 import { type Cut, methods } from './methods.ts';
-import { conflictsIn, type MethodParameters, parametersSchema } from './parameters.ts';
+import { cutParametersOf, parametersOf } from './options.ts';
+import type { MethodParameters } from './parameters.ts';
 import { type Description, describe, isSalient } from './regions.ts';
-import { type KeysOf, regionsOf, splitByKeys } from './split.ts';
+import { type KeysOf, partsOf, splitByKeys } from './split.ts';
 import { stopwatch } from './stopwatch.ts';
 import { Tree } from './tree.ts';
-import type { CutOptions, Hierarchy, MergeTree, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
+import type { CutOptions, Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
 import { type Address, inSpareWorkspace, Workspace } from './workspace.ts';
 
 export { memoryNeeded, SegmentationError } from './memory.ts';
@@ -26,22 +26,16 @@ interface Built {
   timingsMs: { initialise: number; merge: number };
 }
 
-interface Splitting {
-  tree: MergeTree;
-  keysOf: KeysOf;
-}
-
-function resolve(options: SegmentOptions): MethodParameters {
-  const { data, error } = parametersSchema.safeParse(options, { error: english().localeError });
-  const problems = data ? conflictsIn(data) : error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-  if (!data || problems.length > 0) throw new SegmentationError('invalid', problems.join('\n'));
-  return data;
-}
-
 function build(workspace: Workspace, image: Raster, parameters: MethodParameters, mask?: Uint8Array): Built {
   const method = methods[parameters.method];
   const lap = stopwatch();
   const frame = loadFrame(workspace, image, parameters, mask);
+  if (frame.validCount === 0) {
+    throw new SegmentationError(
+      'no-valid-pixels',
+      `None of the image's ${frame.width} × ${frame.height} pixels is valid: each is nodata, NaN, transparent or outside the mask. Check the nodata value and the mask.`,
+    );
+  }
   const start = method.start(workspace.kernels, frame, parameters);
   const initialise = lap();
   const tree = new Tree(workspace, method.merge(workspace.kernels, start, parameters));
@@ -68,9 +62,9 @@ function withRegions(
   };
 }
 
-function cut(built: Built, curve: Curve, parameters: MethodParameters, splitting?: Splitting): Segmentation {
+function cut(built: Built, curve: Curve, parameters: MethodParameters, keysOf?: KeysOf): Segmentation {
   const { frame, start, tree, timingsMs } = built;
-  const { width, height, fullScale } = frame;
+  const { width, height, fullScale, offset, wildSamples } = frame;
   const { method, regions, sigma, discardBelow, sensitivity } = parameters;
   const lap = stopwatch();
   let chosen: Cut =
@@ -79,9 +73,8 @@ function cut(built: Built, curve: Curve, parameters: MethodParameters, splitting
       : { partition: tree.cut(tree.levelOf(regions)) };
   const select = curve.milliseconds + lap();
 
-  if (splitting) {
-    const own = regionsOf(tree.workspace, chosen, width * height);
-    const keys = splitting.keysOf({ width, height, fullScale, tree: splitting.tree, ...own });
+  if (keysOf) {
+    const keys = keysOf(partsOf(tree, frame, chosen));
     lap();
     chosen = splitByKeys(tree.workspace, chosen, keys, width * height);
   }
@@ -105,6 +98,8 @@ function cut(built: Built, curve: Curve, parameters: MethodParameters, splitting
     salientCount: salientAreas.length,
     salientArea: salientAreas.reduce((sum, area) => sum + area, 0),
     fullScale,
+    offset,
+    wildSamples,
     curve: points,
     mergeCount: tree.mergeCount,
     timingsMs: { ...timingsMs, select, finish: lap() },
@@ -113,54 +108,43 @@ function cut(built: Built, curve: Curve, parameters: MethodParameters, splitting
 }
 
 /** Segments an image on the calling thread. */
-export async function segment(image: Raster, options: SegmentOptions = {}): Promise<Segmentation> {
-  const parameters = resolve(options);
-  return inSpareWorkspace(memoryNeeded(image, parameters.method, 1), (workspace) => {
-    const built = build(workspace, image, parameters, options.mask);
-    return cut(built, curveOf(built, parameters), parameters);
-  });
-}
+export const segment = (image: Raster, options: SegmentOptions = {}): Promise<Segmentation> =>
+  segmentAndSplit(image, options);
 
 /**
  * As `segment`, with the regions cut further into 4-connected pieces of equal key before they are measured. Pieces keep their
  * region's salience. The time that `keysOf` takes is in none of the timings.
  */
-export async function segmentAndSplit(
-  image: Raster,
-  options: SegmentOptions,
-  keysOf: KeysOf,
-): Promise<Segmentation & { tree: MergeTree }> {
-  const parameters = resolve(options);
+export async function segmentAndSplit(image: Raster, options: SegmentOptions, keysOf?: KeysOf): Promise<Segmentation> {
+  const parameters = parametersOf(options);
   return inSpareWorkspace(memoryNeeded(image, parameters.method, 1), (workspace) => {
     const built = build(workspace, image, parameters, options.mask);
-    const tree = built.tree.copyOut(built.frame);
-    return Object.assign(cut(built, curveOf(built, parameters), parameters, { tree, keysOf }), { tree });
+    return cut(built, curveOf(built, parameters), parameters, keysOf);
   });
 }
 
-/** The sample value that `segment` would count as 255. */
+/** The `fullScale` that `segment` would choose. */
 export const fullScaleOf = (image: Raster, options: SegmentOptions = {}): number =>
-  loadFrame(new Workspace(), image, resolve(options), options.mask).fullScale;
+  loadFrame(new Workspace(), image, parametersOf(options), options.mask).fullScale;
 
 /** Builds an image's merge tree, to cut at any number of levels. It holds a copy of the image for as long as it is kept. */
 export async function buildHierarchy(image: Raster, options: SegmentOptions = {}): Promise<SplittableHierarchy> {
-  const parameters = resolve(options);
+  const parameters = parametersOf(options);
   const workspace = new Workspace();
   const built = build(workspace, image, parameters, options.mask);
   const beforeCurve = workspace.kernels.mark();
   let curve: Curve | undefined;
-  const tree = built.tree.copyOut(built.frame);
+  const treeOptions = { ...parameters, mask: options.mask };
   return {
-    ...tree,
+    ...built.tree.copyOut(built.frame),
     async cut(cutOptions = {}, keysOf) {
-      const given = Object.entries(cutOptions).filter(([, value]) => value !== undefined);
-      const cutParameters = resolve({ ...parameters, ...Object.fromEntries(given) });
+      const cutParameters = cutParametersOf(cutOptions, treeOptions);
       if (curve?.sigma !== cutParameters.sigma) {
         workspace.kernels.release(beforeCurve);
         curve = curveOf(built, cutParameters);
       }
       const current = curve;
-      return workspace.scoped(() => cut(built, current, cutParameters, keysOf && { tree, keysOf }));
+      return workspace.scoped(() => cut(built, current, cutParameters, keysOf));
     },
   };
 }

@@ -3,7 +3,7 @@ import type { Method, Shape } from './types.ts';
 /** An image or an option that cannot be segmented. Trying again will not help. */
 export class SegmentationError extends Error {
   override name = 'SegmentationError';
-  readonly code: 'invalid' | 'too-large';
+  readonly code: 'invalid' | 'too-large' | 'no-valid-pixels';
 
   constructor(code: SegmentationError['code'], message: string) {
     super(message);

@@ -51,6 +51,16 @@ export const parametersSchema = z.object({
 
 export type MethodParameters = z.output<typeof parametersSchema>;
 
+/** The settings of `inspection`'s own cut, which no other method and no region count uses. */
+const inspectionSettings = ['detail', 'minArea', 'sensitivity'] as const;
+
+/** The settings that differ from their default, yet have no effect with the chosen method or with `regions`. */
+export function settingsWithoutEffect(parameters: MethodParameters): (keyof MethodParameters)[] {
+  if (parameters.method === 'inspection' && parameters.regions === undefined) return [];
+  const defaults = parametersSchema.parse({});
+  return inspectionSettings.filter((name) => parameters[name] !== defaults[name]);
+}
+
 /** What is wrong with settings that are each right alone. */
 export function conflictsIn({ method, merge, features, pixelPitch, focalLength }: MethodParameters): string[] {
   const geometries = [pixelPitch, focalLength].filter((value) => value !== undefined).length;

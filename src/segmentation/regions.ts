@@ -16,7 +16,7 @@ export interface Description {
 }
 
 /** The kernels work in 32-bit floats, so later digits would be noise. */
-const trimmed = (value: number) => Number(value.toPrecision(6));
+const trimmed = (value: number, digits = 6) => Number(value.toPrecision(digits));
 
 /** Judges by the published digits, so that a user who applies the rule to them gets the same answer. */
 export const isSalient = (salience: number, sensitivity: number) =>
@@ -35,6 +35,10 @@ export function describe(workspace: Workspace, frame: Frame, partition: Address,
   const ends = workspace.view(Int32Array, endsAt, count + 1).slice();
   const neighbours = workspace.view(Int32Array, neighboursAt, ends[count] ?? 0).slice();
 
+  const { fullScale, offset, deadBands } = frame;
+  // An offset takes up digits of its own.
+  const meanDigits = Math.min(6 + Math.ceil(Math.log10(1 + Math.abs(offset) / fullScale)), 17);
+
   function region(label: number, salience: number, sensitivity: number): Region {
     const [x = 0, y = 0, right = 0, bottom = 0, perimeter = 0] = outlines.subarray(8 * label);
     const [contrast = 0, centroidX = 0, centroidY = 0] = new Float32Array(outlines.buffer, 32 * label + 20, 3);
@@ -45,7 +49,10 @@ export function describe(workspace: Workspace, frame: Frame, partition: Address,
       box: { x, y, width: right - x, height: bottom - y },
       centroid: { x: trimmed(centroidX), y: trimmed(centroidY) },
       perimeter,
-      mean: Array.from(scaledMean, (value) => trimmed((value * frame.fullScale) / 255)),
+      mean: Array.from(
+        scaledMean,
+        (level, band) => deadBands.get(band) ?? trimmed(offset + (level * fullScale) / 255, meanDigits),
+      ),
       neighbours: Array.from(neighbours.subarray(ends[label - 1], ends[label]).sort()),
       contrast: trimmed(contrast),
       salience: trimmed(salience),

@@ -1,20 +1,31 @@
 // Lets grading cut a method's regions further before they are measured.
+import type { Frame } from './frame.ts';
 import { SegmentationError } from './memory.ts';
 import type { Cut } from './methods.ts';
-import type { Parts } from './types.ts';
+import type { Tree } from './tree.ts';
+import type { MergeTree, Parts } from './types.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Gives one key a pixel. Regions are cut wherever the key changes. */
 export type KeysOf = (parts: Parts) => Uint32Array;
 
-/** The labels of a cut, copied out, and its salience with a 0 for each region where the method gives none. */
-export function regionsOf(workspace: Workspace, { partition, salience }: Cut, pixelCount: number) {
-  const { kernels } = workspace;
-  const regionCount = kernels.regionCountOf(partition);
+export function partsOf(tree: Tree, frame: Frame, { partition, salience }: Cut): Parts {
+  const { workspace } = tree;
+  const { width, height, fullScale, offset } = frame;
+  const regionCount = workspace.kernels.regionCountOf(partition);
+  let copied: MergeTree | undefined;
   return {
-    labels: workspace.view(Uint32Array, kernels.labelsOf(partition), pixelCount).slice(),
+    width,
+    height,
+    fullScale,
+    offset,
+    get tree() {
+      copied ??= tree.copyOut(frame);
+      return copied;
+    },
+    labels: workspace.view(Uint32Array, workspace.kernels.labelsOf(partition), width * height).slice(),
     regionCount,
-    salience: salience ?? new Float32Array(regionCount + 1),
+    salience: salience?.slice() ?? new Float32Array(regionCount + 1),
   };
 }
 

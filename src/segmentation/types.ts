@@ -34,7 +34,7 @@ export type Method = 'inspection' | 'perceptual' | 'ward';
 /** What decides the merge tree. */
 export interface TreeOptions {
   method?: Method;
-  /** The sample value that counts as 255. Default: the image's own, else a step that holds its maximum. */
+  /** How much of the samples' unit spans the levels 0 to 255. Default: the image's own, else one that suits its samples. */
   fullScale?: number;
   /** The sample value that means no reading. Default: the image's own. */
   nodata?: number;
@@ -115,7 +115,12 @@ export interface Segmentation {
   salientCount: number;
   /** In pixels. */
   salientArea: number;
+  /** A sample's level, on the scale of 0 to 255, is (sample − offset) · 255 / fullScale. */
   fullScale: number;
+  /** 0, unless the samples lie far from 0 for their spread, as temperatures in kelvin do. */
+  offset: number;
+  /** How many samples of glints and hot pixels, far outside the scale, were replaced by those around them. */
+  wildSamples: number;
   /** By rising region count. */
   curve: CurvePoint[];
   /** How many merges the whole tree has. */
@@ -141,7 +146,9 @@ export interface Parts {
   width: number;
   height: number;
   fullScale: number;
-  tree: MergeTree;
+  offset: number;
+  /** Copied when it is read, which must be before the hook returns. */
+  readonly tree: MergeTree;
   /** The method's own regions. `inspection` moves their borders by a few pixels, so they need not follow the start regions. */
   labels: Uint32Array;
   regionCount: number;

@@ -1,18 +1,15 @@
-// An instance of the kernels, with its memory.
+// The segmentation kernels, and the reuse of their memory from frame to frame.
+import { type Address, type Arena, KernelMemory } from './kernel-memory.ts';
 import { kernelsBase64 } from './kernels.generated.ts';
-import { memoryLimit, SegmentationError } from './memory.ts';
 
-/** Where something lies in the kernels' memory. */
-export type Address = number;
+export type { Address };
 
 /** kernels/index.ts, as the host sees it. */
-export interface Kernels {
-  mark(): Address;
-  release(mark: Address): void;
-  reserve(bytes: number): Address;
-
+export interface Kernels extends Arena {
   newFrame(width: number, height: number, bands: number, type: number, samples: Address, valid: Address): Address;
   survey(frame: Address, nodata: number): number;
+  validCount(frame: Address): number;
+  samplePixels(frame: Address, count: number): Address;
   setScale(frame: Address, scale: number): void;
 
   startByWatershed(frame: Address): Address;
@@ -43,48 +40,12 @@ export interface Kernels {
   describeRegions(partition: Address, image: Address, sigma: number): Address;
 }
 
-interface ArrayType<View> {
-  new (buffer: ArrayBuffer, byteOffset: number, length: number): View;
-  BYTES_PER_ELEMENT: number;
-}
-
 let compiled: WebAssembly.Module | undefined;
 
-function outOfMemory(): never {
-  throw new SegmentationError(
-    'too-large',
-    `Segmenting this image takes more than the ${memoryLimit / 2 ** 30} GiB that one frame may have. Crop it, or choose fewer bands.`,
-  );
-}
-
-export class Workspace {
-  readonly kernels: Kernels;
-  readonly #memory = new WebAssembly.Memory({ initial: 16 });
-
+export class Workspace extends KernelMemory<Kernels> {
   constructor() {
     compiled ??= new WebAssembly.Module(Buffer.from(kernelsBase64, 'base64'));
-    const { exports } = new WebAssembly.Instance(compiled, { env: { memory: this.#memory }, arena: { outOfMemory } });
-    this.kernels = exports as unknown as Kernels;
-  }
-
-  get bytes(): number {
-    return this.#memory.buffer.byteLength;
-  }
-
-  /** Good until the next call of a kernel, which may move the memory. */
-  view<View>(Type: ArrayType<View>, address: Address, length: number): View {
-    // Addresses past 2 GiB arrive as negative numbers.
-    return new Type(this.#memory.buffer, address >>> 0, length);
-  }
-
-  /** Frees what `work` allocates. */
-  scoped<Result>(work: () => Result): Result {
-    const mark = this.kernels.mark();
-    try {
-      return work();
-    } finally {
-      this.kernels.release(mark);
-    }
+    super(compiled);
   }
 }
 

@@ -52,6 +52,7 @@ describe('ward', () => {
         const colours = cells(width, height, 2 + (seed % 5), { seed, count: 3, noise: 6 });
         const cube = smoothCube(colours, 2 + extraBands, { seed, noise: (seed % 3) / 4, Type: Float64Array });
         const image = { ...cube, valid: Uint8Array.from({ length: width * height }, () => Number(random() > 0.15)) };
+        fc.pre(image.valid.includes(1));
         expect(wrongMerges(image, await treeOf(image), ward, 1e-10)).toEqual([]);
       }),
       { numRuns: 40 },
@@ -60,7 +61,7 @@ describe('ward', () => {
   test.each([
     ['differences that a float cannot hold', (value) => 1e9 + value, 1e-5],
     ['squares that it cannot', (value) => value * 1e30, 1e-10],
-    ['one wild pixel', (value, i) => (i === 40 ? 1e25 : value), 1e-10],
+    ['a few wild pixels', (value, i) => (i % 60 === 40 ? 1e25 : value), 1e-10],
   ])('is not misled by its bounds on %s', async (_, changed, tolerance) => {
     const plain = cells(9, 8, 6, { count: 3, noise: 8, Type: Float64Array });
     const image = { ...plain, data: plain.data.map(changed) };

@@ -102,6 +102,25 @@ describe('salient', () => {
     expect(marks).toEqual([true, false, true]);
   });
 
+  test.each([
+    ['dark', 150, 60],
+    ['dark, on a dark ground', 55, 10],
+    ['light', 110, 230],
+  ])('spots that are %s stay salient however much of the frame they cover', async (_, ground, spot) => {
+    for (const [across, radius] of [
+      [2, 24],
+      [4, 24],
+      [4, 40],
+      [6, 20],
+    ]) {
+      const random = randomFrom(across);
+      const pitch = 512 / across;
+      const valueAt = (x, y) =>
+        (isNear(x % pitch, y % pitch, pitch / 2, pitch / 2, radius) ? spot : ground) + 2 * bell(random);
+      expect((await segment(paint(512, 512, 1, valueAt))).salientCount).toBe(across ** 2);
+    }
+  });
+
   test('more holes than are probed at first are all found', async () => {
     const image = grey((x, y) => (isNear(x % 20, y % 20, 10, 10, 3) ? 30 : 150));
     expect((await segment(image)).salientCount).toBe(64);

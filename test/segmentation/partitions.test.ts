@@ -59,13 +59,14 @@ describe.each(variants)('%o', (options) => {
     fc.assert(
       fc.asyncProperty(images, fc.nat(), async (image, seed) => {
         const mask = maskFor(image, seed);
+        fc.pre(mask.includes(1));
         const spoilt = (value) => ({
           ...image,
           data: Float32Array.from(image.data, (sample, i) => (mask[Math.floor(i / image.bands)] ? sample : value)),
         });
         const masked = await segment(image, { ...options, mask });
         expect(faultsOf(masked, (pixel) => mask[pixel] === 1)).toEqual([]);
-        if (masked.regionCount > 0) expectCriterion(image, masked);
+        expectCriterion(image, masked);
         const others = [
           spoilt(Number.NaN),
           spoilt(-Infinity),
@@ -102,12 +103,20 @@ describe.each(variants)('%o', (options) => {
     );
   });
 
-  test('a frame without a valid pixel has no regions and is discarded', async () => {
-    const result = await segment(
-      paint(9, 5, 6, () => Number.NaN, Float32Array),
-      options,
+  test('a frame without a valid pixel is refused with the cause', async () => {
+    const refusal = {
+      code: 'no-valid-pixels',
+      message: expect.stringContaining("None of the image's 9 × 5 pixels is valid"),
+    };
+    await expect(
+      segment(
+        paint(9, 5, 6, () => Number.NaN, Float32Array),
+        options,
+      ),
+    ).rejects.toMatchObject(refusal);
+    await expect(buildHierarchy(cells(9, 5, 3), { ...options, mask: new Uint8Array(45) })).rejects.toMatchObject(
+      refusal,
     );
-    expect(result).toMatchObject({ regionCount: 0, regions: [], S: 0, peakS: 0, borsotti: 0, status: 'discarded' });
   });
 
   test.each(Object.entries(hardImages(96, 3)))('%s', async (_, image) => {
@@ -156,6 +165,14 @@ test('a speck that differs only in bands where nothing else does is a region at 
 test("a cut's option that is undefined leaves the tree's own", async () => {
   const tree = await buildHierarchy(cells(30, 20, 3), { sigma: 30 });
   expect((await tree.cut({ sigma: undefined })).S).toBe((await tree.cut({ sigma: 30 })).S);
+});
+
+test("a cut takes the tree's own options again, but no others and no unknown ones", async () => {
+  const options = { method: 'ward', mask: new Uint8Array(600).fill(1) };
+  const tree = await buildHierarchy(cells(30, 20, 3), options);
+  expect((await tree.cut({ ...options, regions: 4 })).regionCount).toBe(4);
+  await expect(tree.cut({ method: 'perceptual' })).rejects.toThrow('A cut cannot change `method`');
+  await expect(tree.cut({ region: 4 })).rejects.toThrow('There is no option `region`');
 });
 
 test('regions have the areas, means and neighbours of their pixels', () =>

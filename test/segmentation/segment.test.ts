@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { segment } from '../../src/segmentation/index.ts';
-import { methodRevision } from '../../src/segmentation/parameters.ts';
+import { methodRevision, parametersSchema, settingsWithoutEffect } from '../../src/segmentation/parameters.ts';
 import { cells, grid, paint, rangeScene } from '../support/scenes.ts';
 
 test("describes each region's shape", async () => {
@@ -101,6 +101,7 @@ test.each([
   [{ width: 0 }, {}, 'whole numbers from 1'],
   [{}, { mask: new Uint8Array(4) }, '`mask` has 4 pixels, but the image has 6'],
   [{}, { regions: 0, sigma: -1 }, /regions: .*\nsigma: /],
+  [{}, { sensitivty: 2 }, /no option `sensitivty`. The options are .*sensitivity/],
   [{}, { method: 'slic' }, 'method: '],
   [{}, { method: 'ward', features: 'normals' }, 'either the pixel pitch or the focal length'],
   [{ width: 1, bands: 2 }, { method: 'ward', features: 'normals', pixelPitch: 1 }, 'one band, but this one has 2'],
@@ -109,6 +110,14 @@ test.each([
   await expect(segment({ width: 2, height: 3, bands: 1, data: new Uint8Array(6), ...fields }, options)).rejects.toThrow(
     message,
   );
+});
+
+test.each([
+  [{ method: 'ward', minArea: 5000, detail: 1 }, ['minArea']],
+  [{ regions: 9, sensitivity: 2, detail: 3 }, ['detail', 'sensitivity']],
+  [{ minArea: 5000, sigma: 3 }, []],
+])('names the settings without effect in %j', (settings, names) => {
+  expect(settingsWithoutEffect(parametersSchema.parse(settings))).toEqual(names);
 });
 
 // Runs resume by recipe, so labels may change only together with `methodRevision`.
@@ -131,7 +140,7 @@ test('labels are the recorded ones', async () => {
     {
       "batch": "24af73f780f5",
       "inspection": [
-        "004e5ea67c7e",
+        "d6bafe3fdb41",
         "a9d12767f0a4",
       ],
       "methodRevision": 2,

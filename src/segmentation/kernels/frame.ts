@@ -1,7 +1,7 @@
 import { Spectrum, scramble } from './simd';
 import { Span, span } from './span';
 
-/** In the order of `sampleTypes` in ../frame.ts. */
+/** In the order of `sampleTypes` in ../samples.ts. */
 export const enum SampleType {
   U8,
   U16,

@@ -33,6 +33,14 @@ export function newFrame(
   return new Frame(width, height, bands, type, samples, valid);
 }
 
+export function validCount(frame: Frame): i32 {
+  return frame.validCount;
+}
+
+export function samplePixels(frame: Frame, count: i32): Span<i32> {
+  return frame.sample(count);
+}
+
 export function setScale(frame: Frame, scale: f64): void {
   frame.scale = scale;
 }

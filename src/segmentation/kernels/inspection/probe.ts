@@ -35,6 +35,8 @@ export class Probe {
   evenness: f32 = 0;
   /** Tone's part in the contrast, from -1 where the node is only darker to 1 where it is only lighter. */
   lightness: f32 = 0;
+  /** The mean tone just outside the outline. */
+  surroundTone: f32 = 0;
   /** Of the mean contrast, at unit length. */
   private direction: v128 = f32x4.splat(0);
   private node: i32 = 0;
@@ -65,15 +67,18 @@ export class Probe {
     const direction = times(sum, 1 / norm(sum));
     this.samples.count = 0;
     let squares: f32 = 0;
+    let tones: f32 = 0;
     for (let i = 0; i < this.pairCount; i++) {
       const difference = this.differenceOf(i);
       squares += laneSum(square(difference));
+      tones += toneOf(this.start.maps.smooth[this.pixels[2 * i + 1]]);
       this.samples.offer(laneSum(f32x4.mul(difference, direction)));
     }
     this.contrast = this.samples.quantile(WEAK_SHARE);
     if (this.contrast <= 0) return false;
     this.evenness = this.contrast / sqrt<f32>(squares / f32(this.pairCount));
     this.lightness = toneOf(direction);
+    this.surroundTone = tones / f32(this.pairCount);
     this.direction = direction;
     return true;
   }

@@ -30,9 +30,13 @@ const PROBES_OF_LARGE_FRAME = 1024;
 const DISTINCT_AREA: f32 = 1.3;
 /** One spot lies in another only if their areas differ by this factor. */
 const NESTED_AREA: f32 = 12;
-/** Where salient spots of over the first share of the frame together cover the second, they are the goods and no defects. */
+/**
+ * Where salient spots of over the first share of the frame together cover the second, and are lighter than a dark belt, they are
+ * the goods and no defects. The belt's tone is that of a quarter of the full scale, or less.
+ */
 const THING_SHARE: f32 = 0.004;
 const CROWD_SHARE: f32 = 0.1;
+const BELT_TONE: f32 = 128;
 /** Where such spots of any kind cover this share, the scene is cluttered, and the faint ones mean nothing. */
 const CLUTTER_SHARE: f32 = 0.035;
 
@@ -70,6 +74,8 @@ export class Spots {
   nodes: Span<i32>;
   /** By node; 0 for any that was not probed. */
   salience: Span<f32>;
+  /** By node: whether it is lighter than a dark surround. */
+  private liesOnBelt: Span<bool>;
   private family: Family;
   /** Salient spots score from 1, other clear ones from 0 and stains from -1; of those two, the largest lead. */
   private found: Leaders;
@@ -83,6 +89,7 @@ export class Spots {
     this.family = family;
     this.found = new Leaders(SIZE_CLASSES * mostProbesPerClass(start));
     this.nodes = zeros<i32>(family.nodeCount + 1);
+    this.liesOnBelt = zeros<bool>(family.nodeCount + 1);
     this.salience = zeros<f32>(family.nodeCount + 1);
   }
 
@@ -92,8 +99,8 @@ export class Spots {
 
     const all = this.takeBestFirst(1, 1);
     const taken = this.takeBestFirst(
-      this.coveredByLarge(all, 1) > CROWD_SHARE ? THING_SHARE : 1,
-      this.coveredByLarge(all, -Infinity) > CLUTTER_SHARE ? THING_SHARE : 1,
+      this.coveredByLarge(all, true) > CROWD_SHARE ? THING_SHARE : 1,
+      this.coveredByLarge(all, false) > CLUTTER_SHARE ? THING_SHARE : 1,
     );
 
     const nodes = this.nodes;
@@ -110,9 +117,10 @@ export class Spots {
     return this.start.shapes[node].area / f32(this.start.partition.frame.pixelCount);
   }
 
-  private coveredByLarge(spots: Leaders, leastScore: f32): f32 {
+  private coveredByLarge(spots: Leaders, goodsOnly: bool): f32 {
     let covered: f32 = 0;
-    for (let i = 0; i < spots.count && spots.scores[i] >= leastScore; i++) {
+    for (let i = 0; i < spots.count; i++) {
+      if (goodsOnly && !(spots.scores[i] >= 1 && this.liesOnBelt[spots.items[i]])) continue;
       if (this.shareOf(spots.items[i]) > THING_SHARE) covered += this.shareOf(spots.items[i]);
     }
     return covered;
@@ -131,6 +139,7 @@ export class Spots {
       const clarity = clarityOf(start, probe, node, leastClarity);
       const salience = salienceOf(clarity, probe, start.shapes[node]);
       this.salience[node] = salience;
+      this.liesOnBelt[node] = probe.lightness > 0 && probe.surroundTone < BELT_TONE;
       const matt = clarity * unlessGlint(probe);
       const share = this.shareOf(node);
       if (salience >= 1) {
@@ -146,12 +155,12 @@ export class Spots {
     }
   }
 
-  private takeBestFirst(largestClear: f32, largestFaint: f32): Leaders {
+  private takeBestFirst(largestOnBelt: f32, largestFaint: f32): Leaders {
     const found = this.found;
     const taken = new Leaders(found.count + RUNNERS_UP);
     for (let i = 0; i < found.count; i++) {
       const node = found.items[i];
-      const largest = found.scores[i] > 0 ? largestClear : largestFaint;
+      const largest = found.scores[i] <= 0 ? largestFaint : this.liesOnBelt[node] ? largestOnBelt : 1;
       if (this.shareOf(node) > largest || this.nestsWithAny(node, taken, NESTED_AREA)) continue;
       taken.offer(found.scores[i], node);
     }

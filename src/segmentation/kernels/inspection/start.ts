@@ -32,10 +32,14 @@ class ContrastSums {
   }
 }
 
+/** A region beside a glint counts towards the grain with no more than this. */
+const MOST_GRADIENT: f32 = 64;
+
 /** The plain mean of the regions' mean gradients, to which a flat backdrop adds little. */
 function grainOf(regions: Span<Appearance>, count: i32): f32 {
   let sum = 0.0;
-  for (let label = 1; label <= count; label++) sum += regions[label].gradientSum / regions[label].area;
+  for (let label = 1; label <= count; label++)
+    sum += min(regions[label].gradientSum / regions[label].area, MOST_GRADIENT);
   return f32(sum / max(count, 1));
 }
 

@@ -1,6 +1,7 @@
 // What each kind of attached file is read as.
 import { type FileSet, keepingLatest, readNamedImage } from './files.ts';
-import type { AttachmentRole } from './recipe.ts';
+import { memorySet } from './memory-files.ts';
+import type { AttachedFile, AttachmentRole } from './recipe.ts';
 
 const readers = {
   mask: keepingLatest(readNamedImage),
@@ -19,3 +20,9 @@ export async function readAttached<File>(
     await Promise.all(given.map(async ([role, file]) => [role, await readers[role](fileSetOf(file))])),
   );
 }
+
+/** Attached files with their bytes, as a producer holds them before they are in any store. */
+export type LoadedAttachments = Partial<Record<AttachmentRole, (AttachedFile & { bytes: Uint8Array })[]>>;
+
+export const readLoaded = (attachments: LoadedAttachments) =>
+  readAttached(attachments, (files) => memorySet(files, files.map(({ name, sha256 }) => name + sha256).join()));

@@ -1,7 +1,7 @@
 import prettyBytes from 'pretty-bytes';
 import { estimateCost, findToDo } from '../../producer/archive/estimate.ts';
 import { Lister } from '../../producer/archive/list-frames.ts';
-import { inputsOf, type Plan } from '../../producer/plan.ts';
+import { type Plan } from '../../producer/plan.ts';
 import type { Listing } from '../../runs/record/run-file.ts';
 import { counted, grouped, printable, timeSpan } from '../../shared/service/words.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
@@ -25,11 +25,8 @@ export async function dryRun({ settings, store, inputs, excluded, ...plan }: Dry
     new Lister(inputs, { excluded, onPassedOver: tally.onPassedOver }),
   );
   const pool = new Pool(settings);
-  const attachedInputs = Object.fromEntries(
-    Object.entries(attachments).map(([role, files]) => [role, inputsOf(files)]),
-  );
   const { sampled, problems, estimate } = await estimateCost(toDo, pool.size, (frame) =>
-    pool.run('segmentFrame', { recipe, frame, attachedInputs }),
+    pool.run('segmentFrame', { recipe, frame, attachments }),
   );
   pool.close();
 

@@ -46,8 +46,8 @@ export function metricsIn(registry: Registry) {
   };
 }
 
-/** The series of `firstLine` start at zero at once, and those of any other line with its first frame. */
-export function createFrameMetrics(registry: Registry, firstLine = 'default'): FrameObserver {
+/** A line's series start at zero with `startAtZero`, which `firstLine` gets at once, or else with its first frame. */
+export function createFrameMetrics(registry: Registry, firstLine = 'default') {
   const { counter, histogram } = metricsIn(registry);
   const frames = counter('frames_total', 'Frames that reached an outcome.', ['line', 'kind', 'status']);
   const salient = counter('salient_frames_total', 'Frames with a salient region.', ['line']);
@@ -77,7 +77,7 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default'): F
   startAtZero(firstLine);
   for (const stage of stages) stageTime.zero({ stage });
 
-  return ({ line, kind, frame }, outcome, work) => {
+  const observe: FrameObserver = ({ line, kind, frame }, outcome, work) => {
     startAtZero(line);
     frames.inc({ line, kind, status: outcome.status });
     latency.observe({ line, kind }, Math.max(0, Date.parse(outcome.finishedAt) - Date.parse(frame.receivedAt)) / 1000);
@@ -91,6 +91,7 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default'): F
     for (const { verdict, grade = '' } of work.objects ?? []) objects.inc({ line, verdict, grade });
     if (outcome.objectCount) score.observe({ line }, outcome.score ?? 0);
   };
+  return Object.assign(observe, { startAtZero });
 }
 
 /** The busy share is the rate of the one metric over the other, which no moment of scraping can skew. */

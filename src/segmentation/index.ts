@@ -9,7 +9,7 @@ import { type KeysOf, partsOf, splitByKeys } from './split.ts';
 import { stopwatch } from './stopwatch.ts';
 import { Tree } from './tree.ts';
 import type { CutOptions, Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
-import { type Address, inSpareWorkspace, Workspace } from './workspace.ts';
+import { type Address, inSpareWorkspace, newWorkspace, type Workspace } from './workspace.ts';
 
 export { memoryNeeded, SegmentationError } from './memory.ts';
 export type { KeysOf } from './split.ts';
@@ -125,12 +125,12 @@ export async function segmentAndSplit(image: Raster, options: SegmentOptions, ke
 
 /** The `fullScale` that `segment` would choose. */
 export const fullScaleOf = (image: Raster, options: SegmentOptions = {}): number =>
-  loadFrame(new Workspace(), image, parametersOf(options), options.mask).fullScale;
+  loadFrame(newWorkspace(), image, parametersOf(options), options.mask).fullScale;
 
 /** Builds an image's merge tree, to cut at any number of levels. It holds a copy of the image for as long as it is kept. */
 export async function buildHierarchy(image: Raster, options: SegmentOptions = {}): Promise<SplittableHierarchy> {
   const parameters = parametersOf(options);
-  const workspace = new Workspace();
+  const workspace = newWorkspace();
   const built = build(workspace, image, parameters, options.mask);
   const beforeCurve = workspace.kernels.mark();
   let curve: Curve | undefined;

@@ -1,4 +1,4 @@
-// An instance of a module of kernels, with its memory.
+// An instance of a module of kernels with its memory, and the reuse of that memory from frame to frame.
 import { memoryLimit, SegmentationError } from './memory.ts';
 
 /** Where something lies in the kernels' memory. */
@@ -9,6 +9,15 @@ export interface Arena {
   mark(): Address;
   release(mark: Address): void;
   reserve(bytes: number): Address;
+}
+
+/** What kernels/common.ts exports. */
+export interface FrameKernels extends Arena {
+  newFrame(width: number, height: number, bands: number, type: number, samples: Address, valid: Address): Address;
+  survey(frame: Address, nodata: number): number;
+  validCount(frame: Address): number;
+  samplePixels(frame: Address, count: number): Address;
+  setScale(frame: Address, scale: number): void;
 }
 
 interface ArrayType<View> {
@@ -51,4 +60,33 @@ export class KernelMemory<Exports extends Arena> {
       this.kernels.release(mark);
     }
   }
+}
+
+/** Reusing memory saves its page faults, but it never shrinks, so a workspace past this is left to the garbage collector. */
+const keptBytes = 192 * 2 ** 20;
+
+/** Makes instances of one module, which is compiled when the first is needed. */
+export function workspacesOf<Exports extends Arena>(base64: string) {
+  let compiled: WebAssembly.Module | undefined;
+  let kept: KernelMemory<Exports> | undefined;
+  let large: WeakRef<KernelMemory<Exports>> | undefined;
+
+  function newWorkspace(): KernelMemory<Exports> {
+    compiled ??= new WebAssembly.Module(Buffer.from(base64, 'base64'));
+    return new KernelMemory(compiled);
+  }
+
+  /** Lends an empty workspace to work that needs about `bytes`. */
+  function inSpareWorkspace<Result>(bytes: number, work: (workspace: KernelMemory<Exports>) => Result): Result {
+    const workspace = (bytes > keptBytes ? large?.deref() : undefined) ?? kept ?? newWorkspace();
+    try {
+      return workspace.scoped(() => work(workspace));
+    } finally {
+      const isLarge = workspace.bytes > keptBytes;
+      if (isLarge) large = new WeakRef(workspace);
+      kept = isLarge ? undefined : workspace;
+    }
+  }
+
+  return { newWorkspace, inSpareWorkspace };
 }

@@ -1,17 +1,11 @@
-// The segmentation kernels, and the reuse of their memory from frame to frame.
-import { type Address, type Arena, KernelMemory } from './kernel-memory.ts';
+// The segmentation kernels, as the host sees them.
+import { type Address, type FrameKernels, type KernelMemory, workspacesOf } from './kernel-memory.ts';
 import { kernelsBase64 } from './kernels.generated.ts';
 
 export type { Address };
 
-/** kernels/index.ts, as the host sees it. */
-export interface Kernels extends Arena {
-  newFrame(width: number, height: number, bands: number, type: number, samples: Address, valid: Address): Address;
-  survey(frame: Address, nodata: number): number;
-  validCount(frame: Address): number;
-  samplePixels(frame: Address, count: number): Address;
-  setScale(frame: Address, scale: number): void;
-
+/** What kernels/index.ts exports. */
+export interface Kernels extends FrameKernels {
   startByWatershed(frame: Address): Address;
   mergeByInspection(start: Address): Address;
   finishInspection(start: Address, tree: Address, detail: number, minArea: number): Address;
@@ -40,28 +34,6 @@ export interface Kernels extends Arena {
   describeRegions(partition: Address, image: Address, sigma: number): Address;
 }
 
-let compiled: WebAssembly.Module | undefined;
+export type Workspace = KernelMemory<Kernels>;
 
-export class Workspace extends KernelMemory<Kernels> {
-  constructor() {
-    compiled ??= new WebAssembly.Module(Buffer.from(kernelsBase64, 'base64'));
-    super(compiled);
-  }
-}
-
-/** Reusing memory saves its page faults, but it never shrinks, so a workspace past this is left to the garbage collector. */
-const keptBytes = 192 * 2 ** 20;
-let kept: Workspace | undefined;
-let large: WeakRef<Workspace> | undefined;
-
-/** Lends an empty workspace to work that needs about `bytes`. */
-export function inSpareWorkspace<Result>(bytes: number, work: (workspace: Workspace) => Result): Result {
-  const workspace = (bytes > keptBytes ? large?.deref() : undefined) ?? kept ?? new Workspace();
-  try {
-    return workspace.scoped(() => work(workspace));
-  } finally {
-    const isLarge = workspace.bytes > keptBytes;
-    if (isLarge) large = new WeakRef(workspace);
-    kept = isLarge ? undefined : workspace;
-  }
-}
+export const { newWorkspace, inSpareWorkspace } = workspacesOf<Kernels>(kernelsBase64);

@@ -1,49 +1,18 @@
 // What the host calls; ../workspace.ts has the same list as types. Objects cross as addresses.
-import { allocate } from './arena';
 import { BaseLevel } from './criterion/levels';
-import { Frame, SampleType } from './frame';
 import { Partition } from './partition';
 import { Span } from './span';
 import { Tree } from './tree';
 
-export { mark, release } from './arena';
+export * from './common';
 export { estimateLevels } from './criterion/levels';
 export { finishInspection, mergeByInspection, startByWatershed } from './inspection/method';
 export { singlePixels } from './partition';
 export { mergeByD, startByQuadtree } from './perceptual/method';
 export { describeRegions } from './regions';
 export { splitByKeys } from './split';
-export { survey } from './survey';
 export { mergeByWard } from './ward/method';
 export { surfaceNormals } from './ward/normals';
-
-export function reserve(bytes: f64): usize {
-  return allocate(u64(bytes));
-}
-
-/** The frame is whole after `survey` and `setScale`. */
-export function newFrame(
-  width: i32,
-  height: i32,
-  bands: i32,
-  type: SampleType,
-  samples: usize,
-  valid: Span<u8>,
-): Frame {
-  return new Frame(width, height, bands, type, samples, valid);
-}
-
-export function validCount(frame: Frame): i32 {
-  return frame.validCount;
-}
-
-export function samplePixels(frame: Frame, count: i32): Span<i32> {
-  return frame.sample(count);
-}
-
-export function setScale(frame: Frame, scale: f64): void {
-  frame.scale = scale;
-}
 
 export function blankLike(partition: Partition): Partition {
   return new Partition(partition.frame);

@@ -14,7 +14,12 @@ export async function loadFrame(order: FrameOrder) {
   const attached = await ('store' in order
     ? readAttached(order.recipe.attachments, (files) => attachmentSet(order.store, order.run, files))
     : readLoaded(order.attachments));
-  return prepareFrame(captureFiles(order.frame), order.recipe, attached, claimMemory);
+  return prepareFrame(
+    captureFiles(order.frame, 'store' in order ? order : undefined),
+    order.recipe,
+    attached,
+    claimMemory,
+  );
 }
 
 export const segmentFrame = async (order: FrameOrder) => analyseFrame(await loadFrame(order), order.recipe);

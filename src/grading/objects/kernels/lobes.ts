@@ -1,0 +1,88 @@
+// A watershed of the distance to the background. Each of its basins is a lobe: a part of the mask with one thickest place.
+import { Joins } from '../../../segmentation/kernels/partition';
+import { Span, span } from '../../../segmentation/kernels/span';
+import { distancesToBackground, paddedGrid, pitchFor } from './distance';
+
+/** Basins are one lobe where the mask between them keeps this share of its thickness. The grid alone makes many such. */
+const LEAST_DIP: f32 = 0.85;
+
+/** Read by ../separate.ts in this order. */
+@unmanaged
+export class Lobes {
+  constructor(
+    public count: i32,
+    public pitch: i32,
+    /** By cell, with `pitch` cells to a row. They count from 1, in order of first appearance. */
+    public labels: Span<i32>,
+    public distances: Span<f32>,
+  ) {}
+}
+
+/** Writes each cell's step to its steepest neighbour uphill, and 0 at a peak. Gives the number of peaks. */
+function findSteps(distances: Span<f32>, pitch: i32, cells: i32, steps: Span<i32>): i32 {
+  const zero = f32x4.splat(0);
+  let peaks = 0;
+  for (let cell = 0; cell < cells; cell += 4) {
+    const here = v128.load(distances.addressOf(cell));
+    if (!v128.any_true(here)) continue;
+    let steepest = zero;
+    let chosen = zero;
+    for (let dy = -1; dy <= 1; dy++) {
+      for (let dx = -1; dx <= 1; dx++) {
+        const step = dy * pitch + dx;
+        const rise = f32x4.sub(v128.load(distances.addressOf(cell + step)), here);
+        const slope = f32x4.mul(rise, f32x4.splat(select<f32>(Mathf.SQRT1_2, 1, dx * dy)));
+        chosen = v128.bitselect(i32x4.splat(step), chosen, f32x4.gt(slope, steepest));
+        steepest = f32x4.pmax(steepest, slope);
+      }
+    }
+    v128.store(steps.addressOf(cell), chosen);
+    peaks += popcnt(i32x4.bitmask(v128.and(i32x4.eq(chosen, zero), f32x4.gt(here, zero))));
+  }
+  return peaks;
+}
+
+/** Gives each cell the number of the peak that its steps lead to, and each peak its height. */
+function climb(distances: Span<f32>, steps: Span<i32>, cells: i32, labels: Span<i32>, heights: Span<f32>): void {
+  let count = 0;
+  for (let cell = 0; cell < cells; cell++) {
+    if (distances[cell] === 0 || labels[cell]) continue;
+    let end = cell;
+    while (!labels[end] && steps[end]) end += steps[end];
+    if (!labels[end]) {
+      labels[end] = ++count;
+      heights[count] = distances[end];
+    }
+    for (let passed = cell; passed !== end; passed += steps[passed]) labels[passed] = labels[end];
+  }
+}
+
+// @inline
+function joinIfLevel(joins: Joins, heights: Span<f32>, a: i32, b: i32, pass: f32): void {
+  if (a === b || b === 0) return;
+  const height = max(heights[joins.root(a)], heights[joins.root(b)]);
+  if (pass < LEAST_DIP * height) return;
+  joins.join(a, b);
+  heights[joins.root(a)] = height;
+}
+
+export function findLobes(mask: Span<u8>, width: i32, height: i32): Lobes {
+  const pitch = pitchFor(width);
+  const cells = pitch * height;
+  const distances = distancesToBackground(mask, width, height);
+  const steps = paddedGrid<i32>(width, height);
+  const labels = paddedGrid<i32>(width, height);
+  const peaks = findSteps(distances, pitch, cells, steps);
+  const heights = span<f32>(peaks + 1);
+  climb(distances, steps, cells, labels, heights);
+
+  const joins = new Joins(peaks);
+  for (let cell = 0; cell < cells; cell++) {
+    if (labels[cell] === 0) continue;
+    joinIfLevel(joins, heights, labels[cell], labels[cell + 1], distances[cell]);
+    joinIfLevel(joins, heights, labels[cell], labels[cell + pitch], distances[cell]);
+  }
+  const newLabels = joins.settle().newLabels;
+  for (let cell = 0; cell < cells; cell++) labels[cell] = newLabels[labels[cell]];
+  return new Lobes(joins.newCount, pitch, labels, distances);
+}

@@ -1,0 +1,13 @@
+// The one WebAssembly module of all grading.
+import { type Address, type FrameKernels, type KernelMemory, workspacesOf } from '../segmentation/kernel-memory.ts';
+import { kernelsBase64 } from './kernels.generated.ts';
+
+/** What kernels/index.ts exports. */
+interface GradingKernels extends FrameKernels {
+  findLobes(mask: Address, width: number, height: number): Address;
+}
+
+export type GradingWorkspace = KernelMemory<GradingKernels>;
+
+/** Lends an empty workspace to work that needs about `bytes`. */
+export const inGradingWorkspace = workspacesOf<GradingKernels>(kernelsBase64).inSpareWorkspace;

@@ -72,7 +72,7 @@ function describeLobes({ count, pitch, labels, distances }: LobeMap, width: numb
 }
 
 /** A bend, a bite or a hole leaves a notch on one side at most. Two objects that touch leave one on each. */
-function partsObjects({ ends: [a, b], extent, thickness }: Border): boolean {
+function partsObjects({ ends: [a, b], extent, thickness }: Border, least: number): boolean {
   const thicker = Math.max(a.thickness, b.thickness);
   if (Math.min(a.thickness, b.thickness) < leastThickness * thicker) return false;
   // A cell is the error of a thickness.
@@ -83,7 +83,7 @@ function partsObjects({ ends: [a, b], extent, thickness }: Border): boolean {
   return directions.some((direction) => {
     const runsAlongBorder = extent.width(direction) + 1 > alongCosine * length;
     const halfWidth = Math.min(a.extent.width(direction), b.extent.width(direction)) / 2;
-    return runsAlongBorder && Math.min(notch(direction), notch(opposite(direction))) > leastNotch * halfWidth;
+    return runsAlongBorder && Math.min(notch(direction), notch(opposite(direction))) > least * halfWidth;
   });
 }
 
@@ -110,13 +110,13 @@ function join({ ends: [a, b] }: Border): void {
 }
 
 /** Joins lobes across every border that does not part two objects, the thickest border first. */
-function joinLobes(borders: Border[]): void {
+function joinLobes(borders: Border[], least: number): void {
   let left = borders.toSorted((a, b) => b.thickness - a.thickness);
   for (let before = Infinity; left.length < before; ) {
     before = left.length;
     left = left.filter((border) => {
       if (border.ends.some(({ joinedTo }) => joinedTo)) return false;
-      if (partsObjects(border)) return true;
+      if (partsObjects(border, least)) return true;
       join(border);
       return false;
     });
@@ -147,7 +147,8 @@ export function separate(mask: Uint8Array, width: number, height: number): { lab
     const lobeLabels = workspace.view(Int32Array, labelsAt, pitch * (height + 1));
     const distances = workspace.view(Float32Array, distancesAt, pitch * height);
     const { lobes, borders } = describeLobes({ count: lobeCount, pitch, labels: lobeLabels, distances }, width, height);
-    joinLobes(borders);
+    // The surest joins come first, since the pieces of an object with a hole stick out less than it does whole.
+    for (const least of [leastNotch / 3, leastNotch]) joinLobes(borders, least);
     const { numbers, count } = numberObjects(lobes);
     const labels = new Uint32Array(mask.length);
     for (let y = 0; y < height; y++) {

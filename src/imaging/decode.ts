@@ -1,36 +1,58 @@
 // From a capture's files, in the order that `findCaptures` gives them, to its image or its header.
 import { ImageError } from './errors.ts';
+import { isEnviHeader, isMaskFile } from './file-names.ts';
 import { decoderFor, signatureLength } from './formats.ts';
-import { type FileView, type Header, type Image, type ImageFile, viewOf } from './image.ts';
+import { type FileView, type Header, type Image, type ImageFile, type StoredHeader, viewOf } from './image.ts';
 import { limits } from './limits.ts';
-import { groupByImage, isEnviHeader } from './naming.ts';
+import { groupByImage } from './naming.ts';
 import { typeOf } from './samples.ts';
+import { bothValid, maskFor, withExactFill } from './valid-pixels.ts';
 
-async function decodeOne([file, ...data]: [ImageFile, ...ImageFile[]]): Promise<Image> {
-  if (isEnviHeader(file.name)) return (await import('./envi/read.ts')).decodeEnvi(file, data);
-  return (await decoderFor(file.name, file.bytes)).decode(file);
+const isData = ({ name }: { name: string }) => !isMaskFile(name);
+const decodeFile = async (file: ImageFile) => (await decoderFor(file.name, file.bytes)).decode(file);
+
+async function decodeOne([file, ...others]: [ImageFile, ...ImageFile[]]): Promise<Image> {
+  const image = isEnviHeader(file.name)
+    ? (await import('./envi/read.ts')).decodeEnvi(file, others.filter(isData))
+    : await decodeFile(file);
+  const mask = others.find((other) => !isData(other));
+  if (mask) image.valid = bothValid(image.valid, maskFor(image, await decodeFile(mask), mask.name));
+  return withExactFill(image);
 }
 
-async function headerOfOne([file, ...data]: [FileView, ...FileView[]]): Promise<Header> {
-  if (isEnviHeader(file.name)) return (await import('./envi/read.ts')).readEnviHeader(file, data);
+async function headerOfOne([file, ...others]: [FileView, ...FileView[]]): Promise<StoredHeader> {
+  if (isEnviHeader(file.name)) return (await import('./envi/read.ts')).readEnviHeader(file, others.filter(isData));
   return (await decoderFor(file.name, await file.read(0, signatureLength))).readHeader(file);
 }
 
-/** What `decodeImage` would give, from as little of the files as tells it. */
-export async function decodeHeader(files: FileView[]): Promise<Header> {
+async function headerBy(read: typeof headerOfOne, files: FileView[]): Promise<Header> {
   const [first, ...others] = groupByImage(files);
-  if (others.length === 0) return headerOfOne(first);
+  if (others.length === 0) return read(first);
   const layers = [];
-  for (const group of [first, ...others]) layers.push({ ...(await headerOfOne(group)), name: group[0].name });
+  for (const group of [first, ...others]) layers.push({ ...(await read(group)), name: group[0].name });
   return (await import('./stack.ts')).stackHeader(layers);
 }
+
+/** The most that `decodeImage` can give, without reading any pixel. It counts a band that may turn out to be alpha. */
+export const largestHeader = (files: FileView[]) => headerBy(headerOfOne, files);
+
+/** What `decodeImage` would give, from as little of the files as tells it. */
+export const decodeHeader = (files: FileView[]) =>
+  headerBy(async (group) => {
+    const { mayHaveAlpha, ...header } = await headerOfOne(group);
+    if (!mayHaveAlpha) return header;
+    const [{ name, size }] = group;
+    checkFileSize(group[0]);
+    const { bands, wavelengths, notes } = await decodeFile({ name, bytes: await group[0].read(0, size) });
+    return { ...header, bands, wavelengths, notes };
+  }, files);
 
 /** Throws an `ImageError` for a bad file. */
 export async function decodeImage(files: ImageFile[]): Promise<Image> {
   const [first, ...others] = groupByImage(files);
   if (others.length === 0) return decodeOne(first);
   // Files that are each within the limits may pass them together.
-  await decodeHeader(files.map(viewOf));
+  await largestHeader(files.map(viewOf));
   const { stackHeader, stackImages } = await import('./stack.ts');
   const layers = [];
   for (const group of [first, ...others]) {
@@ -40,17 +62,17 @@ export async function decodeImage(files: ImageFile[]): Promise<Image> {
   return stackImages(stackHeader(layers), layers);
 }
 
+function checkFileSize({ name, size }: FileView): void {
+  if (size <= limits.bytes) return;
+  throw new ImageError('too-large', `${name} holds ${size.toLocaleString('en')} bytes, over the limit of 2 GiB.`);
+}
+
 /** Below this, reading a file costs less than parsing its header twice. */
 const cheapToRead = 2 ** 26;
 
 /** Refuses by their header, before they are read, large files that `decodeImage` would refuse only afterwards. */
 export async function checkBeforeReading(files: FileView[]): Promise<void> {
   if (files.reduce((sum, { size }) => sum + size, 0) <= cheapToRead) return;
-  await decodeHeader(files);
-  const file = files.find(({ size }) => size > limits.bytes);
-  if (file)
-    throw new ImageError(
-      'too-large',
-      `${file.name} holds ${file.size.toLocaleString('en')} bytes, over the limit of 2 GiB.`,
-    );
+  await largestHeader(files);
+  files.forEach(checkFileSize);
 }

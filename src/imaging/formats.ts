@@ -1,7 +1,7 @@
 // Which decoder a file needs. Its first bytes decide, since extensions lie.
 import { ImageError, truncated } from './errors.ts';
 import type { Decoder } from './image.ts';
-import { isEnviData } from './naming.ts';
+import { isEnviData } from './file-names.ts';
 import { bytesOf } from './samples.ts';
 
 export const signatureLength = 16;
@@ -15,6 +15,7 @@ const formats: [signatures: string[], load: () => Promise<Decoder>][] = [
   [['BM'], () => import('./decoders/bmp.ts')],
   [['P1', 'P2', 'P3', 'P4', 'P5', 'P6'], () => import('./decoders/pnm.ts')],
   [['\x93NUMPY'], () => import('./decoders/npy.ts')],
+  [['MATLAB'], () => import('./decoders/mat.ts')],
 ];
 
 const foreign = Object.entries({
@@ -26,7 +27,6 @@ const foreign = Object.entries({
   'v/1\x01': 'OpenEXR',
   '8BPS': 'a Photoshop file',
   '\x89HDF': 'HDF5',
-  MATLAB: 'a MATLAB file',
   'SIMPLE  =': 'FITS',
   '%PDF': 'a PDF',
   'PK\x03\x04': 'a ZIP archive',
@@ -57,6 +57,6 @@ export function decoderFor(name: string, head: Uint8Array): Promise<Decoder> {
   const finding = kind ? `is ${kind}` : `begins with ${JSON.stringify(start.replace(/[^ -~]/g, '·'))}`;
   throw new ImageError(
     'unsupported',
-    `${name} ${finding}, but segline reads TIFF, ENVI with its .hdr, PNG, JPEG, WebP, BMP, PNM and NumPy .npy.`,
+    `${name} ${finding}, but segline reads TIFF, ENVI with its .hdr, PNG, JPEG, WebP, BMP, PNM, NumPy .npy and MATLAB .mat.`,
   );
 }

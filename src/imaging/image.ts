@@ -40,6 +40,16 @@ export interface Metadata extends Pick<Raster, 'nodata' | 'fullScale'> {
   /** Those that ENVI's bad band list rules out, counted from 0. */
   badBands?: number[];
   georeferencing?: Georeferencing;
+  /** The exposure time, in the camera's own unit. */
+  exposure?: number;
+  /** What was left out or assumed while it was read, each as a sentence. */
+  notes?: string[];
+}
+
+/** Nothing where there is no note, so that an ordinary image has no `notes`. */
+export function joinNotes(...notes: (string[] | string | undefined | false)[]): string[] | undefined {
+  const given = [...new Set(notes.flat())].filter((note) => typeof note === 'string');
+  return given.length > 0 ? given : undefined;
 }
 
 export interface Image extends Raster, Metadata {}
@@ -51,12 +61,22 @@ export interface Header extends Shape, Metadata {
   type: SampleType;
 }
 
+export interface StoredHeader extends Header {
+  /** Only the pixels tell whether the last of its `bands` is transparency, and so no band. */
+  mayHaveAlpha?: boolean;
+}
+
 /** What each format's module exports. Both throw an `ImageError`, and call `checkShape` before they allocate. */
 export interface Decoder {
-  readHeader(file: FileView): Promise<Header>;
+  readHeader(file: FileView): Promise<StoredHeader>;
   /** Leaves the file's bytes as they are, though the samples may share their memory. */
   decode(file: ImageFile): Promise<Image>;
 }
 
 /** The part of a header that its image carries. */
-export const metadataIn = ({ format: _format, type: _type, ...carried }: Header): Shape & Metadata => carried;
+export const metadataIn = ({
+  format: _format,
+  type: _type,
+  mayHaveAlpha: _alpha,
+  ...carried
+}: StoredHeader): Shape & Metadata => carried;

@@ -1,10 +1,34 @@
-// Which files of a folder make up captures, judged by their names alone. Imports nothing, so that producers stay light.
+// Which files of a folder make up captures, judged by their names alone.
+import {
+  formatOf,
+  isEnviData,
+  isEnviHeader,
+  isHidden,
+  isMaskFile,
+  isSidecar,
+  isUnsupportedImage,
+  mayBeEnviData,
+  referenceIn,
+  stemOf,
+  withoutExtension,
+} from './file-names.ts';
+
+export {
+  familyOf,
+  isDarkOfWhite,
+  isEnviHeader,
+  isHidden,
+  isImageName,
+  maskFileOf,
+  originsOf,
+  standsAlone,
+} from './file-names.ts';
 
 /** One frame's files, by their names within the folder. */
 export interface Capture {
   /** In the order that `decodeImage` takes them. The first names the frame: an image, an ENVI header, a stack's first band. */
   files: string[];
-  /** The files of its own white reference. */
+  /** The files of its own white reference, and then those of any dark frame that was taken with that. */
   white?: string[];
   /** The files of its own dark reference. */
   dark?: string[];
@@ -27,81 +51,26 @@ interface FolderContents {
   passedOver: { name: string; kind: PassedOverKind }[];
 }
 
-const words = (text: string) => text.split(' ');
-const formatOfExtension = new Map(
-  Object.entries({
-    png: 'png',
-    jpeg: 'jpg jpeg jpe jfif',
-    webp: 'webp',
-    tiff: 'tif tiff btf tf8 gtif gtiff',
-    bmp: 'bmp dib',
-    pnm: 'pnm pbm pgm ppm',
-    npy: 'npy',
-    envi: 'hdr',
-  }).flatMap(([format, extensions]) => words(extensions).map((extension) => [extension, format])),
-);
-const cubeFormats = new Set(words('envi tiff npy'));
-const dataExtensions = new Set(words('raw img dat bil bsq bip bin cube envi hyspex'));
-const sidecarExtensions = new Set(
-  words('xml log txt json csv ini yaml yml xmp tfw pgw jgw wld prj aux ovr msk sta enp'),
-);
-const unsupportedExtensions = new Set(
-  words('gif heic heif avif jp2 jxl exr dng cr2 cr3 nef arw psd dcm fits mat h5 npz'),
-);
-const systemName = /^(thumbs\.db|desktop\.ini|__macosx|@eadir|\$recycle\.bin|system volume information|lost\+found)$/i;
+const cubeFormats = new Set(['envi', 'tiff', 'npy']);
 const resultName =
-  /^((labels|edges|colours|means|start)\.(png|tif)|(result|failure|tree)\.json|preview\.jpg|curve\.svg|linkage\.npy)$/;
-// Specim writes WHITEREF_<id>, and Headwall one whiteReference for the folder.
-const referenceFirst = /^(?<shade>whitedark|white|dark)[-_ ]?ref(?:erence)?(?:[-_ ](?<owner>.+))?$/i;
-const referenceLast = /^(?<owner>.+)[-_ ](?<shade>white|dark)[-_ ]?ref(?:erence)?$/i;
+  /^((labels|edges|colours|means|start)\.(png|tif)|(result|failure|tree)\.json|preview\.jpg|curve\.svg|linkage\.npy|regions\.geojson)$/;
 
 /** The ending of the simulator's true masks. */
 export const truthSuffix = '.truth.png';
 
-const extensionOf = (name: string) => /\.([^./\\]+)$/.exec(name)?.[1]?.toLowerCase() ?? '';
-const withoutExtension = (name: string) => name.replace(/\.[^./\\]+$/, '');
-const formatOf = (name: string) => formatOfExtension.get(extensionOf(name));
 const mainOf = (files: string[]) => files[0] as string;
-
-export const isImageName = (name: string) => formatOf(name) !== undefined || isEnviData(name);
-export const isEnviHeader = (name: string) => extensionOf(name) === 'hdr';
-export const isEnviData = (name: string) => dataExtensions.has(extensionOf(name));
-/** Whether a file is a whole image, so that its folder need not be listed. */
-export const standsAlone = (name: string) => formatOf(name) !== undefined && !isEnviHeader(name);
-
-/** A walk takes no such file and enters no such folder. */
-export const isHidden = (name: string) => name.startsWith('.') || systemName.test(name);
 
 type Some<Item> = [Item, ...Item[]];
 
-/** A capture's files by image: each stands alone, but an ENVI header is followed by whatever may be its data. */
+/** A capture's files by image: an ENVI header is followed by whatever may be its data, and any image by its mask file. */
 export function groupByImage<File extends { name: string }>(files: File[]): Some<Some<File>> {
   const images: Some<File>[] = [];
   for (const file of files) {
     const last = images.at(-1);
-    if (last && isEnviHeader(last[0].name) && !isEnviHeader(file.name)) last.push(file);
+    if (last && (isMaskFile(file.name) || (isEnviHeader(last[0].name) && !isEnviHeader(file.name)))) last.push(file);
     else images.push([file]);
   }
   return images as Some<Some<File>>;
-}
-
-/** `a` for each of `a.png`, `a.hdr` and `a.bil.hdr`. */
-function stemOf(name: string): string {
-  const stem = withoutExtension(name);
-  return isEnviHeader(name) && isEnviData(stem) ? withoutExtension(stem) : stem;
-}
-
-function referenceIn(name: string): { shade: string; owner: string } | undefined {
-  const stem = stemOf(name);
-  const groups = (referenceFirst.exec(stem) ?? referenceLast.exec(stem))?.groups;
-  return groups && { shade: (groups.shade as string).toLowerCase(), owner: groups.owner ?? '' };
-}
-
-/** What the names of one capture's files have in common, its own references too. Empty for a whole folder's reference. */
-export function familyOf(name: string): string {
-  let stem = name;
-  while (isImageName(stem)) stem = withoutExtension(stem);
-  return referenceIn(`${stem}.hdr`)?.owner ?? stem;
 }
 
 /** Orders `band2` before `band10`, whatever the locale. */
@@ -121,23 +90,42 @@ function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string
   return groups;
 }
 
-/** Each image's files: one, or an ENVI header and whatever may be its data. A header alone stays, to fail by name. */
-function groupImages(names: string[]): string[][] {
-  const headers = new Map(names.filter(isEnviHeader).map((name) => [withoutExtension(name), [name]]));
-  if (headers.size === 0) return names.filter(formatOf).map((name) => [name]);
+/** The files that may be each ENVI header's data, by the header's stem. A file of an unusual extension is a last resort. */
+function dataByStem(names: string[]): { data: Map<string, string[]>; describesAnother: Set<string> } {
+  const data = new Map(names.filter(isEnviHeader).map((name) => [withoutExtension(name), [] as string[]]));
   const describesAnother = new Set<string>();
+  if (data.size === 0) return { data, describesAnother };
+  const unusual: string[] = [];
+  // ENVI writes a header beside each TIFF that it saves.
+  const tiffs = new Set(names.filter((name) => formatOf(name) === 'tiff').map(withoutExtension));
   for (const name of names) {
     if (isEnviHeader(name)) continue;
     const stem = withoutExtension(name);
     if (formatOf(name)) describesAnother.add(name).add(stem);
-    else if (headers.get(name)?.push(name)) describesAnother.add(stem);
-    else if (isEnviData(name)) headers.get(stem)?.push(name);
+    else if (data.get(name)?.push(name)) describesAnother.add(stem);
+    else if (isEnviData(name)) data.get(stem)?.push(name);
+    else if (mayBeEnviData(name) && !tiffs.has(stem)) unusual.push(name);
   }
+  for (const [stem, files] of groupBy(unusual, withoutExtension))
+    if (data.get(stem)?.length === 0) data.set(stem, files);
+  return { data, describesAnother };
+}
+
+/**
+ * Each image's files: one, or an ENVI header and whatever may be its data, and then any mask file.
+ * A header alone stays, to fail by name.
+ */
+function groupImages(names: string[]): string[][] {
+  const { data, describesAnother } = dataByStem(names);
+  const masks = new Map(names.filter(isMaskFile).map((name) => [withoutExtension(name), name]));
+  const withMasks = (files: string[]) => [...files, ...files.flatMap((name) => masks.get(name) ?? [])];
   return names.filter(formatOf).flatMap((name) => {
+    if (!isEnviHeader(name)) return [withMasks([name])];
     const stem = withoutExtension(name);
-    const files = isEnviHeader(name) ? (headers.get(stem) as string[]) : [name];
-    const isSidecar = isEnviHeader(name) && (files[0] !== name || (files.length === 1 && describesAnother.has(stem)));
-    return isSidecar ? [] : [files];
+    const files = data.get(stem);
+    // Of `a.hdr` and `a.HDR`, only the first has the data.
+    data.delete(stem);
+    return !files || (files.length === 0 && describesAnother.has(stem)) ? [] : [withMasks([name, ...files])];
   });
 }
 
@@ -152,10 +140,11 @@ function referenceFinder(images: string[][]): (files: string[]) => Capture {
     const capture: Capture = { files };
     const main = mainOf(files);
     if (references.size === 0 || referenceIn(main)) return capture;
-    for (const shade of ['white', 'dark'] as const) {
-      const kind = `${shade}/${formatOf(main)}/`;
-      const reference = references.get(kind + stemOf(main)) ?? references.get(kind);
-      if (reference) capture[shade] = reference;
+    const find = (shade: string, owner: string) => references.get(`${shade}/${formatOf(main)}/${owner}`);
+    for (const owner of ['', stemOf(main)]) {
+      const [white, dark] = [find('white', owner), find('dark', owner)];
+      if (white) capture.white = [...white, ...(find('whitedark', owner) ?? [])];
+      if (dark) capture.dark = dark;
     }
     return capture;
   };
@@ -170,10 +159,9 @@ function stackOf(images: string[][]): string[][] {
 }
 
 function kindOfLeftover(name: string): PassedOverKind {
-  const extension = extensionOf(name);
-  if (isEnviHeader(name) || sidecarExtensions.has(extension)) return 'sidecars';
+  if (isSidecar(name)) return 'sidecars';
   if (isEnviData(name)) return 'data files without a header';
-  return unsupportedExtensions.has(extension) ? 'images of unsupported formats' : 'other files';
+  return isUnsupportedImage(name) ? 'images of unsupported formats' : 'other files';
 }
 
 /**
@@ -224,6 +212,11 @@ export function captureFinder(names: string[]): (name: string) => Capture {
   return (name) => {
     const files = pairs.get(name);
     if (!files) return withReferences([name]);
-    return withReferences(isEnviHeader(name) ? files : [mainOf(files), name]);
+    const main = mainOf(files);
+    // Naming a data file chooses it among those that may be the header's.
+    const chosen = files.filter(
+      (file) => file === main || file === name || (isMaskFile(file) && withoutExtension(file) === name),
+    );
+    return withReferences(name === main || isMaskFile(name) ? files : chosen);
   };
 }

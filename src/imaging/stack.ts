@@ -2,7 +2,7 @@
 import type { Shape } from '../segmentation/types.ts';
 import { pickBands } from './bands.ts';
 import { ImageError } from './errors.ts';
-import { type Header, type Image, type Metadata, metadataIn, type SampleType } from './image.ts';
+import { type Header, type Image, joinNotes, type Metadata, metadataIn, type SampleType } from './image.ts';
 import { interleavePlanes } from './interleave.ts';
 import { checkShape } from './limits.ts';
 import { bothValid } from './valid-pixels.ts';
@@ -38,6 +38,7 @@ export function stackHeader(layers: Layer[]): Header {
     type,
     nodata,
     georeferencing,
+    notes: joinNotes(...layers.map((layer) => layer.notes)),
     wavelengths: wavelengths.length === bands ? wavelengths : undefined,
     badBands: badBands.length > 0 ? badBands : undefined,
     fullScale: fullScale < Infinity ? fullScale : undefined,

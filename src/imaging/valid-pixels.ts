@@ -1,6 +1,8 @@
 // The mask of the pixels that hold a reading.
-import type { Raster } from '../segmentation/types.ts';
+import type { Raster, Shape } from '../segmentation/types.ts';
 import { firstBands, pickBands } from './bands.ts';
+import { ImageError } from './errors.ts';
+import { isFloat, typeOf } from './samples.ts';
 
 /** Keeps the first `bands` bands, and makes the last one, alpha, the mask of valid pixels if any is transparent. */
 export function splitAlpha<Picture extends Raster>(image: Picture, bands = image.bands - 1): Picture {
@@ -22,4 +24,38 @@ export function validUnless(nodata: number | undefined, { data, bands, valid }: 
     for (const end = at + bands; at < end; at++) if (Number(data[at]) !== nodata) found[pixel] = 1;
   }
   return found.includes(0) ? bothValid(found, valid) : valid;
+}
+
+/** One byte a pixel of `image`: 1 where the mask is neither black nor transparent. `role` names the mask in an error. */
+export function maskFor(image: Shape, { width, height, bands, data, valid }: Raster, role = 'the mask'): Uint8Array {
+  if (width !== image.width || height !== image.height) {
+    const sizes = `The image is ${image.width} × ${image.height} pixels, but ${role} is ${width} × ${height}`;
+    throw new ImageError('mismatch', `${sizes}. Give one of the image's size.`);
+  }
+  const mask = new Uint8Array(width * height);
+  for (let pixel = 0; pixel < mask.length; pixel++) {
+    if (valid?.[pixel] === 0) continue;
+    for (let band = 0; band < bands; band++) if (data[pixel * bands + band]) mask[pixel] = 1;
+  }
+  return mask;
+}
+
+/** No instrument reads this much, so a float from here on is a fill value. */
+const leastFill = 1e30;
+
+/** Headers round a huge fill value, such as float32's lowest to -3.4e38. This gives all such samples the declared value. */
+export function withExactFill<Picture extends Raster>(image: Picture): Picture {
+  const { nodata = 0 } = image;
+  if (!(Math.abs(nodata) >= leastFill) || !isFloat(typeOf(image.data))) return image;
+  const stored = image.data as Float32Array | Float64Array;
+  const fill = stored instanceof Float32Array ? Math.fround(nodata) : nodata;
+  let data = stored;
+  for (let at = 0; at < stored.length; at++) {
+    const sample = stored[at] as number;
+    if (sample === fill || !(Math.abs(sample) >= leastFill)) continue;
+    // The samples may share the file's memory.
+    if (data === stored) data = stored.slice();
+    data[at] = fill;
+  }
+  return { ...image, data };
 }

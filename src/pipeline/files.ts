@@ -1,5 +1,7 @@
 // The files of one image, wherever they lie, and the way from them to its bytes.
-import { checkBeforeReading, decodeHeader, decodeImage } from '../imaging/decode.ts';
+import type { Reference } from '../imaging/calibration/calibrate.ts';
+import { checkBeforeReading, decodeImage, largestHeader } from '../imaging/decode.ts';
+import { isDarkOfWhite } from '../imaging/file-names.ts';
 import { type FileView, type Header, type Image, type ImageFile, viewOf } from '../imaging/image.ts';
 
 export interface InputView extends FileView {
@@ -28,13 +30,23 @@ export async function readFiles(
   const readAll = () => Promise.all(views.map(async (view) => ({ name: view.name, bytes: await view.readAll() })));
   await checkBeforeReading(views);
   const small = fileBytes <= smallBytes ? await readAll() : undefined;
-  onHeader?.(await decodeHeader(small?.map(viewOf) ?? views), fileBytes);
+  onHeader?.(await largestHeader(small?.map(viewOf) ?? views), fileBytes);
   return small ?? readAll();
 }
 
 export async function readNamedImage(files: FileSet): Promise<NamedImage> {
   const contents = await readFiles(files);
   return { ...(await decodeImage(contents)), name: contents[0]?.name };
+}
+
+/** A capture's own reference. The files of a white one may end with those of its own dark frame. */
+export async function readReference(files: FileSet): Promise<Reference & NamedImage> {
+  const views = await files.open();
+  const read = (isDark: boolean) => {
+    const some = views.filter(({ name }) => isDarkOfWhite(name) === isDark);
+    return some.length > 0 ? readNamedImage({ ...files, open: async () => some }) : undefined;
+  };
+  return { ...((await read(false)) as NamedImage), dark: await read(true) };
 }
 
 /** Keeps what `read` gave last, since frame after frame uses the same mask, reference or model. */

@@ -2,14 +2,13 @@
 import { type CalibratedImage, calibrate, chooseReferences } from '../imaging/calibration/calibrate.ts';
 import { cropSamples } from '../imaging/calibration/cut.ts';
 import { decodeImage } from '../imaging/decode.ts';
-import { ImageError } from '../imaging/errors.ts';
-import type { Header, Image } from '../imaging/image.ts';
+import type { Header } from '../imaging/image.ts';
 import { sizeOf } from '../imaging/samples.ts';
-import { bothValid } from '../imaging/valid-pixels.ts';
+import { bothValid, maskFor, withExactFill } from '../imaging/valid-pixels.ts';
 import { memoryNeeded } from '../segmentation/memory.ts';
 import { stopwatch } from '../segmentation/stopwatch.ts';
 import type { Attached } from './attachments.ts';
-import { type FileSet, keepingLatest, readFiles, readNamedImage } from './files.ts';
+import { type FileSet, keepingLatest, readFiles, readReference } from './files.ts';
 import type { Findings } from './findings.ts';
 import type { Recipe } from './recipe.ts';
 
@@ -26,21 +25,7 @@ export interface PreparedFrame extends Pick<Findings, 'references'> {
   timingsMs: { read: number; decode: number };
 }
 
-const readOwn = { white: keepingLatest(readNamedImage), dark: keepingLatest(readNamedImage) };
-
-/** One byte a pixel of `image`: 1 where the mask is neither black nor transparent. */
-export function maskFor(image: Image, { width, height, bands, data, valid }: Image): Uint8Array {
-  if (width !== image.width || height !== image.height) {
-    const sizes = `The image is ${image.width} × ${image.height} pixels, but the mask is ${width} × ${height}`;
-    throw new ImageError('mismatch', `${sizes}. Give a mask of the frames' size.`);
-  }
-  const mask = new Uint8Array(width * height);
-  for (let pixel = 0; pixel < mask.length; pixel++) {
-    if (valid?.[pixel] === 0) continue;
-    for (let band = 0; band < bands; band++) if (data[pixel * bands + band]) mask[pixel] = 1;
-  }
-  return mask;
-}
+const readOwn = { white: keepingLatest(readReference), dark: keepingLatest(readReference) };
 
 /** The greater of what decoding and segmenting take. */
 function peakBytes(header: Header, fileBytes: number, recipe: Recipe, isCalibrated: boolean): number {
@@ -71,7 +56,8 @@ export async function prepareFrame(
     ignoreReferences ? undefined : capture[shade] && readOwn[shade](capture[shade]),
   );
   // `--nodata` names a stored value, which calibrating changes.
-  const image = calibrate({ ...stored, nodata: parameters.nodata ?? stored.nodata }, { white, dark, bands, crop });
+  const declared = parameters.nodata === undefined ? stored : withExactFill({ ...stored, nodata: parameters.nodata });
+  const image = calibrate(declared, { white, dark, bands, crop });
   if (attached.mask) {
     const mask = maskFor(stored, attached.mask);
     image.valid = bothValid(image.valid, crop ? cropSamples(mask, stored.width, 1, crop) : mask);

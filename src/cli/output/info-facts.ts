@@ -46,6 +46,7 @@ export async function examine(path: string, recipe: Recipe): Promise<Examined | 
     const { width, height, bands, data } = image;
     const memoryBytes = memoryNeeded(image, method, data.BYTES_PER_ELEMENT);
     info.references = references;
+    info.notes = image.notes;
     info.segmented = { width, height, bands, type: typeOf(data), method, memoryBytes };
     info.segmented.fullScale = fullScaleOf(image, optionsOf(recipe));
     return info;

@@ -1,17 +1,9 @@
 import prettyBytes from 'pretty-bytes';
-import { formatRange } from '../../imaging/calibration/selection.ts';
+import { formatBands } from '../../imaging/calibration/selection.ts';
 import { describeShape } from '../../imaging/limits.ts';
 import { counted, grouped, printable } from '../../shared/service/words.ts';
 import { nameOf } from '../../shared/storage/address.ts';
 import type { Info } from './info-facts.ts';
-
-/** As `--bands` takes them: 1-3,7. */
-function asRanges(numbers: number[]): string {
-  const has = new Set(numbers);
-  const ends = numbers.filter((number) => !has.has(number + 1));
-  const starts = numbers.filter((number) => !has.has(number - 1));
-  return starts.map((from, index) => formatRange({ from, to: ends[index] as number, inNanometres: false })).join();
-}
 
 function fullScaleText({ fullScale: declared, references, segmented }: Info): string | undefined {
   const used = segmented?.fullScale;
@@ -33,7 +25,7 @@ export function describeInfo(info: Info): string {
     Files: names.length > 1 && (names.length > 3 ? `${names[0]} to ${names.at(-1)}` : names.join(', ')),
     Size: `${grouped(info.width)} × ${grouped(info.height)} pixels`,
     Bands: grouped(info.bands),
-    'Bad bands': badBands && `${asRanges(badBands)} (${counted(badBands.length, 'band')}, left out)`,
+    'Bad bands': badBands && `${formatBands(badBands)} (${counted(badBands.length, 'band')}, left out)`,
     Type: info.type,
     Wavelengths: wavelengths
       ? `${wavelengths.length > 6 ? `${wavelengths[0]} to ${wavelengths.at(-1)}` : wavelengths.join(', ')} nm`
@@ -45,6 +37,9 @@ export function describeInfo(info: Info): string {
     'Segmented as': prepared !== stored && prepared,
     Memory: segmented && `about ${prettyBytes(segmented.memoryBytes)} with the method ${segmented.method}`,
   };
-  const lines = Object.entries(rows).flatMap(([label, value]) => (value ? [`  ${label.padEnd(15)}${value}`] : []));
+  const notes = (info.notes ?? []).map((note) => ['Note', note] as const);
+  const lines = [...Object.entries(rows), ...notes].flatMap(([label, value]) =>
+    value ? [`  ${label.padEnd(15)}${value}`] : [],
+  );
   return [info.input, ...lines].map(printable).join('\n');
 }

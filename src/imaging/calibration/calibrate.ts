@@ -1,17 +1,24 @@
 // From an image as it was stored to the image that is segmented.
 import type { Shape } from '../../segmentation/types.ts';
 import { ImageError } from '../errors.ts';
-import type { Image } from '../image.ts';
+import { type Image, joinNotes } from '../image.ts';
 import { describeShape } from '../limits.ts';
 import { isFloat, sizeOf, typeOf } from '../samples.ts';
 import { cut, cutSamples, keepsAllBands, type Selection, type Window, windowOf } from './cut.ts';
+import { emptyBandsIn } from './empty-bands.ts';
 import { type FlatField, flatFieldOf } from './flat-field.ts';
 import { asNumbers, subtractDark, toReflectance } from './reflectance.ts';
+import { formatBands } from './selection.ts';
 
 export type Shade = 'white' | 'dark';
 
+export interface Reference extends Image {
+  /** For a white reference of another exposure than the frame's: the dark frame that was taken with it. */
+  dark?: Image;
+}
+
 /** A reference of the frame's height is used pixel by pixel. Any other is a line camera's, and its lines are averaged. */
-export type Calibration = Selection & Partial<Record<Shade, Image>>;
+export type Calibration = Selection & Partial<Record<Shade, Reference>>;
 
 export interface CalibratedImage extends Image {
   /** Each band's number in the file, from 1, where they are not simply all. */
@@ -22,11 +29,11 @@ export interface CalibratedImage extends Image {
  * Fills the gaps among the `given` references with a capture's own. A float cube beside a camera's integer references
  * has been calibrated by them already.
  */
-export async function chooseReferences<Reference extends Image>(
+export async function chooseReferences<Given extends Reference>(
   image: Image,
-  given: Partial<Record<Shade, Reference>>,
-  readOwn: (shade: Shade) => Promise<Reference> | undefined,
-): Promise<Partial<Record<Shade, Reference>>> {
+  given: Partial<Record<Shade, Given>>,
+  readOwn: (shade: Shade) => Promise<Given> | undefined,
+): Promise<Partial<Record<Shade, Given>>> {
   const choose = async (shade: Shade) => {
     if (given[shade]) return given[shade];
     const own = await readOwn(shade);
@@ -55,16 +62,22 @@ function levelsOf(reference: Image, frame: Shape, window: Window): Float32Array 
   return Float32Array.from(sums, (sum) => sum / height);
 }
 
+/** How much more light the frame gathered than its white reference, where both name their exposure. */
+const exposureRatio = (frame: Image, white: Image) =>
+  frame.exposure && white.exposure ? frame.exposure / white.exposure : 1;
+
 // Frame after frame has the same references, and working them through takes longer than using them.
 const fields = new WeakMap<Image, { dark?: Image; key: string; field: FlatField }>();
 
-function flatFieldFor(frame: Shape, window: Window, white: Image, dark?: Image): FlatField {
-  const key = JSON.stringify([window, white.height === frame.height, dark?.height === frame.height]);
+function flatFieldFor(frame: Image, window: Window, white: Reference, dark?: Image): FlatField {
+  const ratio = exposureRatio(frame, white);
+  const key = JSON.stringify([window, ratio, [white, white.dark, dark].map((each) => each?.height === frame.height)]);
   const known = fields.get(white);
   if (known?.key === key && known.dark === dark) return known.field;
   const shape = { ...window.box, bands: window.bands.length };
   const black = dark ? levelsOf(dark, frame, window) : new Float32Array(shape.width * shape.bands);
-  const field = flatFieldOf(shape, levelsOf(white, frame, window), black);
+  const blackOfWhite = dark && white.dark ? levelsOf(white.dark, frame, window) : black;
+  const field = { ...flatFieldOf(shape, levelsOf(white, frame, window), blackOfWhite, ratio), dark: black };
   fields.set(white, { dark, key, field });
   return field;
 }
@@ -75,17 +88,35 @@ export function checkReferences(white: Image, dark: Image): void {
   flatFieldFor(white, windowOf(white, {}), white, dark);
 }
 
+function emptyBandsNote(empty: number[]): string | undefined {
+  if (empty.length === 0) return undefined;
+  const numbers = formatBands(empty.map((band) => band + 1).sort((a, b) => a - b));
+  return empty.length === 1
+    ? `Band ${numbers} holds no reading, and was left out.`
+    : `Bands ${numbers} hold no reading, and were left out.`;
+}
+
+function exposureNote(frame: Image, white?: Reference, dark?: Image): string | undefined {
+  if (!white || exposureRatio(frame, white) === 1) return undefined;
+  const borrowed = dark && !white.dark ? " It has no dark frame of its own, so the frame's was used." : '';
+  return `The white reference was scaled from its exposure of ${white.exposure} to the frame's ${frame.exposure}.${borrowed}`;
+}
+
 /**
- * Leaves out bad bands, keeps the bands and the box asked for, and applies the references: `white` gives reflectance as
- * float32, and `dark` alone is subtracted. What follows from a reference is remembered, so do not change its samples.
+ * Leaves out bad and empty bands, keeps the bands and the box asked for, and applies the references: `white` gives
+ * reflectance as float32, and `dark` alone is subtracted. What follows from a reference is remembered, so do not change
+ * its samples.
  */
 export function calibrate(image: Image, calibration: Calibration = {}): CalibratedImage {
   const { white, dark } = calibration;
-  const window = windowOf(image, calibration);
+  const asked = windowOf(image, calibration);
+  const empty = emptyBandsIn(image, asked);
+  const window = { ...asked, bands: asked.bands.filter((band) => !empty.includes(band)) };
   if (white) checkFits(white, 'white', image);
-  if (dark) checkFits(dark, 'dark', image);
+  for (const each of [dark, white?.dark]) if (each) checkFits(each, 'dark', image);
   const sourceBands = keepsAllBands(image, window) ? undefined : window.bands.map((band) => band + 1);
-  const part = { ...cut(image, window), sourceBands };
+  const notes = joinNotes(image.notes, emptyBandsNote(empty), exposureNote(image, white, dark));
+  const part = { ...cut(image, window), sourceBands, notes };
   if (white) return toReflectance(part, flatFieldFor(image, window, white, dark));
   return dark ? subtractDark(part, levelsOf(dark, image, window)) : part;
 }

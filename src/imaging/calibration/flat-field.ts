@@ -5,7 +5,7 @@ import { ImageError } from '../errors.ts';
 /** Each table is of the frame's size, or of one line that serves all its lines. */
 export interface FlatField {
   dark: Float32Array;
-  /** White less dark. */
+  /** White less dark, at the frame's exposure. */
   span: Float32Array;
   /** Pairs of a dead element and the live one whose reflectance stands in for it, or -1 where none is near. */
   standIns: Int32Array;
@@ -79,13 +79,15 @@ function standInFor(at: number, dead: Uint8Array, { width, bands }: Shape): numb
   return -1;
 }
 
-/** `white` and `dark` are each of `shape`, or of one line of it. */
-export function flatFieldOf(shape: Shape, white: Float32Array, dark: Float32Array): FlatField {
+/** `white` and `dark` are each of `shape`, or of one line of it. The frame's exposure is `gain` times the white's. */
+export function flatFieldOf(shape: Shape, white: Float32Array, dark: Float32Array, gain: number): FlatField {
   const span = new Float32Array(Math.max(white.length, dark.length));
   const lineLength = shape.width * shape.bands;
   for (let line = 0; line < span.length; line += lineLength) {
     const [inWhite, inDark] = [line % white.length, line % dark.length];
-    for (let i = 0; i < lineLength; i++) span[line + i] = (white[inWhite + i] as number) - (dark[inDark + i] as number);
+    for (let i = 0; i < lineLength; i++) {
+      span[line + i] = gain * ((white[inWhite + i] as number) - (dark[inDark + i] as number));
+    }
   }
   const dead = findDead(span, shape);
   let count = 0;

@@ -36,6 +36,14 @@ export function parseBands(written: string): BandRange[] | undefined {
 export const formatRange = ({ from, to, inNanometres }: BandRange) =>
   `${from}${to > from ? `-${to}` : ''}${inNanometres ? 'nm' : ''}`;
 
+/** Rising band numbers as `--bands` takes them: 1-3,7. */
+export function formatBands(numbers: number[]): string {
+  const has = new Set(numbers);
+  const ends = numbers.filter((number) => !has.has(number + 1));
+  const starts = numbers.filter((number) => !has.has(number - 1));
+  return starts.map((from, index) => formatRange({ from, to: ends[index] as number, inNanometres: false })).join();
+}
+
 /** Nothing where the text is not of `cropForm`. */
 export function parseCrop(written: string): Box | undefined {
   if (!/^\d{1,9}( ?, ?\d{1,9}){3}$/.test(written.trim())) return undefined;

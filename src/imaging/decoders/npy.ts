@@ -4,13 +4,10 @@ import { customaryBandAxisOf } from '../axes.ts';
 import { corrupt, ImageError, tooLong, tooShort, truncated } from '../errors.ts';
 import { type FileView, type Header, type Image, type ImageFile, metadataIn, type SampleType } from '../image.ts';
 import { checkShape } from '../limits.ts';
-import { orient } from '../orient.ts';
 import { bytesOf, isSampleType, unpackFloats } from '../samples.ts';
 import { parseStart } from './parse-start.ts';
-import { byteLengthOf, type RawLayout, unpack } from './raw.ts';
+import { byteLengthOf, fromColumns, type RawLayout, unpack } from './raw.ts';
 
-/** The orientation that swaps rows and columns. */
-const transposed = 5;
 const kinds: Record<string, string> = { u: 'uint', i: 'int', f: 'float', b: 'uint' };
 
 function storedTypeOf(name: string, descriptor: string): SampleType {
@@ -79,5 +76,5 @@ export async function decode(file: ImageFile): Promise<Image> {
   if (bytes.length !== size) throw (bytes.length < size ? tooShort : tooLong)(name, bytes.length, size);
   const unpacked = unpack(bytes.subarray(offset), stored, layout);
   const image = { ...metadataIn(header), data: header.type === stored.type ? unpacked : fromHalves(unpacked) };
-  return byColumn ? orient({ ...image, width: image.height, height: image.width }, transposed) : image;
+  return byColumn ? fromColumns(image) : image;
 }

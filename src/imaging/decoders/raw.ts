@@ -1,7 +1,8 @@
 // Samples that are stored as they are, with nothing between them.
-import type { Samples, Shape } from '../../segmentation/types.ts';
+import type { Raster, Samples, Shape } from '../../segmentation/types.ts';
 import type { SampleType } from '../image.ts';
 import { interleave } from '../interleave.ts';
+import { orient } from '../orient.ts';
 import { samplesIn, sizeOf, swapBytes } from '../samples.ts';
 
 export interface RawLayout {
@@ -24,3 +25,10 @@ export function unpack(bytes: Uint8Array, shape: TypedShape, layout: RawLayout):
   if (swap) swapBytes(samples, sizeOf(type));
   return samples;
 }
+
+/** The orientation that swaps rows and columns. */
+const transposed = 5;
+
+/** For an image whose samples run down each column first, as in Fortran and MATLAB. */
+export const fromColumns = (image: Raster) =>
+  orient({ ...image, width: image.height, height: image.width }, transposed);

@@ -1,48 +1,58 @@
 // The `key = value` text of an ENVI header, however a camera, an editor or Windows wrote it.
 import { decode } from 'whatwg-encoding';
 import { corrupt, ImageError, truncated } from '../errors.ts';
-import type { ImageFile } from '../image.ts';
 
 const isNumber = (text: string) => /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text);
 const shown = (text: string) => JSON.stringify(text.slice(0, 40));
 
-function linesOf({ name, bytes }: ImageFile): string[] {
-  const lines = decode(bytes, 'UTF-8')
+export type Entry = [key: string, value: string];
+
+export const linesOf = (bytes: Uint8Array) =>
+  decode(bytes, 'UTF-8')
     .split(/\r\n?|\n/)
     .map((line) => line.trim())
     .filter((line) => line !== '' && (!line.startsWith(';') || line.endsWith('}')));
-  if (lines.some((line) => /^ENVI\b/i.test(line))) return lines;
+
+function requireEnvi(name: string, lines: string[]): void {
+  if (lines.some((line) => /^ENVI\b/i.test(line))) return;
   const [first = ''] = lines;
   if (lines.length <= 1 && ('ENVI'.startsWith(first) || first.startsWith('\0'))) throw truncated(`${name} is empty`);
-  throw new ImageError('unsupported', `${name} is no ENVI header: it begins with ${shown(first)}, not "ENVI".`);
+  const finding = `${name} is no ENVI header: it begins with ${shown(first)}, not "ENVI"`;
+  throw new ImageError('unsupported', `${finding}. Nor does it give NROWS and NCOLS, as one of ESRI's does.`);
+}
+
+/** Each key in lower case, with its value out of its braces. */
+export function* enviEntries(name: string, lines: string[]): Generator<Entry> {
+  requireEnvi(name, lines);
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] as string;
+    const equals = line.indexOf('=');
+    if (equals < 0) continue;
+    const key = line
+      .slice(0, equals)
+      .toLowerCase()
+      .replace(/[\s_]+/g, ' ')
+      .trim();
+    const parts = [line.slice(equals + 1).trim()];
+    if (parts[0] === '' && lines[at + 1]?.startsWith('{')) parts[0] = lines[++at] as string;
+    const inBraces = parts[0]?.startsWith('{');
+    while (inBraces && !parts.at(-1)?.includes('}')) {
+      if (++at === lines.length) throw truncated(`${name} ends within the braces of ${shown(key)}`);
+      parts.push(lines[at] as string);
+    }
+    const written = parts.join('\n');
+    yield [key, (inBraces ? written.slice(1, written.lastIndexOf('}')) : written.replace(/;.*/, '')).trim()];
+  }
 }
 
 export class Fields {
   readonly name: string;
-  /** Every value of each key, without braces. */
+  /** Every value of each key. */
   readonly #values = new Map<string, Set<string>>();
 
-  constructor(file: ImageFile) {
-    this.name = file.name;
-    const lines = linesOf(file);
-    for (let at = 0; at < lines.length; at++) {
-      const line = lines[at] as string;
-      const equals = line.indexOf('=');
-      if (equals < 0) continue;
-      const key = line
-        .slice(0, equals)
-        .toLowerCase()
-        .replace(/[\s_]+/g, ' ')
-        .trim();
-      const parts = [line.slice(equals + 1).trim()];
-      if (parts[0] === '' && lines[at + 1]?.startsWith('{')) parts[0] = lines[++at] as string;
-      const inBraces = parts[0]?.startsWith('{');
-      while (inBraces && !parts.at(-1)?.includes('}')) {
-        if (++at === lines.length) throw truncated(`${this.name} ends within the braces of ${shown(key)}`);
-        parts.push(lines[at] as string);
-      }
-      const written = parts.join('\n');
-      const value = (inBraces ? written.slice(1, written.lastIndexOf('}')) : written.replace(/;.*/, '')).trim();
+  constructor(name: string, entries: Iterable<Entry>) {
+    this.name = name;
+    for (const [key, value] of entries) {
       if (value) this.#values.set(key, (this.#values.get(key) ?? new Set<string>()).add(value));
     }
   }
@@ -59,7 +69,7 @@ export class Fields {
   }
 
   #missing(key: string): never {
-    throw truncated(`${this.name} does not give "${key}", which an ENVI header must`);
+    throw truncated(`${this.name} does not give "${key}", which a header must`);
   }
 
   #toNumber(key: string, text: string): number {
@@ -81,10 +91,11 @@ export class Fields {
     return value;
   }
 
-  numbers(key: string): number[] | undefined {
-    const items = this.text(key)
-      ?.replace(/;.*/g, '')
-      .match(/[^\s,]+/g);
-    return items?.map((item) => this.#toNumber(key, item));
+  list(key: string): string[] | undefined {
+    return (
+      this.text(key)
+        ?.replace(/;.*/g, '')
+        .match(/[^\s,]+/g) ?? undefined
+    );
   }
 }

@@ -1,11 +1,12 @@
 // What the fields of an ENVI header mean.
 import type { RawLayout } from '../decoders/raw.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
-import type { Header, ImageFile, SampleType } from '../image.ts';
+import { type Header, type ImageFile, joinNotes, type SampleType } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { isFloat, sizeOf } from '../samples.ts';
 import { inNanometres } from '../wavelengths.ts';
-import { Fields } from './fields.ts';
+import { esriEntries, isEsri } from './esri.ts';
+import { enviEntries, Fields, linesOf } from './fields.ts';
 import { georeferencingOf } from './map-info.ts';
 
 export interface EnviHeader {
@@ -50,22 +51,20 @@ function flag(fields: Fields, key: string): boolean {
   return value === 1;
 }
 
-function byBand(fields: Fields, key: string, bands: number): number[] | undefined {
-  const values = fields.numbers(key);
-  if (!values || values.length === bands) return values;
-  const hint = values.length > bands ? ' (a decimal comma parts a number in two)' : '';
-  throw corrupt(
-    fields.name,
-    `"${key}" lists ${values.length.toLocaleString('en')} values for ${bands.toLocaleString('en')} bands${hint}`,
-  );
+/** A list that does not have a number for each band is left unused, with a note: the pixels are sound without it. */
+function byBand(fields: Fields, key: string, bands: number, notes: string[]): number[] | undefined {
+  const values = fields.list(key)?.map(Number);
+  const areNumbers = values?.every(Number.isFinite);
+  if (!values || (areNumbers && values.length === bands)) return values;
+  const hint = values.length === 2 * bands ? ' (a decimal comma splits a number in two)' : '';
+  const finding = areNumbers ? `has ${values.length} values for ${bands} bands${hint}` : 'holds more than numbers';
+  notes.push(`The header's "${key}" list ${finding}, so it was not used.`);
 }
 
-function wavelengthsOf(fields: Fields, bands: number): number[] | undefined {
-  const values = byBand(fields, 'wavelength', bands);
-  const unit = fields.text('wavelength units');
+function wavelengthsOf(fields: Fields, values?: number[]): number[] | undefined {
   // Some writers fill the list with zeros, or with the bands' numbers.
   const isFiller = values?.some((value) => value <= 0) || values?.every((value, band) => value === band + 1);
-  return values && !isFiller ? inNanometres(values, unit) : undefined;
+  return values && !isFiller ? inNanometres(values, fields.text('wavelength units')) : undefined;
 }
 
 function fullScaleOf(fields: Fields, type: SampleType): number | undefined {
@@ -85,26 +84,37 @@ function nodataOf(fields: Fields, type: SampleType): number | undefined {
 }
 
 export function parseHeader(file: ImageFile): EnviHeader {
-  const fields = new Fields(file);
+  const lines = linesOf(file.bytes);
+  const fields = new Fields(file.name, (isEsri(lines) ? esriEntries : enviEntries)(file.name, lines));
   const shape = { width: fields.whole('samples'), height: fields.whole('lines'), bands: fields.whole('bands') };
   const type = sampleTypeOf(fields);
   checkShape(file.name, shape, type);
-  if (['major', 'minor'].some((kind) => fields.numbers(`${kind} frame offsets`)?.some(Boolean))) {
+  if (['major', 'minor'].some((kind) => fields.list(`${kind} frame offsets`)?.some(Number))) {
     throw new ImageError('unsupported', `${file.name} has "frame offsets" between its lines. Save it without them.`);
   }
   const layout = { interleave: interleaveOf(fields, shape.bands), bigEndian: flag(fields, 'byte order') };
   const gzipped = flag(fields, 'file compression');
-  const badBands = byBand(fields, 'bbl', shape.bands)?.flatMap((good, band) => (good ? [] : [band]));
-  const words = ['ENVI', layout.interleave.toUpperCase(), layout.bigEndian && 'big-endian', gzipped && 'gzip'];
+  const notes: string[] = [];
+  const wavelengths = wavelengthsOf(fields, byBand(fields, 'wavelength', shape.bands, notes));
+  const badBands = byBand(fields, 'bbl', shape.bands, notes)?.flatMap((good, band) => (good ? [] : [band]));
+  const words = [
+    isEsri(lines) ? 'ESRI' : 'ENVI',
+    layout.interleave.toUpperCase(),
+    layout.bigEndian && 'big-endian',
+    gzipped && 'gzip',
+  ];
   const header = {
     format: words.filter(Boolean).join(', '),
     ...shape,
     type,
-    wavelengths: wavelengthsOf(fields, shape.bands),
+    wavelengths,
     badBands: badBands?.length ? badBands : undefined,
     nodata: nodataOf(fields, type),
     fullScale: fullScaleOf(fields, type),
     georeferencing: georeferencingOf(fields),
+    // Specim's key for the integration time.
+    exposure: Math.max(Number(fields.text('tint')), 0) || undefined,
+    notes: joinNotes(notes),
   };
   return { header, layout, offset: fields.whole('header offset', 0), gzipped };
 }

@@ -49,7 +49,9 @@ export function georeferencingOf(fields: Fields): Georeferencing | undefined {
   // ENVI counts pixels from 1.
   if (!degrees)
     return { ModelPixelScale: [width, height, 0], ModelTiepoint: [column - 1, row - 1, 0, east, north, 0], ...system };
-  const [cos, sin] = [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
+  // GDAL writes and reads half a turn as a raster whose rows run north, while its columns still run east.
+  const isSouthUp = Math.abs(degrees) === 180;
+  const [cos, sin] = isSouthUp ? [-1, 0] : [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
   const axis = (perColumn: number, perRow: number, tied: number) => [
     perColumn,
     perRow,
@@ -57,7 +59,7 @@ export function georeferencingOf(fields: Fields): Georeferencing | undefined {
     tied - perColumn * (column - 1) - perRow * (row - 1),
   ];
   const ModelTransformation = [
-    axis(cos * width, sin * height, east),
+    axis(isSouthUp ? width : cos * width, sin * height, east),
     axis(sin * width, -cos * height, north),
     [0, 0, 0, 0],
     [0, 0, 0, 1],

@@ -108,8 +108,17 @@ function withoutAlpha(stored: Raster, alpha: number): Raster {
   return splitAlpha({ ...stored, data: pickBands(stored, order) });
 }
 
+/** Whether its alpha may be a fourth band, which only the samples can tell. */
+export const hasDoubtfulAlpha = ({ bands, directory, photometric }: Page) =>
+  bands === 4 &&
+  alphaOf(directory) === 3 &&
+  (photometric === photometrics.rgb || photometric === photometrics.blackIsZero);
+
+/** A doubtful alpha is left among the bands. */
+export const certainAlphaOf = (page: Page) => (hasDoubtfulAlpha(page) ? undefined : alphaOf(page.directory));
+
 export function meaningOf(page: Page): Meaning {
-  const alpha = alphaOf(page.directory);
+  const alpha = certainAlphaOf(page);
   if (alpha === undefined) return colourMeaning(page, page.bands);
   const { convert = (colours) => colours, ...meaning } = colourMeaning(page, page.bands - 1);
   const kind = meaning.kind ? `${meaning.kind} with alpha` : 'with alpha';

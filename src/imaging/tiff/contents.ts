@@ -1,10 +1,12 @@
 // Which of a file's pages make the image. Overviews, thumbnails and masks are no bands.
-import { bandAxisOf } from '../axes.ts';
 import { ImageError, truncated } from '../errors.ts';
 import type { FileView } from '../image.ts';
+import { checkShape } from '../limits.ts';
 import { alphaOf } from './colours.ts';
+import { uncompressed } from './compressions.ts';
 import { type Directory, readDirectories } from './directories.ts';
 import { checkWhole, type Page, pageOf, sizeIn, unsupported } from './page.ts';
+import { checkPagesAreNotRows, checkSeries, declaredPages } from './series.ts';
 import { photometrics } from './tags.ts';
 
 export interface Contents {
@@ -50,44 +52,40 @@ function chooseDirectories(name: string, directories: Directory[]): { chosen: Di
   return { chosen: [largest], pictures: sameSize.length };
 }
 
-/** ImageJ may leave out all directories but the first, and counts its pages in the description. */
-function checkPageCount(name: string, directories: Directory[]): void {
-  const description = directories[0]?.text('ImageDescription') ?? '';
-  const declared = description.startsWith('ImageJ=') ? Number(/^images=(\d+)/m.exec(description)?.[1]) : 0;
-  if (declared > directories.length) {
-    throw truncated(`${name} declares ${declared} pages, but has the tags of ${directories.length}`);
+/** The pages of a file that has a directory for only the first of `count`. */
+function pagesBehind(file: FileView, first: Page, count: number): Contents['pages'] {
+  checkShape(file.name, { ...first, bands: count }, first.type);
+  const pageBytes = first.height * first.rowBytes;
+  const start = first.offsets[0] as number;
+  // In a file that is being written page by page, a directory after the samples is not the next page.
+  const room = first.directory.offset > start ? first.directory.offset : file.size;
+  if (first.compression !== uncompressed || first.tiled || start + count * pageBytes > room) {
+    throw truncated(`${file.name} declares ${count} pages, but does not hold them all`);
   }
-}
-
-/** Unless told otherwise, tifffile saves an array of (rows, columns, bands) as a page for each row. */
-function checkAxes(name: string, pages: Contents['pages']): void {
-  const [{ directory, width, height }] = pages;
-  const description = directory.text('ImageDescription') ?? '';
-  if (pages.length === 1 || !description.startsWith(`{"shape": [${pages.length}, ${height}, ${width}]`)) return;
-  const axes = /"axes": "(\w+)"/.exec(description)?.[1];
-  const isSlim = 2 * width <= Math.min(pages.length, height);
-  // The shape of a small array says little, and that of a cube nothing.
-  const isSideways =
-    height > 32 && width > 16 && height !== width && bandAxisOf(pages.length, height, width) === 'last';
-  if (axes ? axes.startsWith('Y') : isSlim || isSideways) {
-    throw new ImageError(
-      'unsupported',
-      `${name} holds an array of (${pages.length}, ${height}, ${width}) whose pages seem to be rows, not bands. ` +
-        "Give tifffile planarconfig='contig' if the bands come last, or 'separate' if they come first.",
-    );
-  }
+  const pageAt = (_: unknown, index: number) => ({
+    ...first,
+    isBand: true,
+    offsets: first.offsets.map((offset) => offset + index * pageBytes),
+  });
+  return Array.from({ length: count }, pageAt) as Contents['pages'];
 }
 
 export async function readContents(file: FileView): Promise<Contents> {
   const { name } = file;
   const { directories, littleEndian, bigTiff } = await readDirectories(file);
-  const { chosen, pictures } = chooseDirectories(name, directories);
-  const pages = chosen.map((directory) =>
-    pageOf(name, directory, littleEndian, chosen.length > 1),
-  ) as Contents['pages'];
+  let { chosen, pictures } = chooseDirectories(name, directories);
+  let pages = chosen.map((directory) => pageOf(name, directory, littleEndian, chosen.length > 1)) as Contents['pages'];
   for (const directory of directories) checkWhole(file, directory);
-  checkPageCount(name, directories);
-  checkAxes(name, pages);
+  const [first] = pages;
+  const declared = declaredPages(first);
+  if (declared > directories.length) {
+    if (directories.length > 1)
+      throw truncated(`${name} declares ${declared} pages, but has the tags of ${directories.length}`);
+    if (first.bands === 1) pages = pagesBehind(file, first, declared);
+    else pictures = declared;
+  }
+  checkPagesAreNotRows(first, pages.length);
+  checkSeries(first, pages.length * pictures);
   const masks = directories.filter((directory) => isMask(directory) && !chosen.includes(directory));
   const mask = masks.find((directory) => sizeText(directory) === sizeText(pages[0].directory));
   return { bigTiff, pages, pictures, mask: mask && pageOf(name, mask, littleEndian) };

@@ -13,8 +13,11 @@ const windowBytes = 2 ** 15;
 
 export class Directory {
   readonly #fields: ImageFileDirectory;
+  /** Where it lies in the file. */
+  readonly offset: number;
 
-  constructor(fields: ImageFileDirectory) {
+  constructor(fields: ImageFileDirectory, offset: number) {
+    this.offset = offset;
     this.#fields = fields;
   }
 
@@ -108,7 +111,7 @@ async function followChain(file: FileView, source: Source): Promise<Tiff> {
     if (!entries) throw truncated(`${file.name} has zeros where its tags should be`);
     if (entries > mostEntries) throw corrupt(file.name, `a page claims ${entries.toLocaleString('en')} tags`);
     const fields = await parser.parseFileDirectoryAt(offset);
-    directories.set(offset, new Directory(fields));
+    directories.set(offset, new Directory(fields, offset));
     offset = fields.nextIFDByteOffset;
   }
   return { littleEndian, bigTiff, directories: [...directories.values()] };

@@ -2,14 +2,23 @@
 import type { Raster } from '../../segmentation/types.ts';
 import { firstBands } from '../bands.ts';
 import { ImageError } from '../errors.ts';
-import { type FileView, type Header, type Image, type ImageFile, type Metadata, metadataIn, viewOf } from '../image.ts';
+import {
+  type FileView,
+  type Image,
+  type ImageFile,
+  type Metadata,
+  metadataIn,
+  type StoredHeader,
+  viewOf,
+} from '../image.ts';
 import { interleavePlanes } from '../interleave.ts';
 import { checkShape } from '../limits.ts';
 import { orient, orientedSize } from '../orient.ts';
-import { bothValid, validUnless } from '../valid-pixels.ts';
+import { bothValid, splitAlpha, validUnless } from '../valid-pixels.ts';
 import { assemble, storedAlike } from './assemble.ts';
-import { alphaOf, meaningOf } from './colours.ts';
+import { certainAlphaOf, hasDoubtfulAlpha, meaningOf } from './colours.ts';
 import { type Contents, readContents } from './contents.ts';
+import { fourthBandNote, isTransparency } from './fourth-band.ts';
 import { decodeByLibtiff } from './libtiff.ts';
 import { georeferencingOf, wavelengthsOf } from './metadata.ts';
 import type { Page } from './page.ts';
@@ -30,6 +39,7 @@ function describe({ bigTiff, pages, pictures, mask }: Contents): string {
     !page.littleEndian && 'big-endian',
     needsUnpacking(page) && `${page.bits}-bit`,
     meaningOf(page).kind,
+    hasDoubtfulAlpha(page) && 'band 4 tagged as alpha',
     mask && 'with a mask',
     pictures > 1 && `the first of ${pictures} pictures`,
   ]
@@ -37,7 +47,7 @@ function describe({ bigTiff, pages, pictures, mask }: Contents): string {
     .join(', ');
 }
 
-function headerOf(contents: Contents): Header {
+function headerOf(contents: Contents): StoredHeader {
   const { pages } = contents;
   const [page] = pages;
   const { bands, type, nodata } = meaningOf(page);
@@ -47,7 +57,7 @@ function headerOf(contents: Contents): Header {
   const shape = { ...orientedSize(page, orientationOf(page)), bands: bands * pages.length };
   checkShape(page.name, shape, type);
   const wavelengths = pages.flatMap((each) => {
-    const alpha = alphaOf(each.directory);
+    const alpha = certainAlphaOf(each);
     const samples = firstBands(each.bands).filter((sample) => sample !== alpha);
     return wavelengthsOf(each, samples) ?? [];
   });
@@ -60,6 +70,7 @@ function headerOf(contents: Contents): Header {
     fullScale: scales.includes(undefined) ? undefined : Math.max(...(scales as number[])),
     wavelengths: wavelengths.length === shape.bands ? wavelengths : undefined,
     georeferencing: georeferencingOf(page),
+    ...(hasDoubtfulAlpha(page) && { mayHaveAlpha: true }),
   };
 }
 
@@ -100,7 +111,7 @@ function belies({ data }: Raster, { fullScale, nodata }: Metadata): boolean {
   return false;
 }
 
-export async function readHeader(file: FileView): Promise<Header> {
+export async function readHeader(file: FileView): Promise<StoredHeader> {
   return headerOf(await readContents(file));
 }
 
@@ -108,7 +119,13 @@ export async function decode(file: ImageFile): Promise<Image> {
   const contents = await readContents(viewOf(file));
   const header = metadataIn(headerOf(contents));
   const { pages, mask } = contents;
-  const raster = await decodePages(file.bytes, pages);
+  let raster = await decodePages(file.bytes, pages);
+  if (hasDoubtfulAlpha(pages[0])) {
+    if (isTransparency(raster, pages[0])) {
+      raster = splitAlpha(raster);
+      header.wavelengths = wavelengthsOf(pages[0], firstBands(raster.bands));
+    } else header.notes = [fourthBandNote];
+  }
   if (mask) raster.valid = bothValid(raster.valid, validUnless(0, await storedRaster(file.bytes, mask)));
   if (belies(raster, header)) header.fullScale = undefined;
   return { ...header, ...orient(raster, orientationOf(pages[0])) };

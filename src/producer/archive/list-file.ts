@@ -4,8 +4,8 @@ import { messageOf, UsageError } from '../../shared/contracts/errors.ts';
 import type { Tags } from '../../shared/contracts/frame.ts';
 import { childOf, isS3, parentOf, pathWithin, toAddress } from '../../shared/storage/address.ts';
 import { sourceOf } from '../../shared/storage/sources/open.ts';
-import { cellsOf, type Layout, layoutOfHeader, layoutOfRow } from './list-layout.ts';
-import { linesOf } from './list-lines.ts';
+import { cellsOf, type Layout, layoutOfHeader, layoutOfRow, looksLikePath, readingsOf } from './list-layout.ts';
+import { type Line, linesOf } from './list-lines.ts';
 
 /** A file or folder that the user names. `name` is its path as the frame's key should show it. */
 export interface NamedInput {
@@ -25,27 +25,33 @@ class ListReader {
   #layout?: Layout;
   readonly #above: string[] = [];
   #pathlessRows = 0;
+  #hasRows = false;
 
   constructor(title: string, bases: string[]) {
     this.#title = title;
     this.#bases = bases;
   }
 
-  /** Titles and the like above the rows, less the header, and rows whose path is empty. */
+  /** Titles and the like above the rows, less the header; comments; and rows whose path is empty. */
   get linesPassedOver(): number {
     return this.#above.length - (this.#layout?.names.length ? 1 : 0) + this.#pathlessRows;
   }
 
-  async read(text: string): Promise<NamedInput | undefined> {
+  async read({ text, number }: Line): Promise<NamedInput | undefined> {
     const line = text.replace(/^\uFEFF/, '');
-    if (/^[\s,;|"]*$|^\s*# |^"?sep=."?\s*$/i.test(line)) return undefined;
+    if (/^[\s,;|"]*$|^"?sep=."?\s*$/i.test(line)) return undefined;
+    if (await this.#isComment(line)) {
+      this.#pathlessRows++;
+      return undefined;
+    }
     if (!this.#layout && !(await this.#findLayout(line))) return undefined;
     const { separator, pathColumn, names } = this.#layout as Layout;
-    const cells = this.#cellsOf(line, separator);
+    const cells = this.#cellsOf(line, number, separator);
     const path = cells[pathColumn];
     if (!path) this.#pathlessRows++;
     // Lists that were joined repeat their header.
     if (!path || path === names[pathColumn]) return undefined;
+    this.#hasRows = true;
     const tags = cells.flatMap((cell, column) =>
       cell && column !== pathColumn ? [[this.#tagName(column), cell]] : [],
     );
@@ -61,20 +67,36 @@ class ListReader {
   }
 
   requireRows(): void {
-    if (this.#layout || this.#above.length === 0) return;
-    const first = JSON.stringify(this.#above[0]?.slice(0, 80));
-    throw new UsageError(
-      `${this.#title} starts with ${first}, and holds no path of an image. Head that column "path".`,
-    );
+    if (this.#hasRows) return;
+    const [first] = this.#above;
+    if (first === undefined)
+      throw new UsageError(`${this.#title} is empty, or holds only comments. Give one path a line.`);
+    const start = `${this.#title} starts with ${JSON.stringify(first.slice(0, 80))}`;
+    const advice = this.#layout ? 'Add a row for each input below its header.' : 'Head that column "path".';
+    throw new UsageError(`${start}, and holds no path of an image. ${advice}`);
   }
 
-  #cellsOf(line: string, separator?: string): string[] {
+  #cellsOf(line: string, number: number, separator?: string): string[] {
     try {
       return cellsOf(line, separator);
     } catch (error) {
-      throw new UsageError(`${this.#title}, in the row ${JSON.stringify(line.slice(0, 80))}: ${messageOf(error)}`);
+      // The parser saw this row alone, so its own line number is wrong.
+      const cause = messageOf(error).replace(/ at line \d+/, '');
+      throw new UsageError(`${this.#title}, line ${number}, in the row ${JSON.stringify(line.slice(0, 80))}: ${cause}`);
     }
   }
+
+  /** A line that starts with `# ` is a row all the same where it names an input, as a crate's `# 1` in a first column does. */
+  async #isComment(line: string): Promise<boolean> {
+    if (!/^\s*# /.test(line)) return false;
+    const layout = this.#layout ?? (await layoutOfRow(line, undefined, this.#isFound));
+    // Such a cell may also head a column, as in "# of crate".
+    if (!layout) return !(layoutOfHeader(line)?.separator && !line.includes(', '));
+    const path = readingsOf(line).find(({ separator }) => separator === layout.separator)?.cells[layout.pathColumn];
+    return !(path && ((layout.pathColumn > 0 && this.#layout && looksLikePath(path)) || (await this.#isFound(path))));
+  }
+
+  #isFound = async (path: string) => (await this.#basesHolding(path)).length > 0;
 
   #tagName(column: number): string {
     const { names } = this.#layout as Layout;
@@ -84,9 +106,8 @@ class ListReader {
 
   /** Says whether this line is a row. */
   async #findLayout(line: string): Promise<boolean> {
-    const isFound = async (path: string) => (await this.#basesHolding(path)).length > 0;
     const header = layoutOfHeader(line);
-    const row = await layoutOfRow(line, this.#above.at(-1), isFound);
+    const row = await layoutOfRow(line, this.#above.at(-1), this.#isFound);
     // A folder can be named `images` too. Alone on its line it is a row, and beside other headings it is none.
     const isRow = row && (!header || row.pathColumn !== header.pathColumn || !header.separator);
     this.#layout = isRow ? row : header;

@@ -1,5 +1,5 @@
 // Finds the frames of an archive: in folders, globs, S3 prefixes and lists.
-import { findCaptures, isHidden } from '../../imaging/naming.ts';
+import { findCaptures, isHidden, originsOf } from '../../imaging/naming.ts';
 import type { Listing } from '../../runs/record/run-file.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { createFrame, type Frame, type Tags } from '../../shared/contracts/frame.ts';
@@ -102,7 +102,23 @@ export class Lister {
     for await (const part of parts) yield* this.#ofFolder(part, selection, tags);
   }
 
-  async *#ofFolder(folder: FolderPart, { root, matches }: Selection, tags: Tags): AsyncGenerator<Frame[]> {
+  /** The names in a folder that a camera made from a capture which is itself among the inputs. */
+  async #derivedIn({ address, files }: FolderPart, { root, matches }: Selection): Promise<Set<string>> {
+    const derived = new Set<string>();
+    const [folderName, isBeside] = [nameOf(address), (name: string) => files.has(name)];
+    const follow = (path: string) =>
+      path.split('/').reduce((at, step) => (step === '..' ? parentOf(at) : childOf(at, step)), address);
+    for (const name of files.keys()) {
+      for (const origin of originsOf(folderName, name, isBeside).map(follow)) {
+        if (derived.has(name) || !pathWithin(root, origin) || !matches(origin)) continue;
+        if (await (await sourceOf(origin)).versionOf(origin)) derived.add(name);
+      }
+    }
+    return derived;
+  }
+
+  async *#ofFolder(folder: FolderPart, selection: Selection, tags: Tags): AsyncGenerator<Frame[]> {
+    const { root, matches } = selection;
     const { stack } = this.#listing;
     const { excluded, onPassedOver } = this.#options;
     const identify = (input: string) => ({ input, name: pathWithin(root, input) ?? nameOf(input), tags });
@@ -114,9 +130,11 @@ export class Lister {
 
     const addressOf = (name: string) => childOf(folder.address, name);
     const isWanted = (name: string) => folder.isOwn(name) && matches(addressOf(name));
+    const derived = await this.#derivedIn(folder, selection);
+    for (const name of derived) if (isWanted(name)) onPassedOver?.("a camera's previews and results");
     // A glob chooses a stack's bands. Otherwise it chooses captures, whose other files it need not match.
     const names = [...folder.files.keys()].filter(
-      (name) => !excluded.has(addressOf(name)) && (!stack || isWanted(name)),
+      (name) => !excluded.has(addressOf(name)) && !derived.has(name) && (!stack || isWanted(name)),
     );
     const { captures, passedOver } = findCaptures(names, { stack });
     for (const { name, kind } of passedOver) if (isWanted(name)) onPassedOver?.(kind);

@@ -27,7 +27,7 @@ export function cellsOf(line: string, separator?: string): string[] {
 }
 
 /** Each way to cut a line into several cells, the most cells first, and last the line whole. */
-function readingsOf(line: string): { separator?: string; cells: string[] }[] {
+export function readingsOf(line: string): { separator?: string; cells: string[] }[] {
   const readings = [...separators, undefined].flatMap((separator) => {
     try {
       const cells = cellsOf(line, separator);
@@ -52,7 +52,7 @@ export function layoutOfHeader(line: string): Layout | undefined {
   }
 }
 
-const looksLikePath = (cell: string) => isImageName(cell) || /^(\.{0,2}\/\w|s3:\/\/|[a-z]:\\)/i.test(cell);
+export const looksLikePath = (cell: string) => isImageName(cell) || /^(\.{0,2}\/\w|s3:\/\/|[a-z]:\\)/i.test(cell);
 
 /** The layout that a row gives, where this line is one that holds a path. `above` is the line before it. */
 export async function layoutOfRow(

@@ -6,49 +6,71 @@ import { sourceOf } from '../../shared/storage/sources/open.ts';
 const longestRow = 16_384;
 const pieceLength = 65_536;
 
-function requireText(text: string, title: string): string {
-  const at = text.indexOf('\uFFFD');
-  if (at < 0 && !text.includes('\0')) return text;
-  const line = /.*\uFFFD.*/.exec(text.slice(Math.max(0, at - 40), at + 41))?.[0];
-  const where = text.includes('\0') ? '' : `, at ${JSON.stringify(line)}`;
-  throw new UsageError(`${title} is not UTF-8 text${where}. In a spreadsheet, save it as "CSV UTF-8".`);
+const lineEnd = /\r\n?|\n/;
+
+/** `firstLine` is the number of the line on which `text` starts. */
+function requireText(text: string, title: string, firstLine = 1): string {
+  const at = text.search(/[\uFFFD\0]/);
+  if (at < 0) return text;
+  const before = text.slice(0, at).split(lineEnd);
+  const excerpt = `${before.at(-1)?.slice(-40)}${text.slice(at, at + 41).split(lineEnd)[0]}`;
+  const place = `${title}, line ${firstLine + before.length - 1},`;
+  // UTF-16 without its byte order mark has a NUL in every other byte.
+  const isStrayNul = text[at] === '\0' && text[at + 2] !== '\0';
+  const [finding, advice] = isStrayNul
+    ? ['holds a NUL character', 'Remove it, and give one row a line']
+    : ['is not UTF-8 text', 'In a spreadsheet, save it as "CSV UTF-8"'];
+  throw new UsageError(`${place} ${finding}, at ${JSON.stringify(excerpt)}. ${advice}.`);
 }
 
 /** A file is checked whole, so that none of it is taken if it is refused. */
 async function* piecesOf(list: string, title: string): AsyncGenerator<string> {
   if (list === '-') {
-    for await (const piece of process.stdin.setEncoding('utf8')) yield requireText(piece, title);
+    let [line, endsInReturn] = [1, false];
+    for await (const arrived of process.stdin.setEncoding('utf8') as AsyncIterable<string>) {
+      const piece = endsInReturn ? arrived.replace(/^\n/, '') : arrived;
+      yield requireText(piece, title, line);
+      line += piece.split(lineEnd).length - 1;
+      endsInReturn = arrived.endsWith('\r');
+    }
     return;
   }
   const source = await sourceOf(list);
   const bytes = await source.read({ address: list, version: await source.versionOf(list) });
-  const text = requireText(decode(bytes, 'UTF-8'), title);
+  const text = requireText(decode(bytes, 'UTF-8'), title).replaceAll('\r\n', '\n');
   for (let start = 0; start < text.length; start += pieceLength) yield text.slice(start, start + pieceLength);
 }
 
 const isInQuotes = (line: string) => /(^|[,;\t|]) *"/.test(line) && line.split('"').length % 2 === 0;
 
+/** A row's text, and the number of the line on which it starts. */
+export interface Line {
+  text: string;
+  number: number;
+}
+
 /** The lines that each piece of text completes. A quoted cell may hold line ends. */
-export async function* linesOf(list: string, title: string): AsyncGenerator<string[]> {
-  let unended = '';
+export async function* linesOf(list: string, title: string): AsyncGenerator<Line[]> {
+  let unended: Line = { text: '', number: 1 };
+  let number = 1;
   for await (const piece of piecesOf(list, title)) {
-    const parts = (unended + piece).split(/\r\n?|\n/);
+    const parts = piece.split(lineEnd);
     const last = parts.pop();
-    const lines: string[] = [];
-    unended = '';
+    const lines: Line[] = [];
     for (const part of parts) {
-      unended += part;
-      if (unended.length > longestRow) break;
-      if (isInQuotes(unended)) unended += '\n';
+      unended.text += part;
+      if (unended.text.length > longestRow) break;
+      number++;
+      if (isInQuotes(unended.text)) unended.text += '\n';
       else {
         lines.push(unended);
-        unended = '';
+        unended = { text: '', number };
       }
     }
-    unended += last;
-    if (unended.length > longestRow) {
-      const start = JSON.stringify(unended.slice(0, 60));
-      throw new UsageError(`${title} has a row of over ${longestRow} characters, from ${start}. Is a quote left open?`);
+    unended.text += last;
+    if (unended.text.length > longestRow) {
+      const row = `a row of over ${longestRow} characters, from ${JSON.stringify(unended.text.slice(0, 60))}`;
+      throw new UsageError(`${title}, line ${unended.number}, starts ${row}. Is a quote left open?`);
     }
     yield lines;
   }

@@ -2,7 +2,7 @@
 import { ImageError } from './errors.ts';
 import { isEnviHeader, isMaskFile } from './file-names.ts';
 import { decoderFor, signatureLength } from './formats.ts';
-import { type FileView, type Header, type Image, type ImageFile, type StoredHeader, viewOf } from './image.ts';
+import { type FileView, type Header, type Image, type ImageFile, metadataIn, type StoredHeader, viewOf } from './image.ts';
 import { limits } from './limits.ts';
 import { groupByImage } from './naming.ts';
 import { typeOf } from './samples.ts';
@@ -25,7 +25,7 @@ async function headerOfOne([file, ...others]: [FileView, ...FileView[]]): Promis
   return (await decoderFor(file.name, await file.read(0, signatureLength))).readHeader(file);
 }
 
-async function headerBy(read: typeof headerOfOne, files: FileView[]): Promise<Header> {
+async function headerBy(read: typeof headerOfOne, files: FileView[]): Promise<StoredHeader> {
   const [first, ...others] = groupByImage(files);
   if (others.length === 0) return read(first);
   const layers = [];
@@ -37,10 +37,11 @@ async function headerBy(read: typeof headerOfOne, files: FileView[]): Promise<He
 export const largestHeader = (files: FileView[]) => headerBy(headerOfOne, files);
 
 /** What `decodeImage` would give, from as little of the files as tells it. */
-export const decodeHeader = (files: FileView[]) =>
+export const decodeHeader = (files: FileView[]): Promise<Header> =>
   headerBy(async (group) => {
-    const { mayHaveAlpha, ...header } = await headerOfOne(group);
-    if (!mayHaveAlpha) return header;
+    const stored = await headerOfOne(group);
+    const header = { format: stored.format, type: stored.type, ...metadataIn(stored) };
+    if (!stored.mayHaveAlpha) return header;
     const [{ name, size }] = group;
     checkFileSize(group[0]);
     const { bands, wavelengths, notes } = await decodeFile({ name, bytes: await group[0].read(0, size) });

@@ -61,7 +61,12 @@ export interface Header extends Shape, Metadata {
   type: SampleType;
 }
 
+/** With what only the file's own readers and the feed need. */
 export interface StoredHeader extends Header {
+  /** The length that the whole file must have, where the header fixes one. */
+  fileBytes?: number;
+  /** A TIFF's pages of the image's size. */
+  pages?: number;
   /** Only the pixels tell whether the last of its `bands` is transparency, and so no band. */
   mayHaveAlpha?: boolean;
 }
@@ -74,9 +79,7 @@ export interface Decoder {
 }
 
 /** The part of a header that its image carries. */
-export const metadataIn = ({
-  format: _format,
-  type: _type,
-  mayHaveAlpha: _alpha,
-  ...carried
-}: StoredHeader): Shape & Metadata => carried;
+export function metadataIn(header: StoredHeader): Shape & Metadata {
+  const { format: _format, type: _type, fileBytes: _bytes, pages: _pages, mayHaveAlpha: _alpha, ...carried } = header;
+  return carried;
+}

@@ -4,6 +4,7 @@ import { kernelsBase64 } from './kernels.generated.ts';
 /** kernels/index.ts, as the host sees it. */
 interface Kernels {
   firstFree(): number;
+  binRows(source: number, width: number, bands: number, size: number, bin: number, sums: number, means: number): void;
   expandLzw(source: number, length: number, target: number, room: number): number;
   expandPackBits(source: number, length: number, target: number, room: number): number;
   undoDifferences(start: number, rows: number, rowBytes: number, samples: number, size: number): void;

@@ -1,8 +1,9 @@
 // From a capture's files to the image that is segmented: decoded, calibrated, cut and masked.
+import { binnedShares, binnedSize } from '../imaging/calibration/bin.ts';
 import { type CalibratedImage, calibrate, chooseReferences } from '../imaging/calibration/calibrate.ts';
-import { cropSamples } from '../imaging/calibration/cut.ts';
+import { cropSamples, type Selection } from '../imaging/calibration/cut.ts';
 import { decodeImage } from '../imaging/decode.ts';
-import type { Header } from '../imaging/image.ts';
+import type { Header, Image } from '../imaging/image.ts';
 import { sizeOf } from '../imaging/samples.ts';
 import { bothValid, maskFor, withExactFill } from '../imaging/valid-pixels.ts';
 import { memoryNeeded } from '../segmentation/memory.ts';
@@ -22,27 +23,41 @@ export interface CaptureFiles {
 export interface PreparedFrame extends Pick<Findings, 'references'> {
   /** Its `valid` and `nodata` hold the recipe's mask and `nodata`. */
   image: CalibratedImage;
+  /** Before any crop or bin. */
+  inputSize: { width: number; height: number };
   timingsMs: { read: number; decode: number };
 }
 
 const readOwn = { white: keepingLatest(readReference), dark: keepingLatest(readReference) };
 
+// Frame after frame has the same mask.
+const masks = new WeakMap<Image, Uint8Array>();
+
+function validUnder(mask: Image, image: Image): Uint8Array {
+  const known = mask.width === image.width && mask.height === image.height ? masks.get(mask) : undefined;
+  const valid = known ?? maskFor(image, mask);
+  masks.set(mask, valid);
+  return valid;
+}
+
 /** The greater of what decoding and segmenting take. */
-function peakBytes(header: Header, fileBytes: number, recipe: Recipe, isCalibrated: boolean): number {
+function peakBytes(header: Header, fileBytes: number, recipe: Recipe & Selection, isCalibrated: boolean): number {
   const { width, height, bands, type } = header;
   const sampleBytes = isCalibrated ? Float32Array.BYTES_PER_ELEMENT : sizeOf(type);
-  const segmenting = memoryNeeded({ ...header, ...recipe.crop }, recipe.parameters.method, sampleBytes);
-  return Math.max(fileBytes + width * height * bands * sizeOf(type), segmenting);
+  const size = binnedSize(recipe.crop ?? header, recipe.bin);
+  const segmenting = memoryNeeded({ ...size, bands }, recipe.parameters.method, sampleBytes);
+  const decoding = fileBytes + width * height * bands * (sizeOf(type) + (isCalibrated ? sampleBytes : 0));
+  return Math.max(decoding, segmenting);
 }
 
 /** `claimMemory` hears what the frame will take before that is taken, and may throw to prevent it. */
 export async function prepareFrame(
   capture: CaptureFiles,
-  recipe: Recipe,
+  recipe: Recipe & Selection,
   attached: Attached,
   claimMemory?: (bytes: number) => void,
 ): Promise<PreparedFrame> {
-  const { parameters, bands, crop, ignoreReferences } = recipe;
+  const { parameters, bands, crop, bin, ignoreReferences } = recipe;
   const lap = stopwatch();
   const isCalibrated = Boolean(capture.white ?? capture.dark ?? attached.white ?? attached.dark);
   const files = await readFiles(
@@ -57,14 +72,26 @@ export async function prepareFrame(
   );
   // `--nodata` names a stored value, which calibrating changes.
   const declared = parameters.nodata === undefined ? stored : withExactFill({ ...stored, nodata: parameters.nodata });
-  const image = calibrate(declared, { white, dark, bands, crop });
-  if (attached.mask) {
-    const mask = maskFor(stored, attached.mask);
-    image.valid = bothValid(image.valid, crop ? cropSamples(mask, stored.width, 1, crop) : mask);
-  }
+  const valid = bothValid(stored.valid, attached.mask && validUnder(attached.mask, stored));
+  const image = calibrate({ ...declared, valid }, { white, dark, bands, crop, bin });
   const references = (white || dark) && { white: white?.name, dark: dark?.name };
-  return { image, references, timingsMs: { read, decode: lap() } };
+  const inputSize = { width: stored.width, height: stored.height };
+  return { image, inputSize, references, timingsMs: { read, decode: lap() } };
 }
 
-/** The recipe's options for segmenting a prepared image, which holds its `nodata` itself. */
-export const optionsOf = ({ parameters }: Recipe) => ({ ...parameters, nodata: undefined });
+/**
+ * Brings an image of marks, drawn on the whole input, to a prepared frame's crop and bin. It gives one byte a pixel: 1 where
+ * at least `leastShare` of the pixels under it are neither black nor transparent. With a share of 0, any one is enough.
+ */
+export function marksOnFrame(marks: Image, { inputSize }: Pick<PreparedFrame, 'inputSize'>, { crop, bin = 1 }: Selection, leastShare = 0.5): Uint8Array {
+  const whole = maskFor(inputSize, marks, 'its image of marks');
+  const cropped = crop ? cropSamples(whole, marks.width, 1, crop) : whole;
+  if (bin === 1) return cropped;
+  return Uint8Array.from(binnedShares(cropped, crop ?? inputSize, bin), (share) => Number(share > 0 && share >= leastShare));
+}
+
+/** The recipe's options for segmenting a prepared image, which holds its `nodata` itself, and whose pixels may be binned. */
+export function optionsOf({ parameters, bin = 1 }: Recipe & Selection) {
+  const { pixelPitch, focalLength } = parameters;
+  return { ...parameters, nodata: undefined, pixelPitch: pixelPitch && pixelPitch * bin, focalLength: focalLength && focalLength / bin };
+}

@@ -20,7 +20,7 @@ interface Examined {
 export interface Info extends Examined, Omit<Header, 'georeferencing'>, Pick<Findings, 'references'> {
   files: string[];
   georeferenced: boolean;
-  /** After calibration, bad bands, `--bands` and `--crop`. */
+  /** After calibration, bad and empty bands, `--bands`, `--crop` and `--bin`. */
   segmented?: Shape & { type: SampleType; method: Method; memoryBytes: number; fullScale?: number };
 }
 

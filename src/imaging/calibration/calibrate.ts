@@ -4,6 +4,7 @@ import { ImageError } from '../errors.ts';
 import { type Image, joinNotes } from '../image.ts';
 import { describeShape } from '../limits.ts';
 import { isFloat, sizeOf, typeOf } from '../samples.ts';
+import { binned } from './bin.ts';
 import { cut, cutSamples, keepsAllBands, type Selection, type Window, windowOf } from './cut.ts';
 import { emptyBandsIn } from './empty-bands.ts';
 import { type FlatField, flatFieldOf } from './flat-field.ts';
@@ -23,6 +24,8 @@ export type Calibration = Selection & Partial<Record<Shade, Reference>>;
 export interface CalibratedImage extends Image {
   /** Each band's number in the file, from 1, where they are not simply all. */
   sourceBands?: number[];
+  /** `white` where the samples are reflectance, and `dark` where only a dark reference was subtracted. */
+  calibration?: Shade;
 }
 
 /**
@@ -104,11 +107,11 @@ function exposureNote(frame: Image, white?: Reference, dark?: Image): string | u
 
 /**
  * Leaves out bad and empty bands, keeps the bands and the box asked for, and applies the references: `white` gives
- * reflectance as float32, and `dark` alone is subtracted. What follows from a reference is remembered, so do not change
- * its samples.
+ * reflectance as float32, and `dark` alone is subtracted. Binning comes last. What follows from a reference is
+ * remembered, so do not change its samples.
  */
 export function calibrate(image: Image, calibration: Calibration = {}): CalibratedImage {
-  const { white, dark } = calibration;
+  const { white, dark, bin } = calibration;
   const asked = windowOf(image, calibration);
   const empty = emptyBandsIn(image, asked);
   const window = { ...asked, bands: asked.bands.filter((band) => !empty.includes(band)) };
@@ -117,6 +120,6 @@ export function calibrate(image: Image, calibration: Calibration = {}): Calibrat
   const sourceBands = keepsAllBands(image, window) ? undefined : window.bands.map((band) => band + 1);
   const notes = joinNotes(image.notes, emptyBandsNote(empty), exposureNote(image, white, dark));
   const part = { ...cut(image, window), sourceBands, notes };
-  if (white) return toReflectance(part, flatFieldFor(image, window, white, dark));
-  return dark ? subtractDark(part, levelsOf(dark, image, window)) : part;
+  if (white) return binned({ ...toReflectance(part, flatFieldFor(image, window, white, dark)), calibration: 'white' }, bin);
+  return binned(dark ? { ...subtractDark(part, levelsOf(dark, image, window)), calibration: 'dark' } : part, bin);
 }

@@ -2,14 +2,18 @@
 import type { Raster, Samples, Shape } from '../../segmentation/types.ts';
 import { firstBands, pickBands } from '../bands.ts';
 import { ImageError } from '../errors.ts';
-import type { Georeferencing, Image, Metadata } from '../image.ts';
+import { regridded } from '../georeferencing.ts';
+import type { Image, Metadata } from '../image.ts';
 import { allocate, bytesOf, typeOf } from '../samples.ts';
 import { type BandRange, type Box, bandsForm, formatRange, parseBands } from './selection.ts';
 
 export interface Selection {
   /** Band numbers from 1, or wavelengths: `'1-20,35'`, `'450-700nm,850nm'`. */
   bands?: string;
+  /** In the input's own pixels. */
   crop?: Box;
+  /** Averages this many pixels across and down into one, after the crop. */
+  bin?: number;
 }
 
 export interface Window {
@@ -88,21 +92,6 @@ export function cutSamples(image: Raster, window: Window): Samples {
   return keepsAllBands(image, window) ? data : pickBands({ ...box, bands: image.bands, data }, window.bands);
 }
 
-/** Keeps each pixel where it was on the Earth. */
-function shifted(georeferencing: Georeferencing, { x, y }: Box): Georeferencing {
-  const { ModelTiepoint: ties, ModelTransformation: matrix, RPCCoefficient: rpc } = georeferencing;
-  const moved = (values: number[], by: (index: number) => number | undefined) =>
-    values.map((value, index) => value + (by(index) ?? 0));
-  const alongAxis = (index: number) => (matrix?.[index - 3] ?? 0) * x + (matrix?.[index - 2] ?? 0) * y;
-  return {
-    ...georeferencing,
-    ...(ties && { ModelTiepoint: moved(ties, (index) => [-x, -y][index % 6]) }),
-    ...(matrix && { ModelTransformation: moved(matrix, (index) => (index % 4 === 3 ? alongAxis(index) : 0)) }),
-    // Its third and fourth values are the offsets of line and sample.
-    ...(rpc && { RPCCoefficient: moved(rpc, (index) => [0, 0, -y, -x][index]) }),
-  };
-}
-
 export function cut(image: Image, window: Window): Image {
   const { box, bands } = window;
   const { valid, wavelengths, georeferencing } = image;
@@ -115,6 +104,6 @@ export function cut(image: Image, window: Window): Image {
     valid: valid && cropSamples(valid, image.width, 1, box),
     wavelengths: wavelengths && bands.map((band) => wavelengths[band] as number),
     badBands: undefined,
-    georeferencing: georeferencing && shifted(georeferencing, box),
+    georeferencing: georeferencing && regridded(georeferencing, box),
   };
 }

@@ -4,15 +4,15 @@ import type { Image } from '../image.ts';
 import { allocate, isFloat, typeOf } from '../samples.ts';
 import type { FlatField } from './flat-field.ts';
 
-type Numbers = Exclude<Samples, BigInt64Array | BigUint64Array>;
+export type Numbers = Exclude<Samples, BigInt64Array | BigUint64Array>;
 
 export const asNumbers = (samples: Samples): Numbers =>
   samples instanceof BigInt64Array || samples instanceof BigUint64Array
     ? Float64Array.from<bigint>(samples, Number)
     : samples;
 
-/** Calibrating changes the value that means no reading, so it is judged first, by the segmenter's rule. */
-function validPixels({ width, height, bands, data, valid, nodata }: Raster): Uint8Array | undefined {
+/** Calibrating or binning changes the value that means no reading, so it is judged first, by the segmenter's rule. */
+export function validPixels({ width, height, bands, data, valid, nodata }: Raster): Uint8Array | undefined {
   if (nodata === undefined) return valid;
   const samples = asNumbers(data);
   const missing = samples instanceof Float32Array ? Math.fround(nodata) : nodata;

@@ -15,6 +15,8 @@ export interface BandRange {
   inNanometres: boolean;
 }
 
+export const largestBin = 64;
+
 export const bandsForm = 'expected band numbers from 1 or wavelengths, such as 1-20,35 or 450-700nm,850nm';
 export const cropForm = 'expected x,y,width,height in whole pixels, such as 100,0,640,480';
 

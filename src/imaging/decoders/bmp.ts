@@ -1,6 +1,6 @@
 // BMP. fast-bmp has no palettes or runs, and bmp-ts fills in silently what a cut run or a short palette leaves out.
 import { corrupt, tooShort, truncated } from '../errors.ts';
-import type { FileView, Header, Image, ImageFile } from '../image.ts';
+import type { FileView, Image, ImageFile, StoredHeader } from '../image.ts';
 import { bytesOf } from '../samples.ts';
 import { splitAlpha } from '../valid-pixels.ts';
 import { type Bitmap, parseBitmap } from './bmp-header.ts';
@@ -71,9 +71,11 @@ const readMasked: RowReader = (row, target, { bits, width, masks }) => {
   });
 };
 
+const strideOf = ({ width, bits }: Bitmap) => 4 * Math.ceil((width * bits) / 32);
+
 function readRows({ name, bytes }: ImageFile, bitmap: Bitmap, channels: number, readRow: RowReader): Uint8Array {
-  const { width, height, bits, offset } = bitmap;
-  const stride = 4 * Math.ceil((width * bits) / 32);
+  const { width, height, offset } = bitmap;
+  const stride = strideOf(bitmap);
   const end = offset + stride * height;
   if (bytes.length < end) throw tooShort(name, bytes.length, end);
   const samples = new Uint8Array(width * height * channels);
@@ -96,9 +98,10 @@ function lookUp(name: string, indices: Uint8Array, { palette, bands }: Bitmap): 
   return samples;
 }
 
-export async function readHeader(file: FileView): Promise<Header> {
-  const { format, width, height, bands, type } = await parseStart(file, parseBitmap);
-  return { format, width, height, bands, type };
+export async function readHeader(file: FileView): Promise<StoredHeader> {
+  const bitmap = await parseStart(file, parseBitmap);
+  const { format, width, height, bands, type, runLength, offset } = bitmap;
+  return { format, width, height, bands, type, fileBytes: runLength ? undefined : offset + strideOf(bitmap) * height };
 }
 
 export async function decode(file: ImageFile): Promise<Image> {

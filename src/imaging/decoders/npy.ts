@@ -2,7 +2,7 @@
 import type { Samples } from '../../segmentation/types.ts';
 import { customaryBandAxisOf } from '../axes.ts';
 import { corrupt, ImageError, tooLong, tooShort, truncated } from '../errors.ts';
-import { type FileView, type Header, type Image, type ImageFile, metadataIn, type SampleType } from '../image.ts';
+import { type FileView, type Image, type ImageFile, metadataIn, type SampleType } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { bytesOf, isSampleType, unpackFloats } from '../samples.ts';
 import { parseStart } from './parse-start.ts';
@@ -50,10 +50,11 @@ function parse({ name, bytes }: ImageFile) {
   const [, dtype = 'record'] = descriptor;
   const { bandAxis, ...shape } = shapeOf(name, axes.match(/\d+/g)?.map(Number) ?? []);
   const stored = { ...shape, type: storedTypeOf(name, dtype) };
-  const type = dtype.endsWith('f2') ? 'float32' : stored.type;
+  const type: SampleType = dtype.endsWith('f2') ? 'float32' : stored.type;
   checkShape(name, shape, type);
   const format = bandAxis === 'first' ? 'NumPy, bands first' : 'NumPy';
-  const header: Header = { format, ...shape, type, fullScale: dtype.endsWith('b1') ? 1 : undefined };
+  const fileBytes = offset + byteLengthOf(stored);
+  const header = { format, ...shape, type, fullScale: dtype.endsWith('b1') ? 1 : undefined, fileBytes };
   // Fortran's order stores the axes in reverse.
   const byColumn = order === 'True';
   const interleave = (bandAxis === 'first') === byColumn ? 'bip' : 'bsq';
@@ -72,7 +73,7 @@ export const readHeader = async (file: FileView) => (await parseStart(file, pars
 export async function decode(file: ImageFile): Promise<Image> {
   const { name, bytes } = file;
   const { header, stored, offset, layout, byColumn } = parse(file);
-  const size = offset + byteLengthOf(stored);
+  const size = header.fileBytes;
   if (bytes.length !== size) throw (bytes.length < size ? tooShort : tooLong)(name, bytes.length, size);
   const unpacked = unpack(bytes.subarray(offset), stored, layout);
   const image = { ...metadataIn(header), data: header.type === stored.type ? unpacked : fromHalves(unpacked) };

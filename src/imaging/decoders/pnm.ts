@@ -84,13 +84,18 @@ function readText({ name, bytes }: ImageFile, { header, scanner, largest, isBitm
   return samples;
 }
 
-function readBinary({ name, bytes }: ImageFile, { header, scanner, largest, isBitmap }: Parsed) {
-  const { width, height } = header;
-  const rowBytes = Math.ceil(width / 8);
-  const length = isBitmap ? rowBytes * height : byteLengthOf(header);
+/** Where a binary file's samples lie. */
+function extentOf(bytes: Uint8Array, { header, scanner, isBitmap }: Parsed) {
+  const rowBytes = isBitmap ? Math.ceil(header.width / 8) : byteLengthOf({ ...header, height: 1 });
   // The format ends its header with one byte, but Windows ends a line with two.
   const start = scanner.at + Number(bytes[scanner.at - 1] === carriageReturn && bytes[scanner.at] === lineFeed);
-  const end = start + length;
+  return { start, end: start + rowBytes * header.height, rowBytes };
+}
+
+function readBinary({ name, bytes }: ImageFile, parsed: Parsed) {
+  const { header, largest, isBitmap } = parsed;
+  const { width, height } = header;
+  const { start, end, rowBytes } = extentOf(bytes, parsed);
   if (bytes.length < end) throw tooShort(name, bytes.length, end);
   if (!bytes.subarray(end).every(isSpace)) throw tooLong(name, bytes.length, end);
   if (!isBitmap) {
@@ -106,7 +111,11 @@ function readBinary({ name, bytes }: ImageFile, { header, scanner, largest, isBi
   return samples;
 }
 
-export const readHeader = async (file: FileView) => (await parseStart(file, parse)).header;
+export const readHeader = (file: FileView) =>
+  parseStart(file, (start) => {
+    const parsed = parse(start);
+    return { ...parsed.header, fileBytes: parsed.isText ? undefined : extentOf(start.bytes, parsed).end };
+  });
 
 /** A bitmap stores black as 1. It comes out as 0, like black in every other image. */
 export async function decode(file: ImageFile): Promise<Image> {

@@ -1,9 +1,9 @@
 // ENVI's `map info` as GeoTIFF tags.
+import { geoKeys as keys } from '../georeferencing.ts';
 import type { Georeferencing } from '../image.ts';
 import { tags } from '../tiff/tags.ts';
 import type { Fields } from './fields.ts';
 
-const keys = { modelType: 1024, rasterType: 1025, geographicType: 2048, projectedType: 3072, projectedCitation: 3073 };
 const [projected, geographic, userDefined] = [1, 2, 32767];
 const pixelIsArea = [keys.rasterType, 0, 1, 1];
 
@@ -49,18 +49,13 @@ export function georeferencingOf(fields: Fields): Georeferencing | undefined {
   // ENVI counts pixels from 1.
   if (!degrees)
     return { ModelPixelScale: [width, height, 0], ModelTiepoint: [column - 1, row - 1, 0, east, north, 0], ...system };
-  // GDAL writes and reads half a turn as a raster whose rows run north, while its columns still run east.
+  // The rest places the raster as GDAL does, so that a map viewer shows the labels on it.
+  const [cos, sin] = [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
+  // Half a turn stands for rows that run north, while the columns still run east.
   const isSouthUp = Math.abs(degrees) === 180;
-  const [cos, sin] = isSouthUp ? [-1, 0] : [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
-  const axis = (perColumn: number, perRow: number, tied: number) => [
-    perColumn,
-    perRow,
-    0,
-    tied - perColumn * (column - 1) - perRow * (row - 1),
-  ];
   const ModelTransformation = [
-    axis(isSouthUp ? width : cos * width, sin * height, east),
-    axis(sin * width, -cos * height, north),
+    [...(isSouthUp ? [width, 0] : [cos * width, sin * width]), 0, east - (column - 1) * width],
+    [...(isSouthUp ? [0, height] : [sin * height, -cos * height]), 0, north + (row - 1) * height],
     [0, 0, 0, 0],
     [0, 0, 0, 1],
   ].flat();

@@ -1,4 +1,5 @@
 // What the host calls; ../scratch.ts has the same list as types. The kernels allocate nothing.
+export { binRows } from './bin';
 export { expandLzw } from './lzw';
 export { expandPackBits } from './packbits';
 export { undoDifferences, undoFloatDifferences } from './predictors';

@@ -112,7 +112,8 @@ function belies({ data }: Raster, { fullScale, nodata }: Metadata): boolean {
 }
 
 export async function readHeader(file: FileView): Promise<StoredHeader> {
-  return headerOf(await readContents(file));
+  const contents = await readContents(file);
+  return { ...headerOf(contents), pages: contents.pages.length * contents.pictures };
 }
 
 export async function decode(file: ImageFile): Promise<Image> {

@@ -45,18 +45,18 @@ export class Lister {
 
   /** In batches, as they are found. A frame that is named twice comes twice. */
   async *frames(): AsyncGenerator<Frame[]> {
-    const { paths, list, workingFolder } = this.#listing;
+    const { paths, list, workingFolder, tags = {} } = this.#listing;
     for (const path of paths) {
       const address = toAddress(path, workingFolder);
       const glob = await this.#globOf(path);
       let isMatched = false;
-      for await (const frames of glob ? this.#ofTree(glob, {}) : []) {
+      for await (const frames of glob ? this.#ofTree(glob, tags) : []) {
         isMatched = true;
         yield frames;
       }
       // A glob that finds nothing fails by name, like a file that is not there.
       if (isMatched || (glob && paths.length === 1)) continue;
-      yield* this.named([{ address, name: pathWithin(workingFolder, address) ?? nameOf(address), tags: {} }]);
+      yield* this.named([{ address, name: pathWithin(workingFolder, address) ?? nameOf(address), tags }]);
     }
     if (!list) return;
     const { readList } = await import('./list-file.ts');

@@ -2,7 +2,15 @@
 import { ImageError } from './errors.ts';
 import { isEnviHeader, isMaskFile } from './file-names.ts';
 import { decoderFor, signatureLength } from './formats.ts';
-import { type FileView, type Header, type Image, type ImageFile, metadataIn, type StoredHeader, viewOf } from './image.ts';
+import {
+  type FileView,
+  type Header,
+  type Image,
+  type ImageFile,
+  metadataIn,
+  type StoredHeader,
+  viewOf,
+} from './image.ts';
 import { limits } from './limits.ts';
 import { groupByImage } from './naming.ts';
 import { typeOf } from './samples.ts';

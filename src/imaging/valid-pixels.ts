@@ -27,7 +27,11 @@ export function validUnless(nodata: number | undefined, { data, bands, valid }: 
 }
 
 /** One byte a pixel of `image`: 1 where the mask is neither black nor transparent. `role` names the mask in an error. */
-export function maskFor(image: Pick<Shape, 'width' | 'height'>, { width, height, bands, data, valid }: Raster, role = 'the mask'): Uint8Array {
+export function maskFor(
+  image: Pick<Shape, 'width' | 'height'>,
+  { width, height, bands, data, valid }: Raster,
+  role = 'the mask',
+): Uint8Array {
   if (width !== image.width || height !== image.height) {
     const sizes = `The image is ${image.width} × ${image.height} pixels, but ${role} is ${width} × ${height}`;
     throw new ImageError('mismatch', `${sizes}. Give one of the image's size.`);

@@ -2,6 +2,7 @@
 import { binnedShares, binnedSize } from '../imaging/calibration/bin.ts';
 import { type CalibratedImage, calibrate, chooseReferences } from '../imaging/calibration/calibrate.ts';
 import { cropSamples, type Selection } from '../imaging/calibration/cut.ts';
+import { remainingSelection } from '../imaging/calibration/remaining.ts';
 import { decodeImage } from '../imaging/decode.ts';
 import type { Header, Image } from '../imaging/image.ts';
 import { sizeOf } from '../imaging/samples.ts';
@@ -50,6 +51,23 @@ function peakBytes(header: Header, fileBytes: number, recipe: Recipe & Selection
   return Math.max(decoding, segmenting);
 }
 
+/** Masks, calibrates, cuts and bins a decoded image. Whatever of that was done to it before is not done again. */
+export function prepareImage(
+  stored: CalibratedImage,
+  recipe: Recipe & Selection,
+  { white, dark, mask }: Attached = {},
+): CalibratedImage {
+  const { nodata } = recipe.parameters;
+  // `--nodata` names a stored value, which calibrating and binning change.
+  const declared =
+    nodata === undefined || stored.calibration || stored.bin ? stored : withExactFill({ ...stored, nodata });
+  const valid = bothValid(stored.valid, mask && validUnder(mask, stored));
+  return calibrate(
+    { ...declared, valid },
+    { ...remainingSelection(stored, recipe), ...(!stored.calibration && { white, dark }) },
+  );
+}
+
 /** `claimMemory` hears what the frame will take before that is taken, and may throw to prevent it. */
 export async function prepareFrame(
   capture: CaptureFiles,
@@ -57,7 +75,7 @@ export async function prepareFrame(
   attached: Attached,
   claimMemory?: (bytes: number) => void,
 ): Promise<PreparedFrame> {
-  const { parameters, bands, crop, bin, ignoreReferences } = recipe;
+  const { ignoreReferences } = recipe;
   const lap = stopwatch();
   const isCalibrated = Boolean(capture.white ?? capture.dark ?? attached.white ?? attached.dark);
   const files = await readFiles(
@@ -70,10 +88,7 @@ export async function prepareFrame(
   const { white, dark } = await chooseReferences(stored, attached, (shade) =>
     ignoreReferences ? undefined : capture[shade] && readOwn[shade](capture[shade]),
   );
-  // `--nodata` names a stored value, which calibrating changes.
-  const declared = parameters.nodata === undefined ? stored : withExactFill({ ...stored, nodata: parameters.nodata });
-  const valid = bothValid(stored.valid, attached.mask && validUnder(attached.mask, stored));
-  const image = calibrate({ ...declared, valid }, { white, dark, bands, crop, bin });
+  const image = prepareImage(stored, recipe, { white, dark, mask: attached.mask });
   const references = (white || dark) && { white: white?.name, dark: dark?.name };
   const inputSize = { width: stored.width, height: stored.height };
   return { image, inputSize, references, timingsMs: { read, decode: lap() } };
@@ -83,15 +98,27 @@ export async function prepareFrame(
  * Brings an image of marks, drawn on the whole input, to a prepared frame's crop and bin. It gives one byte a pixel: 1 where
  * at least `leastShare` of the pixels under it are neither black nor transparent. With a share of 0, any one is enough.
  */
-export function marksOnFrame(marks: Image, { inputSize }: Pick<PreparedFrame, 'inputSize'>, { crop, bin = 1 }: Selection, leastShare = 0.5): Uint8Array {
+export function marksOnFrame(
+  marks: Image,
+  inputSize: PreparedFrame['inputSize'],
+  { crop, bin = 1 }: Selection,
+  leastShare = 0.5,
+): Uint8Array {
   const whole = maskFor(inputSize, marks, 'its image of marks');
   const cropped = crop ? cropSamples(whole, marks.width, 1, crop) : whole;
   if (bin === 1) return cropped;
-  return Uint8Array.from(binnedShares(cropped, crop ?? inputSize, bin), (share) => Number(share > 0 && share >= leastShare));
+  return Uint8Array.from(binnedShares(cropped, crop ?? inputSize, bin), (share) =>
+    Number(share > 0 && share >= leastShare),
+  );
 }
 
 /** The recipe's options for segmenting a prepared image, which holds its `nodata` itself, and whose pixels may be binned. */
 export function optionsOf({ parameters, bin = 1 }: Recipe & Selection) {
   const { pixelPitch, focalLength } = parameters;
-  return { ...parameters, nodata: undefined, pixelPitch: pixelPitch && pixelPitch * bin, focalLength: focalLength && focalLength / bin };
+  return {
+    ...parameters,
+    nodata: undefined,
+    pixelPitch: pixelPitch && pixelPitch * bin,
+    focalLength: focalLength && focalLength / bin,
+  };
 }

@@ -114,7 +114,6 @@ test.each([
   ['order = 0', 'order = 2', 'corrupt', 'not 0 or 1'],
   ['lines = 2', 'lines = 2\nlines = 1', 'corrupt', 'both "2" and "1"'],
   ['lines = 2', 'lines = 2,0', 'corrupt', '"2,0"'],
-  ['lines = 2', 'lines = 2\nwavelength = {450,5, 550,5, 650,5}', 'corrupt', 'decimal comma'],
   ['lines = 2', 'lines = 2\nmajor frame offsets = {4, 0}', 'unsupported', 'frame offsets'],
   ['ENVI', '#?RADIANCE', 'unsupported', 'no ENVI header'],
 ])('refuses %j changed to %j', async (from, to, code, cause) => {

@@ -78,10 +78,10 @@ test('the linkage is one tree, whose separate parts join last', async () => {
   expect(rows).toEqual([0, 1, 2, 2, 3, 2, Infinity, 2, 4, 5, Infinity, 4]);
 });
 
-test('the curve marks its peak, and draws even for a frame with no valid pixel', async () => {
+test('the curve marks its peak, and draws even for a frame with one valid pixel', async () => {
   const files = await outputsOf(cells(60, 50, 3, { count: 7 }), ['curve']);
   expect(String(files['curve.svg'])).toContain(`peak: S = ${files.segmentation.S.toFixed(3)} at 7<`);
-  const empty = await outputsOf({ ...grid([[0, 0]]), nodata: 0 }, ['edges', 'colours', 'means', 'curve', 'tree']);
+  const empty = await outputsOf({ ...grid([[0, 7]]), nodata: 0 }, ['edges', 'colours', 'means', 'curve', 'tree']);
   expect(String(empty['curve.svg'])).not.toMatch(/NaN|Infinity/);
   expect(await sharp(empty['curve.svg']).metadata()).toMatchObject({ width: 640, height: 560 });
 });

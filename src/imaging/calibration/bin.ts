@@ -10,12 +10,18 @@ import { largestBin } from './selection.ts';
 
 type Size = Pick<Shape, 'width' | 'height'>;
 
-export const binnedSize = ({ width, height }: Size, bin = 1): Size => ({ width: Math.floor(width / bin), height: Math.floor(height / bin) });
+export const binnedSize = ({ width, height }: Size, bin = 1): Size => ({
+  width: Math.floor(width / bin),
+  height: Math.floor(height / bin),
+});
 
 function checkBin({ width, height }: Size, bin: number): void {
   const most = Math.min(largestBin, width, height);
   if (Number.isInteger(bin) && bin >= 1 && bin <= most) return;
-  throw new ImageError('mismatch', `The bin is ${bin}, but for ${width} × ${height} pixels it must be a whole number from 1 to ${most}.`);
+  throw new ImageError(
+    'mismatch',
+    `The bin is ${bin}, but for ${width} × ${height} pixels it must be a whole number from 1 to ${most}.`,
+  );
 }
 
 /** Every block's mean, valid pixels or not. `size` is as the kernel takes it. */
@@ -58,7 +64,8 @@ function blockAverager(target: Numbers, { width, bands, valid }: Raster, samples
       for (let pixel = start; pixel < start + bin; pixel++) {
         if (valid?.[pixel] === 0 || !(isWhole || isFinitePixel(pixel * bands))) continue;
         count++;
-        for (let band = 0; band < bands; band++) sums[band] = (sums[band] as number) + (samples[pixel * bands + band] as number);
+        for (let band = 0; band < bands; band++)
+          sums[band] = (sums[band] as number) + (samples[pixel * bands + band] as number);
       }
     }
     for (let band = 0; band < bands; band++) {

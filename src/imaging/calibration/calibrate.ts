@@ -21,7 +21,8 @@ export interface Reference extends Image {
 /** A reference of the frame's height is used pixel by pixel. Any other is a line camera's, and its lines are averaged. */
 export type Calibration = Selection & Partial<Record<Shade, Reference>>;
 
-export interface CalibratedImage extends Image {
+/** Its `crop` and `bin` are those that were applied. */
+export interface CalibratedImage extends Image, Pick<Selection, 'crop' | 'bin'> {
   /** Each band's number in the file, from 1, where they are not simply all. */
   sourceBands?: number[];
   /** `white` where the samples are reflectance, and `dark` where only a dark reference was subtracted. */
@@ -93,7 +94,7 @@ export function checkReferences(white: Image, dark: Image): void {
 
 function emptyBandsNote(empty: number[]): string | undefined {
   if (empty.length === 0) return undefined;
-  const numbers = formatBands(empty.map((band) => band + 1).sort((a, b) => a - b));
+  const numbers = formatBands(empty.toSorted((a, b) => a - b));
   return empty.length === 1
     ? `Band ${numbers} holds no reading, and was left out.`
     : `Bands ${numbers} hold no reading, and were left out.`;
@@ -110,16 +111,18 @@ function exposureNote(frame: Image, white?: Reference, dark?: Image): string | u
  * reflectance as float32, and `dark` alone is subtracted. Binning comes last. What follows from a reference is
  * remembered, so do not change its samples.
  */
-export function calibrate(image: Image, calibration: Calibration = {}): CalibratedImage {
-  const { white, dark, bin } = calibration;
+export function calibrate(image: CalibratedImage, calibration: Calibration = {}): CalibratedImage {
+  const { white, dark, crop, bin = 1 } = calibration;
   const asked = windowOf(image, calibration);
   const empty = emptyBandsIn(image, asked);
   const window = { ...asked, bands: asked.bands.filter((band) => !empty.includes(band)) };
   if (white) checkFits(white, 'white', image);
   for (const each of [dark, white?.dark]) if (each) checkFits(each, 'dark', image);
-  const sourceBands = keepsAllBands(image, window) ? undefined : window.bands.map((band) => band + 1);
-  const notes = joinNotes(image.notes, emptyBandsNote(empty), exposureNote(image, white, dark));
-  const part = { ...cut(image, window), sourceBands, notes };
-  if (white) return binned({ ...toReflectance(part, flatFieldFor(image, window, white, dark)), calibration: 'white' }, bin);
+  const numberInFile = (band: number) => image.sourceBands?.[band] ?? band + 1;
+  const sourceBands = keepsAllBands(image, window) ? image.sourceBands : window.bands.map(numberInFile);
+  const notes = joinNotes(image.notes, emptyBandsNote(empty.map(numberInFile)), exposureNote(image, white, dark));
+  const part = { ...cut(image, window), sourceBands, notes, ...(crop && { crop }), ...(bin > 1 && { bin }) };
+  if (white)
+    return binned({ ...toReflectance(part, flatFieldFor(image, window, white, dark)), calibration: 'white' }, bin);
   return binned(dark ? { ...subtractDark(part, levelsOf(dark, image, window)), calibration: 'dark' } : part, bin);
 }

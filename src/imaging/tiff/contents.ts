@@ -57,9 +57,9 @@ function pagesBehind(file: FileView, first: Page, count: number): Contents['page
   checkShape(file.name, { ...first, bands: count }, first.type);
   const pageBytes = first.height * first.rowBytes;
   const start = first.offsets[0] as number;
-  // In a file that is being written page by page, a directory after the samples is not the next page.
-  const room = first.directory.offset > start ? first.directory.offset : file.size;
-  if (first.compression !== uncompressed || first.tiled || start + count * pageBytes > room) {
+  // Such a stack has its directory first. One that follows the samples is of a file that is being written page by page.
+  const isStack = first.compression === uncompressed && !first.tiled && first.directory.offset < start;
+  if (!isStack || start + count * pageBytes > file.size) {
     throw truncated(`${file.name} declares ${count} pages, but does not hold them all`);
   }
   const pageAt = (_: unknown, index: number) => ({

@@ -65,6 +65,19 @@ test('a first row is never taken for a header', async () => {
   expect(await read('images,lot\na.png,7\n')).toEqual([['a.png', { lot: '7' }]]);
 });
 
+test('a line that starts with a hash is a row where it names an input', async () => {
+  expect(
+    await read('# chosen in March, by hand\n# of crate,path\n# 1,a.png\n# so far, so good\n# 2,gone.png\n'),
+  ).toEqual([
+    ['a.png', { '# of crate': '# 1' }],
+    ['gone.png', { '# of crate': '# 2' }],
+  ]);
+  expect(await read('# 1;a.png\n')).toEqual([['a.png', { column1: '# 1' }]]);
+  expect(await read('# a.png\n# 1.png\n', { folder: folderWith({ ...images, '# 1.png': '' }) })).toEqual([
+    ['# 1.png', {}],
+  ]);
+});
+
 test('lines without a path are counted', async () => {
   const folder = folderWith({ ...images, 'list.csv': 'March\npath,weight\n,g\na.png,7\n' });
   const passedOver = [];
@@ -81,7 +94,7 @@ test('any tags come back as a spreadsheet wrote them', async () => {
     const contents = stringify([['path', 'note'], ...tags.map((note) => ['a.png', note])], { delimiter });
     expect(await read(contents, { folder })).toEqual(tags.map((note) => ['a.png', { note }]));
   };
-  await fc.assert(fc.asyncProperty(fc.array(tag), fc.constantFrom(',', ';', '\t'), comesBack));
+  await fc.assert(fc.asyncProperty(fc.array(tag, { minLength: 1 }), fc.constantFrom(',', ';', '\t'), comesBack));
 });
 
 test("relative paths start at the list's folder or the working folder, whichever has them", async () => {
@@ -92,7 +105,13 @@ test("relative paths start at the list's folder or the working folder, whichever
 });
 
 test.each([
-  [Buffer.from('a.png\né.png', 'latin1'), 'is not UTF-8 text, at "\uFFFD.png"'],
+  [Buffer.from('a.png\né.png', 'latin1'), 'line 2, is not UTF-8 text, at "\uFFFD.png"'],
+  ['path,lot\r\na.png,7\r\na.png,8\0\r\n', 'list.csv, line 3, holds a NUL character'],
+  [Buffer.from('path\na.png', 'utf16le'), 'line 1, is not UTF-8 text'],
+  ['', 'list.csv is empty'],
+  ['\n# none yet\n', 'list.csv is empty'],
+  ['path,lot\n', 'Add a row'],
+  ['path,lot\na.png,"two\nlines"\na.png,"7', 'list.csv, line 4, in the row'],
   ['lot,weight\n7,12\n', 'holds no path of an image'],
   [`path,lot\na.png,"7\n${'a.png,8\n'.repeat(5000)}`, 'Is a quote left open?'],
 ])('a list that cannot be read says why (%#)', (contents, cause) => expect(read(contents)).rejects.toThrow(cause));

@@ -55,3 +55,25 @@ test('with --stack each folder is a frame, with its bands in natural order', asy
     join(folder, 'one/b10.png'),
   ]);
 });
+
+test("a Specim capture's folder is one frame, and without its raw cube the reflectance is", async () => {
+  const raw = ['7', 'DARKREF_7', 'WHITEREF_7', 'WHITEDARKREF_7'].flatMap((stem) => [
+    `capture/${stem}.hdr`,
+    `capture/${stem}.raw`,
+  ]);
+  const made = [
+    '7.png',
+    'manifest.xml',
+    'results/REFLECTANCE_7.hdr',
+    'results/REFLECTANCE_7.dat',
+    'results/REFLECTANCE_7.png',
+    'results/RGBSCENE_7.png',
+  ];
+  const paths = [...[...raw, ...made].map((path) => `apple/${path}`), ...made.map((path) => `pear/${path}`), '8/8.png'];
+  const folder = folderWith(Object.fromEntries(paths.map((path) => [path, ''])));
+  const { names, frames } = await list(folder, ['.']);
+  expect(names).toEqual(['8/8.png', 'apple/capture/7.hdr', 'pear/results/REFLECTANCE_7.hdr']);
+  expect(frames.find((frame) => frame.white).white).toHaveLength(4);
+  expect((await list(folder, ['apple/results'])).names).toEqual(['REFLECTANCE_7.hdr']);
+  expect((await list(folder, ['apple/*.png'])).names).toEqual(['7.png']);
+});

@@ -81,7 +81,8 @@ export async function readContents(file: FileView): Promise<Contents> {
   if (declared > directories.length) {
     if (directories.length > 1)
       throw truncated(`${name} declares ${declared} pages, but has the tags of ${directories.length}`);
-    if (first.bands === 1) pages = pagesBehind(file, first, declared);
+    const stack = pagesBehind(file, first, declared);
+    if (first.bands === 1) pages = stack;
     else pictures = declared;
   }
   checkPagesAreNotRows(first, pages.length);

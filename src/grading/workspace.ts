@@ -1,9 +1,10 @@
 // The one WebAssembly module of all grading.
 import { type Address, type FrameKernels, type KernelMemory, workspacesOf } from '../segmentation/kernel-memory.ts';
 import { kernelsBase64 } from './kernels.generated.ts';
+import type { VerdictKernels } from './verdict/kernel-types.ts';
 
 /** What kernels/index.ts exports. */
-interface GradingKernels extends FrameKernels {
+interface GradingKernels extends FrameKernels, VerdictKernels {
   findLobes(mask: Address, width: number, height: number): Address;
 }
 

@@ -1,0 +1,77 @@
+// Finds a frame's objects, scores each against sound goods, and outlines the defects.
+import type { Raster } from '../../segmentation/types.ts';
+import { type Regions, readCells } from './cells.ts';
+import { markDefects } from './defects.ts';
+import { causes, type Figures, measure, scoreOf } from './figures.ts';
+import { figureNames, type VerdictModel } from './model.ts';
+import { findObjects } from './objects.ts';
+import { mapSurfaces } from './surface.ts';
+import { copyIn, inWorkspace } from './workspace.ts';
+
+export interface Finding {
+  /** 0 for the usual sound object, and 1 at the model's limit. */
+  score: number;
+  /** Which figure was worst, in plain words. */
+  cause: string;
+}
+
+export interface Judged {
+  /** One a pixel: 0 on the belt, and from 1 in order of first appearance. */
+  objects: Uint32Array;
+  /** One a pixel: 1 on a defect. Only objects over the score limit have any. */
+  defects: Uint8Array;
+  /** The first is of object 1. */
+  findings: Finding[];
+}
+
+function worstOf(figures: Figures, { limits }: VerdictModel): Finding {
+  let worst = { score: -Infinity, cause: causes.surface };
+  for (const name of figureNames) {
+    const limit = limits[name];
+    const score = limit ? scoreOf(figures[name].value, limit) : -Infinity;
+    if (score > worst.score) worst = { score, cause: causes[name] };
+  }
+  return { ...worst, score: Math.max(worst.score, 0) };
+}
+
+export function judge(image: Raster, regions: Regions, model: VerdictModel, scoreLimit: number): Judged {
+  const cells = readCells(image, regions, model.colour);
+  const objects = findObjects(cells, model.belt);
+  return inWorkspace(cells.labels.length, (workspace) => {
+    const { kernels } = workspace;
+    const defects = copyIn(workspace, new Uint8Array(cells.labels.length));
+    const found = mapSurfaces(workspace, cells, objects, (surface) => {
+      const figures = measure(surface, model.sound);
+      const finding = worstOf(figures, model);
+      if (finding.score > scoreLimit) markDefects(defects, surface, figures, model, scoreLimit);
+      return { number: surface.number, finding };
+    });
+
+    const pixelCount = regions.labels.length;
+    const numberCount = (objects.list.at(-1)?.number ?? 1) + 1;
+    const [pixels, pixelDefects] = [copyIn(workspace, regions.labels), kernels.reserve(pixelCount)];
+    const numbers = copyIn(workspace, new Uint32Array(numberCount));
+    kernels.paintPixels(
+      pixels,
+      pixelDefects,
+      image.width,
+      image.height,
+      numbers,
+      copyIn(workspace, objects.numbers),
+      defects,
+      copyIn(workspace, cells.labels),
+      cells.regionCount,
+    );
+    const findings: Finding[] = [];
+    const newNumbers = workspace.view(Uint32Array, numbers, numberCount);
+    for (const { number, finding } of found) {
+      const newNumber = newNumbers[number];
+      if (newNumber) findings[newNumber - 1] = finding;
+    }
+    return {
+      objects: workspace.view(Uint32Array, pixels, pixelCount).slice(),
+      defects: workspace.view(Uint8Array, pixelDefects, pixelCount).slice(),
+      findings,
+    };
+  });
+}

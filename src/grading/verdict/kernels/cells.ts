@@ -1,0 +1,185 @@
+// A cell is the mean of 2 × 2 pixels. It has four channels, whatever the band count: tone, then three of colour.
+import { mark, release } from '../../../segmentation/kernels/arena';
+import { Frame, SampleType } from '../../../segmentation/kernels/frame';
+import { addProduct, dot, laneSum, laneSums, Spectrum, square } from '../../../segmentation/kernels/simd';
+import { Span, span } from '../../../segmentation/kernels/span';
+import { orElse } from './filters';
+
+/** Far past any reading, yet no later sum of squares overflows. */
+const CHANNEL_LIMIT: f32 = 1e4;
+
+/** The natural logarithm, to six digits. */
+// @inline
+function logarithm(x: v128): v128 {
+  // Splits x into a power of two and a factor between √½ and √2.
+  const exponent = i32x4.shr_s(i32x4.sub(x, f32x4.splat(Mathf.SQRT1_2)), 23);
+  const factor = i32x4.sub(x, i32x4.shl(exponent, 23));
+  const s = f32x4.div(f32x4.sub(factor, f32x4.splat(1)), f32x4.add(factor, f32x4.splat(1)));
+  const series = addProduct(f32x4.splat(2), square(s), addProduct(f32x4.splat(2.0 / 3), square(s), f32x4.splat(0.4)));
+  return addProduct(f32x4.mul(s, series), f32x4.convert_i32x4_s(exponent), f32x4.splat(Mathf.LN2));
+}
+
+/** A spectrum along four directions, which lie vector by vector. */
+// @inline
+function project(spectrum: Spectrum, directions: Span<v128>, vectors: i32): v128 {
+  let a = f32x4.splat(0);
+  let b = a;
+  let c = a;
+  let d = a;
+  for (let v = 0; v < vectors; v++) {
+    a = addProduct(a, spectrum[v], directions[v]);
+    b = addProduct(b, spectrum[v], directions[vectors + v]);
+    c = addProduct(c, spectrum[v], directions[2 * vectors + v]);
+    d = addProduct(d, spectrum[v], directions[3 * vectors + v]);
+  }
+  return laneSums(a, b, c, d);
+}
+
+/** Writes the mean of a cell's valid pixels, and gives the label of the first, or 0 if it has none. */
+// @inline
+function averageCell(
+  mean: Spectrum,
+  rows: Spectrum,
+  labels: Span<i32>,
+  x: i32,
+  width: i32,
+  below: i32,
+  vectors: i32,
+): i32 {
+  const right = x + 1 < width ? 1 : 0;
+  if (labels[x] && labels[x + right] && labels[x + below] && labels[x + below + right]) {
+    const top = rows.from(x * vectors);
+    const bottom = rows.from((x + below) * vectors);
+    for (let v = 0, next = right * vectors; v < vectors; v++) {
+      const sum = f32x4.add(f32x4.add(top[v], bottom[next + v]), f32x4.add(top[next + v], bottom[v]));
+      mean[v] = f32x4.mul(sum, f32x4.splat(0.25));
+    }
+    return labels[x];
+  }
+  let label = 0;
+  let count: f32 = 0;
+  mean.clear(vectors);
+  for (let corner = 0; corner < 4; corner++) {
+    const pixel = x + (corner & 1) * right + (corner >> 1) * below;
+    if (!labels[pixel]) continue;
+    if (!label) label = labels[pixel];
+    count++;
+    for (let v = 0; v < vectors; v++) mean[v] = f32x4.add(mean[v], rows[pixel * vectors + v]);
+  }
+  for (let v = 0; v < vectors; v++) mean[v] = f32x4.div(mean[v], f32x4.splat(max<f32>(count, 1)));
+  return label;
+}
+
+/**
+ * Writes four planes of `cellCount` cells, and the cells' labels. `directions` are eight orthonormal spectra, the
+ * first of them flat. Past four bands, the last channel is the length that is left of a spectrum once the share
+ * `explained` of its square along each direction is taken out.
+ */
+export function readCells(
+  channels: Span<f32>,
+  cellLabels: Span<i32>,
+  cellCount: i32,
+  samples: usize,
+  type: SampleType,
+  labels: Span<i32>,
+  width: i32,
+  height: i32,
+  bands: i32,
+  directions: Span<v128>,
+  explained: Span<v128>,
+  black: f64,
+  white: f64,
+  darkness: f32,
+): void {
+  const scratch = mark();
+  const frame = new Frame(width, height, bands, type, samples, span<u8>(0));
+  frame.scale = 1 / (white - black);
+  const vectors = frame.vectors;
+  const rows = frame.spectra(2 * width);
+  const mean = frame.spectra(1);
+  const perBand = f32x4.splat(1 / sqrt<f32>(f32(bands)));
+  const blackLevel = f32x4.splat(f32(black * frame.scale));
+  let cell = 0;
+  for (let y = 0; y < height; y += 2) {
+    const below = y + 1 < height ? width : 0;
+    frame.read(y * width, width + below, rows);
+    for (let x = 0; x < width; x += 2, cell++) {
+      cellLabels[cell] = averageCell(mean, rows, labels.from(y * width), x, width, below, vectors);
+      // A band may hold no reading at all, while its pixels are valid.
+      for (let v = 0; v < vectors; v++) mean[v] = orElse(mean[v], f32x4.splat(0));
+      const first = project(mean, directions, vectors);
+      const parts = f32x4.mul(first, perBand);
+      const brightness = f32x4.sub(v128.shuffle<f32>(parts, parts, 0, 0, 0, 0), blackLevel);
+      const light = f32x4.add(f32x4.pmax(f32x4.splat(0), brightness), f32x4.splat(darkness));
+      let values = v128.shuffle<f32>(logarithm(light), f32x4.div(parts, light), 0, 5, 6, 7);
+      if (vectors > 1) {
+        const second = project(mean, directions.from(4 * vectors), vectors);
+        const taken = addProduct(f32x4.mul(square(first), explained[0]), square(second), explained[1]);
+        values = f32x4.replace_lane(
+          values,
+          3,
+          sqrt<f32>(abs<f32>(dot(mean, mean, vectors) - laneSum(taken)) / f32(bands)),
+        );
+      }
+      // In this order the limits replace NaN too, which would hide the cell.
+      values = f32x4.pmin(f32x4.splat(CHANNEL_LIMIT), f32x4.pmax(f32x4.splat(-CHANNEL_LIMIT), values));
+      channels[cell] = f32x4.extract_lane(values, 0);
+      channels[cellCount + cell] = f32x4.extract_lane(values, 1);
+      channels[2 * cellCount + cell] = f32x4.extract_lane(values, 2);
+      channels[3 * cellCount + cell] = f32x4.extract_lane(values, 3);
+    }
+  }
+  release(scratch);
+}
+
+/** Where a plane lies on the frame's cells. ../planes.ts writes these fields in this order. */
+@unmanaged
+export class Window {
+  left: i32;
+  top: i32;
+  width: i32;
+  height: i32;
+  frameWidth: i32;
+  frameHeight: i32;
+
+  /** The plane's first column and row that lie on the frame, and the first past it. */
+  @inline get firstX(): i32 {
+    return max(0, -this.left);
+  }
+
+  @inline get firstY(): i32 {
+    return max(0, -this.top);
+  }
+
+  @inline get endX(): i32 {
+    return min(this.width, this.frameWidth - this.left);
+  }
+
+  @inline get endY(): i32 {
+    return min(this.height, this.frameHeight - this.top);
+  }
+
+  /** The frame's cell under the start of a row of the plane. */
+  @inline cellOfRow(y: i32): i32 {
+    return (this.top + y) * this.frameWidth + this.left;
+  }
+}
+
+export function crop(out: Span<f32>, window: Window, source: Span<f32>): void {
+  memory.fill(out.addressOf(0), 0xff, usize(window.width * window.height) << 2);
+  const first = window.firstX;
+  for (let y = window.firstY; y < window.endY; y++) {
+    out.from(y * window.width + first).copy(source.from(window.cellOfRow(y) + first), window.endX - first);
+  }
+}
+
+/** 0 on the object, -1 on other valid cells, and NaN on the rest. */
+export function cropMask(out: Span<f32>, window: Window, labels: Span<i32>, objects: Span<i32>, object: i32): void {
+  memory.fill(out.addressOf(0), 0xff, usize(window.width * window.height) << 2);
+  for (let y = window.firstY; y < window.endY; y++) {
+    const row = out.from(y * window.width);
+    for (let x = window.firstX, end = window.endX, cell = window.cellOfRow(y) + x; x < end; x++, cell++) {
+      if (labels[cell]) row[x] = objects[cell] === object ? 0 : -1;
+    }
+  }
+}

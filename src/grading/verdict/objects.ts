@@ -1,0 +1,71 @@
+// Tells the goods from the belt, and parts them into objects.
+import { separate } from '../objects/separate.ts';
+import type { Cells } from './cells.ts';
+import type { Belt } from './model.ts';
+import { type Box, type Plane, Planes } from './planes.ts';
+import { copyIn, inWorkspace, type Workspace } from './workspace.ts';
+
+/** In nats. One cell's say is capped, so that its neighbours can outvote it. */
+const mostEvidence = 4;
+
+export interface Objects {
+  /** One a cell, and 0 on the belt. */
+  numbers: Uint32Array;
+  list: (Box & { number: number; area: number })[];
+}
+
+/** Each channel, and the roughness of the tone. */
+export function beltFeatures(workspace: Workspace, cells: Cells): { planes: Planes; features: Plane[] } {
+  const planes = new Planes(workspace, cells, { left: 0, top: 0, right: cells.width, bottom: cells.height });
+  const invalid = planes.only(() => {
+    const labels = copyIn(workspace, cells.labels);
+    // No valid cell has the label 0, so this is -1 on all of them.
+    return planes.clamp(planes.mask(labels, labels, 0), 0, 0);
+  });
+  const channels = cells.channels.map((channel) =>
+    planes.only(() => planes.combine('where', planes.crop(copyIn(workspace, channel)), invalid)),
+  );
+  const [tone = 0] = channels;
+  const roughness = planes.only(() => {
+    const detail = planes.combine('distance', tone, planes.smooth(tone, [1]));
+    // Eroding takes out the ridge along an outline, which is rough on neither side.
+    return planes.root(planes.filter('erode', planes.smooth(detail, [1]), [1, 1]));
+  });
+  return { planes, features: [...channels, roughness] };
+}
+
+/** One byte a cell: 1 where the goods are likelier than the belt, or where neither is likely. */
+function notBelt(cells: Cells, { belt, goods, foreign }: Belt): Uint8Array {
+  return inWorkspace(cells.labels.length, (workspace) => {
+    const { planes, features } = beltFeatures(workspace, cells);
+    const otherwise = planes.clamp(planes.surprise(features, goods), -Infinity, foreign);
+    const evidence = planes.combine('subtract', planes.surprise(features, belt), otherwise);
+    const pooled = planes.smooth(planes.clamp(evidence, -mostEvidence, mostEvidence), [1, 2]);
+    const mask = workspace.kernels.reserve(cells.labels.length);
+    workspace.kernels.positiveCells(mask, planes.window, pooled);
+    workspace.kernels.addWholeRegions(mask, cells.labels.length, copyIn(workspace, cells.labels), cells.regionCount);
+    return workspace.view(Uint8Array, mask, cells.labels.length).slice();
+  });
+}
+
+/** Without a belt, all valid cells are one object. */
+export function findObjects(cells: Cells, belt: Belt | undefined): Objects {
+  const { width, height, labels, regionCount } = cells;
+  if (!belt) {
+    const whole = { number: 1, left: 0, top: 0, right: width, bottom: height, area: labels.length };
+    return { numbers: new Uint32Array(labels.length).fill(1), list: regionCount > 0 ? [whole] : [] };
+  }
+  const { labels: separated, count } = separate(notBelt(cells, belt), width, height);
+  return inWorkspace(cells.labels.length, (workspace) => {
+    const { kernels } = workspace;
+    const numbers = copyIn(workspace, separated);
+    kernels.completeObjects(numbers, width, height, count, copyIn(workspace, labels), regionCount, belt.leastArea);
+    const boxes = workspace.view(Int32Array, kernels.measureBoxes(numbers, width, height, count), 5 * (count + 1));
+    const list: Objects['list'] = [];
+    for (let number = 1; number <= count; number++) {
+      const [left = 0, top = 0, right = 0, bottom = 0, area = 0] = boxes.subarray(5 * number);
+      if (area > 0) list.push({ number, left, top, right, bottom, area });
+    }
+    return { numbers: workspace.view(Uint32Array, numbers, labels.length).slice(), list };
+  });
+}

@@ -1,0 +1,72 @@
+// One object cut out of its frame, so that nothing around it has a say in its verdict.
+import type { Address } from '../../segmentation/kernel-memory.ts';
+import type { Cells } from './cells.ts';
+import type { Objects } from './objects.ts';
+import { type Plane, Planes } from './planes.ts';
+import { copyIn, type Workspace } from './workspace.ts';
+
+/** The rim mixes with the belt, and on a round fruit it turns from the light. This share of the radius is left out. */
+const rimShare = 0.06;
+
+export interface Surface {
+  number: number;
+  planes: Planes;
+  /** The tone, then the colours. Each is NaN off the object and on its rim. */
+  channels: Plane[];
+  /** How many cells those have. */
+  area: number;
+  /** How many cells deep the rim is. */
+  rim: number;
+  /** Whether the frame's edge cuts the object. */
+  isCut: boolean;
+  /** The frame's objects, one a cell. */
+  objects: Address;
+}
+
+/** Each surface lives only while `visit` runs. */
+export function mapSurfaces<Result>(
+  workspace: Workspace,
+  cells: Cells,
+  { numbers, list }: Objects,
+  visit: (surface: Surface) => Result,
+): Result[] {
+  const [labels, objects] = [copyIn(workspace, cells.labels), copyIn(workspace, numbers)];
+  const frameChannels = cells.channels.map((channel) => copyIn(workspace, channel));
+  return list.map(({ number, area, ...box }) =>
+    workspace.scoped(() => {
+      const planes = new Planes(workspace, cells, box);
+      let rim = 0;
+      const inner = planes.only(() => {
+        let mask = planes.mask(labels, objects, number);
+        for (let left = planes.countAbove(mask, -1); rim < rimShare * Math.sqrt(area / Math.PI); rim++) {
+          const eroded = planes.filter('erode', mask, [1]);
+          const remaining = planes.countAbove(eroded, -1);
+          if (remaining === left || remaining < area / 2) break;
+          [mask, left] = [eroded, remaining];
+        }
+        return mask;
+      });
+      const channels = frameChannels.map((channel) =>
+        planes.only(() => planes.combine('where', planes.crop(channel), inner)),
+      );
+      const isCut = box.left === 0 || box.top === 0 || box.right === cells.width || box.bottom === cells.height;
+      return visit({ number, planes, channels, area: planes.countAbove(inner, -1), rim, isCut, objects });
+    }),
+  );
+}
+
+/** For each channel: its value, its contrast with the surround, and how much it varies nearby. None has a direction. */
+export function surfaceFeatures({ planes, channels }: Surface): Plane[] {
+  return channels.flatMap((channel, index) => {
+    const fine = planes.smooth(channel, [1]);
+    const middle = planes.smooth(fine, [2]);
+    const coarse = planes.smooth(middle, [4]);
+    // Tone varies most telling from cell to cell. Colour is noisy there, and shows its mottle at twice the size.
+    const variation = planes.only(() => {
+      const detail =
+        index === 0 ? planes.combine('distance', channel, middle) : planes.combine('distance', middle, coarse);
+      return planes.root(planes.smooth(detail, [1, 2, 4]));
+    });
+    return [fine, planes.combine('subtract', fine, coarse), variation];
+  });
+}

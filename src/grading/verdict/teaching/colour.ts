@@ -1,0 +1,49 @@
+// Learns the line's scale, and the directions in which its spectra vary.
+import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import type { Raster } from '../../../segmentation/types.ts';
+import { mostDirections } from '../cells.ts';
+import type { Colour } from '../model.ts';
+import { median, quantile, rounded, scattered } from './statistics.ts';
+
+const spectraPerFrame = 200;
+/** The flat direction and two more become channels of their own. */
+const keptWhole = 3;
+
+export function sampleSpectra({ data, bands }: Raster, labels: Uint32Array): number[][] {
+  const spectra: number[][] = [];
+  for (let index = 0; index < labels.length && spectra.length < spectraPerFrame; index++) {
+    const pixel = Math.floor(scattered(index) * labels.length);
+    if (labels[pixel])
+      spectra.push(Array.from<number | bigint, number>(data.subarray(pixel * bands, (pixel + 1) * bands), Number));
+  }
+  return spectra;
+}
+
+const meanOf = (spectrum: number[]) => spectrum.reduce((sum, value) => sum + value) / spectrum.length;
+
+/** From each frame's spectra, of which it has at least one. */
+export function learnColour(frames: number[][][]): Colour {
+  const levelAt = (share: number) => median(frames.map((spectra) => quantile(spectra.map(meanOf), share)));
+  const [low, high] = [levelAt(0), levelAt(0.95)];
+  // Heights and the like can be negative, where light cannot.
+  const black = low < 0 ? 2 * low - Math.max(high, low / 2) : 0;
+  const white = high > black ? high : black + 1;
+
+  const spectra = new Matrix(frames.flat()).div(white - black);
+  const bands = spectra.columns;
+  const moments = spectra.center('row').transpose().mmul(spectra).div(spectra.rows);
+  // Nothing varies along the flat direction any more. Making it the strongest puts it first, and keeps the others across it.
+  moments.add((moments.trace() + 1) / bands);
+  const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(moments, { assumeSymmetric: true });
+  const count = Math.min(bands, mostDirections);
+  const noise = Math.max(meanOf(realEigenvalues.slice(0, Math.max(bands - count, 1))), 0);
+  const directions = Array.from({ length: count }, (_, index) => {
+    const column = bands - 1 - index;
+    const spectrum = index === 0 ? Array<number>(bands).fill(bands ** -0.5) : eigenvectorMatrix.getColumn(column);
+    // What is left along a lesser direction counts as much as one band of noise.
+    const strength = realEigenvalues[column] ?? 0;
+    const explained = index < keptWhole ? 1 : strength > noise ? 1 - noise / strength : 0;
+    return { spectrum: spectrum.map(Math.fround), explained: rounded(explained) };
+  });
+  return { black, white, directions };
+}

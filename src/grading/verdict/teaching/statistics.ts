@@ -1,0 +1,23 @@
+export const ascending = (values: Iterable<number>) => Float64Array.from(values).sort();
+
+/** Interpolates between the two nearest values. */
+export function quantile(values: Iterable<number>, share: number): number {
+  const sorted = ascending(values);
+  const at = share * (sorted.length - 1);
+  const [below = Number.NaN, above = below] = sorted.subarray(Math.floor(at));
+  return below + (above - below) * (at % 1);
+}
+
+export const median = (values: Iterable<number>) => quantile(values, 0.5);
+
+/** At most `count` of the items, evenly spaced. */
+export function spaced<Item>(items: Item[], count: number): Item[] {
+  if (items.length <= count) return items;
+  return Array.from({ length: count }, (_, index) => items[Math.floor(((index + 0.5) * items.length) / count)] as Item);
+}
+
+/** From 0 up to 1. Successive indices fill that range evenly, and never fall into step with an image's rows. */
+export const scattered = (index: number) => (0.5 + index * 0.618033988749895) % 1;
+
+/** As many digits as the kernels use, which keeps a model small. */
+export const rounded = (value: number) => Number(value.toPrecision(7));

@@ -2,10 +2,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { createServer as createHttpServer, request as httpRequest, type IncomingMessage } from 'node:http';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import { Redis } from 'ioredis';
 import { fromConda, onPath } from './programs.ts';
 import { until } from './until.ts';
 
@@ -137,5 +139,72 @@ export async function startS3() {
       await server.stop();
       rmSync(folder, { recursive: true, force: true });
     },
+  });
+}
+
+/** Three primaries that share the slots. `addReplica` gives one of them a replica that can take over. */
+export async function startRedisCluster(password: string) {
+  const folder = mkdtempSync(join(tmpdir(), 'segline-cluster-'));
+  const nodes = [];
+  async function addNode() {
+    const args = `--cluster-enabled yes --cluster-node-timeout 1500 --cluster-replica-validity-factor 0
+      --repl-diskless-sync-delay 0 --requirepass ${password} --masterauth ${password}`.split(/\s+/);
+    const server = await startRedis([...args, '--dir', mkdtempSync(join(folder, 'node-'))]);
+    const client = new Redis(server.url, { password }).on('error', () => {});
+    const node = Object.assign(server, { client, id: await client.cluster('MYID') });
+    for (const other of nodes) await client.cluster('MEET', '127.0.0.1', other.port);
+    nodes.push(node);
+    return node;
+  }
+  const everyNode = (what: string, check) =>
+    until(what, async () => (await Promise.all(nodes.map(({ client }) => check(client)))).every(Boolean));
+
+  const slotsEach = Math.ceil(16_384 / 3);
+  for (let first = 0; first < 16_384; first += slotsEach) {
+    await (await addNode()).client.call('cluster', 'addslotsrange', first, Math.min(first + slotsEach, 16_384) - 1);
+  }
+  await everyNode('the cluster', async (client) => (await client.cluster('INFO')).includes('cluster_state:ok'));
+  return {
+    nodes,
+    primaryOf: async (key: string) => nodes[Math.floor((await nodes[0].client.cluster('KEYSLOT', key)) / slotsEach)],
+    async addReplica(primary) {
+      const { client } = await addNode();
+      await until('the nodes to meet', () => client.cluster('REPLICATE', primary.id).catch(() => false));
+      await until('the replica', async () => (await client.info('replication')).includes('master_link_status:up'));
+      await everyNode('all to know it', async (other) => (await other.cluster('NODES')).includes('slave'));
+    },
+    async close() {
+      for (const node of nodes) node.client.disconnect();
+      await Promise.all(nodes.map((node) => node.stop()));
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+type Answer = [status: number, code: string] | 'silence' | undefined;
+
+/** Stands in front of an S3 server, and answers in its place where `answer` gives what that server cannot. */
+export async function startS3Front(s3: { port: number; env: object }) {
+  const front = { answer: (_request: IncomingMessage): Answer => undefined };
+  const server = createHttpServer((request, response) => {
+    const answer = front.answer(request);
+    if (answer === 'silence') return;
+    if (answer) {
+      const body = `<Error><Code>${answer[1]}</Code><Message>${answer[1]}</Message></Error>`;
+      return void request.resume().on('end', () => response.writeHead(answer[0]).end(body));
+    }
+    const { method, url: path, headers } = request;
+    const onward = httpRequest({ host: '127.0.0.1', port: s3.port, method, path, headers }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode as number, reply.headers)),
+    );
+    request.pipe(onward.on('error', () => response.destroy()));
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return Object.assign(front, {
+    env: { ...s3.env, AWS_ENDPOINT_URL: url, AWS_ENDPOINT_URL_S3: url },
+    /** Cuts off the requests that got `silence`. */
+    hangUp: () => server.closeAllConnections(),
+    close: () => server.close().closeAllConnections(),
   });
 }

@@ -1,5 +1,6 @@
 // The one S3 client, for stores and inputs alike.
 import { GetObjectCommand, ListObjectsV2Command, type ListObjectsV2CommandInput, S3Client } from '@aws-sdk/client-s3';
+import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from '@smithy/core/config';
 import { statusOf } from '../contracts/errors.ts';
 
 const { env } = process;
@@ -8,15 +9,43 @@ env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 const endpoint = env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL;
 
+// Where neither a variable nor the profile names one, the SDK would ask EC2's metadata address. A redirect finds it too.
+const region = loadConfig(
+  {
+    ...NODE_REGION_CONFIG_OPTIONS,
+    environmentVariableSelector: () => env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined,
+    default: 'us-east-1',
+  },
+  NODE_REGION_CONFIG_FILE_OPTIONS,
+);
+
 export const s3 = new S3Client({
-  // Other servers than Amazon's address by path, and seldom care about the region.
+  // Other servers than Amazon's address by path.
   ...(endpoint && { forcePathStyle: true }),
-  region: env.AWS_REGION || env.AWS_DEFAULT_REGION || (env.AWS_PROFILE && !endpoint ? undefined : 'us-east-1'),
+  region,
+  // A credentials file that was renewed must be read anew.
+  ...{ ignoreCache: true },
   followRegionRedirects: true,
   requestChecksumCalculation: 'WHEN_REQUIRED',
   responseChecksumValidation: 'WHEN_REQUIRED',
   // By default a silent server is waited for without end.
   requestHandler: { connectionTimeout: 10_000, socketTimeout: 30_000 },
+});
+
+/** The server refuses the keys themselves, whatever is asked with them. */
+export const isKeyFault = (error: unknown) =>
+  /^(ExpiredToken|TokenRefreshRequired|InvalidToken|InvalidAccessKeyId|SignatureDoesNotMatch|RequestTimeTooSkewed)$/.test(
+    (error as Error).name,
+  );
+
+// The SDK keeps keys for ever where they come with no expiry time, as from a file that another program renews.
+s3.middlewareStack.add((next) => async (request) => {
+  try {
+    return await next(request);
+  } catch (error) {
+    if (isKeyFault(error)) await s3.config.credentials({ forceRefresh: true }).catch(() => {});
+    throw error;
+  }
 });
 
 export function locate(address: string): { Bucket: string; Key: string } {

@@ -1,22 +1,33 @@
 import { HeadObjectCommand } from '@aws-sdk/client-s3';
-import { FrameError, messageOf, outageCode, statusOf } from '../../contracts/errors.ts';
+import { codeOf, FrameError, messageOf, outageCode, statusOf } from '../../contracts/errors.ts';
 import type { InputFile } from '../../contracts/frame.ts';
 import { childOf, nameOf, parentOf, pathWithin } from '../address.ts';
-import { getObject, ifNoSuchKey, listPages, locate, s3 } from '../s3.ts';
+import { getObject, ifNoSuchKey, isKeyFault, listPages, locate, s3 } from '../s3.ts';
 import { type Folder, type Source, superseded } from './source.ts';
 
 const versionFrom = (etag = '') => etag.replaceAll('"', '');
 
-/** Tells a refusal, which will not pass, from an outage. */
+function causeOf(error: unknown): string {
+  const { name } = error as Error;
+  if (isKeyFault(error)) return `the AWS keys are refused (${name}). ${messageOf(error)}`;
+  if (name === 'InvalidObjectState')
+    return 'it is in an archive class such as Glacier. Restore it, then retry the run.';
+  if (statusOf(error) === 403) return 'access is denied. Check the AWS keys and their policy.';
+  // An answer with no body leaves the SDK only its status.
+  return messageOf(error).replace(/^UnknownError$/, `the server answered ${statusOf(error)}`);
+}
+
+/** The server will not give this object, as opposed to any object just now. */
+function isRefusal(error: unknown): boolean {
+  const status = statusOf(error) ?? 500;
+  const isPassing = status === 408 || status === 429 || (error as Error).name === 'RequestTimeout' || isKeyFault(error);
+  return status >= 400 && status < 500 && !isPassing;
+}
+
 const failing =
   (address: string) =>
   (error: unknown): never => {
-    const status = statusOf(error) ?? 500;
-    const isRefusal = status >= 400 && status < 500 && status !== 408 && status !== 429;
-    // An answer with no body, as to a HEAD request, leaves the SDK only its status.
-    const said = messageOf(error).replace(/^UnknownError$/, `the server answered ${status}`);
-    const cause = status === 403 ? 'access is denied. Check the AWS keys and their policy.' : said;
-    throw new FrameError(isRefusal ? 'unreadable' : outageCode, `${address} cannot be read: ${cause}`);
+    throw new FrameError(isRefusal(error) ? 'unreadable' : outageCode, `${address} cannot be read: ${causeOf(error)}`);
   };
 
 async function* pagesOf(folder: string, options?: { shallow: boolean; start?: string }) {
@@ -27,11 +38,15 @@ async function* pagesOf(folder: string, options?: { shallow: boolean; start?: st
   }
 }
 
-const headOf = (address: string) =>
-  s3
-    .send(new HeadObjectCommand(locate(address)))
-    .catch(ifNoSuchKey)
-    .catch(failing(address));
+async function headOf(address: string) {
+  try {
+    return await s3.send(new HeadObjectCommand(locate(address))).catch(ifNoSuchKey);
+  } catch (error) {
+    // The answer to HEAD has no body, so only a GET can tell expired keys from a refusal.
+    if (isRefusal(error)) await getObject(address, 'bytes=0-0').catch(failing(address));
+    return failing(address)(error);
+  }
+}
 
 const versionOf = async (address: string) => (locate(address).Key ? versionFrom((await headOf(address))?.ETag) : '');
 
@@ -74,10 +89,18 @@ async function readVersion(file: InputFile, range?: string): Promise<Buffer> {
 
 export const s3Source: Source = {
   async kindOf(address) {
-    if (await versionOf(address)) return 'file';
+    let refusal: unknown;
+    try {
+      if (await versionOf(address)) return 'file';
+    } catch (error) {
+      // A policy for `lot7/*` does not cover the bare name `lot7`.
+      if (codeOf(error) === outageCode) throw error;
+      refusal = error;
+    }
     for await (const { files, folders } of pagesOf(address, { shallow: true })) {
       if (files.length + folders.length > 0) return 'folder';
     }
+    if (refusal) throw refusal;
     return 'missing';
   },
   versionOf,

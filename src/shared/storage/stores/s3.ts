@@ -1,7 +1,8 @@
+import { createHash } from 'node:crypto';
 import { DeleteObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
-import { statusOf } from '../../contracts/errors.ts';
+import { FrameError, statusOf } from '../../contracts/errors.ts';
 import { toAddress } from '../address.ts';
-import { getObject, listPages, locate, s3 } from '../s3.ts';
+import { getObject, ifNoSuchKey, listPages, locate, s3 } from '../s3.ts';
 import { isSystemFile, type Store } from './store.ts';
 
 export class S3Store implements Store {
@@ -24,22 +25,26 @@ export class S3Store implements Store {
     return (await getObject(this.addressOf(key)))?.bytes;
   }
 
-  async put(key: string, Body: Uint8Array | string, ContentType?: string) {
-    await s3.send(new PutObjectCommand({ ...locate(this.addressOf(key)), Body, ContentType }));
+  put(key: string, body: Uint8Array | string, contentType?: string) {
+    return this.#write(key, body, contentType);
   }
 
-  async create(key: string, Body: Uint8Array | string, ContentType?: string) {
+  async create(key: string, body: Uint8Array | string, contentType?: string) {
     try {
-      await s3.send(new PutObjectCommand({ ...locate(this.addressOf(key)), Body, ContentType, IfNoneMatch: '*' }));
+      await this.#write(key, body, contentType, '*');
       return true;
     } catch (error) {
       if (statusOf(error) === 412) return false;
-      throw error;
+      if (statusOf(error) !== 501) throw error;
+      const found = `The server of ${this.address} answers 501 to a write with If-None-Match`;
+      const advice = 'Use a server, or a version of it, that has conditional writes.';
+      throw new FrameError('unwritable', `${found}, which keeps a result from being replaced. ${advice}`);
     }
   }
 
+  /** Google answers 404 for a missing key, where Amazon answers 204. */
   async delete(key: string) {
-    await s3.send(new DeleteObjectCommand(locate(this.addressOf(key))));
+    await s3.send(new DeleteObjectCommand(locate(this.addressOf(key)))).catch(ifNoSuchKey);
   }
 
   /** A folder is no more than the start of some keys. */
@@ -65,4 +70,10 @@ export class S3Store implements Store {
 
   /** A put that is cut short leaves nothing. */
   async sweep() {}
+
+  async #write(key: string, Body: Uint8Array | string, ContentType?: string, IfNoneMatch?: string): Promise<void> {
+    // A bucket with Object Lock takes no write without a checksum, and this is the one that all servers know.
+    const ContentMD5 = createHash('md5').update(Body).digest('base64');
+    await s3.send(new PutObjectCommand({ ...locate(this.addressOf(key)), Body, ContentType, ContentMD5, IfNoneMatch }));
+  }
 }

@@ -35,10 +35,11 @@ export async function openDispatcher(
     pool.warm(1);
     return createLocalDispatcher({ pool, outages, observe });
   }
-  const [{ connectRedis }, { QueueDispatcher }] = await Promise.all([
-    import('../shared/service/queue.ts'),
+  const [{ QueueLink }, { QueueDispatcher }] = await Promise.all([
+    import('../shared/service/queue-link.ts'),
     import('../producer/dispatch/queue-dispatcher.ts'),
   ]);
-  const redis = await connectRedis(settings.redis, log, patienceMs);
-  return QueueDispatcher.open({ ...settings, redis, log, outages, observe });
+  const { redis: url, queue, line, window } = settings;
+  const link = await QueueLink.open({ url, queue, role: 'lines', member: line, log, outages, patienceMs });
+  return new QueueDispatcher({ link, window, log, outages, observe });
 }

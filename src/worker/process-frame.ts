@@ -24,14 +24,14 @@ export interface FrameHooks {
   onTurn?(): void;
   /** Called when the frame has no more need of a process, and only its publishing is left. */
   onSegmented?(): void;
-  /** Called each time that the store or the inputs' folder fails, before the frame waits for it. A `FrameError` that it throws ends the wait. */
+  /** Called each time that the store or the inputs' folder fails, before the frame waits. It may throw `Withdrawn`. */
   onStoreFault?(error: unknown): void;
 }
 
-/** Leaves the frame with no outcome, for a later producer to take up. */
+/** Leaves the frame with no outcome, for a later producer or another worker to take up. */
 export class Withdrawn extends FrameError {
-  constructor() {
-    super('withdrawn', 'The frame was withdrawn.');
+  constructor(message = 'The frame was withdrawn.') {
+    super('withdrawn', message);
   }
 }
 

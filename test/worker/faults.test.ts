@@ -125,7 +125,7 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
     renameSync(share, away);
     mkdirSync(share);
     line.resume();
-    await line.worker.says(/still mounted/);
+    await line.worker.says(/cannot see .*mounted/);
     const handedBack = async () => (await line.events('failed')).length;
     await until('each job to have come round several times', async () => (await handedBack()) > 5 * frameCount);
     expect([await health(line.worker), readdirSync(share)]).toEqual([503, []]);
@@ -235,7 +235,9 @@ describe.skipIf(!redisProgram()).concurrent('through the queue', () => {
 
     renameSync(join(line.cwd, 'in'), join(line.cwd, 'unmounted'));
     const second = await startWorker(line.redis.url);
-    await second.says(/cannot see .*mounted, at the same path/);
+    await Promise.all(
+      [second, producer].map(({ says }) => says(/frames back.*cannot see .*mounted, at the same path/)),
+    );
     renameSync(join(line.cwd, 'unmounted'), join(line.cwd, 'in'));
     await expectAllDone(producer);
   });

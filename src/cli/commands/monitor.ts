@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import type { Redis } from 'ioredis';
 import { createLog } from '../../shared/service/log.ts';
+import { Outages } from '../../shared/service/outage.ts';
 import {
   logSettings,
   optionalRedis,
@@ -38,20 +38,17 @@ export default defineCommand({
     ]);
     const registry = createRegistry();
     const page = createPage({ store });
-    let redis: Redis | undefined;
-    if (settings.redis)
-      (await import('../../monitor/server/queue-metrics.ts')).watchQueue(registry, settings.queue, () => redis);
+    const outages = new Outages(log);
+    const { redis, queue } = settings;
+    const watchQueue = redis && (await import('../../monitor/server/queue-metrics.ts')).watchQueue;
+    // The page needs no Redis, so it is served while that is waited for.
+    const connected = watchQueue && watchQueue(registry, { url: redis, queue, log, outages });
 
-    const problems = () => (settings.redis && redis?.status !== 'ready' ? ['Redis is away'] : []);
+    const problems = () => outages.problems();
     const { url } = await startServer({ ...settings, registry, problems, routes: page.routes });
     log.info({ url }, `The page is at ${url}`);
 
-    // The page needs no Redis, so it is served while that is waited for.
-    if (settings.redis) {
-      const { connectRedis } = await import('../../shared/service/queue.ts');
-      redis = await Promise.race([connectRedis(settings.redis, log), stopped]);
-    }
-    await stopped;
+    await Promise.race([stopped, Promise.all([connected, stopped])]);
     page.close();
     // It has written nothing that could be cut short, and a connection may still be trying.
     process.exit(0);

@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import type { Redis } from 'ioredis';
 import prettyBytes from 'pretty-bytes';
 import { createLog, logOutcome } from '../../shared/service/log.ts';
 import type { FrameObserver } from '../../shared/service/metrics.ts';
@@ -34,11 +33,11 @@ export default defineCommand({
   async action(settings) {
     const pool = new Pool(settings);
     pool.warm();
-    const [log, metrics, { startServer }, { connectRedis }, { consume }, { RunAccess }] = await Promise.all([
+    const [log, metrics, { startServer }, { QueueLink }, { consume }, { RunAccess }] = await Promise.all([
       createLog(settings.logLevel),
       import('../../shared/service/metrics.ts'),
       import('../../shared/service/server.ts'),
-      import('../../shared/service/queue.ts'),
+      import('../../shared/service/queue-link.ts'),
       import('../../worker/queue/consumer.ts'),
       import('../../worker/queue/run-access.ts'),
     ]);
@@ -56,18 +55,17 @@ export default defineCommand({
       logOutcome(log, job, outcome);
     };
 
-    let redis: Redis | undefined;
-    const problems = () => [
-      ...(redis?.status === 'ready' ? [] : ['Redis is away']),
-      ...(outages.ongoing || access.isMissingRuns ? ['a store is away'] : []),
-    ];
+    const problems = () => [...outages.problems(), ...access.problems()];
     const { url } = await startServer({ ...settings, registry, problems });
     log.info({ url }, `Serving /metrics and /healthz at ${url}`);
 
-    redis = await Promise.race([connectRedis(settings.redis, log), stopped]);
-    if (redis) {
-      log.info({ queue: settings.queue, concurrency: pool.size, memory: prettyBytes(pool.memory) }, 'Taking frames');
-      await consume({ redis, queue: settings.queue, pool, outages, observe, log, access, signal });
+    const { redis, queue } = settings;
+    const link = await Promise.race([QueueLink.open({ url: redis, queue, role: 'workers', log, outages }), stopped]);
+    if (link) {
+      link.on('lines', (lines) => lines.forEach(count.startAtZero));
+      log.info({ queue, concurrency: pool.size, memory: prettyBytes(pool.memory) }, 'Taking frames');
+      await consume({ link, pool, outages, observe, log, access, signal });
+      await link.close();
     }
     pool.close();
     // Nothing is left to write, and a connection may still be trying.

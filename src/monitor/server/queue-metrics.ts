@@ -1,10 +1,9 @@
 // The queue's figures. Only the monitor gives them, so that they count once however many workers there are.
 import { Queue } from 'bullmq';
-import type { Redis } from 'ioredis';
 import type { Registry } from 'prom-client';
 import type { Job } from '../../shared/contracts/job.ts';
 import { ageOf, metricsIn } from '../../shared/service/metrics.ts';
-import { queueName } from '../../shared/service/queue.ts';
+import { type LinkOptions, QueueLink } from '../../shared/service/queue-link.ts';
 import { ifReadyWithin, reused } from './reuse.ts';
 
 // A Redis that hangs must not take the whole scrape with it.
@@ -16,30 +15,28 @@ async function readQueue(queue: Queue<Job>) {
     const [job] = await queue.getJobs(list, 0, 0, true);
     return ageOf(job?.timestamp);
   };
-  const [jobs, workers, live, archive] = await Promise.all([
+  const [jobs, live, archive] = await Promise.all([
     queue.getJobCounts('waiting', 'prioritized', 'active'),
-    queue.getWorkersCount(),
     oldestIn('waiting'),
     oldestIn('prioritized'),
   ]);
-  return { jobs, workers, oldest: { live, archive } };
+  return { jobs, oldest: { live, archive } };
 }
 
-/** The connection may be long in coming. While Redis does not answer, the figures are absent. */
-export function watchQueue(registry: Registry, name: string, connection: () => Redis | undefined): void {
-  let queue: Queue<Job> | undefined;
+/** While Redis takes no work, the figures are absent. Resolves at its first answer, and rejects where that is a refusal. */
+export async function watchQueue(registry: Registry, options: Omit<LinkOptions, 'role'>): Promise<void> {
+  let opened: { link: QueueLink; queue: Queue<Job> } | undefined;
   async function read() {
-    const redis = connection();
-    if (redis?.status !== 'ready') return undefined;
-    // The connection logs an outage itself.
-    queue ??= new Queue<Job>(queueName(name), { connection: redis, skipMetasUpdate: true }).on('error', () => {});
-    return ifReadyWithin(patienceMs, readQueue(queue)).catch(() => undefined);
+    if (!opened?.link.isUp) return undefined;
+    const { link, queue } = opened;
+    const lists = await ifReadyWithin(patienceMs, readQueue(queue)).catch(link.note);
+    return lists ? { ...lists, workers: link.workerCount } : undefined;
   }
   // One reading serves all the gauges of a scrape.
   const figures = reused(read, () => 0);
 
   const { gauge } = metricsIn(registry);
-  gauge('queue_up', 'Whether Redis answered the monitor.', [], async function () {
+  gauge('queue_up', 'Whether Redis takes work.', [], async function () {
     this.set((await figures()) ? 1 : 0);
   });
   gauge(
@@ -57,9 +54,13 @@ export function watchQueue(registry: Registry, name: string, connection: () => R
     this.reset();
     for (const [kind, seconds] of Object.entries<number>(oldest)) this.set({ kind }, seconds);
   });
-  gauge('queue_workers', 'Workers that are connected to the queue.', [], async function () {
+  gauge('queue_workers', 'Workers that have checked in during the last few seconds.', [], async function () {
     const answer = await figures();
     if (answer) this.set(answer.workers);
     else this.remove();
   });
+
+  const link = await QueueLink.open({ ...options, role: 'monitors' });
+  const queue = new Queue<Job>(link.name, { ...link.bullOptions, skipMetasUpdate: true }).on('error', link.note);
+  opened = { link, queue };
 }

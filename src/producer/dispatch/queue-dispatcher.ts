@@ -1,20 +1,19 @@
-import { Queue, QueueEvents } from 'bullmq';
-import type { Redis } from 'ioredis';
+import { Queue } from 'bullmq';
 import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
-import { messageOf } from '../../shared/contracts/errors.ts';
 import { type Job, jobIdOf } from '../../shared/contracts/job.ts';
 import { hasResult, type Outcome } from '../../shared/contracts/result.ts';
 import { publishFailure } from '../../shared/contracts/result-files.ts';
 import type { Log } from '../../shared/service/log.ts';
 import type { FrameObserver } from '../../shared/service/metrics.ts';
 import type { Outages } from '../../shared/service/outage.ts';
-import { handBackMark, longestBlockMs, priorityOf, queueName, unlessAway } from '../../shared/service/queue.ts';
+import { handBackMark, priorityOf } from '../../shared/service/queue.ts';
+import type { QueueLink } from '../../shared/service/queue-link.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
+import { followJobEvents, type JobEvent } from './job-events.ts';
 
 interface QueueDispatcherOptions {
   /** The dispatcher closes it. */
-  redis: Redis;
-  queue: string;
+  link: QueueLink;
   window: number;
   log: Log;
   outages: Outages;
@@ -33,6 +32,7 @@ interface Submission {
 
 const sweepIntervalMs = 1000;
 const sweepsBeforeNoWorker = 3;
+const workerPlace = 'a worker';
 const handBackToldEveryMs = 60_000;
 
 /** Hands frames to workers through BullMQ. It remembers what is in flight, so Redis may forget. */
@@ -40,7 +40,8 @@ export class QueueDispatcher implements Dispatcher {
   readonly window: number;
   readonly #options: QueueDispatcherOptions;
   readonly #queue: Queue;
-  readonly #events: QueueEvents;
+  readonly #link: QueueLink;
+  readonly #events: ReturnType<typeof followJobEvents>;
   readonly #submitted = new Map<string, Submission>();
   readonly #sweeper: NodeJS.Timeout;
   #unsent: Submission[] = [];
@@ -49,36 +50,23 @@ export class QueueDispatcher implements Dispatcher {
   #quietSweeps = 0;
   #handBackToldAt = 0;
 
-  static async open(options: QueueDispatcherOptions): Promise<QueueDispatcher> {
-    const queue = new Queue(queueName(options.queue), { connection: options.redis });
-    // Listening from a known point misses no event of ours, and hears none from a frame's earlier attempt.
-    const [last] = await options.redis.xrevrange(queue.toKey('events'), '+', '-', 'COUNT', 1);
-    const events = new QueueEvents(queue.name, {
-      connection: options.redis,
-      lastEventId: last?.[0] ?? '0-0',
-      blockingTimeout: longestBlockMs,
-    });
-    return new QueueDispatcher(options, queue, events);
-  }
-
-  private constructor(options: QueueDispatcherOptions, queue: Queue, events: QueueEvents) {
+  constructor(options: QueueDispatcherOptions) {
+    const { link } = options;
     this.window = options.window;
     this.#options = options;
-    this.#queue = queue.on('error', this.#note);
-    this.#events = events.on('error', this.#note);
-    events.on('completed', ({ jobId, returnvalue }) => this.#remove(jobId)?.resolve(returnvalue as Outcome));
-    events.on('failed', ({ jobId, failedReason }) => {
-      if (failedReason.startsWith(handBackMark)) return this.#sendAgain(jobId, failedReason.slice(handBackMark.length));
-      const submission = this.#remove(jobId);
-      submission?.resolve(this.#recordAbandoned(submission.job, failedReason));
+    this.#link = link;
+    this.#queue = new Queue(link.name, link.bullOptions).on('error', link.note);
+    this.#events = followJobEvents(link, (event) => this.#onEvent(event));
+    link.on('back', () => {
+      this.#quietSweeps = 0;
+      // It may have come back empty.
+      void this.#send([...this.#submitted.values()]);
     });
-    // It may have come back empty.
-    options.redis.on('ready', () => void this.#send([...this.#submitted.values()]));
     this.#sweeper = setInterval(() => void this.#sweep(), sweepIntervalMs);
   }
 
   problems(): string[] {
-    return this.#options.redis.status === 'ready' ? [] : ['Redis is away'];
+    return this.#link.isUp ? [] : ['Redis is away'];
   }
 
   submit(job: Job): Promise<Outcome | undefined> {
@@ -94,18 +82,24 @@ export class QueueDispatcher implements Dispatcher {
 
   async withdraw(): Promise<void> {
     this.#isWithdrawn = true;
-    await unlessAway(this.#options.redis, this.#takeBack());
+    await this.#link.unlessAway(this.#takeBack());
   }
 
   async close(): Promise<void> {
     clearInterval(this.#sweeper);
-    const { redis } = this.#options;
-    await unlessAway(redis, Promise.all([this.#events.close(), this.#queue.close()]).catch(this.#note));
-    redis.disconnect();
+    this.#events.close();
+    await this.#link.unlessAway(this.#queue.close());
+    await this.#link.close();
   }
 
-  // The connection logs an outage itself, once.
-  readonly #note = (error: unknown) => this.#options.log.debug({}, messageOf(error));
+  #onEvent(event: JobEvent): void {
+    if (event.event === 'completed') this.#remove(event.jobId)?.resolve(JSON.parse(event.returnvalue) as Outcome);
+    if (event.event !== 'failed') return;
+    const { jobId, failedReason } = event;
+    if (failedReason.startsWith(handBackMark)) return this.#sendAgain(jobId, failedReason.slice(handBackMark.length));
+    const submission = this.#remove(jobId);
+    submission?.resolve(this.#recordAbandoned(submission.job, failedReason));
+  }
 
   #remove(id: string): Submission | undefined {
     const submission = this.#submitted.get(id);
@@ -126,27 +120,25 @@ export class QueueDispatcher implements Dispatcher {
     this.#sendSoon(submission);
     if (Date.now() - this.#handBackToldAt < handBackToldEveryMs) return;
     this.#handBackToldAt = Date.now();
-    this.#options.log.warn({}, `A worker hands frames back, and they wait for one that sees the store: ${finding}`);
+    this.#options.log.warn({}, `A worker hands frames back, and they wait for one that sees their files: ${finding}`);
   }
 
   /** A job that does not get there is sent again later. One that is there already is ignored by BullMQ. */
   async #send(submissions: Submission[]): Promise<void> {
-    if (submissions.length === 0 || this.#isWithdrawn || this.#options.redis.status !== 'ready') return;
+    await this.#events.isListening;
+    if (submissions.length === 0 || this.#isWithdrawn || !this.#link.isUp) return;
     const jobs = submissions.map(({ id, job }) => ({
       name: job.kind,
       data: job,
       opts: { jobId: id, priority: priorityOf[job.kind], removeOnComplete: true, removeOnFail: true },
     }));
-    await this.#queue.addBulk(jobs).catch((error: unknown) => {
-      this.#options.log.warn({}, `Redis took no jobs, which will be sent again: ${messageOf(error)}`);
-    });
+    await this.#queue.addBulk(jobs).catch(this.#link.note);
   }
 
   /** A job in a worker's hands cannot be removed, and is waited for. */
   async #takeBack(): Promise<void> {
     const remove = async (id: string) => {
-      const isAway = this.#options.redis.status !== 'ready';
-      if (isAway || (await this.#queue.remove(id)) === 1) this.#remove(id)?.resolve(undefined);
+      if (!this.#link.isUp || (await this.#queue.remove(id)) === 1) this.#remove(id)?.resolve(undefined);
     };
     await Promise.all([...this.#submitted.keys()].map(remove));
   }
@@ -161,10 +153,12 @@ export class QueueDispatcher implements Dispatcher {
   }
 
   async #sweep(): Promise<void> {
-    if (this.#isWithdrawn) return this.#takeBack().catch(this.#note);
-    if (this.#isSweeping || this.#submitted.size === 0 || this.#options.redis.status !== 'ready') return;
+    if (this.#isWithdrawn) return this.#takeBack().catch(this.#link.note);
+    if (!this.#link.isUp) return;
+    this.#noticeNoWorker();
+    if (this.#isSweeping || this.#submitted.size === 0) return;
     this.#isSweeping = true;
-    await Promise.all([this.#resendLost(), this.#noticeNoWorker()]).catch(this.#note);
+    await this.#resendLost().catch(this.#link.note);
     this.#isSweeping = false;
   }
 
@@ -172,7 +166,7 @@ export class QueueDispatcher implements Dispatcher {
   async #resendLost(): Promise<void> {
     const all = [...this.#submitted.values()];
     // While frames keep ending, the oldest few tell whether anything was lost.
-    const oldest = await this.#missingAmong(this.#quietSweeps > 0 ? all : all.slice(0, 50));
+    const oldest = await this.#missingAmong(this.#quietSweeps > 1 ? all : all.slice(0, 50));
     // A job that has only just ended is missing too, until its event is read.
     const isLost = oldest.some((submission) => submission.isMissing && this.#submitted.has(submission.id));
     for (const submission of oldest) submission.isMissing = true;
@@ -183,17 +177,17 @@ export class QueueDispatcher implements Dispatcher {
   }
 
   async #missingAmong(submissions: Submission[]): Promise<Submission[]> {
-    const checks = submissions.map(({ id }) => ['exists', this.#queue.toKey(id)]);
-    const answers = await this.#options.redis.pipeline(checks).exec();
+    const checks = submissions.map(({ id }) => ['exists', this.#link.key(id)]);
+    const answers = await this.#link.redis.pipeline(checks).exec();
     return submissions.filter((_, index) => answers?.[index]?.[1] === 0);
   }
 
-  async #noticeNoWorker(): Promise<void> {
-    if (++this.#quietSweeps % 60 !== sweepsBeforeNoWorker || (await this.#queue.getWorkersCount()) > 0) return;
-    const { name } = this.#queue;
-    this.#options.log.warn(
-      { queue: name },
-      `No worker is on the queue ${name}. Start "segline worker", of this version, with the same --redis and --queue.`,
-    );
+  #noticeNoWorker(): void {
+    const { outages } = this.#options;
+    this.#quietSweeps = this.#submitted.size > 0 ? this.#quietSweeps + 1 : 0;
+    if (this.#link.workerCount > 0) return outages.end(workerPlace);
+    if (this.#quietSweeps < sweepsBeforeNoWorker) return;
+    const advice = 'Start "segline worker", of this version, with the same --redis and --queue.';
+    outages.report(workerPlace, `No worker is on the queue ${this.#link.name}. ${advice}`);
   }
 }

@@ -15,7 +15,8 @@ export const backOff = (failures: number, signal?: AbortSignal) =>
   sleep(Math.min(50 * 2 ** failures, 2000), undefined, { signal }).catch(() => {});
 
 /** A place that owes an answer and has given none for this long counts as away. */
-const silenceMs = 5000;
+export const silenceMs = 5000;
+export const silenceCause = `it has not answered for over ${silenceMs / 1000} s`;
 
 /** The steps that are under way at one place. */
 interface Activity {
@@ -28,11 +29,12 @@ interface Activity {
   silence?: NodeJS.Timeout;
 }
 
-/** Waits out outages, and knows the cause of each. It logs an outage once, however many frames it holds up. */
+/** Waits out outages, and knows the cause of each. It logs each kind of cause once, however many frames it holds up. */
 export class Outages {
   readonly #log: Log;
   readonly #signal?: AbortSignal;
-  readonly #causes = new Map<string, string>();
+  /** By place: the latest cause, and the kinds of cause that were logged. */
+  readonly #causes = new Map<string, { cause: string; logged: Set<string> }>();
   readonly #activities = new Map<string, Activity>();
 
   /** After `signal`, a step that fails is not tried again. */
@@ -42,18 +44,21 @@ export class Outages {
   }
 
   get ongoing(): boolean {
-    return this.#causes.size > 0;
+    return [...this.#activities.keys()].some((place) => this.#causes.has(place));
   }
 
   /** One sentence for each place that is away, with the latest cause, for `/healthz` and the page. */
   problems(): string[] {
-    return Array.from(this.#causes, ([place, cause]) => withoutCredentials(`Waiting for ${place}: ${cause}`));
+    return Array.from(this.#causes, ([place, { cause }]) => withoutCredentials(`Waiting for ${place}: ${cause}`));
   }
 
   /** Marks a place as away until `end`, for a part that does its own retrying. */
   report(place: string, cause: string): void {
-    if (!this.#causes.has(place)) this.#log.warn({ place }, `Waiting for ${place}: ${cause}`);
-    this.#causes.set(place, cause);
+    const logged = this.#causes.get(place)?.logged ?? new Set();
+    // A cause begins with its code, such as ENOSPC or READONLY. The rest may differ with each frame.
+    const kind = /^[A-Z]{3,}\b/.exec(cause)?.[0] ?? '';
+    if (!logged.has(kind)) this.#log.warn({ place }, `Waiting for ${place}: ${cause}`);
+    this.#causes.set(place, { cause, logged: logged.add(kind) });
   }
 
   end(place: string): void {
@@ -88,10 +93,8 @@ export class Outages {
   }
 
   async #timed<Result>(place: string, activity: Activity, step: () => Promise<Result>): Promise<Result> {
-    if (activity.timed++ === 0) {
-      const cause = `it has not answered for over ${silenceMs / 1000} s`;
-      activity.silence = setTimeout(() => this.report(place, cause), silenceMs).unref();
-    }
+    if (activity.timed++ === 0)
+      activity.silence = setTimeout(() => this.report(place, silenceCause), silenceMs).unref();
     try {
       return await step();
     } finally {

@@ -3,17 +3,16 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job as QueuedJob, Worker } from 'bullmq';
-import type { Redis } from 'ioredis';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { type Job, jobSchema } from '../../shared/contracts/job.ts';
 import type { Log } from '../../shared/service/log.ts';
-import { longestBlockMs, queueName, unlessAway } from '../../shared/service/queue.ts';
+import { longestBlockMs } from '../../shared/service/queue.ts';
+import type { QueueLink } from '../../shared/service/queue-link.ts';
 import { type FrameContext, processFrame } from '../process-frame.ts';
 import { type RunAccess, RunUnreachable } from './run-access.ts';
 
 export interface ConsumerOptions extends FrameContext {
-  redis: Redis;
-  queue: string;
+  link: QueueLink;
   log: Log;
   access: RunAccess;
   /** Take no more jobs, and finish those in hand. */
@@ -31,26 +30,21 @@ const restMs = 100;
 
 /** Resolves after `signal`, once the frames in hand are done. */
 export async function consume(options: ConsumerOptions): Promise<void> {
-  const { redis, pool, log, access, signal } = options;
-  const worker = new Worker(queueName(options.queue), null, {
-    connection: redis,
+  const { link, pool, log, access, signal } = options;
+  const worker = new Worker(link.name, null, {
+    ...link.bullOptions,
     lockDuration,
     stalledInterval,
     maxStalledCount,
     drainDelay: longestBlockMs / 1000,
   });
-  // The connection logs an outage itself, once.
-  const note = (error: unknown) => log.debug({}, messageOf(error));
-  worker.on('error', note);
+  worker.on('error', link.note);
   const inHand = new Set<QueuedJob>();
   const needProcess = new Set<QueuedJob>();
   let rest: Promise<void> | undefined;
   let wake = () => {};
   const change = () => new Promise<void>((resolve) => (wake = resolve));
   signal.addEventListener('abort', () => wake());
-
-  /** Where this fails the lock was lost. Whoever gets the job next finds the frame done, or does it. */
-  const report = (command: Promise<unknown>) => unlessAway(redis, command.catch(note));
 
   async function giveUp(queued: QueuedJob, error: unknown): Promise<unknown> {
     const token = queued.token as string;
@@ -72,9 +66,10 @@ export async function consume(options: ConsumerOptions): Promise<void> {
       const outcome = await processFrame(job, options, { onSegmented, onStoreFault });
       onSegmented();
       access.onSeen(job);
-      await report(queued.moveToCompleted(outcome, queued.token as string, false));
+      // Where this fails the lock was lost. Whoever gets the job next finds the frame done.
+      await link.unlessAway(queued.moveToCompleted(outcome, queued.token as string, false));
     } catch (error) {
-      await report(giveUp(queued, error));
+      await link.unlessAway(giveUp(queued, error));
     }
     needProcess.delete(queued);
     inHand.delete(queued);
@@ -93,7 +88,7 @@ export async function consume(options: ConsumerOptions): Promise<void> {
         void handle(queued);
       }
     } catch (error) {
-      note(error);
+      link.note(error);
       await sleep(500);
     }
     fetching = undefined;
@@ -103,7 +98,7 @@ export async function consume(options: ConsumerOptions): Promise<void> {
   const renewal = setInterval(() => {
     const ids = Array.from(inHand, (job) => job.id as string);
     const tokens = Array.from(inHand, (job) => job.token as string);
-    if (ids.length > 0 && redis.status === 'ready') worker.extendJobLocks(ids, tokens, lockDuration).catch(note);
+    if (ids.length > 0 && link.isUp) worker.extendJobLocks(ids, tokens, lockDuration).catch(link.note);
   }, lockDuration / 4);
   await worker.startStalledCheckTimer();
 
@@ -114,6 +109,6 @@ export async function consume(options: ConsumerOptions): Promise<void> {
   }
   clearInterval(renewal);
   // A job may be on its way here, and should not have to wait for its lock to run out.
-  await report(Promise.race([fetching, sleep(100)]));
-  await report(worker.close(true));
+  await link.unlessAway(Promise.race([fetching, sleep(100)]));
+  await link.unlessAway(worker.close(true));
 }

@@ -32,6 +32,12 @@ test('each place that is away is named with its cause, and logged once however m
   expect(lines).toEqual([...both, '/store is back', '/inputs is back']);
 });
 
+test('an outage is logged again only for a new kind of cause', () => {
+  const { lines, outages } = watched();
+  for (const cause of ['EIO: a.png', 'EIO: b.png', 'ENOSPC: c.png', 'EIO: d.png']) outages.report('/store', cause);
+  expect(lines).toEqual(['Waiting for /store: EIO: a.png', 'Waiting for /store: ENOSPC: c.png']);
+});
+
 test('a step that hangs shows after five seconds, unless it is a long one', async () => {
   vi.useFakeTimers();
   const { outages } = watched();

@@ -19,12 +19,14 @@ const region = loadConfig(
   NODE_REGION_CONFIG_FILE_OPTIONS,
 );
 
+// The client hands these on to its credential providers: a file that was renewed must be read anew.
+const credentialOptions = { ignoreCache: true };
+
 export const s3 = new S3Client({
   // Other servers than Amazon's address by path.
   ...(endpoint && { forcePathStyle: true }),
   region,
-  // A credentials file that was renewed must be read anew.
-  ...{ ignoreCache: true },
+  ...credentialOptions,
   followRegionRedirects: true,
   requestChecksumCalculation: 'WHEN_REQUIRED',
   responseChecksumValidation: 'WHEN_REQUIRED',

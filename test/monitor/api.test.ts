@@ -68,7 +68,9 @@ describe('the hierarchy', () => {
     const { path } = await segmented('pasted', input, ...flags, '--mask', mask, '--white', white);
     const script = `segline() { "$NODE" "$BIN" "$@"; }; ${(await monitor.api(path)).levelCommand} 9 --json`;
     const env = { ...process.env, NODE: process.execPath, BIN: bin };
-    const [{ result }] = jsonLines(execFileSync('sh', ['-c', script], { env, encoding: 'utf8', stdio: 'pipe' }));
+    const [{ result }] = jsonLines(
+      execFileSync('sh', ['-c', script], { env, cwd: folder, encoding: 'utf8', stdio: 'pipe' }),
+    );
     const { data } = await readImage(join(dirname(result), 'labels.png'));
     expect([...data]).toEqual(cut(await treeAt(`${path}/tree`), 9));
   });

@@ -52,7 +52,6 @@ describe.skipIf(!chromiumProgram())('the page', () => {
   });
 
   it('waits for the first frame, and then shows each as it comes', async () => {
-    await heading('No frames arriving');
     await heading('No frame is done yet');
     await arrive('sound.png', encodePng(orange({ defects: [] })));
     await arrive('cube.tif', encodeTiff(orange({ defects: [], bands: 12 })));
@@ -118,7 +117,7 @@ describe.skipIf(!chromiumProgram())('the page', () => {
     await page.keyboard.press('ArrowRight');
     await eventually(drawn).toEqual({ contours: true, marks: false });
     expect(await page.locator('.levels code').textContent()).toBe(
-      `segline run '${belt}/${markup}.png' --out ${out} --regions 2`,
+      `segline run '${belt}/${markup}.png' --out segline-trials --regions 2`,
     );
     await eventually(() => page.locator('.measures dd').nth(2).textContent()).toBe('2');
     await button('Published').click();
@@ -140,7 +139,7 @@ describe.skipIf(!chromiumProgram())('the page', () => {
     rmSync(join(belt, 'sound.png'));
     await button('Previous').click();
     await page
-      .getByText('The input was deleted or moved after it was segmented. The stored preview stands in')
+      .getByText(`The input ${belt}/sound.png was deleted or moved after the frame was segmented. The stored preview`)
       .waitFor();
     expect(await page.getByLabel('Level').isDisabled()).toBe(true);
     const middle = (canvas) => [

@@ -1,114 +1,43 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { paceLine } from '../../src/cli/output/run-status.ts';
-import { facetsOf, findFrames, frameQuerySchema } from '../../src/monitor/server/frame-list.ts';
-import { assess } from '../../src/monitor/server/progress.ts';
+import { evaluationOf } from '../../src/monitor/server/evaluation.ts';
+import { findFrames, listQuerySchema } from '../../src/monitor/server/frame-list.ts';
+import { assess, recentOf } from '../../src/monitor/server/progress.ts';
+import { causesOf, tagsOf } from '../../src/monitor/server/run-facts.ts';
 import { timelineOf } from '../../src/monitor/server/timeline.ts';
-import { WatchedRun } from '../../src/monitor/server/watched-run.ts';
-import { archiveInputs, madeUpFrame, recipe } from '../support/monitor.ts';
+import { ago, indexOf, line, now } from '../support/monitor.ts';
 
-const now = Date.parse('2030-01-01T12:00:00Z');
-const archive = { inputs: archiveInputs, listing: 'all' };
-const ago = (seconds) => now - 1000 * seconds;
+const fiveMinutes = { to: now, rangeMs: 300_000 };
 
-function indexOf(frames, { limit, listing, ...run } = {}) {
-  const file = { name: 'line', createdAt: new Date(ago(600)).toISOString(), recipe, inputs: {}, state: 'active' };
-  const index = new WatchedRun({ ...file, ...run }, undefined, limit);
-  for (const [place, frame] of frames.entries()) {
-    for (const line of madeUpFrame({ name: `${place}.png`, ...frame })) index.apply({ ...line, listing });
-  }
-  return index;
-}
-
-/** `count` frames from `from` seconds ago, `gap` seconds apart, done one after another in `takes` seconds each. */
-function line({ from = 100, count = 200, gap = 0.5, takes = 0.1, doneUntil = 0, ...rest }) {
-  let freeAt = 0;
-  return Array.from({ length: count }, (_, place) => {
-    const receivedAt = ago(from - place * gap);
-    freeAt = Math.max(freeAt, receivedAt) + takes * 1000;
-    return { receivedAt, finishedAt: freeAt <= ago(doneUntil) ? freeAt : undefined, ...rest };
-  });
-}
-
-describe("a line's condition", () => {
-  it.each([
-    ['keeping-up', 'each frame is done before the next', line({})],
-    ['keeping-up', 'one frame hangs while the others go on', [{ receivedAt: ago(90) }, ...line({})]],
-    ['keeping-up', 'frames are rare and slow', line({ from: 1250, count: 11, gap: 120, takes: 60 })],
-    ['keeping-up', 'the first frame after a break is in hand', [...line({ from: 900 }), { receivedAt: ago(1) }]],
-    ['falling-behind', 'frames take longer than their gap', line({ takes: 0.7 })],
-    ['falling-behind', 'frames expire', [...line({}), { receivedAt: ago(9), finishedAt: ago(4), code: 'expired' }]],
-    ['catching-up', 'a burst drains', line({ gap: 0, takes: 1 })],
-    ['stalled', 'frames wait and none ends', line({ doneUntil: 40 })],
-    ['failing', 'every frame is broken', line({ code: 'truncated' })],
-    ['idle', 'the camera has stopped', line({ from: 200 })],
-    ['idle', 'nothing has come yet', []],
-  ])('is %s when %s', (condition, _, frames) => {
-    expect(assess(indexOf(frames), now).progress.condition).toBe(condition);
-  });
-
-  it('is judged as a line where an archive went into the same run before', () => {
-    expect(assess(indexOf(line({}), { inputs: archiveInputs }), now).progress.condition).toBe('keeping-up');
-  });
-
-  it('gives the rate, and the latest frames newest first', () => {
-    const { progress, recent, latest } = assess(indexOf(line({ from: 2500, count: 5000 }).reverse()), now);
-    expect(progress.rate).toBeCloseTo(2, 1);
-    expect(recent).toMatchObject({ frames: 100, medianLatency: 0.1, medianS: 0.5, failed: 0 });
-    expect(latest.map((row) => row.finishedAt)).toEqual(latest.map((_, place) => ago(0.4 + place / 2)));
-  });
-});
-
-describe("an archive's progress", () => {
-  const progressOf = (index) => assess(index, now).progress;
-
-  it('tells the time left from the recent rate', () => {
-    const progress = progressOf(indexOf(line({ count: 1000, gap: 0, takes: 0.5 }), archive));
-    expect(progress).toMatchObject({ condition: 'running', rate: 2, secondsLeft: 400, counts: { pending: 800 } });
-  });
-
-  it('is the same in `runs status`', () => {
-    const frames = (doneUntil) => line({ count: 1000, gap: 0, takes: 0.5, doneUntil });
-    const lineOf = (doneUntil, state = 'active') => paceLine(indexOf(frames(doneUntil), { ...archive, state }), now);
-    expect(lineOf(0)).toBe('The latest frame ended 0.0 s ago: 2 frames/s, 6 min 40 s left');
-    expect(lineOf(0, 'paused')).toBe('The latest frame ended 0.0 s ago');
-    expect(lineOf(50)).toBe('The latest frame ended 50 s ago');
-  });
-
-  it('is finished only once its listing is', () => {
-    const index = indexOf(line({}), archive);
-    expect(progressOf(index).condition).toBe('running');
-    index.apply({ listedAll: 'all' });
-    expect(progressOf(index)).toMatchObject({ condition: 'finished', secondsLeft: undefined });
-  });
-
-  it('stays an archive when a mended file is retried', () => {
-    const index = indexOf([{ receivedAt: ago(9), finishedAt: ago(8), code: 'truncated' }], archive);
-    const [{ entry }] = index.rows.values();
-    index.apply({ listed: { ...entry.frame, id: 'f1', receivedAt: new Date(now).toISOString() } });
-    expect(progressOf(index).condition).toBe('running');
-  });
-
-  it('promises no time when its producer is dead or paused', () => {
-    const frames = line({ gap: 0, takes: 1, doneUntil: 50 });
-    for (const [state, condition] of Object.entries({ active: 'stalled', paused: 'paused' })) {
-      const progress = progressOf(indexOf(frames, { ...archive, state }));
-      expect(progress).toMatchObject({ condition, rate: 0, secondsLeft: undefined });
-    }
-  });
+it('gives the latest frames newest first, with their medians', () => {
+  const { latest } = assess(indexOf(line({ from: 2500, count: 5000 }).reverse()), [], now);
+  expect(recentOf(latest)).toMatchObject({ frames: 100, medianLatency: 0.1, medianS: 0.5, failed: 0 });
+  expect(latest.map((row) => row.finishedAt)).toEqual(latest.map((_, place) => ago(0.4 + place / 2)));
 });
 
 describe('the timeline', () => {
   it('has the rates and the latency of a steady line', () => {
-    const timeline = timelineOf(indexOf(line({ from: 400, count: 800 })).rows, now, 300_000);
+    const timeline = timelineOf(indexOf(line({ from: 400, count: 800 })).rows, fiveMinutes);
     expect(timeline.times).toHaveLength(60);
     for (const [series, value] of Object.entries({ arrived: 2, finished: 2, medianLatency: 0.1, lowestS: 0.5 })) {
       expect(new Set(timeline[series])).toEqual(new Set([value]));
     }
   });
 
+  it('has the shares of rejects and of grades among objects, not among frames', () => {
+    const kinds = [
+      { verdict: 'reject', score: 3, objectCount: 9, rejectCount: 2, gradeCounts: { extra: 7, reject: 2 } },
+      { verdict: 'pass', score: 0.5, objectCount: 1, rejectCount: 0, gradeCounts: { juice: 1 } },
+    ];
+    const frames = line({ from: 400, count: 800 }).map((frame, place) => ({ ...frame, ...kinds[place % 2] }));
+    const { verdicts } = timelineOf(indexOf(frames).rows, { ...fiveMinutes, grades: ['extra', 'juice', 'reject'] });
+    expect(verdicts.total).toMatchObject({ objects: 3000, rejects: 600 });
+    const series = [verdicts.rejectShare, ...verdicts.gradeShares, verdicts.highScore];
+    expect(series.map((values) => [...new Set(values)])).toEqual([[0.2], [0.7], [0.1], [0.2], [3]]);
+  });
+
   it('has no empty steps where few of many frames are done', () => {
-    const { finished } = timelineOf(indexOf(line({ count: 5000, gap: 0, takes: 3 })).rows, now, 300_000);
+    const { finished } = timelineOf(indexOf(line({ count: 5000, gap: 0, takes: 3 })).rows, fiveMinutes);
     expect(finished).not.toContain(0);
   });
 
@@ -118,7 +47,7 @@ describe('the timeline', () => {
       fc.property(fc.array(frame, { minLength: 1, maxLength: 40 }), fc.nat(9), (pairs, offset) => {
         const frames = pairs.map(([age, takes]) => ({ receivedAt: ago(age), finishedAt: takes && ago(age - takes) }));
         const index = indexOf(frames.map((each) => ({ ...each, finishedAt: each.finishedAt || undefined })));
-        const { times, backlog } = timelineOf(index.rows, now + offset * 1000, 300_000);
+        const { times, backlog } = timelineOf(index.rows, { ...fiveMinutes, to: now + offset * 1000 });
         const waitingAt = (time) =>
           frames.filter((each) => each.receivedAt < time && !(each.finishedAt && each.finishedAt < time));
         expect(backlog.map((count) => count ?? 0)).toEqual(times.map((time) => waitingAt(time).length));
@@ -138,6 +67,7 @@ describe("a run's frames", () => {
     { name: 'e.png', ...done(2), S: 0.5, salientCount: 2, salientArea: 90 },
   ]);
   const places = new Map([...index.rows.values()].map((row, place) => [row, place]));
+  const find = (query) => findFrames(index.rows.values(), listQuerySchema.parse({ order: 'newest', ...query }));
 
   it.each([
     [{}, [3, 5, 1, 2, 0, 4]],
@@ -149,16 +79,33 @@ describe("a run's frames", () => {
     [{ status: 'discarded' }, [1]],
     [{ cause: 'truncated' }, [3]],
     [{ tag: 'lot = 7' }, [0]],
+    [{ tag: 'lot 7' }, [0]],
+    [{ tag: 'Lane  Left' }, [0]],
+    [{ tag: 'lef' }, [0]],
+    [{ tag: 'ot=7' }, [1, 0]],
     [{ tag: 'left' }, [0]],
     [{ tag: 'lot' }, [1, 0]],
     [{ name: '.*' }, []],
   ])('are found by %j', (query, expected) => {
-    expect(findFrames(index, frameQuerySchema.parse(query)).map((row) => places.get(row))).toEqual(expected);
+    expect(find(query).rows.map((row) => places.get(row))).toEqual(expected);
+  });
+
+  it('are counted for each status beside the other filters', () => {
+    const counts = (query) => Object.fromEntries(find(query).choices.status);
+    expect(counts({ status: 'failed' })).toEqual({
+      '': 6,
+      accepted: 3,
+      salient: 2,
+      discarded: 1,
+      failed: 1,
+      pending: 1,
+    });
+    expect(counts({ status: 'failed', tag: 'lot' })).toEqual({ '': 2, accepted: 1, discarded: 1 });
   });
 
   it('offer their causes and tags', () => {
-    expect(facetsOf(index)).toEqual({
-      salientFrames: 2,
+    expect({ causes: causesOf(index.entries.values()), ...tagsOf(index.entries.values()) }).toEqual({
+      tagKeys: ['lane', 'lot'],
       causes: [{ code: 'truncated', count: 1, example: '/frames/c.png is truncated.' }],
       tags: ['lane=Left', 'lot=7', 'lot=77'],
     });
@@ -170,4 +117,27 @@ describe("a run's frames", () => {
     expect(held.counts).toMatchObject({ listed: 20, pending: 1, accepted: 19 });
     expect(held.since).toBe(ago(10));
   });
+});
+
+it("puts each score of an evaluation on its verdict's side of the limit", () => {
+  const example = fc.tuple(
+    fc.constantFrom('sound', 'faulty'),
+    fc.oneof(fc.constant(1), fc.double({ min: 0, max: 9, noNaN: true })),
+  );
+  fc.assert(
+    fc.property(fc.array(example, { minLength: 1 }), fc.constantFrom(0.3, 1, 1.7), (examples, limit) => {
+      const frames = examples.map(([truth, share]) => {
+        const judged = { score: share * limit, verdict: share * limit > limit ? 'reject' : 'pass' };
+        return { receivedAt: 0, finishedAt: 1, tags: { truth }, ...judged };
+      });
+      const { edges, sound, faulty } = evaluationOf(indexOf(frames).entries.values(), limit);
+      const limitAt = edges.findIndex((edge) => Math.abs(edge - limit) < 1e-9);
+      const sum = (bars) => bars.reduce((a, b) => a + b, 0);
+      expect(sum(sound.bars) + sum(faulty.bars)).toBe(examples.length);
+      expect([sum(sound.bars.slice(limitAt)), sum(faulty.bars.slice(0, limitAt))]).toEqual([
+        sound.mistakes,
+        faulty.mistakes,
+      ]);
+    }),
+  );
 });

@@ -1,4 +1,5 @@
 // Servers of the page, and records that are made up to any size without segmenting anything.
+import { WatchedRun } from '../../src/monitor/server/watched-run.ts';
 import { RecordWriter } from '../../src/runs/record/record-writer.ts';
 import { openRun } from '../../src/runs/record/run-file.ts';
 import { methodRevision, parametersSchema } from '../../src/segmentation/parameters.ts';
@@ -18,23 +19,63 @@ export const recipe = { methodRevision, parameters: parametersSchema.parse({}), 
 export const archiveInputs = { all: { paths: ['/frames'], stack: false, workingFolder: '/' } };
 
 /** The lines of one frame. Without `finishedAt` it is pending, and with `code` it has no result. */
-export function madeUpFrame({ name, receivedAt, finishedAt, code, tags = {}, ...measures }) {
+export function madeUpFrame({
+  name,
+  receivedAt,
+  finishedAt,
+  code,
+  tags = {},
+  listing,
+  isLive = !listing,
+  ...measures
+}) {
   const input = `/frames/${name}`;
   const found = { input, name, files: [{ address: input, version: '1-1' }], tags };
   const listed = createFrame(found, new Date(receivedAt).toISOString());
-  if (finishedAt === undefined) return [{ listed }];
+  const first = listing ? { listed, listing } : { listed, isLive };
+  if (finishedAt === undefined) return [first];
+  const size = { width: 64, height: 64, bands: 3, fullScale: 255 };
   const details = code
-    ? { status: code === 'expired' ? code : 'failed', error: { code, message: `${input} is ${code}.` } }
-    : { status: 'accepted', regionCount: 3, S: 0.5, peakS: 0.5, salientCount: 0, salientArea: 0, ...measures };
-  return [{ listed }, { outcome: { id: listed.id, finishedAt: new Date(finishedAt).toISOString(), ...details } }];
+    ? {
+        status: /^(expired|superseded)$/.test(code) ? code : 'failed',
+        error: { code, message: `${input} is ${code}.` },
+      }
+    : { status: 'accepted', ...size, regionCount: 3, S: 0.5, peakS: 0.5, salientCount: 0, salientArea: 0, ...measures };
+  return [first, { outcome: { id: listed.id, finishedAt: new Date(finishedAt).toISOString(), ...details } }];
 }
 
-/** Writes an archive's record. */
-export async function writeRecord(out: string, name: string, frames: Record<string, unknown>[]) {
-  const run = await openRun(await openStore(out), name, recipe, { inputs: archiveInputs });
+/** Writes an archive's record, or with `feed` that of a feed on that folder. */
+export async function writeRecord(out: string, name: string, frames: object[], { feed = '', isListed = true } = {}) {
+  const run = await openRun(await openStore(out), name, recipe, feed ? { feeds: [feed] } : { inputs: archiveInputs });
   const writer = new RecordWriter(run, new Outages(console));
   for (const frame of frames)
-    for (const line of madeUpFrame(frame)) writer.append(line.listed ? { ...line, listing: 'all' } : line, 60_000);
-  writer.append({ listedAll: 'all' }, 0);
+    for (const line of madeUpFrame({ ...frame, listing: feed ? undefined : 'all' })) writer.append(line, 60_000);
+  if (!feed && isListed) writer.append({ listedAll: 'all' }, 0);
   await writer.flush();
+  return run;
+}
+
+export const now = Date.parse('2030-01-01T12:00:00Z');
+export const ago = (seconds: number) => now - 1000 * seconds;
+
+/** A run in memory as the page holds it: a feed's, or with `listing` an archive's. */
+export function indexOf(frames, { limit, listing, ...run } = {}) {
+  const origins = listing ? { inputs: archiveInputs, feeds: [] } : { inputs: {}, feeds: ['/camera'] };
+  const store = { address: '/results', addressOf: (key) => `/results/${key}` };
+  const file = { name: 'line', createdAt: new Date(ago(600)).toISOString(), recipe, state: 'active', store };
+  const index = new WatchedRun({ ...file, ...origins, ...run }, undefined, limit);
+  for (const [place, frame] of frames.entries()) {
+    for (const line of madeUpFrame({ name: `${place}.png`, listing, ...frame })) index.apply(line);
+  }
+  return index;
+}
+
+/** `count` frames from `from` seconds ago, `gap` seconds apart, done one after another in `takes` seconds each. */
+export function line({ from = 100, count = 200, gap = 0.5, takes = 0.1, doneUntil = 0, ...rest }) {
+  let freeAt = 0;
+  return Array.from({ length: count }, (_, place) => {
+    const receivedAt = ago(from - place * gap);
+    freeAt = Math.max(freeAt, receivedAt) + takes * 1000;
+    return { receivedAt, finishedAt: freeAt <= ago(doneUntil) ? freeAt : undefined, ...rest };
+  });
 }

@@ -1,3 +1,4 @@
+import type { ResultSummary } from '../../shared/contracts/result.ts';
 import { grouped, timeSpan } from '../../shared/service/words.ts';
 
 export const none = '–';
@@ -13,20 +14,22 @@ export const duration = (seconds: number) =>
     ? `${seconds < 0.01 ? Number((seconds * 1000).toFixed(1)) : Math.round(seconds * 1000)} ms`
     : timeSpan(seconds);
 
+/** Only the whole is 100%. */
 export function percent(part: number, whole: number): string {
   const share = (100 * part) / (whole || 1);
-  return `${share >= 10 ? Math.floor(share) : Number(share.toPrecision(2))}%`;
+  return `${share >= 10 ? Math.min(Math.round(share), part < whole ? 99 : 100) : Number(share.toPrecision(2))}%`;
 }
 
-/** In the largest unit only. */
-export function roughly(seconds: number): string {
-  if (seconds < 90) return `${Math.round(seconds)} s`;
-  if (seconds < 5400) return `${Math.round(seconds / 60)} min`;
-  return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
-}
+/** Such as `2 extra, 1 juice`, or the grade alone for one object. Empty without grades. */
+export const gradesIn = ({ gradeCounts = {}, objectCount }: ResultSummary) =>
+  Object.entries(gradeCounts)
+    .map(([grade, count]) => (objectCount === 1 ? grade : `${count} ${grade}`))
+    .join(', ');
 
 const clockFormat = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
+const minuteFormat = new Intl.DateTimeFormat(undefined, { timeStyle: 'short', hourCycle: 'h23' });
 const dayFormat = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
 
 export const clock = (time: number | string) => clockFormat.format(new Date(time));
+export const clockToMinute = (time: number) => minuteFormat.format(time);
 export const dayAndClock = (time: number | string) => `${dayFormat.format(new Date(time))}, ${clock(time)}`;

@@ -6,9 +6,11 @@ export interface Asked<Value> {
   problem?: string;
 }
 
-/** Rejects only where the server cannot be reached. */
+/** Rejects only where the server cannot be reached, or refuses the token. */
 export async function ask<Value>(path: string, read: (response: Response) => Promise<Value>, signal: AbortSignal) {
   const response = await fetch(`api/${path}`, { signal });
+  // The banner of the connection tells of a token that has changed.
+  if (response.status === 401) throw new Error('The token was refused.');
   const asked: Asked<Value> = {};
   if (!response.ok) asked.problem = ((await response.json()) as { error: { message: string } }).error.message;
   // 202 and 204 have no body.
@@ -35,9 +37,9 @@ export function repeat(step: (signal: AbortSignal) => Promise<void>, pauseMs: ()
 // A request that a broken network swallowed must not end the updates.
 const answerWithinMs = 20_000;
 
-/** The last answer stays while the next is on its way, and through a lost connection. */
-export function usePolled<Value>(path: string, pauseMsAfter: (value?: Value) => number | undefined): Asked<Value> {
-  const [asked, setAsked] = useState<Asked<Value>>({});
+/** The last answer stays while the next is on its way, and through a lost connection. `isCurrent`: it is for this path. */
+export function usePolled<Value>(path: string, pauseMsAfter: (value?: Value) => number | undefined) {
+  const [asked, setAsked] = useState<Asked<Value> & { path?: string }>({});
   useEffect(() => {
     let last: { text?: string; value?: Value } = {};
     async function poll(stopped: AbortSignal) {
@@ -45,9 +47,9 @@ export function usePolled<Value>(path: string, pauseMsAfter: (value?: Value) => 
       const { value: text, problem } = await ask(path, (response) => response.text(), signal);
       if (text && text === last.text) return;
       last = { text, value: text ? (JSON.parse(text) as Value) : undefined };
-      setAsked({ value: last.value, problem });
+      setAsked({ value: last.value, problem, path });
     }
     return repeat(poll, () => pauseMsAfter(last.value));
   }, [path]);
-  return asked;
+  return { ...asked, isCurrent: asked.path === path };
 }

@@ -13,11 +13,23 @@ export const runPath = (run: string) => `runs/${encodeURIComponent(run)}`;
 export const framePath = (run: string, id: string) => `${runPath(run)}/frames/${encodeURIComponent(id)}`;
 
 export const runLink = (run: string, query: Query = {}) => withQuery(`#/${runPath(run)}`, query);
-export const frameLink = (run: string, id: string) => `#/${framePath(run, id)}`;
+/** `list` holds the filters and the order that Previous and Next follow. */
+export const frameLink = (run: string, id: string, list: Query = {}) => withQuery(`#/${framePath(run, id)}`, list);
 
 export const go = (link: string) => location.assign(link);
 /** Leaves no step for the back button. */
 export const replace = (link: string) => location.replace(link);
+
+/** The part of a run's address that decides which frames it lists, and in which order. */
+export const listOf = ({ status, verdict, grade, cause, name, tag, order = 'newest' }: Query): Query => ({
+  status,
+  verdict,
+  grade,
+  cause,
+  name,
+  tag,
+  order,
+});
 
 function currentRoute() {
   const { pathname, searchParams } = new URL(`page:/${location.hash.replace(/^#\/*/, '')}`);

@@ -1,45 +1,29 @@
 // What the page's server tells the browser. Times are milliseconds since 1970, and durations are seconds.
-import type { Counts } from '../../runs/record/run-index.ts';
+import type { Step } from '../../runs/reports/next-steps.ts';
+import type { RunState } from '../../runs/reports/state.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
-import type { Outcome, Result } from '../../shared/contracts/result.ts';
+import type { Outcome, Result, ResultSummary } from '../../shared/contracts/result.ts';
 
 export interface FrameRow extends Pick<Frame, 'id' | 'name' | 'tags'> {
   outcome?: Outcome;
 }
 
-export type Condition =
-  | 'keeping-up'
-  | 'catching-up'
-  | 'falling-behind'
-  | 'stalled'
-  | 'failing'
-  | 'idle'
-  | 'running'
-  | 'finished'
-  | 'paused'
-  | 'cancelled';
-
-export interface Progress {
-  condition: Condition;
-  counts: Counts;
-  /** Outcomes a second, lately. */
-  rate: number;
-  secondsLeft?: number;
-  /** How long the oldest pending frame has waited. */
-  oldestWait: number;
-  /** Since the last outcome. */
-  quietFor?: number;
+export interface Progress extends RunState {
   /** Set where only the frames from this time on are held. */
   since?: number;
+  steps: Step[];
 }
 
 export interface RunSummary {
   name: string;
-  isFeed?: boolean;
+  /** The `--line` of its producers, where they were given one. */
+  lines?: string[];
   method?: string;
   createdAt?: string;
   /** Absent while its record is being read. */
   progress?: Progress;
+  /** Where its frames have verdicts. */
+  objects?: ObjectCounts;
   /** Why it cannot be read. */
   problem?: string;
 }
@@ -54,21 +38,43 @@ export interface RunList extends StoreState {
   runs: RunSummary[];
 }
 
-/** One value for each of `times`, which is where its step ends. */
-export type Timeline = { times: number[] } & Record<
-  'arrived' | 'finished' | 'medianLatency' | 'slowLatency' | 'backlog' | 'medianS' | 'lowestS',
-  (number | null)[]
->;
+export interface ObjectCounts {
+  objects: number;
+  rejects: number;
+  /** Pairs, since a grade's name is the user's own text. */
+  grades: [grade: string, count: number][];
+}
+
+/** What a run with verdicts sorts by. */
+export interface Grading {
+  scoreLimit: number;
+  /** Best first, with `reject` last. None without `--grades`. */
+  grades: string[];
+}
+
+export type Series = (number | null)[];
+
+/** Each series has one value for each of `times`, which is where its step ends. */
+export interface Timeline
+  extends Record<'arrived' | 'finished' | 'medianLatency' | 'slowLatency' | 'backlog' | 'medianS' | 'lowestS', Series> {
+  times: number[];
+  verdicts?: VerdictTimeline;
+}
+
+export interface VerdictTimeline extends Record<'rejectShare' | 'medianScore' | 'highScore', Series> {
+  /** Of the whole time that is shown. */
+  total: ObjectCounts;
+  /** One for each of the run's grades. */
+  gradeShares: Series[];
+}
 
 /** Of the latest frames. */
-export interface Recent {
-  frames: number;
-  salient: number;
-  discarded: number;
-  failed: number;
+export interface Recent extends Record<'frames' | 'salient' | 'rejected' | 'discarded' | 'failed', number> {
   expired: number;
+  superseded: number;
   medianLatency?: number;
   medianS?: number;
+  medianScore?: number;
 }
 
 export interface Line {
@@ -78,6 +84,8 @@ export interface Line {
   timeline: Timeline;
   /** Newest first. */
   latest: FrameRow[];
+  grading?: Grading;
+  lastReject?: FrameRow;
 }
 
 export interface LineReport extends StoreState {
@@ -87,7 +95,7 @@ export interface LineReport extends StoreState {
 }
 
 export const rangeMinutes = [5, 60, 480] as const;
-export const orders = ['newest', 'lowest-s', 'highest-s', 'salient', 'name'] as const;
+export const orders = ['newest', 'highest-score', 'lowest-score', 'lowest-s', 'highest-s', 'salient', 'name'] as const;
 export type Order = (typeof orders)[number];
 export const pageSize = 48;
 
@@ -97,27 +105,69 @@ export interface Cause {
   example: string;
 }
 
+/** The filters that offer a row of choices. */
+export const choiceFilters = ['status', 'verdict', 'grade'] as const;
+export type ChoiceFilter = (typeof choiceFilters)[number];
+
+/** For each choice, how many frames it would give beside the other filters. The choice `''` is all of them. */
+export type ChoiceCounts = Record<ChoiceFilter, [choice: string, count: number][]>;
+
+/** Of frames with the tag `truth`, as `segline evaluate` gives them. */
+export interface Evaluation {
+  /** The borders of the histograms' bars. The last bar also holds every higher score. */
+  edges: number[];
+  sound: TruthScores;
+  faulty: TruthScores;
+  empty: TruthScores;
+}
+
+export interface TruthScores {
+  frames: number;
+  mistakes: number;
+  bars: number[];
+}
+
+export interface TagTotals extends ObjectCounts {
+  value: string;
+  frames: number;
+  failed: number;
+}
+
 export interface RunReport {
   run: RunSummary;
   progress: Progress;
-  salientFrames: number;
+  grading?: Grading;
+  evaluation?: Evaluation;
   causes: Cause[];
+  retryCommand?: string;
   /** Some of its tags, as `key=value`, to suggest. */
   tags: string[];
-  retryCommand: string;
+  tagKeys: string[];
+  /** By the tag `by`: the first rows, and how many there are. */
+  totals?: { by: string; rows: TagTotals[]; count: number };
+  choices: ChoiceCounts;
   /** How many frames pass the filters, of which `frames` is one page. */
   matches: number;
   page: number;
   frames: FrameRow[];
 }
 
+/** Where `result.json` is gone, the summary in the record stands in, with no regions and no curve. */
+export type ShownResult = ResultSummary & Pick<Result, 'regions' | 'curve'> & Partial<Result>;
+
 export interface FrameReport {
   frame: Frame;
   outcome?: Outcome;
-  result?: Result;
+  result?: ShownResult;
+  /** Why `result` is only a summary. */
+  problem?: string;
+  scoreLimit: number;
   /** With a region count after it, the command that gives that level of the hierarchy. */
   levelCommand: string;
-  /** The ids of its neighbours, in the order of listing. */
+}
+
+/** The ids on either side of a frame in a list. */
+export interface Neighbours {
   previous?: string;
   next?: string;
 }

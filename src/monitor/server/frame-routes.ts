@@ -1,29 +1,42 @@
 // One frame: its stored files, and what is rebuilt from its input.
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { methodRevision } from '../../segmentation/parameters.ts';
-import { frameKey } from '../../shared/contracts/frame.ts';
-import { hasResult } from '../../shared/contracts/result.ts';
+import type { Run } from '../../runs/record/run-file.ts';
+import { messageOf } from '../../shared/contracts/errors.ts';
+import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
+import { hasResult, type ResultSummary } from '../../shared/contracts/result.ts';
 import { readResult } from '../../shared/contracts/result-files.ts';
 import { jsonType } from '../../shared/storage/stores/store.ts';
+import type { Tasks } from '../../worker/pool/tasks.ts';
 import type { FrameReport, Unavailable } from './api.ts';
+import { scoreLimitOf } from './grading.ts';
+import { changedInput } from './input-check.ts';
 import { levelCommand } from './level-command.ts';
-import { type Rebuilder, whyUnavailable } from './rebuilder.ts';
+import type { Rebuilder } from './rebuilder.ts';
 import type { StoreWatch } from './store-watch.ts';
+
+type FrameOrder = Parameters<Tasks['frameTree']>[0];
 
 const packed = { 'Content-Type': 'application/octet-stream', 'Content-Encoding': 'gzip' };
 const notFound = (message: string) => new HTTPException(404, { message });
 
-export async function requireWatch(runs: StoreWatch, name = '') {
-  const watch = await runs.find(name);
-  if (!watch) throw notFound(`${runs.store.address} holds no run named ${name}.`);
-  return watch;
-}
-
-function neighboursOf(id: string, ids: Iterable<string>): Pick<FrameReport, 'previous' | 'next'> {
-  const all = [...ids];
-  const place = all.indexOf(id);
-  return { previous: all[place - 1], next: all[place + 1] };
+/** The record's summary stands in for a result that was pruned or is damaged. */
+async function shownResult(
+  run: Run,
+  frame: Frame,
+  summary: ResultSummary,
+): Promise<Pick<FrameReport, 'result' | 'problem'>> {
+  const standIn = (problem: string) => ({ result: { ...summary, regions: [], curve: [] }, problem });
+  try {
+    const result = await readResult(run.store, run.name, frame);
+    if (!result) return standIn('Its files were pruned or removed from the store, so only its summary is left.');
+    return Array.isArray(result.regions)
+      ? { result: { ...summary, ...result } }
+      : standIn('Its result.json is damaged: it holds no regions.');
+  } catch (error) {
+    if (error instanceof SyntaxError) return standIn(error.message);
+    throw error;
+  }
 }
 
 /** To be mounted under `:run` and `:id`. A request gives only those two: every path that is read comes from the store. */
@@ -31,11 +44,11 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
   const { store } = runs;
 
   async function find(c: Context) {
-    const watch = await requireWatch(runs, c.req.param('run'));
+    const watch = await runs.require(c.req.param('run'));
     const id = c.req.param('id') ?? '';
     const index = await watch.holding(id);
     const entry = index.entries.get(id);
-    if (entry) return { ...entry, index, run: index.run };
+    if (entry) return { ...entry, run: index.run };
     const held = index.since === undefined ? '' : ' among its latest. "segline export" lists them all';
     throw notFound(`The run ${watch.name} has no frame ${id}${held}.`);
   }
@@ -51,15 +64,26 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
   const answer = (c: Context, headers: Record<string, string>, part: Promise<Uint8Array | string>) =>
     part.then(
       (body) => c.body(body as Uint8Array<ArrayBuffer>, 200, headers),
-      (error: unknown) => c.json<Unavailable>({ unavailable: whyUnavailable(error) }),
+      (error: unknown) => c.json<Unavailable>({ unavailable: messageOf(error) }),
     );
+
+  /** A level may still be in the process's memory when its input is gone, and its command would then fail. */
+  async function rebuilt(
+    c: Context,
+    headers: Record<string, string>,
+    rebuild: (order: FrameOrder) => Promise<Uint8Array | string>,
+  ) {
+    const { order } = await findSegmented(c);
+    const unavailable = await changedInput(order.frame).catch(messageOf);
+    return unavailable ? c.json<Unavailable>({ unavailable }) : answer(c, headers, rebuild(order));
+  }
 
   return new Hono()
     .get('/', async (c) => {
-      const { frame, outcome, index, run } = await find(c);
-      const result = hasResult(outcome) ? await readResult(store, run.name, frame) : undefined;
-      const report: FrameReport = { frame, outcome, result, levelCommand: levelCommand(run, frame) };
-      return c.json({ ...report, ...neighboursOf(frame.id, index.entries.keys()) });
+      const { frame, outcome, run } = await find(c);
+      const shown = hasResult(outcome) && (await shownResult(run, frame, outcome));
+      const command = await levelCommand(run, frame);
+      return c.json<FrameReport>({ frame, outcome, ...shown, scoreLimit: scoreLimitOf(run), levelCommand: command });
     })
     .get('/preview', async (c) => {
       const bytes = await (await findSegmented(c)).read('preview.jpg');
@@ -77,21 +101,13 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
       const labels = { file: { name, bytes }, regionCount: outcome.regionCount };
       return answer(c, packed, rebuilder.run('frameLabels', labels, c.req.raw.signal));
     })
-    .get('/picture', async (c) => {
-      const { order } = await findSegmented(c);
-      return answer(c, { 'Content-Type': 'image/png' }, rebuilder.run('framePicture', order, c.req.raw.signal));
-    })
-    .get('/tree', async (c) => {
-      const { order } = await findSegmented(c);
-      if (order.recipe.methodRevision !== methodRevision) {
-        return c.json<Unavailable>({
-          unavailable: 'Another release segmented it, whose hierarchy this one cannot rebuild.',
-        });
-      }
-      return answer(c, packed, rebuilder.run('frameTree', order, c.req.raw.signal));
-    })
-    .get('/levels/:regions{[1-9][0-9]{0,8}}', async (c) => {
-      const level = { order: (await findSegmented(c)).order, regions: Number(c.req.param('regions')) };
-      return answer(c, { 'Content-Type': jsonType }, rebuilder.run('frameLevel', level, c.req.raw.signal));
-    });
+    .get('/picture', (c) =>
+      rebuilt(c, { 'Content-Type': 'image/png' }, (order) => rebuilder.run('framePicture', order, c.req.raw.signal)),
+    )
+    .get('/tree', (c) => rebuilt(c, packed, (order) => rebuilder.run('frameTree', order, c.req.raw.signal)))
+    .get('/levels/:regions{[1-9][0-9]{0,8}}', (c) =>
+      rebuilt(c, { 'Content-Type': jsonType }, (order) =>
+        rebuilder.run('frameLevel', { order, regions: Number(c.req.param('regions')) }, c.req.raw.signal),
+      ),
+    );
 }

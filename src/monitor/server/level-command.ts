@@ -1,26 +1,31 @@
+// The command that gives one level of a frame's hierarchy.
 import type { Run } from '../../runs/record/run-file.ts';
 import { programName } from '../../runs/reports/commands.ts';
-import { parametersSchema } from '../../segmentation/parameters.ts';
-import { attachmentKey, type Frame, isStack } from '../../shared/contracts/frame.ts';
+import { recipeFlags } from '../../runs/reports/recipe-flags.ts';
+import { type Frame, isStack } from '../../shared/contracts/frame.ts';
 import { quoted } from '../../shared/service/words.ts';
-import { flagOf } from '../../shared/settings/resolve-settings.ts';
+import { pathWithin } from '../../shared/storage/address.ts';
+import { filesOf, frameOfStack } from '../../shared/storage/captures.ts';
 
-const defaults: Record<string, unknown> = parametersSchema.parse({});
+// A store of its own keeps a trial out of the line's runs.
+const trialStore = 'segline-trials';
+// A model cuts regions further than the hierarchy does, and further outputs change no label.
+const notForLevels = ['regions', 'outputs', 'model', 'grades', 'scoreLimit', 'mmPerPixel'];
 
-/** Segments one frame by the run's recipe. The count of regions goes at its end. */
-export function levelCommand({ name, store, recipe }: Run, frame: Frame): string {
-  const words = ['run', frame.input, '--out', store.address];
-  if (isStack(frame)) words.push('--stack');
-  for (const [setting, value] of Object.entries(recipe.parameters)) {
-    if (setting !== 'regions' && value !== defaults[setting]) words.push(`--${flagOf(setting)}`, String(value));
-  }
-  const { bands, crop, ignoreReferences } = recipe;
-  if (bands) words.push('--bands', bands);
-  if (crop) words.push('--crop', [crop.x, crop.y, crop.width, crop.height].join());
-  if (ignoreReferences) words.push('--ignore-references');
-  for (const [role, [file, ...companions]] of Object.entries(recipe.attachments)) {
-    // The run's copies are named by their contents, under which an ENVI header would not find its data.
-    if (file) words.push(`--${role}`, companions.length > 0 ? file.name : store.addressOf(attachmentKey(name, file)));
-  }
-  return [programName, ...words.map(quoted), '--regions'].join(' ');
+const escapedForGlob = (text: string) => text.replace(/[\\*?[\]{}()!+@|,]/g, '\\$&');
+
+/** The stack's folder, or a glob of its very files where the folder holds other images too. */
+async function stackInput(frame: Frame): Promise<string> {
+  const namesOf = (stack?: Frame) =>
+    (stack ? filesOf(stack) : []).flatMap(({ address }) => pathWithin(frame.input, address) ?? []);
+  const names = namesOf(frame);
+  if (names.join('/') === namesOf(await frameOfStack(frame).catch(() => undefined)).join('/')) return frame.input;
+  return `${escapedForGlob(frame.input)}/@(${names.map(escapedForGlob).join('|')})`;
+}
+
+/** The count of regions goes at its end. */
+export async function levelCommand(run: Run, frame: Frame): Promise<string> {
+  const input = isStack(frame) ? [await stackInput(frame), '--stack'] : [frame.input];
+  const words = ['run', ...input, '--out', trialStore, ...recipeFlags(run, notForLevels), '--regions'];
+  return [programName, ...words.map(quoted)].join(' ');
 }

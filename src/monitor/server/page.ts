@@ -5,21 +5,21 @@ import { dirname, join } from 'node:path';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { getMimeType } from 'hono/utils/mime';
-import type { ProducerReport } from '../../runs/record/producer-status.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { problem } from '../../shared/service/guards.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
 import { frameRoutes } from './frame-routes.ts';
+import { lineRoutes } from './line-routes.ts';
 import { Rebuilder } from './rebuilder.ts';
 import { runRoutes } from './run-routes.ts';
+import type { OwnFeed } from './run-watch.ts';
 import { StoreWatch } from './store-watch.ts';
 
 export interface PageOptions {
   store: Store;
-  /** The run that the line view opens on. Default: the one that is most alive. */
+  /** The line view opens on its run, and else on the one that is most alive. */
+  feed?: OwnFeed;
   run?: string;
-  /** How that run's feed is just now, which the store cannot tell while it is away. */
-  producer?: () => ProducerReport;
 }
 
 const policy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -37,8 +37,8 @@ function fileRoutes(): Hono {
 }
 
 /** It costs nothing until a browser asks. */
-export function createPage({ store, run }: PageOptions): { routes: Hono; close(): void } {
-  const runs = new StoreWatch(store);
+export function createPage({ store, feed }: PageOptions): { routes: Hono; close(): void } {
+  const runs = new StoreWatch(store, feed);
   const rebuilder = new Rebuilder();
   const api = new Hono()
     .onError((error, c) =>
@@ -47,7 +47,8 @@ export function createPage({ store, run }: PageOptions): { routes: Hono; close()
         : c.json(problem('outage', `${store.address} cannot be read: ${messageOf(error)}`), 503),
     )
     .get('/alive', (c) => c.body(null, 204))
-    .route('/', runRoutes(runs, run))
+    .route('/line', lineRoutes(runs))
+    .route('/runs', runRoutes(runs))
     .route('/runs/:run/frames/:id', frameRoutes(runs, rebuilder));
   return { routes: fileRoutes().route('/api', api), close: () => rebuilder.close() };
 }

@@ -1,4 +1,4 @@
-import { codeOf, FrameError, messageOf } from '../../shared/contracts/errors.ts';
+import { FrameError } from '../../shared/contracts/errors.ts';
 import { Pool } from '../../worker/pool/pool.ts';
 import type { Tasks } from '../../worker/pool/tasks.ts';
 
@@ -34,14 +34,4 @@ export class Rebuilder {
     this.#pool?.close();
     this.#pool = undefined;
   }
-}
-
-/** The worker's own messages speak of a frame that is yet to be segmented. */
-export function whyUnavailable(error: unknown): string {
-  const reasons: Record<string, string> = {
-    gone: 'The input was deleted or moved after it was segmented.',
-    unseen: 'The input is gone, or its folder is not mounted at the same path where this page is served.',
-    superseded: 'The input has changed since it was segmented.',
-  };
-  return reasons[codeOf(error) ?? ''] ?? messageOf(error);
 }

@@ -1,3 +1,4 @@
+import type { Context } from 'hono';
 import pTimeout from 'p-timeout';
 
 /** Shares a call that is under way, and its answer for `ms()` after, so that many pages cost no more than one. */
@@ -26,3 +27,11 @@ export function lastAnswer<Answer>(): (key: unknown[], compute: () => Answer) =>
 /** Gives nothing for what takes longer than `ms`, which goes on. */
 export const ifReadyWithin = <Answer>(milliseconds: number, answer: Promise<Answer>) =>
   pTimeout(answer, { milliseconds, message: false });
+
+const patienceMs = 3000;
+
+/** A long record or a slow store is answered with 202 for now, so that the browser never takes old figures for new. */
+export const promptly = (report: (c: Context) => Promise<object>) => async (c: Context) => {
+  const ready = await ifReadyWithin(patienceMs, report(c));
+  return ready ? c.json(ready) : c.body(null, 202);
+};

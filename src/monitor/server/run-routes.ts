@@ -1,82 +1,81 @@
-// The line, the list of runs, and one run's frames.
-import { type Context, Hono } from 'hono';
-import { commandFor } from '../../runs/reports/commands.ts';
-import { type LineReport, pageSize, type RunList, type RunReport, rangeMinutes, type Timeline } from './api.ts';
-import { facetsOf, findFrames, frameQuerySchema } from './frame-list.ts';
-import { requireWatch } from './frame-routes.ts';
+// The list of runs, and one run's frames.
+import { Hono } from 'hono';
+import { retryCommand } from '../../runs/reports/next-steps.ts';
+import { type Neighbours, pageSize, type RunList, type RunReport } from './api.ts';
+import { evaluationOf } from './evaluation.ts';
+import { findFrames, type ListQuery, listQuerySchema, sorted } from './frame-list.ts';
+import { scoreLimitOf } from './grading.ts';
 import { assess } from './progress.ts';
-import { ifReadyWithin, lastAnswer } from './reuse.ts';
+import { lastAnswer, promptly } from './reuse.ts';
+import { causesOf, tagsOf, totalsOf } from './run-facts.ts';
 import type { StoreWatch } from './store-watch.ts';
-import { timelineOf } from './timeline.ts';
-import { outlineOf, type Row, toFrameRow } from './watched-run.ts';
+import { type Row, toFrameRow, type WatchedRun } from './watched-run.ts';
 
-const patienceMs = 3000;
-const latestShown = 16;
-// A step of the charts is drawn once its frames have had time to reach the record.
-const recordLagMs = 500;
+const versionOf = ({ run, revision }: WatchedRun) => [run.name, run.createdAt, revision];
 
-/** A long record or a slow store is answered with 202 for now, so that the browser never takes old figures for new. */
-const promptly = (report: (c: Context) => Promise<object>) => async (c: Context) => {
-  const ready = await ifReadyWithin(patienceMs, report(c));
-  return ready ? c.json(ready) : c.body(null, 202);
-};
+function factsOf(index: WatchedRun) {
+  const entries = [...index.entries.values()];
+  const evaluation = index.hasVerdicts ? evaluationOf(entries, scoreLimitOf(index.run)) : undefined;
+  return { causes: causesOf(entries), ...tagsOf(entries), evaluation, objects: index.countObjects() };
+}
 
-export function runRoutes(runs: StoreWatch, ownRun?: string): Hono {
-  const store = runs.store.address;
-  const keptTimeline = lastAnswer<Timeline>();
-  const keptFrames = lastAnswer<Row[]>();
-  const keptFacets = lastAnswer<ReturnType<typeof facetsOf>>();
+export function runRoutes(runs: StoreWatch): Hono {
+  const keptFrames = lastAnswer<ReturnType<typeof findFrames>>();
+  const keptFacts = lastAnswer<ReturnType<typeof factsOf>>();
+  const keptTotals = lastAnswer<RunReport['totals']>();
+  const find = (index: WatchedRun, query: ListQuery) =>
+    keptFrames([versionOf(index), query], () => findFrames(index.rows.values(), query));
 
-  async function lineReport(c: Context): Promise<LineReport> {
-    const names = (await runs.runs()).filter((watch) => watch.run).map(({ name }) => name);
-    const name = c.req.query('run') ?? names.find((each) => each === ownRun) ?? names[0];
-    if (!name || names.length === 0) return { ...(await runs.state()), runs: names };
-    const watch = await requireWatch(runs, name);
+  /** With `at`, the page is the one that holds that frame. */
+  async function runReport(
+    name: string | undefined,
+    { page, at = '', by, ...filters }: Record<string, string>,
+  ): Promise<RunReport> {
+    const watch = await runs.require(name);
     const index = await watch.current();
-
-    const { progress, recent, latest } = assess(index);
-    const rangeMs = 60_000 * (rangeMinutes.find((minutes) => `${minutes}` === c.req.query('minutes')) ?? 5);
-    // The charts move on every two seconds, and less often over hours, which are more work and show no more for it.
-    const tickMs = Math.min(20_000, rangeMs / 150);
-    const now = Math.floor((Date.now() - recordLagMs) / tickMs) * tickMs;
-    // The charts of a run that is over end where it did.
-    const lastAt = (latest[0]?.finishedAt ?? now) + 1;
-    const isOver = index.isFeed
-      ? progress.condition === 'idle' && now - lastAt > rangeMs
-      : !['running', 'stalled'].includes(progress.condition);
-    const to = isOver ? lastAt : now;
-    const timeline = keptTimeline([name, to, rangeMs, isOver && index.revision], () =>
-      timelineOf(index.rows, to, rangeMs, isOver ? 1000 : undefined),
-    );
-    const shown = latest.slice(0, latestShown).map(toFrameRow);
+    const { progress } = assess(index, watch.producers);
+    const { objects, ...facts } = keptFacts(versionOf(index), () => factsOf(index));
+    const { rows, choices } = find(index, listQuerySchema.parse({ order: 'newest', ...filters }));
+    const place = rows.indexOf(index.rows.get(at) as Row);
+    const wanted = place >= 0 ? place / pageSize + 1 : Number(page) || 1;
+    const shown = Math.max(1, Math.min(Math.floor(wanted), Math.ceil(rows.length / pageSize)));
     return {
-      store,
-      runs: names,
-      line: { run: outlineOf(index.run, index.isFeed), progress, recent, timeline, latest: shown },
+      run: { ...watch.outline, objects },
+      progress,
+      grading: await watch.grading(index),
+      ...facts,
+      retryCommand: retryCommand(index.run, progress),
+      totals: by ? keptTotals([versionOf(index), by], () => totalsOf(index.entries.values(), by)) : undefined,
+      choices,
+      matches: rows.length,
+      page: shown,
+      frames: rows.slice((shown - 1) * pageSize, shown * pageSize).map(toFrameRow),
     };
   }
 
-  async function runReport(c: Context): Promise<RunReport> {
-    const index = await (await requireWatch(runs, c.req.param('run'))).current();
-    const { run, revision } = index;
-    const query = frameQuerySchema.parse(c.req.query());
-    const state = [run.name, run.createdAt, revision];
-    const found = keptFrames([...state, { ...query, page: 0 }], () => findFrames(index, query));
-    const page = Math.min(query.page, Math.max(1, Math.ceil(found.length / pageSize)));
-    return {
-      run: outlineOf(run, index.isFeed),
-      progress: assess(index).progress,
-      ...keptFacets(state, () => facetsOf(index)),
-      retryCommand: commandFor('runs retry', run),
-      matches: found.length,
-      page,
-      frames: found.slice((page - 1) * pageSize, page * pageSize).map(toFrameRow),
-    };
+  async function neighbours(
+    { run, id = '' }: Record<string, string>,
+    filters: Record<string, string>,
+  ): Promise<Neighbours> {
+    const index = await (await runs.require(run)).current();
+    const [row, query] = [index.rows.get(id), listQuerySchema.parse(filters)];
+    if (!row) return {};
+    const { rows } = find(index, query);
+    // A frame that has left its list, as a pending one does, keeps the place that it would have.
+    const list = rows.includes(row) ? rows : sorted([row, ...rows], query.order);
+    const place = list.indexOf(row);
+    return { previous: list[place - 1]?.entry.frame.id, next: list[place + 1]?.entry.frame.id };
   }
 
   const runList = async (): Promise<RunList> => ({ ...(await runs.state()), runs: await runs.summaries() });
   return new Hono()
-    .get('/line', promptly(lineReport))
-    .get('/runs', promptly(runList))
-    .get('/runs/:run', promptly(runReport));
+    .get('/', promptly(runList))
+    .get(
+      '/:run',
+      promptly((c) => runReport(c.req.param('run'), c.req.query())),
+    )
+    .get(
+      '/:run/frames/:id/neighbours',
+      promptly((c) => neighbours(c.req.param(), c.req.query())),
+    );
 }

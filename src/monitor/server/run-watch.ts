@@ -1,15 +1,24 @@
+import { type ProducerReport, readProducers } from '../../runs/record/producer-status.ts';
 import { chunkPrefix, recordFolder } from '../../runs/record/record.ts';
-import { findRun, type Run } from '../../runs/record/run-file.ts';
+import { findRun, isOnlyFed, type Run } from '../../runs/record/run-file.ts';
+import { isAtRest } from '../../runs/reports/state.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { hasResult } from '../../shared/contracts/result.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
-import type { Progress, RunSummary } from './api.ts';
+import type { Grading, RunSummary } from './api.ts';
+import { readGradeNames, scoreLimitOf } from './grading.ts';
 import { assess } from './progress.ts';
 import { reused } from './reuse.ts';
-import { outlineOf, WatchedRun } from './watched-run.ts';
+import { WatchedRun } from './watched-run.ts';
 
 const activeForMs = 120_000;
 const heldForMs = 300_000;
+
+/** The feed in whose process the page is served. */
+export interface OwnFeed {
+  run: Run;
+  report: () => ProducerReport;
+}
 
 /** Follows one run, and touches the store only when it is asked. Its frames are in memory only while they are wanted. */
 export class RunWatch {
@@ -17,15 +26,20 @@ export class RunWatch {
   /** Absent for a folder that holds no run. */
   run?: Run;
   readonly #store: Store;
+  readonly #own?: OwnFeed;
+  #stored: ProducerReport[] = [];
+  #grades?: string[];
   #fileProblem?: string;
   #recordProblem?: string;
   #newestChunk = '';
   #catchUpAt = 0;
   #index?: WatchedRun;
   #release?: NodeJS.Timeout;
-  #known?: { stamp: string; at: number; progress: Progress };
+  #known?: { stamp: string; at: number; summary: Pick<RunSummary, 'progress' | 'objects'> };
 
-  constructor(store: Store, name: string) {
+  constructor(store: Store, name: string, own?: OwnFeed) {
+    this.#own = own;
+    this.run = own?.run;
     this.#store = store;
     this.name = name;
   }
@@ -40,17 +54,36 @@ export class RunWatch {
   }
 
   get isActive(): boolean {
-    return this.wasWrittenWithin(activeForMs);
+    const hasReported = this.producers.some(({ reportedAt }) => reportedAt > Date.now() - activeForMs);
+    return hasReported || this.wasWrittenWithin(activeForMs);
+  }
+
+  get producers(): ProducerReport[] {
+    const own = this.#own?.report();
+    return own ? [own, ...this.#stored.filter(({ feed }) => feed?.folder !== own.feed?.folder)] : this.#stored;
+  }
+
+  get outline(): RunSummary {
+    const run = this.run ?? this.#own?.run;
+    const lines = [...new Set(this.producers.map(({ line }) => line))].filter((line) => line !== 'default');
+    return { name: this.name, lines, method: run?.recipe.parameters.method, createdAt: run?.createdAt };
   }
 
   /** Absent for a folder that holds no run. */
   get summary(): RunSummary | undefined {
-    const { name, run } = this;
     const problem = this.#fileProblem ?? this.#recordProblem;
-    if (!run) return problem ? { name, problem } : undefined;
-    const progress = this.#known && { ...this.#known.progress };
-    if (this.#known && progress?.quietFor !== undefined) progress.quietFor += (Date.now() - this.#known.at) / 1000;
-    return { ...outlineOf(run, this.#index?.isFeed), progress, problem };
+    if (!this.run) return problem ? { name: this.name, problem } : undefined;
+    const { summary, at = 0 } = this.#known ?? {};
+    const progress = summary?.progress && { ...summary.progress };
+    if (progress?.quietFor !== undefined) progress.quietFor += (Date.now() - at) / 1000;
+    return { ...this.outline, ...summary, progress, problem };
+  }
+
+  /** Nothing for a run with no verdicts. */
+  async grading({ run, hasVerdicts }: WatchedRun): Promise<Grading | undefined> {
+    if (!hasVerdicts) return undefined;
+    this.#grades ??= await readGradeNames(run).catch(() => undefined);
+    return { scoreLimit: scoreLimitOf(run), grades: this.#grades ?? [] };
   }
 
   /** Reads `run.json` and finds the record's end, which is cheap for a run of any size. */
@@ -66,6 +99,11 @@ export class RunWatch {
     return this.#refresh();
   }
 
+  /** The frames of this server's own feed as they were last read, for when the store is away. */
+  held(): WatchedRun {
+    return this.#index ?? new WatchedRun((this.#own as OwnFeed).run);
+  }
+
   /** Spares the store a look for each picture of a frame that is settled. */
   async holding(id: string): Promise<WatchedRun> {
     return this.#index && hasResult(this.#index.entries.get(id)?.outcome) ? this.#index : this.current();
@@ -74,10 +112,13 @@ export class RunWatch {
   /** Brings `summary` up to date. A run at rest is read once, and only its counts are kept. */
   async summarise(): Promise<void> {
     const stamp = `${this.#newestChunk} ${this.run?.state} ${this.isActive}`;
-    if (!this.run || (this.#known?.stamp === stamp && !this.isActive && !this.#index)) return;
+    // Time alone turns a run that seems to move into one that has stalled.
+    const isMoving = this.isActive || !isAtRest(this.#known?.summary.progress?.condition ?? 'idle');
+    if (!this.run || (this.#known?.stamp === stamp && !isMoving && !this.#index)) return;
     try {
-      const index = await (this.isActive ? this.current() : this.#refresh());
-      this.#known = { stamp, at: Date.now(), progress: assess(index).progress };
+      const index = await (isMoving ? this.current() : this.#refresh());
+      const summary = { progress: assess(index, this.producers).progress, objects: index.countObjects() };
+      this.#known = { stamp, at: Date.now(), summary };
     } catch (error) {
       this.#recordProblem = messageOf(error);
     }
@@ -89,10 +130,11 @@ export class RunWatch {
     const run = await findRun(this.#store, this.name);
     // A run that was deleted and made again has nothing in common with the one that is held.
     if (run?.createdAt !== this.run?.createdAt)
-      [this.#index, this.#known, this.#newestChunk] = [undefined, undefined, ''];
+      [this.#index, this.#known, this.#grades, this.#newestChunk] = [undefined, undefined, undefined, ''];
     this.run = run;
     if (!run) return;
     if (this.#index) Object.assign(this.#index.run, run);
+    this.#stored = await readProducers(run);
     const lastHour = async () => (await this.#store.folders(folder)).sort().at(-1) ?? '0';
     const after = this.#newestChunk || `${folder}/${await lastHour()}/`;
     for await (const key of this.#store.list(folder, after)) if (key > this.#newestChunk) this.#newestChunk = key;
@@ -102,7 +144,7 @@ export class RunWatch {
   async #catchUp(index: WatchedRun): Promise<void> {
     const start = performance.now();
     const isDue = index !== this.#index || start >= this.#catchUpAt;
-    if (!isDue || index.counts.pending === 0 || (index.isFeed && this.isActive)) return;
+    if (!isDue || index.counts.pending === 0 || (isOnlyFed(index.run) && this.isActive)) return;
     await index.catchUp();
     // It takes many requests, so a slow store and a run at rest are asked less often.
     this.#catchUpAt = start + (this.isActive ? Math.min(5000, 20 * (performance.now() - start)) : 10_000);

@@ -1,14 +1,15 @@
+import { HTTPException } from 'hono/http-exception';
 import { absenceOf } from '../../runs/record/run-file.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
 import type { RunSummary, StoreState } from './api.ts';
 import { ifReadyWithin, reused } from './reuse.ts';
-import { RunWatch } from './run-watch.ts';
+import { type OwnFeed, RunWatch } from './run-watch.ts';
 
 // A line that has just stopped is news, so it keeps its place for a shift.
 const shiftMs = 8 * 3_600_000;
 
 function rankOf(watch: RunWatch): number {
-  const isLine = watch.summary?.isFeed;
+  const isLine = watch.summary?.progress?.isFeed ?? Boolean(watch.run?.feeds.length);
   if (watch.isActive) return isLine ? 0 : 2;
   return isLine && watch.wasWrittenWithin(shiftMs) ? 1 : 3;
 }
@@ -22,18 +23,23 @@ function byInterest(a: RunWatch, b: RunWatch): number {
 /** Follows the runs of a store. A name that a browser sends is only ever looked up among them. */
 export class StoreWatch {
   readonly store: Store;
+  /** The run of the feed that serves the page. */
+  readonly own?: RunWatch;
   #watches = new Map<string, RunWatch>();
   #hasHeldRuns = false;
 
-  constructor(store: Store) {
+  constructor(store: Store, feed?: OwnFeed) {
     this.store = store;
+    this.own = feed && new RunWatch(store, feed.run.name, feed);
   }
 
   /** The one that most likely matters comes first. */
   readonly runs = reused(
     async () => {
       const names = await this.store.folders('');
-      this.#watches = new Map(names.map((name) => [name, this.#watches.get(name) ?? new RunWatch(this.store, name)]));
+      const watchOf = (name: string) =>
+        name === this.own?.name ? this.own : (this.#watches.get(name) ?? new RunWatch(this.store, name));
+      this.#watches = new Map(names.map((name) => [name, watchOf(name)]));
       const watches = [...this.#watches.values()];
       await Promise.all(watches.map((watch) => watch.glance()));
       const runs = watches.filter((watch) => watch.summary).sort(byInterest);
@@ -51,8 +57,10 @@ export class StoreWatch {
     return { store, absence: (await absenceOf(this.store)) ?? (this.#hasHeldRuns ? emptied : undefined) };
   }
 
-  async find(name: string): Promise<RunWatch | undefined> {
-    return (await this.runs()).find((watch) => watch.name === name && watch.run);
+  async require(name = ''): Promise<RunWatch> {
+    const watch = (await this.runs()).find((each) => each.name === name && each.run);
+    if (watch) return watch;
+    throw new HTTPException(404, { message: `${this.store.address} holds no run named ${name}.` });
   }
 
   /** Those whose records take long to read come without their progress at first. */

@@ -1,17 +1,53 @@
-import { quantile } from '../../runs/reports/pace.ts';
-import { hasResult } from '../../shared/contracts/result.ts';
-import type { Timeline } from './api.ts';
+import { quantile } from '../../runs/reports/activity.ts';
+import { hasResult, type ResultSummary } from '../../shared/contracts/result.ts';
+import type { Series, Timeline, VerdictTimeline } from './api.ts';
+import { countObjects } from './grading.ts';
 import type { Row } from './watched-run.ts';
 
 const stepsMs = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600].map((seconds) => seconds * 1000);
 const mostSteps = 64;
 const fewestSteps = 8;
 const framesInAStep = 4;
+// A share of fewer objects than this is mostly chance.
+const objectsInAShare = 30;
 
 const rounded = (value?: number) => (value === undefined ? null : Number(value.toPrecision(4)));
 
-/** The last `rangeMs` before `to`, or less for a run that is younger, down to `shortestMs`. */
-export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number, shortestMs = 60_000): Timeline {
+interface TimelineOptions {
+  to: number;
+  /** Less is shown of a run that is younger, down to `shortestMs`. */
+  rangeMs: number;
+  shortestMs?: number;
+  /** Set for a run with verdicts. */
+  grades?: string[];
+}
+
+/** Each share is of its step's objects, and of as many steps before it as make enough of them. */
+function verdictsOf(steps: ResultSummary[][], grades: string[]): VerdictTimeline {
+  const counted = steps.map(countObjects);
+  function shares(partOf: (counts: (typeof counted)[number]) => number): Series {
+    return counted.map((own, index) => {
+      let [part, whole] = [0, 0];
+      for (const counts of counted.slice(0, index + 1).reverse()) {
+        if (whole < objectsInAShare) [part, whole] = [part + partOf(counts), whole + counts.objects];
+      }
+      return own.objects > 0 ? rounded(part / whole) : null;
+    });
+  }
+  const scores = steps.map((results) =>
+    results.flatMap(({ score, objectCount }) => (objectCount ? (score as number) : [])),
+  );
+  return {
+    total: countObjects(steps.flat()),
+    rejectShare: shares(({ rejects }) => rejects),
+    gradeShares: grades.map((grade) => shares((counts) => new Map(counts.grades).get(grade) ?? 0)),
+    medianScore: scores.map((values) => rounded(quantile(values, 0.5))),
+    highScore: scores.map((values) => rounded(quantile(values, 1))),
+  };
+}
+
+export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Timeline {
+  const { to, rangeMs, shortestMs = 60_000, grades } = options;
   let startedAt = to;
   let frames = 0;
   for (const { receivedAt, finishedAt } of rows.values()) {
@@ -31,7 +67,7 @@ export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number, 
     end: index === count - 1 ? to : from + (index + 1) * step,
     arrived: 0,
     latencies: [] as number[],
-    scores: [] as number[],
+    results: [] as ResultSummary[],
   }));
   const stepAt = (time: number) =>
     time < to ? steps[Math.min(count - 1, Math.floor((time - from) / step))] : undefined;
@@ -43,7 +79,7 @@ export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number, 
     if (first) first.arrived++;
     else if (receivedAt < from) backlog++;
     last?.latencies.push((finishedAt - receivedAt) / 1000);
-    if (hasResult(entry.outcome)) last?.scores.push(entry.outcome.S);
+    if (hasResult(entry.outcome)) last?.results.push(entry.outcome);
   }
 
   const series = (valueOf: (step: (typeof steps)[number]) => number | undefined) =>
@@ -57,7 +93,23 @@ export function timelineOf(rows: Map<string, Row>, to: number, rangeMs: number, 
     backlog: steps.map(({ arrived, latencies, end }) =>
       end <= startedAt ? null : (backlog += arrived - latencies.length),
     ),
-    medianS: series(({ scores }) => quantile(scores, 0.5)),
-    lowestS: series(({ scores }) => quantile(scores, 0)),
+    medianS: series(({ results }) =>
+      quantile(
+        results.map(({ S }) => S),
+        0.5,
+      ),
+    ),
+    lowestS: series(({ results }) =>
+      quantile(
+        results.map(({ S }) => S),
+        0,
+      ),
+    ),
+    verdicts:
+      grades &&
+      verdictsOf(
+        steps.map(({ results }) => results),
+        grades,
+      ),
   };
 }

@@ -1,9 +1,10 @@
 import { type RecordLine, recordFolder } from '../../runs/record/record.ts';
 import { isOnlyFed, type Run } from '../../runs/record/run-file.ts';
 import { type Entry, RunIndex } from '../../runs/record/run-index.ts';
-import { type Timing, timingOf } from '../../runs/reports/pace.ts';
-import { hasResult } from '../../shared/contracts/result.ts';
-import type { FrameRow, RunSummary } from './api.ts';
+import { type Timing, timingOf } from '../../runs/reports/activity.ts';
+import { resultOf } from '../../shared/contracts/result.ts';
+import type { FrameRow, ObjectCounts } from './api.ts';
+import { countObjects } from './grading.ts';
 
 /** An entry with its times as numbers, since each report goes through all of them. */
 export interface Row extends Timing {
@@ -13,13 +14,6 @@ export interface Row extends Timing {
 // A feed's record grows for weeks, so only its end is read and held.
 const chunksToRead = 20_000;
 const framesToHold = 200_000;
-
-export const outlineOf = (run: Run, isFeed = isOnlyFed(run)): RunSummary => ({
-  name: run.name,
-  isFeed,
-  method: run.recipe.parameters.method,
-  createdAt: run.createdAt,
-});
 
 export const toFrameRow = ({ entry: { frame, outcome } }: Row): FrameRow => ({
   id: frame.id,
@@ -50,9 +44,8 @@ export class WatchedRun extends RunIndex {
   revision = 0;
   /** Set where earlier frames are left out. */
   since?: number;
-  /** A feed and `segline run` with one recipe share a run. It then counts as whichever took the latest frame. */
-  isFeed = isOnlyFed(this.run);
-  readonly #retriable = new Set<string>();
+  hasVerdicts = false;
+  lastReject?: Row;
   readonly #limit: number;
 
   constructor(run: Run, since?: number, limit = framesToHold) {
@@ -68,17 +61,27 @@ export class WatchedRun extends RunIndex {
   override apply(line: RecordLine): Entry | undefined {
     const entry = super.apply(line);
     if (!entry) return undefined;
-    const { frame, listing, outcome } = entry;
-    // Only a feed's frames come from no listing, and the mended files that `runs retry` finds.
-    if (!this.rows.has(frame.id) && !this.#retriable.has(frame.input)) this.isFeed = listing === undefined;
-    if (listing && outcome && !hasResult(outcome)) this.#retriable.add(frame.input);
-    const { receivedAt, finishedAt } = timingOf(entry);
-    this.rows.set(frame.id, { entry, receivedAt, finishedAt });
+    const { receivedAt, finishedAt, status, origin } = timingOf(entry);
+    const row = { entry, receivedAt, finishedAt, status, origin };
+    this.rows.set(entry.frame.id, row);
+    const verdict = resultOf(entry.outcome)?.verdict;
+    if (verdict) this.hasVerdicts = true;
+    if (verdict === 'reject' && finishedAt >= (this.lastReject?.finishedAt ?? 0)) this.lastReject = row;
     this.revision++;
-    if (this.rows.size > this.#limit && this.isFeed && this.revision % Math.ceil(this.#limit / 20) === 0) {
+    if (
+      this.rows.size > this.#limit &&
+      origin !== 'listing' &&
+      this.run.feeds.length > 0 &&
+      this.revision % Math.ceil(this.#limit / 20) === 0
+    ) {
       this.#forgetOldest();
     }
     return entry;
+  }
+
+  countObjects(): ObjectCounts | undefined {
+    if (!this.hasVerdicts) return undefined;
+    return countObjects(Array.from(this.entries.values(), ({ outcome }) => resultOf(outcome)));
   }
 
   #forgetOldest(): void {

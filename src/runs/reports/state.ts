@@ -51,6 +51,10 @@ const shortWaitMs = 5000;
 const archivePatienceMs = 120_000;
 const enoughForRate = 10;
 
+/** Nothing changes in these until a producer acts. */
+export const isAtRest = (condition: Condition) =>
+  ['paused', 'cancelled', 'finished', 'empty', 'stalled', 'waiting', 'idle'].includes(condition);
+
 const alive = (producers: ProducerReport[], now: number) =>
   producers.filter(({ reportedAt }) => now - reportedAt < latelyMs);
 
@@ -134,8 +138,7 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
     return isFailing(latest) ? 'failing' : workingFeedCondition(activity, feeds, backlog, isLosing);
   }
   const condition = conditionOf();
-  const isAtRest = ['paused', 'cancelled', 'finished', 'empty', 'stalled', 'waiting', 'idle'].includes(condition);
-  const rate = isAtRest ? 0 : rateOf(activity, latest, silenceMs);
+  const rate = isAtRest(condition) ? 0 : rateOf(activity, latest, silenceMs);
   return {
     state,
     condition,

@@ -40,13 +40,32 @@ function tokenIn(authorization = ''): string {
   return /^basic$/i.test(scheme) ? Buffer.from(value, 'base64').toString().replace(/^.*?:/, '') : value;
 }
 
+/** A `+` in an address usually stands for a space, but whoever pastes a token means it as it is. */
+const tokensInAddress = (c: Context) => {
+  const { search } = new URL(c.req.url);
+  return [search, search.replaceAll('+', '%2B')].map((query) => new URLSearchParams(query).get('token') ?? undefined);
+};
+
+const signInPage = `<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="dark">
+<title>Sign in · segline</title>
+<form style="max-width: 24em; margin: 20vh auto; padding: 1em; font: 1.1em/1.5 system-ui, sans-serif">
+<h1>This page needs its token</h1>
+<p>None was given, or a wrong one. It is the value of SEGLINE_TOKEN or --token where segline was started.</p>
+<label>Token <input name="token" type="password" required autofocus style="font: inherit"></label>
+<button style="font: inherit">Open</button>
+</form>
+</html>`;
+
 /** Programs send it as a bearer token. A browser asks for it as a password, or opens `/?token=…` once. */
 export function requireToken(token: string): MiddlewareHandler {
   // A cookie goes to every port of a host, so it only allows reading, and each token has its own.
   const pass = digestOf(`reader ${token}`).toString('hex');
   const cookie = `segline-${pass.slice(0, 8)}`;
   return async (c, next) => {
-    if (onlyReads(c) && isSame(c.req.query('token'), token)) {
+    if (onlyReads(c) && tokensInAddress(c).some((given) => isSame(given, token))) {
       const { pathname, searchParams } = new URL(c.req.url);
       searchParams.delete('token');
       setCookie(c, cookie, pass, { httpOnly: true, sameSite: 'Lax', maxAge: 400 * 86_400 });
@@ -54,7 +73,11 @@ export function requireToken(token: string): MiddlewareHandler {
     }
     if (isSame(tokenIn(c.req.header('Authorization')), token)) return next();
     if (onlyReads(c) && isSame(getCookie(c, cookie), pass)) return next();
+    // Only a visit brings up the browser's password box, which an open page's requests would do without end.
+    if (c.req.header('Accept')?.includes('text/html')) {
+      return c.html(signInPage, 401, { 'WWW-Authenticate': 'Basic realm="segline", charset="UTF-8"' });
+    }
     const advice = 'Send "Authorization: Bearer TOKEN". In a browser, give the token as the password, with any name.';
-    return c.json(problem('no-token', advice), 401, { 'WWW-Authenticate': 'Basic realm="segline"' });
+    return c.json(problem('no-token', advice), 401, { 'WWW-Authenticate': 'Bearer realm="segline"' });
   };
 }

@@ -1,75 +1,129 @@
 // A segmented frame: its picture, the slider, and the cards that follow both.
-import { Crosshair, Info, Spline } from 'lucide-preact';
+import { Citrus, Crosshair, Info, Palette, Spline, TriangleAlert } from 'lucide-preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Result } from '../../../shared/contracts/result.ts';
+import type { FrameReport, ShownResult } from '../../server/api.ts';
 import { useKeys } from '../keys.ts';
 import { statuses } from '../parts/status.tsx';
+import { type Layer, layerNames, type Marks, type Switches } from './inks.ts';
 import { useLayers } from './layers.ts';
 import { LevelSlider, levelNear } from './level-slider.tsx';
 import { areaOf, CurvePanel, Measures, RegionPanel, Timings } from './panels.tsx';
+import { ClassesPanel, ObjectsPanel, VerdictPanel } from './verdict-panels.tsx';
 import { Viewer } from './viewer.tsx';
 
-type Switches = Record<'contours' | 'salient', boolean>;
+const layers = {
+  objects: { title: 'Objects', key: 'o', icon: Citrus },
+  defects: { title: 'Defects', key: 'd', icon: TriangleAlert },
+  classes: { title: 'Classes', key: 'k', icon: Palette },
+  contours: { title: 'Contours', key: 'c', icon: Spline },
+  salient: { title: 'Salient regions', key: 's', icon: Crosshair },
+};
 
-interface InspectorProps {
+/** The layers that a result has, each as it is at first. What a model found comes before the bare regions. */
+function firstSwitches({ verdict, classShares }: ShownResult): Partial<Switches> {
+  const isBare = !verdict && !classShares;
+  return {
+    ...(verdict && { objects: true, defects: true }),
+    ...(classShares && { classes: !verdict }),
+    contours: isBare,
+    salient: isBare,
+  };
+}
+
+interface InspectorProps extends FrameReport {
   path: string;
-  result: Result;
-  command: string;
-  switches: Switches;
-  onSwitch: (switches: Switches) => void;
+  result: ShownResult;
+  /** The layers that the user has switched. */
+  switched: Partial<Switches>;
+  onSwitch: (switched: Partial<Switches>) => void;
 }
 
-function noteOn({ picture, preview, labels }: ReturnType<typeof useLayers>['problems'], { status }: Result) {
-  if (picture)
-    return `${picture} ${preview ? 'Its preview was removed too.' : 'The stored preview stands in, with its contours drawn on it.'}`;
-  if (labels) return `${labels} The slider still shows any level.`;
-  return status === 'discarded' ? statuses.discarded.meaning : undefined;
+function notesOn(
+  { picture, preview, labels }: ReturnType<typeof useLayers>['problems'],
+  { result, problem }: InspectorProps,
+) {
+  const notes = [
+    problem,
+    picture &&
+      `${picture} ${preview ? 'Its preview was removed too.' : 'The stored preview stands in, with its contours drawn on it.'}`,
+    labels && !picture && `${problem ? '' : labels} The slider still shows any level.`,
+    result.status === 'discarded' && statuses.discarded.meaning,
+  ];
+  return notes.filter(Boolean).join(' ');
 }
 
-export function Inspector({ path, result, command, switches, onSwitch }: InspectorProps) {
+export function Inspector(props: InspectorProps) {
+  const { path, result, switched, onSwitch } = props;
   const [regions, setRegions] = useState<number>();
-  const [chosen, setChosen] = useState(0);
+  const [pointed, setPointed] = useState(0);
+  /** A region by its label, or a whole object by its number. */
+  const [chosen, setChosen] = useState<{ label?: number; object?: number }>({});
   const { backdrop, isClean, partition, level, tree, problems } = useLayers(path, result, regions);
   const isPreview = !isClean && !problems.preview;
+  const isPublished = regions === undefined;
   const shownCount = regions ?? result.regionCount;
-  const region = level?.regions[chosen - 1];
-  const isMarked = switches.salient && !isPreview && regions === undefined;
-  const salient = useMemo(() => (isMarked ? result.regions.filter((each) => each.salient) : []), [isMarked]);
+  const label = chosen.label ?? pointed;
+  const [region, pointedRegion] = [level?.regions[label - 1], level?.regions[pointed - 1]];
 
-  const flip = (name: keyof Switches) => onSwitch({ ...switches, [name]: !switches[name] });
-  const moveTo = (count: number) => tree && setRegions(levelNear(tree, count));
+  const first = firstSwitches(result);
+  const switches = { ...first, ...switched };
+  const marks = useMemo((): Marks => {
+    if (isPreview) return { switches: {}, regions: [] };
+    return isPublished ? { ...result, switches } : { switches: { contours: switched.contours ?? true }, regions: [] };
+  }, [isPreview, isPublished, switched]);
+  const lit = useMemo(() => {
+    if (chosen.object) return result.regions.filter(({ object }) => object === chosen.object).map((each) => each.label);
+    return label > 0 ? [label] : [];
+  }, [chosen, label]);
+
+  const isOn = (layer: Layer) => Boolean(isPreview ? switches[layer] : marks.switches[layer]);
+  const flip = (layer: Layer) => onSwitch({ ...switched, [layer]: !isOn(layer) });
+  const isFixed = (layer: Layer) => (isPreview && !!problems.picture) || (!isPublished && layer !== 'contours');
+  const offered = layerNames.filter((layer) => layer in first);
+  function showLevel(count?: number) {
+    setRegions(count);
+    setChosen({});
+  }
+  const moveTo = (count: number) => tree && showLevel(levelNear(tree, count));
   useKeys({
-    c: () => flip('contours'),
-    s: () => flip('salient'),
-    p: () => setRegions(undefined),
+    ...Object.fromEntries(offered.map((layer) => [layers[layer].key, () => isFixed(layer) || flip(layer)])),
+    p: () => showLevel(undefined),
     '[': () => moveTo(shownCount - 1),
     ']': () => moveTo(shownCount + 1),
-    ',': () => setChosen(chosen > 1 ? chosen - 1 : shownCount),
-    '.': () => setChosen((chosen % shownCount) + 1),
-    Escape: () => setChosen(0),
+    ',': () => setChosen({ label: label > 1 ? label - 1 : shownCount }),
+    '.': () => setChosen({ label: (label % shownCount) + 1 }),
+    Escape: () => setChosen({}),
   });
+  function chooseObject(object: number) {
+    setRegions(undefined);
+    setChosen(object === chosen.object ? {} : { object });
+  }
 
-  const note = noteOn(problems, result);
-  const isFixed = isPreview && !!problems.picture;
-  const tools = (
-    <>
-      <button type="button" aria-pressed={switches.contours} disabled={isFixed} onClick={() => flip('contours')}>
-        <Spline /> Contours <kbd>C</kbd>
+  const note = notesOn(problems, props);
+  const tools = offered.map((layer) => {
+    const { title, key, icon: Icon } = layers[layer];
+    return (
+      <button
+        key={layer}
+        type="button"
+        aria-pressed={isOn(layer)}
+        disabled={isFixed(layer)}
+        onClick={() => flip(layer)}
+      >
+        <Icon /> {title} <kbd>{key}</kbd>
       </button>
-      <button type="button" aria-pressed={switches.salient} disabled={isFixed} onClick={() => flip('salient')}>
-        <Crosshair /> Salient regions <kbd>S</kbd>
-      </button>
-    </>
-  );
+    );
+  });
   return (
     <div class="inspector">
       <Viewer
-        scene={{ size: result, backdrop, partition, hasContours: switches.contours && !isPreview, salient, chosen }}
-        onPoint={setChosen}
+        scene={{ size: result, backdrop, partition, marks, chosen: lit }}
+        onPoint={setPointed}
+        onChoose={(clicked) => setChosen(clicked === 0 || clicked === chosen.label ? {} : { label: clicked })}
         tip={
-          region && (
+          pointedRegion && (
             <>
-              <b>Region {region.label}</b> {areaOf(region, result)}
+              <b>Region {pointedRegion.label}</b> {areaOf(pointedRegion, result)}
             </>
           )
         }
@@ -83,17 +137,26 @@ export function Inspector({ path, result, command, switches, onSwitch }: Inspect
       </Viewer>
       <LevelSlider
         tree={tree}
-        problem={problems.picture ? 'The hierarchy cannot be rebuilt without the input.' : problems.tree}
+        problem={problems.picture ? 'The hierarchy cannot be rebuilt without it.' : (problems.tree ?? problems.level)}
         published={result.regionCount}
         regions={regions}
-        onChange={setRegions}
-        command={command}
+        onChange={showLevel}
+        command={props.levelCommand}
       />
       <aside>
+        {result.verdict && <VerdictPanel result={result} scoreLimit={props.scoreLimit} />}
+        {!!result.objects?.length && (
+          <ObjectsPanel
+            objects={result.objects}
+            chosen={chosen.object ?? (isPublished ? result.regions[(chosen.label ?? 0) - 1]?.object : undefined)}
+            onChoose={chooseObject}
+          />
+        )}
+        {result.classShares && <ClassesPanel shares={result.classShares} />}
         <Measures result={result} level={level} />
-        <RegionPanel result={result} region={region} />
-        {result.regionCount > 0 && <CurvePanel result={result} regions={shownCount} onPick={moveTo} />}
-        <Timings {...result} />
+        <RegionPanel result={result} region={region} isChosen={chosen.label !== undefined} />
+        {result.curve.length > 0 && <CurvePanel result={result} regions={shownCount} onPick={moveTo} />}
+        {result.timingsMs && <Timings timingsMs={result.timingsMs} />}
       </aside>
     </div>
   );

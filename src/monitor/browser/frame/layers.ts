@@ -1,11 +1,10 @@
 // Fetches what is drawn of a frame. Each part may be missing, with its reason.
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { type LabelTree, labelsAtLevel, unpackTree } from '../../../shared/contracts/label-tree.ts';
-import type { Result } from '../../../shared/contracts/result.ts';
-import type { Unavailable } from '../../server/api.ts';
+import type { ShownResult, Unavailable } from '../../server/api.ts';
 import { type Asked, ask, repeat } from '../requests.ts';
 
-export type Level = Pick<Result, 'regionCount' | 'S' | 'regions'>;
+export type Level = Pick<ShownResult, 'regionCount' | 'S' | 'regions'>;
 
 /** A label map as it is shown: `relabel` turns each of the map's labels into the level's. */
 export interface Partition {
@@ -41,7 +40,7 @@ const readPicture = (body: Blob) => createImageBitmap(body);
 const readLevel = async (body: Blob) => JSON.parse(await body.text()) as Level;
 
 /** `regions` is the slider's level, or nothing for the published one. */
-export function useLayers(path: string, result: Result, regions?: number) {
+export function useLayers(path: string, result: ShownResult, regions?: number) {
   const preview = usePart(`${path}/preview`, readPicture);
   const picture = usePart(`${path}/picture`, readPicture);
   const published = usePart(`${path}/labels`, readTree);
@@ -62,6 +61,12 @@ export function useLayers(path: string, result: Result, regions?: number) {
     partition,
     level: regions === undefined ? result : measured.value,
     tree: tree.value,
-    problems: { picture: picture.problem, preview: preview.problem, labels: published.problem, tree: tree.problem },
+    problems: {
+      picture: picture.problem,
+      preview: preview.problem,
+      labels: published.problem,
+      tree: tree.problem,
+      level: measured.problem,
+    },
   };
 }

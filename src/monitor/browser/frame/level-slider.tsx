@@ -32,7 +32,12 @@ export function LevelSlider({ tree, problem, published, regions, onChange, comma
   const stops = tree ? stopsOf(tree, published, shown) : [shown];
   const place = tree ? stops.indexOf(levelNear(tree, shown)) : 0;
   function caption() {
-    if (problem) return <p class="dim">{problem}</p>;
+    if (problem)
+      return (
+        <p class="warn toned" role="status">
+          {problem}
+        </p>
+      );
     if (!tree) return <p class="dim">Rebuilding the hierarchy from the input…</p>;
     if (regions !== undefined) return <Command text={`${command} ${regions}`} />;
     return (
@@ -50,6 +55,8 @@ export function LevelSlider({ tree, problem, published, regions, onChange, comma
         value={place}
         disabled={!tree}
         style={{ '--filled': `${(100 * place) / Math.max(1, stops.length - 1)}%` }}
+        // Whoever dragged it means the arrow keys for the frames again.
+        onPointerUp={(event) => event.currentTarget.blur()}
         onInput={(event) => onChange(stops[event.currentTarget.valueAsNumber])}
       />
       <output>{counted(shown, 'region')}</output>

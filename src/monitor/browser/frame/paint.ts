@@ -1,6 +1,9 @@
 // Draws a frame. Contours are found at the screen's own pixels, so they stay thin at any zoom and cost the same at any level.
+import type { InspectedObject } from '../../../grading/types.ts';
 import type { Region, Shape } from '../../../segmentation/types.ts';
-import { colourOf, rem } from '../parts/chart.tsx';
+import { rem } from '../parts/axes.ts';
+import { colourOf } from '../parts/colours.ts';
+import { inks, inksFor, type Marks } from './inks.ts';
 import type { Partition } from './layers.ts';
 
 /** Where the frame's corner lies on the canvas, and how many of the canvas's pixels one of the frame's takes. */
@@ -14,24 +17,12 @@ export interface Scene {
   size: Pick<Shape, 'width' | 'height'>;
   backdrop?: ImageBitmap;
   partition?: Partition;
-  hasContours: boolean;
-  /** The regions to mark. */
-  salient: Region[];
-  /** The label to light up, or 0. */
-  chosen: number;
+  marks: Marks;
+  /** The labels to light up. */
+  chosen: number[];
 }
 
 const fewRings = 8;
-
-const rgba = (red: number, green: number, blue: number, alpha: number) =>
-  new Uint32Array(Uint8Array.of(red, green, blue, alpha).buffer)[0] as number;
-const inks = {
-  contour: rgba(255, 255, 255, 225),
-  shadow: rgba(0, 0, 0, 110),
-  salient: rgba(255, 32, 160, 255),
-  chosenEdge: rgba(90, 220, 255, 255),
-  chosenFill: rgba(200, 240, 255, 26),
-};
 
 /** The label under a point of the frame, or 0. */
 export function labelAt({ size, partition }: Scene, x: number, y: number): number {
@@ -51,17 +42,14 @@ function coverage(start: number, shownLength: number, canvasLength: number, mapL
 }
 
 function outlines(scene: Scene, { map, relabel }: Partition, columns: Int32Array, rows: Int32Array, lineWidth: number) {
-  const { hasContours, chosen } = scene;
-  const salient = new Set(scene.salient.map(({ label }) => label));
+  const { fills, between } = inksFor(scene.marks, scene.chosen, map.regionCount);
   const width = columns.length;
   const image = new ImageData(width, rows.length);
   const pixels = new Uint32Array(image.data.buffer);
   /** Between the pixel `at`, of `label`, and the one `stride` before it. */
   function drawBorder(at: number, stride: number, label: number, other: number): void {
-    const isChosen = chosen > 0 && (label === chosen || other === chosen);
-    const isSalient = salient.has(label) || salient.has(other);
-    if (!isChosen && !isSalient && !hasContours) return;
-    const ink = isChosen ? inks.chosenEdge : isSalient ? inks.salient : inks.contour;
+    const ink = between(label, other);
+    if (ink === 0) return;
     for (let step = 1; step <= lineWidth; step++) pixels[at - step * stride] = ink;
     pixels[at] = ink === inks.contour ? inks.shadow : ink;
   }
@@ -72,7 +60,7 @@ function outlines(scene: Scene, { map, relabel }: Partition, columns: Int32Array
     for (let x = 0; x < width; x++, at++) {
       const label = relabel[map.labels[rowStart + (columns[x] as number)] as number] as number;
       row[x] = label;
-      if (label === chosen && chosen > 0) pixels[at] = inks.chosenFill;
+      pixels[at] = fills[label] as number;
       if (x >= lineWidth && row[x - 1] !== label) drawBorder(at, 1, label, row[x - 1] as number);
       if (y >= lineWidth && above[x] !== label) drawBorder(at, width, label, above[x] as number);
     }
@@ -89,6 +77,30 @@ function drawRing(context: CanvasRenderingContext2D, { box }: Region, { left, to
   Object.assign(context, { strokeStyle: colourOf('salient'), lineWidth: 2.5 * unit }).stroke();
 }
 
+/** An object's number and its grade or verdict, at the top of its box, so that colour is not all that tells. */
+function drawTag(
+  context: CanvasRenderingContext2D,
+  object: InspectedObject,
+  { left, top, scale }: Placement,
+  unit: number,
+) {
+  const { number, grade, verdict, box } = object;
+  context.font = `600 ${Math.round(13 * unit)}px Inter, sans-serif`;
+  const whole = `${number} · ${grade ?? verdict}`;
+  const text = context.measureText(whole).width < box.width * scale ? whole : `${number}`;
+  const [width, height] = [context.measureText(text).width + 14 * unit, 21 * unit];
+  const [x, y] = [left + (box.x + box.width / 2) * scale, Math.max(top, top + box.y * scale - height / 2)];
+  context.beginPath();
+  context.roundRect(x - width / 2, y, width, height, verdict === 'reject' ? 2 * unit : height / 2);
+  Object.assign(context, { fillStyle: colourOf(verdict === 'reject' ? 'alarm' : 'good') }).fill();
+  Object.assign(context, {
+    fillStyle: verdict === 'reject' ? '#fff' : '#000',
+    textAlign: 'center',
+    textBaseline: 'middle',
+  });
+  context.fillText(text, x, y + height / 2 + unit);
+}
+
 export function paintBackdrop(canvas: HTMLCanvasElement, { size, backdrop }: Scene, { left, top, scale }: Placement) {
   const context = canvas.getContext('2d') as CanvasRenderingContext2D;
   context.clearRect(0, 0, canvas.width, canvas.height);
@@ -99,6 +111,7 @@ export function paintBackdrop(canvas: HTMLCanvasElement, { size, backdrop }: Sce
 
 export function paintRegions(canvas: HTMLCanvasElement, scene: Scene, placement: Placement): void {
   const { size, partition } = scene;
+  const { switches, regions, objects = [] } = scene.marks;
   const { left, top, scale } = placement;
   const context = canvas.getContext('2d') as CanvasRenderingContext2D;
   const unit = (canvas.width / canvas.clientWidth) * (rem() / 14);
@@ -111,7 +124,13 @@ export function paintRegions(canvas: HTMLCanvasElement, scene: Scene, placement:
     context.putImageData(image, across.first, down.first);
   }
   // Many rings would hide the picture, so then only regions that are easy to miss, or have no outline, get one.
-  const needsRing = ({ area }: Region) =>
-    !partition || scene.salient.length <= fewRings || Math.sqrt(area) * scale < 8 * unit;
-  for (const region of scene.salient.filter(needsRing)) drawRing(context, region, placement, unit);
+  const salient = switches.salient ? regions.filter((region) => region.salient) : [];
+  const defects = switches.defects ? regions.filter((region) => region.defect) : [];
+  const isTiny = ({ area }: Region) => !partition || Math.sqrt(area) * scale < 8 * unit;
+  const ringed = [
+    ...(salient.length <= fewRings ? salient : salient.filter(isTiny)),
+    ...(defects.length <= fewRings ? defects.filter(isTiny) : []),
+  ];
+  for (const region of ringed) drawRing(context, region, placement, unit);
+  if (switches.objects) for (const object of objects) drawTag(context, object, placement, unit);
 }

@@ -1,16 +1,19 @@
 // The cards beside a frame's picture.
-import { MousePointer2 } from 'lucide-preact';
-import type { Region } from '../../../segmentation/types.ts';
+import { MousePointer2, Pin } from 'lucide-preact';
+import type { InspectedRegion } from '../../../grading/types.ts';
 import type { Result } from '../../../shared/contracts/result.ts';
 import { counted, grouped } from '../../../shared/service/words.ts';
+import type { ShownResult } from '../../server/api.ts';
 import { duration, none, percent, score, short } from '../format.ts';
+import { Bars } from '../parts/bars.tsx';
 import { Chart } from '../parts/chart.tsx';
 import type { Level } from './layers.ts';
+import { Spectrum } from './spectrum.tsx';
 
-export const areaOf = ({ area }: Region, { width, height }: Result) =>
+export const areaOf = ({ area }: InspectedRegion, { width, height }: ShownResult) =>
   `${grouped(area)} px · ${percent(area, width * height)}`;
 
-export function Measures({ result, level }: { result: Result; level?: Level }) {
+export function Measures({ result, level }: { result: ShownResult; level?: Level }) {
   const isPublished = level === result;
   const measures = [
     ['S', level ? score(level.S) : none, 'Alike within regions, and unlike their neighbours: from 0 to 1.'],
@@ -30,70 +33,23 @@ export function Measures({ result, level }: { result: Result; level?: Level }) {
   );
 }
 
-function Bars({ rows }: { rows: { name: string; share: number; value: string; colour: string }[] }) {
-  return (
-    <dl class="bars">
-      {rows.map(({ name, share, value, colour }) => (
-        <div
-          key={name}
-          style={{ '--tone': `var(--${colour})`, '--share': `${100 * Math.max(0, Math.min(1, share))}%` }}
-        >
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
-}
-
-function frameMean({ regions, bands }: Result): number[] {
-  const area = regions.reduce((sum, region) => sum + region.area, 0);
-  const sumOf = (band: number) => regions.reduce((sum, region) => sum + region.area * (region.mean[band] ?? 0), 0);
-  return Array.from({ length: bands }, (_, band) => sumOf(band) / area);
-}
-
-function Spectrum({ result, region: { mean } }: { result: Result; region: Region }) {
-  const { bands, wavelengths, sourceBands, fullScale } = result;
-  const numberOf = (band: number) => sourceBands?.[band] ?? band + 1;
-  if (bands <= 3) {
-    const isColour = bands === 3 && !wavelengths && !sourceBands;
-    const rows = mean.map((value, band) => ({
-      name: wavelengths
-        ? `${wavelengths[band]} nm`
-        : isColour
-          ? (['red', 'green', 'blue'][band] as string)
-          : `band ${numberOf(band)}`,
-      colour: isColour ? (['bad', 'good', 'busy'][band] as string) : 'chosen',
-      share: value / fullScale,
-      value: short(value),
-    }));
-    return <Bars rows={rows} />;
-  }
-  // A header may list its wavelengths in any order.
-  const points = mean.map((_, band) => ({ band, x: wavelengths?.[band] ?? numberOf(band) })).sort((a, b) => a.x - b.x);
-  const inOrder = (values: number[]) => points.map(({ band }) => values[band] ?? null);
-  return (
-    <Chart
-      label="The region's spectrum"
-      x={points.map(({ x }) => x)}
-      xScale="linear"
-      formatX={(x) => (wavelengths ? `${x} nm` : `band ${x}`)}
-      series={[
-        { label: 'frame', colour: 'dim', values: inOrder(frameMean(result)) },
-        { label: 'region', colour: 'chosen', values: inOrder(mean), isFilled: true },
-      ]}
-      formatY={short}
-      leastTop={fullScale / 2}
-    />
-  );
-}
-
-export function RegionPanel({ result, region }: { result: Result; region?: Region }) {
+export function RegionPanel({
+  result,
+  region,
+  isChosen,
+}: {
+  result: ShownResult;
+  region?: InspectedRegion;
+  isChosen: boolean;
+}) {
   return (
     <section class="card panel region" aria-label="Region">
       <header>
         <h2>{region ? `Region ${region.label}` : 'Region'}</h2>
-        {region?.salient && <span class="badge salient">salient</span>}
+        {isChosen && <Pin aria-label="Chosen" />}
+        {region?.defect && <span class="badge salient">defect</span>}
+        {region?.class && <span class="tag">{region.class}</span>}
+        {region?.salient && !region.defect && <span class="badge salient">salient</span>}
         {region && <span class="aside">{areaOf(region, result)}</span>}
       </header>
       {region ? (
@@ -108,7 +64,7 @@ export function RegionPanel({ result, region }: { result: Result; region?: Regio
         <p class="hint">
           <MousePointer2 />
           <span>
-            Point at a region for its area and spectrum, or step with <kbd>,</kbd> <kbd>.</kbd>
+            Point at a region for its area and spectrum. Click to keep it, or step with <kbd>,</kbd> <kbd>.</kbd>
           </span>
         </p>
       )}
@@ -121,7 +77,7 @@ export function CurvePanel({
   regions,
   onPick,
 }: {
-  result: Result;
+  result: ShownResult;
   regions: number;
   onPick: (regions: number) => void;
 }) {
@@ -147,7 +103,7 @@ export function CurvePanel({
   );
 }
 
-export function Timings({ timingsMs }: Result) {
+export function Timings({ timingsMs }: Pick<Result, 'timingsMs'>) {
   const stages = Object.entries(timingsMs);
   const longest = Math.max(...Object.values(timingsMs));
   return (
@@ -157,7 +113,12 @@ export function Timings({ timingsMs }: Result) {
         <span class="aside">{duration(stages.reduce((sum, [, ms]) => sum + ms, 0) / 1000)}</span>
       </header>
       <Bars
-        rows={stages.map(([name, ms]) => ({ name, share: ms / longest, value: duration(ms / 1000), colour: 'busy' }))}
+        rows={stages.map(([name, ms]) => ({
+          name,
+          share: ms / longest,
+          value: duration(ms / 1000),
+          colour: 'var(--busy)',
+        }))}
       />
     </section>
   );

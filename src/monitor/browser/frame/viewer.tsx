@@ -7,11 +7,15 @@ import { useViewport } from './viewport.ts';
 
 const zoomStep = 1.5;
 const panStep = 80;
+// A press that moves further is a drag.
+const clickSlack = 5;
 
 interface ViewerProps {
   scene: Scene;
   /** Told the label under the pointer, or 0. */
   onPoint: (label: number) => void;
+  /** Told the label that was clicked or tapped, or 0. */
+  onChoose: (label: number) => void;
   /** Follows the pointer. */
   tip?: ComponentChildren;
   /** Further buttons. */
@@ -19,7 +23,7 @@ interface ViewerProps {
   children?: ComponentChildren;
 }
 
-export function Viewer({ scene, onPoint, tip, tools, children }: ViewerProps) {
+export function Viewer({ scene, onPoint, onChoose, tip, tools, children }: ViewerProps) {
   const box = useRef<HTMLDivElement>(null);
   const backdrop = useRef<HTMLCanvasElement>(null);
   const regions = useRef<HTMLCanvasElement>(null);
@@ -27,6 +31,7 @@ export function Viewer({ scene, onPoint, tip, tools, children }: ViewerProps) {
     box,
     scene.size,
   );
+  const pressedAt = useRef({ x: 0, y: 0 });
   const [pointer, setPointer] = useState<{ x: number; y: number }>();
 
   useLayoutEffect(
@@ -35,7 +40,7 @@ export function Viewer({ scene, onPoint, tip, tools, children }: ViewerProps) {
   );
   useLayoutEffect(
     () => paintRegions(regions.current as HTMLCanvasElement, scene, placement),
-    [scene.partition, scene.hasContours, scene.salient, scene.chosen, placement],
+    [scene.partition, scene.marks, scene.chosen, placement],
   );
   const pointed = pointer ? labelAt(scene, ...toFrame(pointer.x, pointer.y)) : 0;
   useLayoutEffect(() => onPoint(pointed), [pointed, scene.partition]);
@@ -54,6 +59,11 @@ export function Viewer({ scene, onPoint, tip, tools, children }: ViewerProps) {
   function onPointerMove(event: PointerEvent) {
     if (event.buttons === 1 && pointer) panBy(event.offsetX - pointer.x, event.offsetY - pointer.y);
     setPointer(placeOf(event));
+  }
+  function onClick(event: MouseEvent) {
+    const { x, y } = placeOf(event);
+    if (Math.hypot(x - pressedAt.current.x, y - pressedAt.current.y) < clickSlack)
+      onChoose(labelAt(scene, ...toFrame(x, y)));
   }
   function onWheel(event: WheelEvent) {
     event.preventDefault();
@@ -88,8 +98,10 @@ export function Viewer({ scene, onPoint, tip, tools, children }: ViewerProps) {
           aria-label="The frame and its regions"
           onPointerDown={(event) => {
             event.currentTarget.setPointerCapture(event.pointerId);
-            setPointer(placeOf(event));
+            pressedAt.current = placeOf(event);
+            setPointer(pressedAt.current);
           }}
+          onClick={onClick}
           onPointerMove={onPointerMove}
           onPointerLeave={({ pointerType }) => pointerType !== 'touch' && setPointer(undefined)}
           onDblClick={(event) => zoomBy(2, placeOf(event))}

@@ -1,13 +1,12 @@
 import { ArrowRight, Camera, Pause } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { errorOf, resultOf } from '../../../shared/contracts/result.ts';
-import { counted } from '../../../shared/service/words.ts';
+import { resultOf } from '../../../shared/contracts/result.ts';
 import type { FrameRow, Line } from '../../server/api.ts';
-import { score } from '../format.ts';
 import { Empty } from '../parts/notices.tsx';
-import { StatusBadge } from '../parts/status.tsx';
-import { previewAddress, Thumbnail } from '../parts/thumbnail.tsx';
-import { frameLink, runLink } from '../route.ts';
+import { previewAddress } from '../parts/thumbnail.tsx';
+import { scroller } from '../place.ts';
+import { type Query, runLink } from '../route.ts';
+import { Tile } from './tile.tsx';
 
 const holdMs = 3000;
 const pictureWaitMs = 150;
@@ -19,27 +18,9 @@ export function isFast({ latest, progress }: Line): boolean {
   return progress.rate > 5 && (progress.quietFor ?? 0) < 0.6 && timeOf(0) - timeOf(-1) < 200 * latest.length;
 }
 
-function Tile({ run, frame }: { run: string; frame: FrameRow }) {
-  const { id, name, outcome } = frame;
-  const result = resultOf(outcome);
-  return (
-    <a class={`tile ${result?.salientCount ? 'salient' : ''}`} href={frameLink(run, id)} title={name}>
-      <Thumbnail run={run} frame={frame} />
-      <span class="marks">
-        {outcome?.status !== 'accepted' && <StatusBadge status={outcome?.status} />}
-        {!!result?.salientCount && <span class="badge salient">{result.salientCount} salient</span>}
-      </span>
-      <span class="caption">
-        <span class="name">{name.slice(name.lastIndexOf('/') + 1)}</span>
-        <span class="dim">
-          {result ? `S ${score(result.S)} · ${counted(result.regionCount, 'region')}` : errorOf(outcome)?.code}
-        </span>
-      </span>
-    </a>
-  );
-}
+const isTouchScreen = () => matchMedia('(pointer: coarse)').matches;
 
-/** Pictures that move cannot be clicked, so they stand still for a moment after the pointer or the focus moves among them. */
+/** Pictures that move cannot be clicked, so they stand still for a moment after the pointer, a finger or the focus moves. */
 function useHold() {
   const [isHeld, setHeld] = useState(false);
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
@@ -48,8 +29,29 @@ function useHold() {
     clearTimeout(timer.current);
     timer.current = setTimeout(() => setHeld(false), holdMs);
   }
+  useEffect(() => {
+    const page = scroller();
+    page.addEventListener('scroll', hold, { passive: true });
+    return () => page.removeEventListener('scroll', hold);
+  }, []);
   const onPointerMove = ({ movementX, movementY }: PointerEvent) => (movementX || movementY) && hold();
-  return { isHeld, handlers: { onPointerMove, onFocusIn: hold, onPointerLeave: () => setHeld(false) } };
+  const onPointerLeave = ({ pointerType }: PointerEvent) => pointerType === 'mouse' && setHeld(false);
+  return { isHeld, handlers: { onPointerMove, onPointerDown: hold, onFocusIn: hold, onPointerLeave } };
+}
+
+/** A finger gives no warning before it lands, so on a touch screen no tile moves: a new frame takes the oldest one's place. */
+function inPlace(shown: FrameRow[], fresh: FrameRow[], room: number): FrameRow[] {
+  if (shown.length < room) return [...shown, ...fresh].slice(0, room);
+  const endOf = ({ outcome }: FrameRow) => outcome?.finishedAt ?? '';
+  const oldest = shown.reduce((a, b) => (endOf(b) < endOf(a) ? b : a));
+  return shown.map((frame) => (frame === oldest && fresh[0] && endOf(fresh[0]) >= endOf(oldest) ? fresh[0] : frame));
+}
+
+function nextShown(line: Line, shown: FrameRow[], fresh: FrameRow[]): FrameRow[] {
+  const { latest } = line;
+  if (isTouchScreen()) return inPlace(shown, fresh, latest.length);
+  const sample = [...fresh.slice(0, sampledAtOnce), ...shown].slice(0, latest.length);
+  return isFast(line) && sample.length === latest.length ? sample : latest;
 }
 
 /** New frames come in once their pictures have, so that nothing flickers, and those of a fast line a few at a time. */
@@ -60,15 +62,16 @@ function useShown(line: Line, isHeld: boolean): FrameRow[] {
   useEffect(() => {
     if (isHeld) return;
     const isNew = ({ id }: FrameRow) => !shown.some((frame) => frame.id === id);
-    const sample = [...latest.slice(0, sampledAtOnce).filter(isNew), ...shown].slice(0, latest.length);
-    const frames = isFast(line) && sample.length === latest.length ? sample : latest;
+    const frames = nextShown(line, shown, latest.filter(isNew));
     const fresh = frames.filter((frame) => resultOf(frame.outcome) && isNew(frame));
     const loads = fresh.map(
       ({ id }) =>
         new Promise((onload) => Object.assign(new Image(), { onload, onerror: onload, src: previewAddress(run, id) })),
     );
     const patience = new Promise((resolve) => setTimeout(resolve, pictureWaitMs));
-    void Promise.race([Promise.all(loads), patience]).then(() => setShown(frames));
+    let isWanted = true;
+    void Promise.race([Promise.all(loads), patience]).then(() => isWanted && setShown(frames));
+    return () => void (isWanted = false);
   }, [latest, isHeld]);
   return shown;
 }
@@ -78,8 +81,8 @@ export function LatestFrames(line: Line) {
   const run = line.run.name;
   const { isHeld, handlers } = useHold();
   const shown = useShown(line, isHeld);
-  const share = (count: number, words: string, tone: string, status: string) => (
-    <a class={`badge ${count > 0 ? tone : 'quiet'}`} href={runLink(run, { status })}>
+  const share = (count: number, words: string, tone: string, filter: Query) => (
+    <a class={`badge ${count > 0 ? tone : 'quiet'}`} href={runLink(run, filter)}>
       {count} {words}
     </a>
   );
@@ -90,15 +93,17 @@ export function LatestFrames(line: Line) {
         {recent.frames > 0 && (
           <p class="shares">
             <span class="dim">Of the last {recent.frames}</span>
-            {share(recent.salient, 'with salient regions', 'salient', 'salient')}
-            {share(recent.discarded, 'poorly segmented', 'warn', 'discarded')}
-            {share(recent.failed, 'failed', 'bad', 'failed')}
-            {recent.expired > 0 && share(recent.expired, 'expired', 'bad', 'expired')}
+            {line.grading
+              ? share(recent.rejected, 'with a reject', 'bad', { verdict: 'reject' })
+              : share(recent.salient, 'with salient regions', 'salient', { status: 'salient' })}
+            {(!line.grading || recent.discarded > 0) &&
+              share(recent.discarded, 'poorly segmented', 'warn', { status: 'discarded' })}
+            {share(recent.failed, 'failed', 'bad', { status: 'failed' })}
+            {(['expired', 'superseded'] as const).map(
+              (status) => recent[status] > 0 && share(recent[status], status, 'bad', { status }),
+            )}
           </p>
         )}
-        <span class="held dim" hidden={!isHeld}>
-          <Pause /> Held while you choose
-        </span>
         <a class="more" href={runLink(run)}>
           All frames <ArrowRight />
         </a>
@@ -109,6 +114,9 @@ export function LatestFrames(line: Line) {
         </Empty>
       ) : (
         <div class="tiles" {...handlers}>
+          <span class="held" hidden={!isHeld}>
+            <Pause /> Held while you choose
+          </span>
           {shown.map((frame) => (
             <Tile key={frame.id} run={run} frame={frame} />
           ))}

@@ -1,6 +1,7 @@
 import { Check, Copy, Images, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import type { Step } from '../../../runs/reports/next-steps.ts';
 import { quoted } from '../../../shared/service/words.ts';
 import type { StoreState } from '../../server/api.ts';
 
@@ -49,6 +50,15 @@ export function NoRuns({ store, absence }: StoreState) {
       <Command text={`segline run FOLDER --out ${quoted(store)}`} />
     </Empty>
   );
+}
+
+export function Steps({ steps }: { steps: Step[] }) {
+  return steps.map(({ purpose, command }) => (
+    <div key={command} class="step">
+      <p>{purpose}:</p>
+      <Command text={command} />
+    </div>
+  ));
 }
 
 export function Command({ text }: { text: string }) {

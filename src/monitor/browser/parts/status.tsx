@@ -1,45 +1,70 @@
 // How outcomes and conditions are named and coloured, everywhere.
 import {
   Ban,
+  CameraOff,
+  Check,
   CircleCheck,
+  CircleDashed,
   CirclePause,
   CirclePlay,
-  Moon,
+  Hourglass,
+  ImageOff,
+  type LucideIcon,
+  MailWarning,
   OctagonAlert,
   TrendingDown,
   TriangleAlert,
+  X,
 } from 'lucide-preact';
-import type { Counts } from '../../../runs/record/run-index.ts';
+import type { Condition, RunState } from '../../../runs/reports/state.ts';
+import { titles } from '../../../runs/reports/state-words.ts';
 import type { Tags } from '../../../shared/contracts/frame.ts';
 import { grouped } from '../../../shared/service/words.ts';
-import type { Condition } from '../../server/api.ts';
 
-export const conditions = {
-  'keeping-up': { title: 'Keeping up', tone: 'good', icon: CircleCheck },
-  'catching-up': { title: 'Catching up', tone: 'warn', icon: TrendingDown },
-  'falling-behind': { title: 'Falling behind', tone: 'bad', icon: TriangleAlert },
-  stalled: { title: 'Stalled', tone: 'bad', icon: OctagonAlert },
-  failing: { title: 'Frames are failing', tone: 'bad', icon: OctagonAlert },
-  idle: { title: 'No frames arriving', tone: 'quiet', icon: Moon },
-  running: { title: 'Running', tone: 'busy', icon: CirclePlay },
-  finished: { title: 'Finished', tone: 'good', icon: CircleCheck },
-  paused: { title: 'Paused', tone: 'warn', icon: CirclePause },
-  cancelled: { title: 'Cancelled', tone: 'quiet', icon: Ban },
-} satisfies Record<Condition, unknown>;
+const looks: Record<Condition, { tone: string; icon: LucideIcon }> = {
+  'keeping-up': { tone: 'good', icon: CircleCheck },
+  'catching-up': { tone: 'warn', icon: TrendingDown },
+  'falling-behind': { tone: 'bad', icon: TriangleAlert },
+  undelivered: { tone: 'bad', icon: MailWarning },
+  waiting: { tone: 'busy', icon: Hourglass },
+  idle: { tone: 'bad', icon: CameraOff },
+  blocked: { tone: 'bad', icon: OctagonAlert },
+  stalled: { tone: 'bad', icon: OctagonAlert },
+  failing: { tone: 'bad', icon: OctagonAlert },
+  running: { tone: 'busy', icon: CirclePlay },
+  finished: { tone: 'good', icon: CircleCheck },
+  empty: { tone: 'warn', icon: ImageOff },
+  paused: { tone: 'warn', icon: CirclePause },
+  cancelled: { tone: 'quiet', icon: Ban },
+};
+
+export function lookOf({ condition, counts }: RunState) {
+  const hasFailures = condition === 'finished' && counts.failed > 0;
+  return hasFailures
+    ? { title: 'Finished with failures', tone: 'warn', icon: TriangleAlert }
+    : { title: titles[condition], ...looks[condition] };
+}
 
 export const statuses = {
-  accepted: { tone: 'good', meaning: 'Segmented well. This judges the segmentation, never what is pictured.' },
+  // Green is kept for goods that pass.
+  accepted: {
+    title: 'Segmented',
+    tone: 'busy',
+    meaning: 'Segmented well. This judges the segmentation, never what is pictured.',
+  },
   discarded: {
+    title: 'Poorly segmented',
     tone: 'warn',
     meaning: 'Segmented, with a low peak S. This judges the segmentation, never what is pictured.',
   },
-  failed: { tone: 'bad', meaning: 'Unreadable, gone, or it crashed or outlasted its process.' },
-  expired: { tone: 'bad', meaning: "Past the feed's deadline." },
+  failed: { title: 'Failed', tone: 'bad', meaning: 'Unreadable, gone, or it crashed or outlasted its process.' },
+  expired: { title: 'Expired', tone: 'bad', meaning: "Past the feed's deadline." },
   superseded: {
-    tone: 'busy',
+    title: 'Superseded',
+    tone: 'warn',
     meaning: 'The file changed before it was read. Its newer version is a frame of its own.',
   },
-  pending: { tone: 'quiet', meaning: 'Waiting for its turn, or being segmented.' },
+  pending: { title: 'Pending', tone: 'quiet', meaning: 'Waiting for its turn, or being segmented.' },
 };
 type ShownStatus = keyof typeof statuses;
 export const statusNames = Object.keys(statuses) as ShownStatus[];
@@ -47,13 +72,29 @@ export const statusNames = Object.keys(statuses) as ShownStatus[];
 export function StatusBadge({ status = 'pending' }: { status?: ShownStatus }) {
   return (
     <span class={`badge ${statuses[status].tone}`} title={statuses[status].meaning}>
-      {status}
+      {statuses[status].title}
     </span>
   );
 }
 
-export function ConditionBadge({ condition }: { condition: Condition }) {
-  return <span class={`badge ${conditions[condition].tone}`}>{conditions[condition].title}</span>;
+export const verdicts = {
+  pass: { title: 'Pass', tone: 'good', icon: Check, meaning: 'Every object passed.' },
+  reject: { title: 'Reject', tone: 'bad', icon: X, meaning: 'At least one object was rejected.' },
+  empty: { title: 'Empty', tone: 'quiet', icon: CircleDashed, meaning: 'No object was found.' },
+};
+
+export function VerdictBadge({ verdict }: { verdict: keyof typeof verdicts }) {
+  const { title, tone, icon: Icon } = verdicts[verdict];
+  return (
+    <span class={`badge verdict ${tone}`}>
+      <Icon /> {title}
+    </span>
+  );
+}
+
+export function ConditionBadge(state: RunState) {
+  const { title, tone } = lookOf(state);
+  return <span class={`badge ${tone}`}>{title}</span>;
 }
 
 export function TagList({ tags }: { tags: Tags }) {
@@ -68,10 +109,16 @@ export function TagList({ tags }: { tags: Tags }) {
   );
 }
 
-export function ProgressBar({ counts }: { counts: Counts }) {
+export function ProgressBar({ counts, isListing }: RunState) {
   const done = counts.listed - counts.pending;
   return (
-    <span class="bar" role="progressbar" aria-label="Frames done" aria-valuenow={done} aria-valuemax={counts.listed}>
+    <span
+      class="bar"
+      role="progressbar"
+      aria-label="Frames done"
+      aria-valuenow={isListing ? undefined : done}
+      aria-valuemax={counts.listed}
+    >
       {statusNames
         .filter((status) => counts[status] > 0)
         .map((status) => (
@@ -79,9 +126,10 @@ export function ProgressBar({ counts }: { counts: Counts }) {
             key={status}
             class={status === 'pending' ? undefined : statuses[status].tone}
             style={{ flexGrow: counts[status] }}
-            title={`${grouped(counts[status])} ${status}`}
+            title={`${grouped(counts[status])} ${statuses[status].title.toLowerCase()}`}
           />
         ))}
+      {isListing && <span style={{ flexGrow: counts.listed || 1 }} title="More are still to be listed" />}
     </span>
   );
 }

@@ -2,13 +2,16 @@ import { Search, Tag, X } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { grouped } from '../../../shared/service/words.ts';
-import { type Order, orders, type RunReport } from '../../server/api.ts';
+import { type ChoiceFilter, type Order, orders, type RunReport } from '../../server/api.ts';
 import { useKeys } from '../keys.ts';
-import { statuses, statusNames } from '../parts/status.tsx';
+import { gradeColour, toned } from '../parts/colours.ts';
+import { statuses, statusNames, verdicts } from '../parts/status.tsx';
 import type { Query } from '../route.ts';
 
 const orderNames: Record<Order, string> = {
   newest: 'Newest first',
+  'highest-score': 'Highest score first',
+  'lowest-score': 'Lowest score first',
   'lowest-s': 'Lowest S first',
   'highest-s': 'Highest S first',
   salient: 'Largest salient area first',
@@ -47,40 +50,88 @@ function Field({ label, value = '', list, shortcut, onText, children }: FieldPro
   );
 }
 
-export function Filters(props: {
+interface Choice {
+  name: string;
+  title: string;
+  /** The name of a colour. */
+  tone: string;
+  meaning?: string;
+}
+
+function choicesIn({ grading }: RunReport): Record<ChoiceFilter, Choice[]> {
+  const grades = grading?.grades ?? [];
+  const salient = {
+    name: 'salient',
+    title: 'Salient',
+    tone: 'salient',
+    meaning: 'With a small region that stands out.',
+  };
+  const mistake = {
+    name: 'mistake',
+    title: 'Mistakes',
+    tone: 'warn',
+    meaning: 'The verdict contradicts the tag truth.',
+  };
+  return {
+    verdict: grading ? [...Object.entries(verdicts).map(([name, look]) => ({ name, ...look })), mistake] : [],
+    grade: grades.map((name) => ({
+      name,
+      title: name,
+      tone: gradeColour(grades, name),
+      meaning: 'With an object of this grade.',
+    })),
+    status: [...(grading ? [] : [salient]), ...statusNames.map((name) => ({ name, ...statuses[name] }))],
+  };
+}
+
+interface FiltersProps {
   report: RunReport;
   query: Query;
   change: (changes: Query) => void;
-  children: ComponentChildren;
-}) {
+}
+
+const filterTitles = { verdict: 'Verdict', grade: 'Grade', status: 'Status' };
+
+function Choices({ filter, report, query, change }: FiltersProps & { filter: ChoiceFilter }) {
+  const [counts, chosen] = [new Map(report.choices[filter]), query[filter] ?? ''];
+  const known = choicesIn(report)[filter];
+  if (known.length === 0) return null;
+  const button = (name: string, label: ComponentChildren, meaning?: string) => (
+    <button
+      key={name}
+      type="button"
+      title={meaning}
+      aria-pressed={name === chosen}
+      onClick={() => change({ [filter]: name })}
+    >
+      {label} <span class="dim">{grouped(counts.get(name) ?? 0)}</span>
+    </button>
+  );
+  return (
+    <div class="choices" role="group" aria-label={filterTitles[filter]}>
+      {button('', report.grading ? `Any ${filter}` : 'All')}
+      {known
+        .filter(({ name }) => counts.has(name) || name === chosen)
+        .map(({ name, title, tone, meaning }) =>
+          button(
+            name,
+            <span class="key" style={toned(tone)}>
+              {title}
+            </span>,
+            meaning,
+          ),
+        )}
+    </div>
+  );
+}
+
+export function Filters(props: FiltersProps & { children: ComponentChildren }) {
   const { report, query, change } = props;
-  const { counts } = report.progress;
-  const choices = [
-    { status: '', count: counts.listed, tone: '', meaning: 'Every frame that was listed.' },
-    {
-      status: 'salient',
-      count: report.salientFrames,
-      tone: 'salient',
-      meaning: 'With a small region that stands out.',
-    },
-    ...statusNames.map((status) => ({ status, count: counts[status], ...statuses[status] })),
-  ].filter(({ status, count }) => count > 0 || !status || status === query.status);
   return (
     <div class="filters">
-      <div class="choices" role="group" aria-label="Status">
-        {choices.map(({ status, count, tone, meaning }) => (
-          <button
-            key={status}
-            type="button"
-            title={meaning}
-            aria-pressed={status === (query.status ?? '')}
-            onClick={() => change({ status, cause: '' })}
-          >
-            <span class={tone ? `key ${tone}` : undefined}>{status || 'all'}</span>{' '}
-            <span class="dim">{grouped(count)}</span>
-          </button>
-        ))}
-      </div>
+      <Choices filter="verdict" {...props} />
+      <Choices filter="grade" {...props} />
+      <Choices filter="status" {...props} />
       {query.cause && (
         <button type="button" title="Show every cause" onClick={() => change({ cause: '' })}>
           Cause: {query.cause} <X />
@@ -103,11 +154,13 @@ export function Filters(props: {
           value={query.order ?? 'newest'}
           onChange={(event) => change({ order: event.currentTarget.value })}
         >
-          {orders.map((order) => (
-            <option key={order} value={order}>
-              {orderNames[order]}
-            </option>
-          ))}
+          {orders
+            .filter((order) => report.grading ?? !order.endsWith('score'))
+            .map((order) => (
+              <option key={order} value={order}>
+                {orderNames[order]}
+              </option>
+            ))}
         </select>
         {props.children}
       </div>

@@ -1,38 +1,49 @@
 import { Activity, ChevronLeft, ChevronRight, SearchX } from 'lucide-preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { explanation } from '../../../runs/reports/state-words.ts';
 import { counted, grouped } from '../../../shared/service/words.ts';
 import { pageSize, type RunReport } from '../../server/api.ts';
 import { dayAndClock, percent, perSecond } from '../format.ts';
 import { useKeys } from '../keys.ts';
-import { explanation } from '../line/verdict.tsx';
-import { Awaited, Command, Empty } from '../parts/notices.tsx';
+import { Awaited, Command, Empty, Steps } from '../parts/notices.tsx';
 import { ConditionBadge, ProgressBar } from '../parts/status.tsx';
+import { place, scroller } from '../place.ts';
 import { usePolled } from '../requests.ts';
-import { type Query, replace, runLink, runPath, useTitle, withQuery } from '../route.ts';
+import { listOf, type Query, replace, runLink, runPath, useTitle, withQuery } from '../route.ts';
+import { EvaluationCard } from './evaluation.tsx';
 import { Filters } from './filters.tsx';
 import { FrameTable } from './frame-table.tsx';
 import { describeRun } from './runs-view.tsx';
+import { Totals } from './totals.tsx';
 
 function Overview({ run, progress }: RunReport) {
-  const { counts, rate, since } = progress;
+  const { counts, rate, since, isFeed, isListing } = progress;
   const done = counts.listed - counts.pending;
   return (
     <section class="card overview" aria-label="Progress">
       <p class="figure">
-        <b>{run.isFeed ? grouped(done) : percent(done, counts.listed)}</b>
-        {run.isFeed && `done${since === undefined ? '' : ` since ${dayAndClock(since)}`}.`}{' '}
-        {explanation(progress, run.isFeed)}
+        {counts.listed > 0 && <b>{isFeed || isListing ? grouped(done) : percent(done, counts.listed)}</b>}
+        {isFeed && counts.listed > 0 && `done${since === undefined ? '' : ` since ${dayAndClock(since)}`}.`}{' '}
+        {explanation(progress)}
       </p>
+      {!!run.objects?.objects && (
+        <p class="figure">
+          <b>{percent(run.objects.rejects, run.objects.objects)}</b> of {counted(run.objects.objects, 'object')}{' '}
+          rejected
+        </p>
+      )}
       {rate > 0 && (
         <p class="figure">
           <b>{perSecond(rate)}</b> frames/s
         </p>
       )}
-      <ProgressBar counts={counts} />
+      <ProgressBar {...progress} />
+      <Steps steps={progress.steps} />
     </section>
   );
 }
 
-function Causes({ causes, retryCommand, run, progress }: RunReport) {
+function Causes({ causes, retryCommand, run }: RunReport) {
   return (
     <section class="card causes" aria-label="Failures">
       <h2>Frames with no result, by cause</h2>
@@ -45,7 +56,7 @@ function Causes({ causes, retryCommand, run, progress }: RunReport) {
           </span>
         </a>
       ))}
-      {progress.counts.failed + progress.counts.expired > 0 && <Command text={retryCommand} />}
+      {retryCommand && <Command text={retryCommand} />}
     </section>
   );
 }
@@ -71,31 +82,65 @@ function Pages({ matches, page, turnTo }: RunReport & { turnTo: (page: number) =
 // Each change has the server sort the whole run again.
 const pauseMsAfter = (report?: RunReport) => (report && report.progress.counts.listed > 10_000 ? 3000 : 600);
 
+/** On the way back from a frame, its page is shown as it was scrolled, or else with that frame in sight. */
+function useReport(name: string, query: Query) {
+  const [marked] = useState(place.frame?.list === runLink(name, listOf(query)) ? place.frame.id : undefined);
+  const [at, setAt] = useState(marked);
+  const { value: report, problem } = usePolled<RunReport>(withQuery(runPath(name), { ...query, at }), pauseMsAfter);
+  useLayoutEffect(() => {
+    if (!at || !report) return;
+    scroller().scrollTo(0, place.scrollTop ?? 0);
+    document.querySelector('tr[aria-current]')?.scrollIntoView({ block: 'nearest' });
+    place.frame = place.scrollTop = undefined;
+    replace(runLink(name, { ...query, page: report.page > 1 ? `${report.page}` : undefined }));
+    setAt(undefined);
+  }, [at, Boolean(report)]);
+  return { report, problem, marked };
+}
+
 export function RunView({ name, query }: { name: string; query: Query }) {
-  const { value: report, problem } = usePolled<RunReport>(withQuery(runPath(name), query), pauseMsAfter);
+  const { report, problem, marked } = useReport(name, query);
   useTitle(name);
   if (!report) return <Awaited problem={problem} />;
 
   const change = (changes: Query) => replace(runLink(name, { ...query, page: undefined, ...changes }));
+  function turnTo(page: number) {
+    change({ page: `${page}` });
+    const list = document.querySelector('.list') as HTMLElement;
+    if (list.getBoundingClientRect().top < scroller().offsetTop) list.scrollIntoView();
+  }
+  const { evaluation, grading } = report;
   return (
     <div class="page">
       <header class="title">
         <h1>
-          <a href="#/runs">Runs</a> <ChevronRight /> {name} <ConditionBadge condition={report.progress.condition} />
+          <a href="#/runs">Runs</a> <ChevronRight /> {name} <ConditionBadge {...report.progress} />
         </h1>
-        <p class="dim">{describeRun(report.run)}</p>
+        <p class="dim">{describeRun({ ...report.run, progress: report.progress })}</p>
         <a class="button" href={withQuery('#/', { run: name })}>
           <Activity /> Over time
         </a>
       </header>
       <Overview {...report} />
+      {evaluation && grading && <EvaluationCard run={name} evaluation={evaluation} limit={grading.scoreLimit} />}
       {report.causes.length > 0 && <Causes {...report} />}
-      <section class="card sheet" aria-label="Frames">
+      {(grading ?? report.tagKeys.length > 0) && (
+        <Totals report={report} change={(by) => change({ page: query.page, ...by })} />
+      )}
+      <section class="card list" aria-label="Frames">
         <Filters report={report} query={query} change={change}>
-          {report.matches > 0 && <Pages {...report} turnTo={(page) => change({ page: `${page}` })} />}
+          {report.matches > 0 && <Pages {...report} turnTo={turnTo} />}
         </Filters>
         {report.matches > 0 ? (
-          <FrameTable run={name} frames={report.frames} />
+          <div class="sheet">
+            <FrameTable
+              run={name}
+              list={listOf(query)}
+              hasVerdicts={Boolean(grading)}
+              marked={marked}
+              frames={report.frames}
+            />
+          </div>
         ) : (
           <Empty icon={SearchX} title={report.progress.counts.listed > 0 ? 'No frame matches' : 'No frames yet'}>
             {report.progress.counts.listed > 0 && (
@@ -104,6 +149,11 @@ export function RunView({ name, query }: { name: string; query: Query }) {
               </a>
             )}
           </Empty>
+        )}
+        {report.page * pageSize < report.matches && (
+          <button type="button" class="onward" onClick={() => turnTo(report.page + 1)}>
+            More frames <ChevronRight />
+          </button>
         )}
       </section>
     </div>

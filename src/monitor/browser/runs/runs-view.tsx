@@ -1,35 +1,45 @@
-import { grouped } from '../../../shared/service/words.ts';
+import { grouped, roughly } from '../../../shared/service/words.ts';
 import type { RunList, RunSummary } from '../../server/api.ts';
-import { dayAndClock, none, perSecond, roughly } from '../format.ts';
+import { dayAndClock, none, percent, perSecond } from '../format.ts';
 import { Awaited, NoRuns } from '../parts/notices.tsx';
 import { ConditionBadge, ProgressBar } from '../parts/status.tsx';
 import { usePolled } from '../requests.ts';
 import { runLink, useTitle } from '../route.ts';
 
-export const describeRun = ({ isFeed, method, createdAt }: RunSummary) =>
-  createdAt && `${isFeed ? 'Feed' : 'Archive'} · ${method} · started ${dayAndClock(createdAt)}`;
+export function describeRun({ progress, lines = [], method, createdAt }: RunSummary): string {
+  const kind = progress && (progress.isFeed ? 'Feed' : 'Archive');
+  const facts = [
+    kind,
+    ...lines.map((line) => `line ${line}`),
+    method,
+    createdAt && `started ${dayAndClock(createdAt)}`,
+  ];
+  return facts.filter(Boolean).join(' · ');
+}
 
-function Figures({ progress, problem }: RunSummary) {
+function Figures({ progress, objects, problem, hasVerdicts }: RunSummary & { hasVerdicts: boolean }) {
   if (problem || !progress) {
     return (
-      <td colSpan={6} class={problem ? 'bad toned' : 'dim'}>
+      <td colSpan={hasVerdicts ? 7 : 6} class={problem ? 'bad toned' : 'dim'}>
         {problem ?? 'Reading the record…'}
       </td>
     );
   }
-  const { condition, counts, rate, secondsLeft, quietFor, since } = progress;
+  const { counts, isListing, rate, secondsLeft, quietFor, since } = progress;
   return (
     <>
       <td>
-        <ConditionBadge condition={condition} />
+        <ConditionBadge {...progress} />
       </td>
       <td class="progress">
-        <ProgressBar counts={counts} />
+        <ProgressBar {...progress} />
         <small>
           {grouped(counts.listed - counts.pending)} of {grouped(counts.listed)}
+          {isListing && ' listed so far'}
           {since !== undefined && ` since ${dayAndClock(since)}`}
         </small>
       </td>
+      {hasVerdicts && <td class="number">{objects?.objects ? percent(objects.rejects, objects.objects) : none}</td>}
       <td class={`number ${counts.failed > 0 ? 'bad toned' : 'dim'}`}>{grouped(counts.failed)}</td>
       <td class="number">{rate > 0 ? perSecond(rate) : none}</td>
       <td class="number">{secondsLeft === undefined ? none : roughly(secondsLeft)}</td>
@@ -43,6 +53,7 @@ export function RunsView() {
   useTitle('Runs');
   if (!value) return <Awaited problem={problem} />;
   if (value.runs.length === 0) return <NoRuns {...value} />;
+  const hasVerdicts = value.runs.some(({ objects }) => objects);
   return (
     <div class="page">
       <header class="title">
@@ -56,6 +67,7 @@ export function RunsView() {
               <th>Run</th>
               <th>State</th>
               <th>Progress</th>
+              {hasVerdicts && <th class="number">Reject rate</th>}
               <th class="number">Failed</th>
               <th class="number">Frames/s</th>
               <th class="number">Time left</th>
@@ -71,7 +83,7 @@ export function RunsView() {
                   </a>
                   <small>{describeRun(run)}</small>
                 </td>
-                <Figures {...run} />
+                <Figures {...run} hasVerdicts={hasVerdicts} />
               </tr>
             ))}
           </tbody>

@@ -1,0 +1,61 @@
+// Which colour each layer gives to the regions of a frame, and to the borders between them.
+import type { ClassShares, InspectedRegion, Judgement } from '../../../grading/types.ts';
+
+export const layerNames = ['objects', 'defects', 'classes', 'contours', 'salient'] as const;
+export type Layer = (typeof layerNames)[number];
+export type Switches = Record<Layer, boolean>;
+
+/** What is drawn over the picture. */
+export interface Marks extends Pick<Judgement, 'objects' | 'classShares'> {
+  switches: Partial<Switches>;
+  /** None at a level of the slider, of which only the contours are known. */
+  regions: InspectedRegion[];
+}
+
+export const classColours = (shares: ClassShares) =>
+  new Map(
+    Object.keys(shares).map((name, at): [string, [number, number, number]] => [name, [60 * at, 200, 255 - 60 * at]]),
+  );
+
+const rgba = (red: number, green: number, blue: number, alpha: number) =>
+  new Uint32Array(Uint8Array.of(red, green, blue, alpha).buffer)[0] as number;
+
+export const inks = {
+  contour: rgba(255, 255, 255, 225),
+  shadow: rgba(0, 0, 0, 110),
+  salient: rgba(255, 32, 160, 255),
+  chosenEdge: rgba(90, 220, 255, 255),
+  chosenFill: rgba(200, 240, 255, 26),
+  pass: rgba(62, 213, 152, 255),
+  reject: rgba(255, 59, 48, 255),
+  defectEdge: rgba(255, 32, 160, 255),
+  defectFill: rgba(255, 32, 160, 60),
+};
+
+/** `fills` is by label, and `between` gives the ink of a border. The ink 0 draws nothing. */
+export function inksFor(
+  { switches, regions, objects = [], classShares = {} }: Marks,
+  chosen: number[],
+  labelCount: number,
+) {
+  const byLabel = () => new Uint32Array(labelCount + 1);
+  const [fills, edges, owners, isChosen] = [byLabel(), byLabel(), byLabel(), byLabel()];
+  const colours = classColours(classShares);
+  for (const { label, object = 0, defect, salient, class: name = '' } of regions) {
+    const colour = colours.get(name);
+    if (switches.classes && colour) fills[label] = rgba(...colour, 140);
+    if (switches.salient && salient) edges[label] = inks.salient;
+    if (switches.defects && defect) [edges[label], fills[label]] = [inks.defectEdge, fills[label] || inks.defectFill];
+    if (switches.objects) owners[label] = object;
+  }
+  for (const label of chosen) [isChosen[label], fills[label]] = [1, fills[label] || inks.chosenFill];
+  const isRejected = (label: number) => objects[(owners[label] as number) - 1]?.verdict === 'reject';
+
+  function between(a: number, b: number): number {
+    if (isChosen[a] !== isChosen[b]) return inks.chosenEdge;
+    if (owners[a] !== owners[b]) return isRejected(a) || isRejected(b) ? inks.reject : inks.pass;
+    if (edges[a] !== edges[b]) return edges[a] || (edges[b] as number);
+    return switches.contours ? inks.contour : 0;
+  }
+  return { fills, between };
+}

@@ -1,0 +1,53 @@
+// Whole commands that get a run going again.
+import { printable, quoted } from '../../shared/service/words.ts';
+import type { ProducerReport } from '../record/producer-status.ts';
+import type { Run } from '../record/run-file.ts';
+import { commandFor, programName } from './commands.ts';
+import { recipeFlags } from './recipe-flags.ts';
+import type { RunState } from './state.ts';
+
+export interface Step {
+  purpose: string;
+  command: string;
+}
+
+function feedStep(run: Run, folder: string, producers: ProducerReport[]): Step {
+  const { line = 'default', feed } = producers.find((report) => report.feed?.folder === folder) ?? {};
+  // A model brings the method's parameters itself.
+  const implied = 'model' in run.recipe.attachments ? Object.keys(run.recipe.parameters) : [];
+  const words = [
+    'feed',
+    folder,
+    '--out',
+    run.store.address,
+    '--run',
+    run.name,
+    ...(line === 'default' ? [] : ['--line', line]),
+    ...(feed?.stackSize ? ['--stack-size', `${feed.stackSize}`] : []),
+    ...recipeFlags(run, implied),
+  ];
+  return {
+    purpose: 'Start its feed, adding any --mqtt, --webhook or --redis that it had',
+    command: [programName, ...words.map(quoted)].join(' '),
+  };
+}
+
+/** None where the run is under way, over or cancelled. */
+export function nextSteps(run: Run, { condition, isFeed, hasProducer }: RunState, producers: ProducerReport[]): Step[] {
+  if (condition === 'waiting') {
+    return run.feeds.map((folder) => ({
+      purpose: `Have the camera write into ${printable(folder)}, or copy an image there. To try it with no camera`,
+      command: `${programName} simulate ${quoted(folder)} --count 20 --rate 5`,
+    }));
+  }
+  if (condition === 'stalled' && hasProducer) {
+    return [{ purpose: 'If it uses a queue, start a worker', command: `${programName} worker --redis REDIS_URL` }];
+  }
+  if (condition !== 'paused' && condition !== 'stalled' && (condition !== 'idle' || hasProducer)) return [];
+  if (isFeed) return run.feeds.map((folder) => feedStep(run, folder, producers));
+  return [{ purpose: 'Go on with it', command: commandFor('runs resume', run) }];
+}
+
+/** Nothing where no frame needs it, or where it would be refused. */
+export const retryCommand = (run: Run, { state, counts }: RunState) =>
+  state !== 'cancelled' && counts.failed + counts.expired > 0 ? commandFor('runs retry', run) : undefined;

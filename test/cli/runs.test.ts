@@ -85,7 +85,9 @@ test('retry does a failed frame again, or the mended file in its place', async (
   writeFiles(cwd, { 'mended.png': await smallPng(), 'late.png': await smallPng() });
   const results = jsonLines((await runs(cwd, 'retry')).stdout).filter((line) => line.result);
   expect(results.map((line) => readJson(line.result).tags.lot).sort()).toEqual(['1', '3', '4']);
-  expect(await statusOf(cwd)).toMatchObject({ listed: 6, pending: 0, failed: 1, superseded: 2 });
+  expect(await statusOf(cwd)).toMatchObject({ listed: 4, pending: 0, failed: 1, superseded: 0 });
+  const all = await segline(['runs', 'status', 'night', '--all-versions'], { cwd, env });
+  expect(JSON.parse(all.stdout)).toMatchObject({ listed: 6, pending: 0, failed: 1, superseded: 2 });
 });
 
 test("a feed's run is never finished, and after a pause only its feed takes it up", async (context) => {

@@ -1,60 +1,73 @@
 import { once } from 'node:events';
 import * as z from 'zod/mini';
+import { RecordScan } from '../../runs/record/record-scan.ts';
 import { requireRun } from '../../runs/record/run-file.ts';
-import { type RunIndex, readRun } from '../../runs/record/run-index.ts';
+import type { Table } from '../../runs/reports/columns.ts';
 import { comparisonTable, type LabelDecoder } from '../../runs/reports/compare.ts';
-import { frameTable, regionTable } from '../../runs/reports/tables.ts';
+import { frameTable } from '../../runs/reports/frame-table.ts';
+import { objectTable, regionTable } from '../../runs/reports/part-tables.ts';
+import { isForeign, Survey } from '../../runs/reports/survey.ts';
+import { totalsTable } from '../../runs/reports/totals-table.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
-import { errorOf } from '../../shared/contracts/result.ts';
-import { counted } from '../../shared/service/words.ts';
-import { plainName, setting, storeSettings } from '../../shared/settings/settings.ts';
+import { plainName, setting, storeSettings, text } from '../../shared/settings/settings.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
+import { keepHeapTight } from '../heap.ts';
+import { lossNotes } from '../output/run-status.ts';
+import { isPart, periodSettings, scopeOf } from '../period.ts';
 
 const decodeLabels: LabelDecoder = async (file) => {
   const { decodeImage } = await import('../../imaging/decode.ts');
   return (await decodeImage([file])).data as ArrayLike<number>;
 };
 
-/** Excel reads a CSV as UTF-8 only after a byte-order mark, which some scripts trip over. So only text that needs one gets it. */
-function needsMark({ entries }: RunIndex): boolean {
-  for (const { frame, outcome } of entries.values()) {
-    const message = errorOf(outcome)?.message ?? '';
-    if (/\P{ASCII}/u.test(frame.input + JSON.stringify(frame.tags) + message)) return true;
-  }
-  return false;
-}
+const tables = { frames: frameTable, regions: regionTable, objects: objectTable };
 
 export default defineCommand({
   arguments: { '<name>': "the run's name" },
   settings: {
     ...storeSettings,
-    rows: setting('what each row is', z._default(z.enum(['frames', 'regions']), 'frames')),
-    format: setting("the table's format", z._default(z.enum(['csv', 'jsonl']), 'csv')),
+    rows: setting('what each row is', z._default(z.enum(['frames', 'regions', 'objects']), 'frames')),
+    by: setting('a row of totals for each value of this tag, or for each hour or day', z.optional(text()), {
+      placeholder: 'tag|hour|day',
+    }),
     compare: setting('put this run beside it, the most changed frames first', z.optional(plainName()), {
       placeholder: 'other',
     }),
+    ...periodSettings,
+    format: setting("the table's format", z._default(z.enum(['csv', 'jsonl']), 'csv')),
   },
   examples: [
     'segline export night --out results > frames.csv',
     'segline export night --out results --rows regions --format jsonl > regions.jsonl',
+    'segline export oranges --out results --rows objects --since 1h > fruit.csv',
+    'segline export oranges --out results --by lot --since 2027-01-31 > lots.csv',
     'segline export night --out results --compare last-week > changes.csv',
   ],
 
-  async action({ out, rows, format, compare }, [name]) {
-    if (compare && rows === 'regions') throw new UsageError('--compare gives a row for each frame: leave out --rows.');
+  async action(settings, [name]) {
+    const { out, rows, by, format, compare } = settings;
+    const asked = [rows !== 'frames' && `--rows ${rows}`, by && '--by', compare && '--compare'].filter(Boolean);
+    if (asked.length > 1) throw new UsageError(`${asked.join(' and ')} are different tables. Give one of them.`);
+    const scope = scopeOf(settings);
+    keepHeapTight();
     const store = await openStore(out);
-    const own = await readRun(await requireRun(store, name as string));
-    const other = compare ? await readRun(await requireRun(store, compare)) : undefined;
-    const { pending } = own.counts;
-    if (pending > 0) console.error(`The run has ${counted(pending, 'frame')} still to do.`);
+    const survey = new Survey();
+    const { onLine } = survey;
+    const own = await RecordScan.open(await requireRun(store, name as string), { ...scope, onLine });
 
-    const tableOfOne = rows === 'regions' ? regionTable : frameTable;
-    const table = await (other ? comparisonTable(own, other, decodeLabels) : tableOfOne(own));
+    async function makeTable(): Promise<Table> {
+      if (by) return totalsTable(own, survey, by);
+      if (!compare) return tables[rows](own, survey);
+      const other = await RecordScan.open(await requireRun(store, compare), { allVersions: scope.allVersions, onLine });
+      return comparisonTable({ own, other, isPart: isPart(scope) }, survey, decodeLabels);
+    }
+    const table = await makeTable();
     const { tableText } = await import('../../runs/reports/table-text.ts');
-    const hasForeignText = /\P{ASCII}/u.test(store.address) || needsMark(own) || (other && needsMark(other));
-    if (format === 'csv' && hasForeignText) process.stdout.write('\uFEFF');
-    for await (const text of tableText(table, format))
-      if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+    // Excel reads a CSV as UTF-8 only after a byte-order mark, which some scripts trip over. So only text that needs one gets it.
+    if (format === 'csv' && (isForeign(store.address) || survey.hasForeignText)) process.stdout.write('\uFEFF');
+    for await (const piece of tableText(table, format))
+      if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
+    for (const note of [...table.notes, ...(await lossNotes(own))]) console.error(note);
   },
 });

@@ -1,29 +1,31 @@
 import * as z from 'zod/mini';
 import { batchesToResume, notFramesOf } from '../../producer/archive/batches.ts';
 import { batchesToRetry } from '../../producer/archive/retry.ts';
-import { pruneRun } from '../../runs/record/prune.ts';
+import { pruneRun, pruneWholeFrames } from '../../runs/record/prune.ts';
+import { rebuildRecord } from '../../runs/record/rebuild.ts';
 import { openRun, type Run, requireRun, saveRun } from '../../runs/record/run-file.ts';
 import { RunIndex, readRun } from '../../runs/record/run-index.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { counted } from '../../shared/service/words.ts';
 import type { Settings } from '../../shared/settings/resolve-settings.ts';
-import { duration, jsonSettings, setting, storeSettings } from '../../shared/settings/settings.ts';
+import { jsonSettings, setting, storeSettings, toggle } from '../../shared/settings/settings.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
 import { dispatchSettings } from '../dispatch.ts';
+import { keepHeapTight } from '../heap.ts';
 import { printRuns, printStatus } from '../output/run-status.ts';
 import { feedLines, resumeLines } from '../output/summary.ts';
+import { age, periodSettings, scopeOf } from '../period.ts';
 import { produce } from '../produce.ts';
-
-// A bare 30 would be seconds, and take the pictures of someone who meant days.
-const age = duration(z.regex(/^0$|[a-z]$/i, 'expected a time with its unit, such as 12h or 30d'));
 
 const runsSettings = {
   ...storeSettings,
   ...jsonSettings,
-  olderThan: setting('for prune: remove the pictures of frames that were finished longer ago', z.optional(age), {
+  olderThan: setting('for prune: remove the pictures of frames that were finished longer ago', z.optional(age()), {
     placeholder: 'time',
   }),
+  wholeFrames: toggle('for prune: remove their results and folders too, and keep only their summaries'),
+  ...periodSettings,
   ...dispatchSettings,
 };
 
@@ -41,7 +43,7 @@ function reopen(run: Run): Promise<Run> {
 
 /** What can be done to one run. */
 const verbs: Record<string, Verb> = {
-  status: (run, { json }) => printStatus(run, json),
+  status: (run, settings) => printStatus(run, scopeOf(settings), settings.json),
 
   async pause(run) {
     refuseIfCancelled(run);
@@ -73,14 +75,27 @@ const verbs: Record<string, Verb> = {
     return produce({ settings, index, batches: () => batchesToRetry(index, { excluded: notFramesOf(run) }) });
   },
 
-  async prune(run, { olderThan, json }) {
-    if (olderThan === undefined) throw new UsageError('Say which pictures may go, as in --older-than 30d.');
-    const counts = await pruneRun(run, Date.now() - 1000 * olderThan);
+  async prune(run, { olderThan, wholeFrames, json }) {
+    if (olderThan === undefined) throw new UsageError('Say which frames are old, as in --older-than 30d.');
+    const counts = await (wholeFrames ? pruneWholeFrames : pruneRun)(run, Date.now() - 1000 * olderThan);
     if (json) return console.log(JSON.stringify(counts));
+    const newer = counted(counts.kept, 'newer frame');
     console.log(`Removed ${counted(counts.files, 'file')} of ${counted(counts.frames, 'frame')} from ${run.name}.`);
     console.log(
-      `Every result.json stays, as do the record and the pictures of ${counted(counts.kept, 'newer frame')}.`,
+      wholeFrames
+        ? `Their summaries stay in the record, for status and export. The files of ${newer} stay too.`
+        : `Every result.json stays, as do the record and the pictures of ${newer}.`,
     );
+  },
+
+  async rebuild(run, { json }) {
+    const rebuilt = await rebuildRecord(run);
+    if (json) return console.log(JSON.stringify(rebuilt));
+    for (const address of rebuilt.damaged) console.log(`Set aside ${address}, and kept its whole lines.`);
+    console.log(`Wrote ${counted(rebuilt.frames, 'frame')} back into the record of ${run.name}.`);
+    if (rebuilt.unknown === 0) return;
+    const unknown = counted(rebuilt.unknown, 'more frame');
+    console.log(`For ${unknown}, from segline 0.1, repeat the run's own command. It segments none of them again.`);
   },
 };
 
@@ -92,13 +107,19 @@ export default defineCommand({
   examples: [
     'segline runs list --out results',
     'segline runs status night --out results --json',
+    'segline runs status line-1 --out results --since 8h',
     'segline runs pause night --out s3://results',
     'segline runs retry night --out s3://results --redis redis://127.0.0.1:6379',
     'segline runs prune line-1 --out results --older-than 30d',
+    'segline runs prune line-1 --out results --older-than 90d --whole-frames',
   ],
 
   async action(settings, [verb = '', name]) {
     if (!verbNames.includes(verb)) throw new UsageError(`"${verb}" is not one of ${verbNames.join(', ')}.`);
+    // Were these ignored, a prune or a retry would act on more frames than were meant.
+    if (verb !== 'status' && [settings.origins?.since, settings.origins?.until].some((from) => from?.startsWith('--')))
+      throw new UsageError(`--since and --until are for "runs status" and "export", not for "runs ${verb}".`);
+    keepHeapTight();
     const store = await openStore(settings.out);
     if (verb === 'list') return printRuns(store, settings.json);
     if (!name) throw new UsageError(`Name the run: segline runs ${verb} NAME. "segline runs list" shows the names.`);

@@ -1,63 +1,87 @@
 // What `runs list` and `runs status` print.
-
+import { RecordScan, type ScanOptions } from '../../runs/record/record-scan.ts';
+import { readProducers } from '../../runs/record/producer-status.ts';
 import { absenceOf, listRuns, type Run } from '../../runs/record/run-file.ts';
-import { type RunIndex, readRun } from '../../runs/record/run-index.ts';
+import { timingOf } from '../../runs/reports/activity.ts';
 import { commandFor } from '../../runs/reports/commands.ts';
-import { paceOf, timingOf } from '../../runs/reports/pace.ts';
+import { activityFor, type RunState, stateOf } from '../../runs/reports/state.ts';
+import { addToTotals, hasVerdicts, noTotals } from '../../runs/reports/totals.ts';
 import { hasResult } from '../../shared/contracts/result.ts';
 import { counted, grouped, printable, rate, timeSpan } from '../../shared/service/words.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
+import { isPart } from '../period.ts';
 import { causeLines, countLines, resumeLines } from './summary.ts';
 import { Causes } from './tally.ts';
+import { verdictLines } from './verdicts.ts';
 
-/** The store cannot tell whether a producer is alive, only whether anything is left. A feed's run has no end. */
-function stateOf(index: RunIndex): string {
-  if (index.run.state !== 'active') return index.run.state;
-  if (index.unfinishedListings().length > 0) return 'unfinished';
-  const isFed = index.run.feeds.length > 0;
-  for (const { outcome, listing } of index.entries.values()) if (!outcome && (listing || !isFed)) return 'unfinished';
-  return isFed ? 'open' : 'finished';
+/** All that is printed of a run, from one scan of its record. */
+async function sumUp(run: Run, scope: ScanOptions = {}) {
+  const [scan, producers] = await Promise.all([RecordScan.open(run, scope), readProducers(run)]);
+  const [totals, causes, activity] = [noTotals(), new Causes(), activityFor(producers)];
+  for await (const batch of scan.batches()) {
+    for (const entry of batch) {
+      addToTotals(totals, entry);
+      activity.add(timingOf(entry));
+      if (entry.outcome && !hasResult(entry.outcome)) causes.add(entry.outcome);
+    }
+  }
+  const isListing = scan.listings.unfinished(run).length > 0;
+  const state = stateOf({ run, counts: totals.counts, isListing, producers, activity });
+  return { scan, totals, causes, state, producers };
+}
+
+export async function lossNotes(scan: RecordScan): Promise<string[]> {
+  if (!(await scan.hasLostChunks())) return [];
+  return [
+    `A part of the run's record is lost, so frames may be missing. Mend it: ${commandFor('runs rebuild', scan.run)}`,
+  ];
 }
 
 export async function printRuns(store: Store, json: boolean): Promise<void> {
-  const rows = [['RUN', 'STATE', 'STARTED', 'LISTED', 'PENDING', 'FAILED']];
+  const rows = [['RUN', 'STATE', 'STARTED', 'LISTED', 'PENDING', 'FAILED', 'NOW']];
   for (const run of await listRuns(store)) {
-    const index = await readRun(run);
+    const { state, condition, counts } = (await sumUp(run)).state;
     const { name, createdAt, recipe } = run;
-    const { listed, pending, failed } = index.counts;
-    if (json) console.log(JSON.stringify({ name, state: stateOf(index), createdAt, ...index.counts, recipe }));
+    if (json) console.log(JSON.stringify({ name, state, condition, createdAt, ...counts, recipe }));
     const started = `${createdAt.slice(0, 16).replace('T', ' ')} UTC`;
-    rows.push([name, stateOf(index), started, ...[listed, pending, failed].map(grouped)]);
+    rows.push([name, state, started, ...[counts.listed, counts.pending, counts.failed].map(grouped), condition]);
   }
   if (json) return;
   if (rows.length === 1) return console.log((await absenceOf(store)) ?? `${store.address} holds no runs.`);
   const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  for (const row of rows) {
-    console.log(row.map((cell, column) => cell[column < 3 ? 'padEnd' : 'padStart'](widthOf(column))).join('  '));
+  const padded = (cell: string, column: number) =>
+    cell[column > 2 && column < 6 ? 'padStart' : 'padEnd'](widthOf(column));
+  for (const row of rows) console.log(row.map(padded).join('  ').trimEnd());
+}
+
+function paceLine({ quietFor, secondsLeft, rate: perSecond }: RunState): string | undefined {
+  if (quietFor === undefined) return undefined;
+  const ended = `The latest frame ended ${timeSpan(quietFor)} ago`;
+  return secondsLeft ? `${ended}: ${rate(perSecond)}, ${timeSpan(secondsLeft)} left` : ended;
+}
+
+export async function printStatus(run: Run, scope: ScanOptions, json: boolean): Promise<void> {
+  const { scan, totals, causes, state: runState } = await sumUp(run, scope);
+  const { counts, verdicts, objects, rejects, grades } = totals;
+  for (const note of await lossNotes(scan)) console.error(note);
+  if (json) {
+    const judged = hasVerdicts(totals) && { verdicts: { ...verdicts, objects, rejects, grades } };
+    return console.log(JSON.stringify({ ...counts, ...judged }));
   }
-}
-
-export function paceLine({ run, entries, counts }: RunIndex, now = Date.now()): string | undefined {
-  const pace = paceOf(Array.from(entries.values(), timingOf), now);
-  const [last] = pace.latest;
-  if (!last) return undefined;
-  const ended = `The latest frame ended ${timeSpan(Math.max(0, now - last.finishedAt) / 1000)} ago`;
-  const isMoving = run.state === 'active' && counts.pending > 0 && !pace.isSilent;
-  return isMoving ? `${ended}: ${rate(pace.rate)}, ${timeSpan(counts.pending / pace.rate)} left` : ended;
-}
-
-export async function printStatus(run: Run, json: boolean): Promise<void> {
-  const index = await readRun(run);
-  const { counts } = index;
-  if (json) return console.log(JSON.stringify(counts));
-  const causes = new Causes();
-  for (const { outcome } of index.entries.values()) if (outcome && !hasResult(outcome)) causes.add(outcome);
-  const state = stateOf(index);
-  const soFar = index.unfinishedListings().length > 0 ? ' listed so far' : '';
+  const frames = counted(counts.listed, 'frame');
+  const figures = [...countLines(counts), ...verdictLines(totals)];
+  // A part of the record does not tell the run's state.
+  if (isPart(scope)) {
+    const bound = (word: string, time?: number) =>
+      time === undefined ? '' : ` ${word} ${new Date(time).toISOString()}`;
+    const heading = `Run ${run.name}${bound('from', scope.since)}${bound('until', scope.until)}: ${frames}`;
+    return console.log([heading, ...figures, ...causeLines(causes)].join('\n'));
+  }
+  const { state, isListing } = runState;
   const lines = [
-    `Run ${run.name} is ${state}: ${counted(counts.listed, 'frame')}${soFar}`,
-    ...countLines(counts),
-    paceLine(index),
+    `Run ${run.name} is ${state}: ${frames}${isListing ? ' listed so far' : ''}`,
+    ...figures,
+    paceLine(runState),
     ...causeLines(causes),
     state !== 'cancelled' && counts.failed + counts.expired > 0 && `Retry:   ${commandFor('runs retry', run)}`,
     ...(state === 'paused' ? resumeLines(run) : []),

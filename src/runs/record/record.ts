@@ -1,6 +1,7 @@
 // The format of a run's record: chunks of JSON Lines that are never rewritten, in folders by the hour and minute.
 import type { Frame } from '../../shared/contracts/frame.ts';
 import type { Outcome } from '../../shared/contracts/result.ts';
+import type { Listing, Run } from './run-file.ts';
 
 /** Each chunk's first line is `{"version": 1}`. */
 export const recordVersion = 1;
@@ -16,11 +17,60 @@ export interface RecordLine {
   outcome?: Outcome;
   /** The id of a frame whose outcome no longer stands, as it is to be done again. */
   reopened?: string;
+  /** The record was rebuilt when so many of its chunks were missing. */
+  rebuiltWithout?: number;
 }
 
 export const recordFolder = (run: string) => `${run}/record`;
 
+/** Where a feed keeps a frame that has ended, to find it by its id alone. */
+export const endedKey = (run: string, id: string) => `${run}/ids/${id}.json`;
+
 /** The start of the key of a chunk that is written at `time`, such as `RUN/record/2027-01-02T09/41/14.123`. */
 export function chunkPrefix(run: string, time: number): string {
   return `${recordFolder(run)}/${new Date(time).toISOString().slice(0, -1).replaceAll(':', '/')}`;
+}
+
+/** How far a writer's clock may lag a reader's, or a write take, with its chunk still found by its time. */
+export const lateChunkMs = 120_000;
+
+/** The frame that a line is about. */
+export const idOf = ({ listed, outcome, reopened }: RecordLine) => listed?.id ?? outcome?.id ?? reopened;
+
+/** Follows which of a run's `inputs` have been listed to their end. */
+export class Listings {
+  readonly #whole = new Set<string | undefined>();
+
+  apply({ listed, listing, listedAll }: RecordLine): void {
+    if (listedAll) this.#whole.add(listedAll);
+    if (listed) this.#whole.delete(listing);
+  }
+
+  /** Those that are still being listed, or whose listing was cut short. */
+  unfinished({ inputs }: Run): [string, Listing][] {
+    return Object.entries(inputs).filter(([listing]) => !this.#whole.has(listing));
+  }
+}
+
+/** Counts the chunks that a whole record has lost, by the gaps in each writer's numbers. */
+export class MissingChunks {
+  readonly #writers = new Map<string, { found: number; written: number }>();
+  #madeGood = 0;
+
+  add(key: string, lines: RecordLine[]): void {
+    for (const { rebuiltWithout } of lines) this.#madeGood = rebuiltWithout ?? this.#madeGood;
+    const [, id, number] = /-([0-9a-f]{8})-(\d+)\.jsonl$/.exec(key) ?? [];
+    if (!id) return;
+    const { found = 0, written = 0 } = this.#writers.get(id) ?? {};
+    this.#writers.set(id, { found: found + 1, written: Math.max(written, Number(number) + 1) });
+  }
+
+  get count(): number {
+    return [...this.#writers.values()].reduce((sum, { found, written }) => sum + written - found, 0);
+  }
+
+  /** Some were lost since the record was last rebuilt. */
+  get needsRebuilding(): boolean {
+    return this.count > this.#madeGood;
+  }
 }

@@ -1,16 +1,20 @@
-// The one reader of a run's record, behind resuming, status, export and the page.
-import { pMapIterable } from 'p-map';
+// What the lines of a run's record mean, and all its frames in memory, for a producer and for the page.
 import type { Frame } from '../../shared/contracts/frame.ts';
 import { hasResult, type Outcome, type Status, statuses } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
-import { chunkPrefix, type RecordLine, recordFolder, recordVersion } from './record.ts';
+import { linesOf, readChunks } from './chunks.ts';
+import { isPruned, prunedBefore } from './pruned.ts';
+import { chunkPrefix, idOf, lateChunkMs, Listings, type RecordLine } from './record.ts';
 import type { Listing, Run } from './run-file.ts';
 
 export interface Entry {
   frame: Frame;
   listing?: string;
+  /** Set, to either value, for the frames of a feed. */
   isLive?: boolean;
   outcome?: Outcome;
+  /** Another version of the same input of an archive has been listed since. */
+  isReplaced?: boolean;
 }
 
 /** `listed` is the sum of the others. */
@@ -18,20 +22,24 @@ export type Counts = Record<'listed' | 'pending' | Status, number>;
 
 export const noCounts = () => Object.fromEntries(['listed', 'pending', ...statuses].map((name) => [name, 0])) as Counts;
 
-// How far a writer's clock may lag this one's, or a write take, with its chunk still found by `refresh`.
-const lateChunkMs = 120_000;
 const probeBatch = 64;
+const pruneCheckMs = 5000;
 
 export class RunIndex {
   readonly run: Run;
-  /** By frame id, in the order of listing. */
+  /** By frame id, in the order of listing: each frame of a feed, and the current version of each input of an archive. */
   readonly entries = new Map<string, Entry>();
+  /** By frame id: the versions that others have replaced. They are not in `counts`. */
+  readonly older = new Map<string, Entry>();
   readonly counts = noCounts();
+  /** The version of each input of an archive that was listed last, and by which of the run's `inputs`. */
+  readonly #current = new Map<string, { id: string; listing: string }>();
   /** Outcomes that were read before their frames, as when two writers' clocks differ. */
   readonly #early = new Map<string, Outcome>();
-  readonly #listedAll = new Set<string | undefined>();
-  #recentChunks = new Set<string>();
+  readonly #listings = new Listings();
+  readonly #recentChunks = new Set<string>();
   #after: string;
+  #pruned = { before: 0, readAt: 0 };
 
   /** With `since`, in milliseconds since 1970, it holds only frames that were listed from then on. */
   constructor(run: Run, since = 0) {
@@ -47,21 +55,19 @@ export class RunIndex {
 
   /** Reads the chunks that are new since the last call. `onChange` hears of each entry that they add or alter. */
   async refresh(onChange?: (entry: Entry) => void): Promise<void> {
-    const { store, name } = this.run;
-    const nextAfter = chunkPrefix(name, Date.now() - lateChunkMs);
-    const keys: string[] = [];
-    for await (const key of store.list(recordFolder(name), this.#after)) if (key.endsWith('.jsonl')) keys.push(key);
-
-    const fresh = keys.filter((key) => !this.#recentChunks.has(key)).sort();
-    const read = async (key: string) => [key, await store.get(key)] as const;
-    for await (const [key, bytes] of pMapIterable(fresh, read, { concurrency: 8 })) {
-      for (const line of parseChunk(store.addressOf(key), bytes)) {
+    const now = Date.now();
+    if (now - this.#pruned.readAt > pruneCheckMs) this.#pruned = { before: await prunedBefore(this.run), readAt: now };
+    const nextAfter = chunkPrefix(this.run.name, now - lateChunkMs);
+    const recent = this.#recentChunks;
+    for await (const chunk of readChunks(this.run, { after: this.#after, isKnown: (key) => recent.has(key) })) {
+      for (const line of linesOf(this.run, chunk)) {
         const entry = this.apply(line);
         if (entry) onChange?.(entry);
       }
+      if (chunk.key > nextAfter) recent.add(chunk.key);
     }
-    this.#recentChunks = new Set(keys);
     if (nextAfter > this.#after) this.#after = nextAfter;
+    for (const key of recent) if (key <= this.#after) recent.delete(key);
   }
 
   /**
@@ -86,34 +92,71 @@ export class RunIndex {
 
   /** The run's `inputs` that are still being listed, or whose listing was cut short. */
   unfinishedListings(): [string, Listing][] {
-    return Object.entries(this.run.inputs).filter(([listing]) => !this.#listedAll.has(listing));
+    return this.#listings.unfinished(this.run);
   }
 
-  /** Gives the entry that the line changed, if any. */
-  apply({ listed, listing, isLive, listedAll, outcome, reopened }: RecordLine): Entry | undefined {
-    if (listedAll) this.#listedAll.add(listedAll);
-    if (listed) return this.#list(listed, listing, isLive);
-    const entry = this.entries.get(outcome?.id ?? reopened ?? '');
-    if (!entry && outcome) this.#early.set(outcome.id, outcome);
+  /** Whether `runs prune` has removed the frame's own files, so that only its summary is left. */
+  isPruned({ outcome }: Entry): boolean {
+    return isPruned(outcome, this.#pruned.before);
+  }
+
+  /** Gives the entry among `entries` that the line changed, if any. */
+  apply(line: RecordLine): Entry | undefined {
+    this.#listings.apply(line);
+    if (line.listed) return this.#list(line.listed, line);
+    const { outcome } = line;
+    const id = idOf(line) ?? '';
+    const entry = this.entries.get(id) ?? this.older.get(id);
+    if (!entry && outcome) this.#early.set(id, outcome);
     if (!entry || (outcome && hasResult(entry.outcome))) return undefined;
-    this.counts[entry.outcome?.status ?? 'pending']--;
-    this.counts[outcome?.status ?? 'pending']++;
     if (outcome) outcome.id = entry.frame.id;
+    this.#count(entry, -1);
     entry.outcome = outcome;
+    this.#count(entry, 1);
+    return entry.isReplaced ? undefined : entry;
+  }
+
+  /** Called when an entry moves from `entries` to `older`. */
+  protected onReplaced(_entry: Entry): void {}
+
+  #count({ outcome, isReplaced }: Entry, change: number): void {
+    if (isReplaced) return;
+    this.counts.listed += change;
+    this.counts[outcome?.status ?? 'pending'] += change;
+  }
+
+  #list(frame: Frame, line: RecordLine): Entry {
+    shareRepeats(frame);
+    const { id, input } = frame;
+    const { isLive } = line;
+    const current = isLive === undefined ? this.#current.get(input) : undefined;
+    // A mended file that `runs retry` finds comes from no listing, and takes its forerunner's place in one.
+    const listing = line.listing ?? current?.listing;
+    if (current && current.id !== id) this.#replace(current.id);
+    if (listing !== undefined) this.#current.set(input, { id, listing });
+
+    let entry = this.entries.get(id) ?? this.older.get(id);
+    if (entry) {
+      this.#count(entry, -1);
+      Object.assign(entry, { frame, listing, isLive: isLive ?? entry.isLive });
+      if (this.older.delete(id)) entry.isReplaced = false;
+    } else {
+      entry = { frame, listing, isLive, outcome: this.#early.get(id) };
+      this.#early.delete(id);
+    }
+    this.entries.set(id, entry);
+    this.#count(entry, 1);
     return entry;
   }
 
-  #list(frame: Frame, listing?: string, isLive?: boolean): Entry {
-    this.#listedAll.delete(listing);
-    shareRepeats(frame);
-    const known = this.entries.get(frame.id);
-    if (known) return Object.assign(known, { frame, listing, isLive });
-    const entry = { frame, listing, isLive, outcome: this.#early.get(frame.id) };
-    this.#early.delete(frame.id);
-    this.entries.set(frame.id, entry);
-    this.counts.listed++;
-    this.counts[entry.outcome?.status ?? 'pending']++;
-    return entry;
+  #replace(id: string): void {
+    const entry = this.entries.get(id);
+    if (!entry || entry.isLive !== undefined) return;
+    this.#count(entry, -1);
+    entry.isReplaced = true;
+    this.entries.delete(id);
+    this.older.set(id, entry);
+    this.onReplaced(entry);
   }
 }
 
@@ -126,22 +169,21 @@ function shareRepeats(frame: Frame): void {
   if (Object.keys(frame.tags).length === 0) frame.tags = noTags;
 }
 
-function parseChunk(address: string, bytes?: Buffer): RecordLine[] {
-  if (!bytes) return [];
-  try {
-    const lines = bytes.toString().trimEnd().split('\n');
-    const [heading, ...rest] = lines.map((line) => JSON.parse(line) as RecordLine & { version?: number });
-    if (heading?.version === recordVersion) return rest;
-  } catch {
-    // Reported below, with the remedy.
-  }
-  const remedy = "Delete it and run the same command again, which rebuilds it from the frames' own files.";
-  throw new SyntaxError(`${address} is not a record of version ${recordVersion}. ${remedy}`);
-}
-
 /** All that the store knows of a run just now. */
 export async function readRun(run: Run): Promise<RunIndex> {
   const index = await RunIndex.read(run);
   await index.catchUp();
   return index;
+}
+
+/** Searches the record from `since` on for a frame that has ended, as one must for a frame whose files were pruned. */
+export async function findRecorded(run: Run, id: string, since = 0): Promise<Entry | undefined> {
+  const index = new RunIndex(run);
+  for await (const chunk of readChunks(run, { after: chunkPrefix(run.name, since) })) {
+    if (!chunk.text.includes(id)) continue;
+    for (const line of linesOf(run, chunk)) if (idOf(line) === id) index.apply(line);
+    if (hasResult(index.entries.get(id)?.outcome)) break;
+  }
+  const entry = index.entries.get(id);
+  return entry?.outcome && entry;
 }

@@ -2,9 +2,9 @@
 import { quoted } from '../../shared/service/words.ts';
 import type { Run } from '../record/run-file.ts';
 
-// Someone who came by `npm start` has no `segline` on the PATH.
-const { npm_package_name: project, npm_lifecycle_event: script } = process.env;
-export const programName = project === 'segline' && script === 'start' ? 'npm start --silent --' : 'segline';
+// Someone who came by `npm start` or its script has no `segline` on the PATH.
+const script = process.argv[1] ?? '';
+export const programName = script.endsWith('start.js') ? `node ${quoted(script)}` : 'segline';
 
 /** A command that acts on this run. */
 export const commandFor = (words: string, { name, store }: Run) =>

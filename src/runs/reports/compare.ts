@@ -1,37 +1,65 @@
 // Two runs side by side, a row for each frame, the most changed first.
 import { pMapIterable } from 'p-map';
-import { frameKey } from '../../shared/contracts/frame.ts';
+import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
 import { hasResult, type ResultSummary, resultOf } from '../../shared/contracts/result.ts';
+import type { RecordScan } from '../record/record-scan.ts';
 import type { Run } from '../record/run-file.ts';
-import type { Entry, RunIndex } from '../record/run-index.ts';
+import type { Entry } from '../record/run-index.ts';
 import { agreement } from './agreement.ts';
-import { type Cell, identityColumns, readsAhead, type Table } from './tables.ts';
+import { type Change, changeNotes, changesBetween, decisions, gradesOf } from './changes.ts';
+import {
+  type Cell,
+  type Column,
+  cellsOf,
+  columnsIf,
+  identityColumns,
+  namesOf,
+  readsAhead,
+  type Table,
+} from './columns.ts';
+import { pendingNotes } from './frame-table.ts';
+import type { Survey } from './survey.ts';
 
 export type LabelDecoder = (file: { name: string; bytes: Uint8Array }) => Promise<ArrayLike<number>>;
 
 interface Pair {
+  /** With the tags of both runs. Where they differ, this run's count. */
+  frame: Frame;
   own?: Entry;
   other?: Entry;
+  changes: Change[];
   agreement?: number;
 }
 
 const compared = ['S', 'regionCount', 'salientArea'] as const;
 
-const standing = ({ entries }: RunIndex) =>
-  new Map([...entries].filter(([, { outcome }]) => outcome?.status !== 'superseded'));
+async function standing(scan: RecordScan, isWanted: (frame: Frame) => boolean): Promise<Map<string, Entry>> {
+  const entries = new Map<string, Entry>();
+  for await (const batch of scan.batches()) {
+    for (const entry of batch) {
+      if (entry.outcome?.status !== 'superseded' && isWanted(entry.frame)) entries.set(entry.frame.id, entry);
+    }
+  }
+  return entries;
+}
+
+function pairOf(own?: Entry, other?: Entry): Pair {
+  const { frame } = (own ?? other) as Entry;
+  const changes = changesBetween(resultOf(other?.outcome), resultOf(own?.outcome));
+  return { frame: { ...frame, tags: { ...other?.frame.tags, ...frame.tags } }, own, other, changes };
+}
 
 /** The same frame in both runs, else the latest version of the same input that is left in each. */
-function pairUp(own: RunIndex, other: RunIndex): Pair[] {
-  const [owns, others] = [standing(own), standing(other)];
+function pairUp(owns: Map<string, Entry>, others: Map<string, Entry>): Pair[] {
   const onlyInOther = [...others.values()].filter(({ frame }) => !owns.has(frame.id));
   const byInput = new Map(onlyInOther.map((entry) => [entry.frame.input, entry]));
   const unpaired = new Set(onlyInOther);
-  const pairs = [...owns.values()].reverse().map((entry): Pair => {
+  const pairs = [...owns.values()].reverse().map((entry) => {
     const sameInput = byInput.get(entry.frame.input);
     const partner = others.get(entry.frame.id) ?? (sameInput && unpaired.delete(sameInput) ? sameInput : undefined);
-    return { own: entry, other: partner };
+    return pairOf(entry, partner);
   });
-  return [...pairs.reverse(), ...[...unpaired].map((entry) => ({ other: entry }))];
+  return [...pairs.reverse(), ...[...unpaired].map((entry) => pairOf(undefined, entry))];
 }
 
 async function readLabels({ store, name }: Run, { frame, outcome }: Entry) {
@@ -40,19 +68,64 @@ async function readLabels({ store, name }: Run, { frame, outcome }: Entry) {
   return bytes && { name: store.addressOf(key), bytes };
 }
 
-function changeIn(measure: (typeof compared)[number], { own, other }: Pair): number | undefined {
-  const [now, before] = [resultOf(own?.outcome), resultOf(other?.outcome)];
-  return now && before && now[measure] - before[measure];
+type Measure = (typeof compared)[number] | 'score';
+
+function changeIn(measure: Measure, { own, other }: Pair): number | undefined {
+  const [now, before] = [resultOf(own?.outcome)?.[measure], resultOf(other?.outcome)?.[measure]];
+  return now === undefined || before === undefined ? undefined : now - before;
 }
 
-/** Falling: a result that only one of the runs got, then how far the labels differ, then frames that one run lacks. */
+/** The greatest goes first, by the first of these numbers that differs. Frames that one run lacks go last. */
 function rankOf(pair: Pair): number[] {
   if (!pair.own?.outcome || !pair.other?.outcome) return [-1];
-  if (hasResult(pair.own.outcome) !== hasResult(pair.other.outcome)) return [1];
-  return [0, 1 - (pair.agreement ?? 1), ...compared.map((measure) => Math.abs(changeIn(measure, pair) ?? 0))];
+  return [
+    ...decisions.map((decision) => Number(pair.changes.some((change) => change.decision === decision))),
+    Number(hasResult(pair.own.outcome) !== hasResult(pair.other.outcome)),
+    1 - (pair.agreement ?? 1),
+    ...[...compared, 'score' as const].map((measure) => Math.abs(changeIn(measure, pair) ?? 0)),
+  ];
 }
 
-export async function comparisonTable(own: RunIndex, other: RunIndex, decode: LabelDecoder): Promise<Table> {
+const statusOf = (entry?: Entry) => (entry ? (entry.outcome?.status ?? 'pending') : 'unlisted');
+
+function bothSides(name: string, cellOf: (result: ResultSummary) => Cell): Column<Pair>[] {
+  const of = (entry?: Entry) => (hasResult(entry?.outcome) ? cellOf(entry.outcome) : undefined);
+  return [
+    [name, ({ own }) => of(own)],
+    [`${name}_other`, ({ other }) => of(other)],
+  ];
+}
+
+const withChange = (name: Measure): Column<Pair>[] => [
+  ...bothSides(name, (result) => result[name]),
+  [`${name}_change`, (pair) => changeIn(name, pair)],
+];
+
+const columnsFor = (survey: Survey): Column<Pair>[] => [
+  ...identityColumns<Pair>(survey),
+  ['agreement', (pair) => pair.agreement],
+  ['status', ({ own }) => statusOf(own)],
+  ['status_other', ({ other }) => statusOf(other)],
+  ...compared.flatMap(withChange),
+  ['changed', ({ changes }) => changes.map(({ decision }) => decision).join(' ') || undefined],
+  ...bothSides('salientCount', ({ salientCount }) => salientCount),
+  ...columnsIf(survey.hasVerdicts, [
+    ...bothSides('verdict', ({ verdict }) => verdict),
+    ...bothSides('rejectCount', ({ rejectCount }) => rejectCount),
+    ...withChange('score'),
+  ]),
+  ...columnsIf(
+    survey.grades.length > 0,
+    bothSides('grades', ({ gradeCounts }) => gradesOf(gradeCounts) || undefined),
+  ),
+];
+
+/** With `isPart`, `own` is a period of its run, and only its inputs are taken from the other. */
+export async function comparisonTable(
+  { own, other, isPart }: { own: RecordScan; other: RecordScan; isPart: boolean },
+  survey: Survey,
+  decode: LabelDecoder,
+): Promise<Table> {
   async function measure(pair: Pair): Promise<Pair> {
     const [now, before] = [resultOf(pair.own?.outcome), resultOf(pair.other?.outcome)];
     if (!now || !before || now.width !== before.width || now.height !== before.height) return pair;
@@ -65,24 +138,25 @@ export async function comparisonTable(own: RunIndex, other: RunIndex, decode: La
     return { ...pair, agreement: isSame ? 1 : agreement(...(await Promise.all([decode(first), decode(second)]))) };
   }
 
+  const owns = await standing(own, () => true);
+  const inputs = isPart ? new Set(Array.from(owns.values(), ({ frame }) => frame.input)) : undefined;
+  const pairs = pairUp(owns, await standing(other, ({ input }) => inputs?.has(input) ?? true));
   const ranked: { pair: Pair; rank: number[] }[] = [];
-  for await (const pair of pMapIterable(pairUp(own, other), measure, { concurrency: readsAhead }))
+  for await (const pair of pMapIterable(pairs, measure, { concurrency: readsAhead }))
     ranked.push({ pair, rank: rankOf(pair) });
   ranked.sort((a, b) => a.rank.reduce((order, value, place) => order || (b.rank[place] ?? 0) - value, 0));
 
-  const identity = identityColumns([...own.entries.values(), ...other.entries.values()]);
-  const statusOf = (entry?: Entry) => (entry ? (entry.outcome?.status ?? 'pending') : 'unlisted');
+  const columns = columnsFor(survey);
   function* rows(): Generator<Cell[][]> {
-    for (const { pair } of ranked) {
-      const sides = compared.flatMap((name) => [
-        resultOf(pair.own?.outcome)?.[name],
-        resultOf(pair.other?.outcome)?.[name],
-        changeIn(name, pair),
-      ]);
-      const frame = identity.cellsOf((pair.own ?? pair.other) as Entry);
-      yield [[...frame, pair.agreement, statusOf(pair.own), statusOf(pair.other), ...sides]];
-    }
+    for (const { pair } of ranked) yield [cellsOf(columns, pair)];
   }
-  const sides = compared.flatMap((name) => [name, `${name}_other`, `${name}_change`]);
-  return { columns: [...identity.columns, 'agreement', 'status', 'status_other', ...sides], rows: rows() };
+  const inBoth = pairs.filter((pair) => hasResult(pair.own?.outcome) && hasResult(pair.other?.outcome));
+  const notes = [
+    ...pendingNotes([...owns.values()].filter(({ outcome }) => !outcome).length),
+    ...changeNotes(
+      `From ${other.run.name} to ${own.run.name}`,
+      inBoth.map(({ changes }) => changes),
+    ),
+  ];
+  return { columns: namesOf(columns), rows: rows(), notes };
 }

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Cell, Table } from './tables.ts';
+import type { Cell, Table } from './columns.ts';
 
 export type TableFormat = 'csv' | 'jsonl';
 

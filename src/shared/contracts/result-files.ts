@@ -4,7 +4,10 @@ import { getJson, jsonType, type Store } from '../storage/stores/store.ts';
 import type { InspectedObject } from '../../grading/types.ts';
 import { type Frame, frameKey, hashOf } from './frame.ts';
 import {
+  defectMeasures,
   type Failure,
+  type ObjectSums,
+  objectSizes,
   failureFile,
   type Heading,
   type Outcome,
@@ -16,14 +19,27 @@ import {
 
 const resultVersion = 1;
 
+function sumsOf(objects: InspectedObject[], names: readonly (keyof ObjectSums)[]): ObjectSums {
+  const sums: ObjectSums = {};
+  for (const name of names) {
+    const values = objects.flatMap((object) => object[name] ?? []);
+    // The rounding drops the noise of adding decimals, which would fill the record.
+    if (values.length > 0) sums[name] = Number(values.reduce((sum, value) => sum + value).toPrecision(12));
+  }
+  return sums;
+}
+
 function countObjects(objects: InspectedObject[]) {
   const grades = new Map<string, number>();
   for (const { grade } of objects) if (grade !== undefined) grades.set(grade, (grades.get(grade) ?? 0) + 1);
   const rejectCount = objects.filter(({ verdict }) => verdict === 'reject').length;
+  const whole = objects.filter(({ touchesEdge }) => !touchesEdge);
   return {
     objectCount: objects.length,
     rejectCount,
     ...(grades.size > 0 && { gradeCounts: Object.fromEntries(grades) }),
+    wholeCount: whole.length,
+    objectSums: { ...sumsOf(whole, objectSizes), ...sumsOf(objects, defectMeasures) },
   };
 }
 
@@ -38,10 +54,10 @@ export function summariseResult(result: Omit<Result, 'regions' | 'curve'>): Resu
   };
 }
 
-const summariseFailure = ({ id, status, finishedAt, error }: Failure) => ({ id, status, finishedAt, error });
+export const summariseFailure = ({ id, status, finishedAt, error }: Failure) => ({ id, status, finishedAt, error });
 
-export function headingOf(run: string, { id, input, tags, receivedAt }: Frame): Heading {
-  return { version: resultVersion, id, run, input, tags, receivedAt, finishedAt: new Date().toISOString() };
+export function headingOf(run: string, { id, input, tags, receivedAt, ...capture }: Frame): Heading {
+  return { version: resultVersion, id, run, input, tags, receivedAt, finishedAt: new Date().toISOString(), capture };
 }
 
 type FramePlace = Pick<Frame, 'id' | 'name'>;

@@ -1,7 +1,7 @@
 // How a frame ends: its files' formats, which docs/results.md describes, and their summary. The page's script uses it too.
 import { type Findings, measures } from '../../pipeline/findings.ts';
 import type { Recipe } from '../../pipeline/recipe.ts';
-import type { Tags } from './frame.ts';
+import type { Frame, Tags } from './frame.ts';
 
 export const resultFile = 'result.json';
 export const failureFile = 'failure.json';
@@ -30,6 +30,8 @@ export interface Heading {
   tags: Tags;
   receivedAt: string;
   finishedAt: string;
+  /** The rest of the frame, from which a lost record is rebuilt. Results of 0.1.0 lack it. */
+  capture?: Omit<Frame, 'id' | 'input' | 'tags' | 'receivedAt'>;
 }
 
 export interface Result extends Heading, Findings, Pick<Recipe, 'parameters' | 'methodRevision'> {
@@ -53,6 +55,12 @@ export const summarised = [
   'classShares',
 ] as const;
 
+/** An object's sizes, which mean something only where the frame's edge does not cut it. */
+export const objectSizes = ['area', 'length', 'width', 'areaMm2', 'lengthMm', 'widthMm'] as const;
+export const defectMeasures = ['defectCount', 'defectArea', 'defectAreaMm2'] as const;
+export type ObjectSums = Partial<Record<(typeof objectSizes | typeof defectMeasures)[number], number>>;
+
+/** What the record keeps of a result. Totals are made of it alone, so they outlive the frame's own files. */
 export interface ResultSummary extends Pick<Result, (typeof summarised)[number]> {
   /** Tells which frames have the same `wavelengths`, or else `sourceBands`. */
   bandsHash?: string;
@@ -60,11 +68,12 @@ export interface ResultSummary extends Pick<Result, (typeof summarised)[number]>
   objectCount?: number;
   rejectCount?: number;
   gradeCounts?: Record<string, number>;
+  /** How many objects the frame's edge does not cut. */
+  wholeCount?: number;
+  /** The sizes of the whole objects and the defects of all, each summed. */
+  objectSums?: ObjectSums;
 }
-export type FailureSummary = Pick<Failure, 'id' | 'status' | 'finishedAt' | 'error'> & {
-  /** Of an early job. It is not in the store: the feed submits the frame again once its files have settled. */
-  isTentative?: boolean;
-};
+export type FailureSummary = Pick<Failure, 'id' | 'status' | 'finishedAt' | 'error'>;
 /** How a frame ended. */
 export type Outcome = ResultSummary | FailureSummary;
 

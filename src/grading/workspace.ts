@@ -6,6 +6,18 @@ import type { VerdictKernels } from './verdict/kernel-types.ts';
 /** What kernels/index.ts exports. */
 interface GradingKernels extends FrameKernels, VerdictKernels {
   findLobes(mask: Address, width: number, height: number): Address;
+
+  findPatches(frame: Address, labels: Address, startLabels: Address, patchOf: Address, startCount: number): Address;
+  looksOf(spectra: Address, count: number, bands: number, dark: number, brightnessWeight: number): Address;
+  describePatches(
+    patches: Address,
+    dark: number,
+    brightnessWeight: number,
+    axes: Address,
+    axisCount: number,
+    withSurround: boolean,
+  ): Address;
+  nearestRows(points: Address, count: number, centres: Address, centreCount: number, vectors: number): Address;
 }
 
 export type GradingWorkspace = KernelMemory<GradingKernels>;

@@ -16,7 +16,8 @@ function spreadWithin(groups: number[][][]): Matrix {
   const spread = offsets.transpose().mmul(offsets).div(offsets.rows);
   const bands = spread.rows - 1;
   const added = (shrinkage * (spread.trace() - spread.get(bands, bands))) / bands + leastVariance;
-  return spread.add(Matrix.diag([...new Array(bands).fill(added), (lightDrift * brightnessWeightFor(bands)) ** 2]));
+  const drift = (lightDrift * brightnessWeightFor(bands)) ** 2;
+  return spread.add(Matrix.eye(bands + 1, bands + 1, added).set(bands, bands, drift));
 }
 
 /** Along each axis the spread within a group is 1. */
@@ -34,5 +35,5 @@ export function discriminants(groups: number[][][]): number[][] {
     .flatMap((value, index) => (value > least ? [blends.getColumn(index).map((part) => part / Math.sqrt(value))] : []))
     .slice(-mostAxes);
   // One class of one look has nothing to be told from.
-  return axes.length > 0 ? axes : [new Array(spread.rows).fill(0)];
+  return axes.length > 0 ? axes : Matrix.zeros(1, spread.rows).to2DArray();
 }

@@ -36,7 +36,7 @@ export function describePatches(
   image: Raster,
   parts: Parts,
   { dark, axes, withSurround }: Pick<ClassModel, 'dark' | 'axes' | 'withSurround'>,
-): { labels(): Int32Array; looks: Table; places: Table } {
+): { labels: () => Int32Array; looks: Table; places: Table } {
   const { kernels } = workspace;
   const { width, height, bands } = image;
   const { tree } = parts;

@@ -27,7 +27,7 @@ const designs: Design[] = [
   { placesPerClass: 4, withSurround: false },
   { placesPerClass: 64, withSurround: true },
 ];
-const leastGain = 0.02;
+const leastGain = 0.005;
 const folds = 5;
 /** Marks are left out in squares of this side, since pixels side by side are hardly a test of each other. */
 const foldSide = 16;

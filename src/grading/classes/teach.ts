@@ -37,7 +37,7 @@ const looksPerClass = 3;
 const darkShare = 0.05;
 /** A class tolerates this many times the distance that nine in ten of its marks keep. */
 const spreadsTolerated = 2.5;
-/** However even its marks, it tolerates this share in each band, unless another class is nearer than that. */
+/** However even its marks, it tolerates this share in each band, unless all other classes are nearer than that. */
 const driftTolerated = 0.2;
 
 const trimmed = (value: number) => Number(value.toPrecision(6));
@@ -101,7 +101,7 @@ function toleranceOf(workspace: GradingWorkspace, samples: Sample[], own: number
     samples.map(({ look }) => look),
     own,
   )[Math.floor(0.9 * samples.length)] as number;
-  const gap = others.length > 0 ? (distancesFrom(own, others)[0] as number) : Infinity;
+  const gap = others.length > 0 ? (distancesFrom(others, own).at(-1) as number) : Infinity;
   const bands = (own[0] as number[]).length - 1;
   return trimmed(Math.max(spreadsTolerated * spread, Math.min(gap, driftTolerated * Math.sqrt(bands))));
 }

@@ -20,8 +20,21 @@ function spreadWithin(groups: number[][][]): Matrix {
   return spread.add(Matrix.eye(bands + 1, bands + 1, added).set(bands, bands, drift));
 }
 
-/** Along each axis the spread within a group is 1. */
-export function discriminants(groups: number[][][]): number[][] {
+const distance = (a: number[], b: number[]) => Math.hypot(...a.map((value, index) => value - (b[index] as number)));
+
+/** A class is one group, unless another class is nearer to its mean than all its own clusters: green and brown, with yellow between. */
+function groupsOf(classes: number[][][][]): number[][][] {
+  const means = classes.map((clusters) => meanOf(clusters.flat()));
+  return classes.flatMap((clusters, index) => {
+    const nearestOf = (points: number[][]) =>
+      Math.min(...points.map((point) => distance(point, means[index] as number[])));
+    return nearestOf(means.toSpliced(index, 1)) < nearestOf(clusters.map(meanOf)) ? clusters : [clusters.flat()];
+  });
+}
+
+/** Takes each class's looks, in clusters. Along each axis the spread within a group is 1. */
+export function discriminants(classes: number[][][][]): number[][] {
+  const groups = groupsOf(classes);
   const spread = spreadWithin(groups);
   const means = new Matrix(groups.map(meanOf)).center('column');
   // The axes are blends of these, so the eigenproblem is only as large as the number of groups.

@@ -112,14 +112,13 @@ export async function teachClasses(examples: Example[], partsOf: PartsOf): Promi
   if (marked.size === 0) return undefined;
   const pixels = [...marked.values()];
   const dark = darkFor(pixels.flat());
-  // A class may have a few looks, such as green and brown blemishes, with another class between them.
   const groups = inGradingWorkspace(0, (workspace) =>
     pixels.map((own) => {
       const spectra = own.map(({ spectrum }) => spectrum);
       return clustersOf(workspace, looksOf(workspace, spectra, dark), looksPerClass);
     }),
   );
-  const axes = trimmedRows(discriminants(groups.flat()));
+  const axes = trimmedRows(discriminants(groups));
   const looks = groups.map((own) => trimmedRows(own.map(meanOf)));
 
   const sampleAt = await samplesAt(pixels.flat(), partsOf, { dark, axes });

@@ -16,8 +16,12 @@ if (process.argv.length > 2) {
   process.chdir(process.env.INIT_CWD ?? '.');
   await import('../dist/cli/main.js');
 } else {
-  const frames = inProject('demo/frames');
-  if (!existsSync(frames)) segline('simulate', frames, '--count', '12');
-  segline('run', frames, '--out', inProject('demo/results'));
+  const [examples, frames, model] = ['examples', 'frames', 'model.json'].map((name) => inProject(`demo/${name}`));
+  const look = ['--stalks', '--fruit', '2', '--width', '448', '--height', '256'];
+  if (!existsSync(examples)) segline('simulate', examples, '--examples', '--count', '24', ...look);
+  if (!existsSync(frames)) segline('simulate', frames, '--count', '12', '--seed', '2', ...look);
+  segline('teach', examples, '--model', model);
+  console.log();
+  segline('run', frames, '--model', model, '--out', inProject('demo/results'));
   console.log('\nFor your own images: node scripts/start.js run my-images --out results');
 }

@@ -1,3 +1,15 @@
+export { GradingError, type GradingErrorCode } from './grading/errors.ts';
+export type { Bounds, Grade } from './grading/grades/measures.ts';
+export type * from './grading/types.ts';
+export {
+  type Examples,
+  type InspectOptions,
+  inspect,
+  type MarkedImage,
+  type TeachOptions,
+  teach,
+} from './library/grading.ts';
+export type { Model } from './pipeline/model.ts';
 export { type CalibratedImage, type Calibration, calibrate } from './imaging/calibration/calibrate.ts';
 export { ImageError, type ImageErrorCode } from './imaging/errors.ts';
 export type { Header, Image } from './imaging/image.ts';

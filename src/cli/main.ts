@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError, program } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { GradingError } from '../grading/errors.ts';
 import { codeOf, messageOf, UsageError } from '../shared/contracts/errors.ts';
 import { withoutCredentials } from '../shared/service/credentials.ts';
 import { forkAhead } from '../worker/pool/fork.ts';
@@ -8,7 +9,7 @@ import { commands } from './commands/index.ts';
 
 const [first, second] = process.argv.slice(2);
 // A pool process takes as long to load as this one, so the two do it side by side.
-if (first === 'run') forkAhead();
+if (first === 'run' || first === 'evaluate') forkAhead();
 
 program
   .name('segline')
@@ -39,5 +40,5 @@ try {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
   const stack = error instanceof TypeError ? error.stack : undefined;
   console.error(withoutCredentials(stack ?? messageOf(error).replace(/^/gm, 'error: ')));
-  process.exit(error instanceof UsageError ? 2 : 1);
+  process.exit(error instanceof UsageError || error instanceof GradingError ? 2 : 1);
 }

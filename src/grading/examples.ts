@@ -1,4 +1,5 @@
 import type { Raster } from '../segmentation/types.ts';
+import type { PreparedImage } from './frame-kind.ts';
 
 /** `other` pictures are there only for their marks. */
 export const exampleKinds = ['sound', 'empty', 'faulty', 'other'] as const;
@@ -12,5 +13,11 @@ export interface Example {
   name: string;
   kind: ExampleKind;
   /** Each mark is one byte a pixel, and 1 where the picture shows its class. */
-  load(): Promise<{ image: Raster; marks: Record<string, Uint8Array> }>;
+  load(): Promise<{ image: PreparedImage; marks: Record<string, Uint8Array> }>;
+}
+
+/** The same for the same samples, whatever file they came from. */
+export async function fingerprintOf({ data }: Raster): Promise<string> {
+  const digest = await crypto.subtle.digest('SHA-256', data as BufferSource);
+  return new DataView(digest).getBigUint64(0).toString(16);
 }

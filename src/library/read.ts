@@ -25,11 +25,13 @@ async function withFrameAt<Value>(path: string, ignoreReferences: boolean, read:
 }
 
 /**
- * Reads an image's own samples, at their full depth. `path` is a file, either half of an ENVI pair, or a folder with a
- * file for each band. Throws an `ImageError` for a bad one.
+ * Reads an image's own samples, at their full depth. `source` is the bytes of a file, or the path of a file, of either
+ * half of an ENVI pair, or of a folder with a file for each band. Throws an `ImageError` for a bad one.
  */
-export const readImage = (path: string): Promise<Image> =>
-  withFrameAt(path, true, async ({ files }) => decodeImage(await readFiles(inputSet(files))));
+export const readImage = (source: string | Uint8Array): Promise<Image> =>
+  typeof source === 'string'
+    ? withFrameAt(source, true, async ({ files }) => decodeImage(await readFiles(inputSet(files))))
+    : decodeImage([{ name: 'The buffer', bytes: source }]);
 
 /** What `readImage` would give, without reading the pixels. */
 export const readHeader = (path: string): Promise<Header> =>

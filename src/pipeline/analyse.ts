@@ -1,32 +1,48 @@
 // From a prepared image to its findings and pictures.
+import type { Inspection } from '../grading/types.ts';
+import type { CalibratedImage } from '../imaging/calibration/calibrate.ts';
 import { encodeOutputs } from '../imaging/outputs.ts';
-import { buildHierarchy, segment } from '../segmentation/index.ts';
+import { buildHierarchy, type KeysOf, type SplittableHierarchy, segmentAndSplit } from '../segmentation/index.ts';
 import { stopwatch } from '../segmentation/stopwatch.ts';
+import type { Attached } from './attachments.ts';
 import type { Findings } from './findings.ts';
 import { optionsOf, type PreparedFrame } from './prepare.ts';
 import type { Recipe } from './recipe.ts';
 
+/** Segments an image, and judges it where a model is attached. With `tree`, that is cut in place of a fresh one. */
+export async function inspectImage(
+  image: CalibratedImage,
+  recipe: Recipe,
+  { model, grades }: Attached,
+  tree?: SplittableHierarchy,
+): Promise<Inspection> {
+  const segment = (keysOf?: KeysOf) =>
+    tree ? tree.cut({}, keysOf) : segmentAndSplit(image, optionsOf(recipe), keysOf);
+  if (!model) return segment();
+  const [{ inspectWith }, { rulesOf }] = await Promise.all([
+    import('../grading/inspect.ts'),
+    import('./model-settings.ts'),
+  ]);
+  return inspectWith(image, model, rulesOf(recipe, model, grades), segment);
+}
+
 export type AnalysedFrame = Awaited<ReturnType<typeof analyseFrame>>;
 
-export async function analyseFrame({ image, references, timingsMs: loading }: PreparedFrame, recipe: Recipe) {
-  const { outputs, crop } = recipe;
-  const options = optionsOf(recipe);
-  const tree = outputs.includes('tree') ? await buildHierarchy(image, options) : undefined;
-  const segmentation = await (tree ? tree.cut(options) : segment(image, options));
+export async function analyseFrame(
+  { image, references, timingsMs: loading }: PreparedFrame,
+  recipe: Recipe,
+  attached: Attached,
+) {
+  const { outputs, crop, bin } = recipe;
+  const tree = outputs.includes('tree') ? await buildHierarchy(image, optionsOf(recipe)) : undefined;
+  const inspection = await inspectImage(image, recipe, attached, tree);
 
   const lap = stopwatch();
-  const files = await encodeOutputs(image, segmentation, outputs, tree);
-  const { labels: _, regions, curve, timingsMs, ...measures } = segmentation;
-  const { bands, wavelengths, sourceBands } = image;
-  const findings: Omit<Findings, 'regions' | 'curve'> = {
-    ...measures,
-    bands,
-    wavelengths,
-    sourceBands,
-    crop,
-    references,
-    labels: files[0].name,
-  };
+  const files = await encodeOutputs(image, inspection, outputs, tree);
+  const { labels: _, regions, curve, timingsMs, ...measures } = inspection;
+  const { bands, wavelengths, sourceBands, notes } = image;
+  const ofImage = { bands, wavelengths, sourceBands, notes, crop, bin, references };
+  const findings: Omit<Findings, 'regions' | 'curve'> = { ...measures, ...ofImage, labels: files[0].name };
   return {
     files,
     findings,

@@ -1,12 +1,23 @@
 // What each kind of attached file is read as.
-import { type FileSet, keepingLatest, readNamedImage } from './files.ts';
+import { type FileSet, type InputView, keepingLatest, readNamedImage } from './files.ts';
 import { memorySet } from './memory-files.ts';
 import type { AttachedFile, AttachmentRole } from './recipe.ts';
+
+/** Well over the largest model, and a bound on what a wrong file can cost. */
+const mostJsonBytes = 64 * 2 ** 20;
+
+async function readWhole(files: FileSet): Promise<[name: string, bytes: Uint8Array]> {
+  const [view] = (await files.open()) as [InputView];
+  if (view.size > mostJsonBytes) throw new RangeError(`${view.name} is over the limit of 64 MiB.`);
+  return [view.name, await view.readAll()];
+}
 
 const readers = {
   mask: keepingLatest(readNamedImage),
   white: keepingLatest(readNamedImage),
   dark: keepingLatest(readNamedImage),
+  model: keepingLatest(async (files) => (await import('./model.ts')).parseModel(...(await readWhole(files)))),
+  grades: keepingLatest(async (files) => (await import('./typed-json.ts')).parseTypedJson(...(await readWhole(files)))),
 } satisfies Record<AttachmentRole, unknown>;
 
 export type Attached = { [Role in AttachmentRole]?: Awaited<ReturnType<(typeof readers)[Role]>> };

@@ -11,6 +11,10 @@ export interface Findings extends Omit<Inspection, 'labels' | 'timingsMs'> {
   sourceBands?: number[];
   /** The part of the input that was segmented. The label map and the regions' places are within it. */
   crop?: Recipe['crop'];
+  /** How many of the input's pixels, each way, were averaged into one. */
+  bin?: number;
+  /** What was odd about the input, and what was done about it. */
+  notes?: string[];
   /** Those that were applied: a capture's own by address, and those of `--white` and `--dark` by name. */
   references?: { white?: string; dark?: string };
   /** The name of the label map's file. */

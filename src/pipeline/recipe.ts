@@ -1,6 +1,13 @@
 // Everything that decides a run's results. A setting that is added here is a flag, and is kept with the run.
 import * as z from 'zod/mini';
-import { bandsForm, cropForm, formatRange, parseBands, parseCrop } from '../imaging/calibration/selection.ts';
+import {
+  bandsForm,
+  cropForm,
+  formatRange,
+  largestBin,
+  parseBands,
+  parseCrop,
+} from '../imaging/calibration/selection.ts';
 import { methodRevision, parametersSchema } from '../segmentation/parameters.ts';
 
 /** Text that `parse` understands. A stored recipe holds the parsed value, which passes as it is. */
@@ -28,26 +35,64 @@ export const selectionSettings = {
   crop: parsedBy(parseCrop, cropForm, box).check(
     z.meta({ description: 'only this box, in pixels from the top left', placeholder: 'x,y,width,height' }),
   ),
+  bin: z
+    .optional(z.int().check(z.gte(1), z.lte(largestBin)))
+    .check(
+      z.meta({ description: 'average N × N pixels into one as the frame is read, after any crop', placeholder: 'n' }),
+    ),
   ignoreReferences: z
     .optional(z.boolean())
     .check(z.describe('leave the white and dark references beside a capture unused')),
 };
+
+const { discardBelow: _discardBelow, sensitivity: _sensitivity, ...labelSettings } = parametersSchema.shape;
+
+/** All that changes a frame's pixels or labels. A model keeps the values that it was taught with. */
+export const taughtSettings = { ...labelSettings, ...selectionSettings };
+export type TaughtSettings = z.output<z.ZodMiniObject<typeof taughtSettings>>;
+
+function parseShare(written: string): number | undefined {
+  const share = written.endsWith('%') ? Number(written.slice(0, -1)) / 100 : Number(written);
+  return share >= 0.001 && share <= 0.5 ? share : undefined;
+}
+
+export const falseRejectsSetting = z
+  ._default(parsedBy(parseShare, 'expected a share from 0.1% to 50%, such as 5% or 0.05', z.number()), 0.05)
+  .check(
+    z.meta({
+      description: 'the share of sound objects that the model may reject, such as 2% or 0.02',
+      placeholder: 'share',
+    }),
+  );
+
+const positive = () => z.optional(z.number().check(z.positive()));
 
 const choiceSettings = {
   outputs: z
     ._default(z.array(z.enum(['edges', 'colours', 'means', 'curve', 'tree'])), [])
     .check(z.describe('further files for each frame, with commas between')),
   ...selectionSettings,
+  scoreLimit: positive().check(z.describe('with a model: reject an object whose score is over this (default: 1)')),
+  mmPerPixel: positive().check(
+    z.describe("with a model: the size of one of the input's pixels, for sizes in millimetres"),
+  ),
 };
 
 const file = (description: string) =>
   z.optional(z.string().check(z.minLength(1, 'expected a file'))).check(z.meta({ description, placeholder: 'file' }));
 
-/** Files that settings name. Their contents are part of the recipe, and workers read a copy of them in the store. */
-const attachmentSettings = {
+/** Images that prepare a frame. */
+export const referenceSettings = {
   mask: file('segment only where this image is not black'),
   white: file('a white reference, which turns samples into reflectance'),
   dark: file('a dark reference, which is subtracted'),
+};
+
+/** Files that settings name. Their contents are part of the recipe, and workers read a copy of them in the store. */
+const attachmentSettings = {
+  ...referenceSettings,
+  model: file('judge each frame by this model, which "segline teach" wrote'),
+  grades: file('with a model: a JSON list of grades, best first'),
 };
 export type AttachmentRole = keyof typeof attachmentSettings;
 export const attachmentRoles = Object.keys(attachmentSettings) as AttachmentRole[];
@@ -69,7 +114,9 @@ export type Recipe = z.output<typeof recipeSchema>;
 
 /** Keeps only the settings that belong to a recipe, in a form that is the same however they were written. */
 export function recipeOf(settings: Partial<RecipeSettings>, attachments: Recipe['attachments'] = {}): Recipe {
-  const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== false));
+  const isIdle = (name: string, value: unknown) =>
+    value === false || (value === 1 && ['bin', 'scoreLimit'].includes(name));
+  const given = Object.fromEntries(Object.entries(settings).filter(([name, value]) => !isIdle(name, value)));
   const outputs = [...new Set(settings.outputs)].sort();
   return recipeSchema.parse({ ...given, methodRevision, parameters: settings, outputs, attachments });
 }

@@ -1,11 +1,14 @@
 // From a producer's settings to its run's name and recipe, with the files that the recipe attaches.
 import type { Attached, LoadedAttachments } from '../pipeline/attachments.ts';
-import { ingredientsOf, type Recipe, type RecipeSettings, recipeOf } from '../pipeline/recipe.ts';
-import { conflictsIn } from '../segmentation/parameters.ts';
+import { ingredientsOf, type Recipe, type RecipeSettings, recipeOf, type recipeSettings } from '../pipeline/recipe.ts';
+import { conflictsIn, settingsWithoutEffect } from '../segmentation/parameters.ts';
 import { messageOf, UsageError } from '../shared/contracts/errors.ts';
 import { attachmentKey, hashOf } from '../shared/contracts/frame.ts';
+import { flagOf, type Settings } from '../shared/settings/resolve-settings.ts';
 import type { Store } from '../shared/storage/stores/store.ts';
 import { readAttachments } from './attachments.ts';
+
+type GivenSettings = Partial<Settings<typeof recipeSettings>> & { run?: string };
 
 export interface Plan {
   /** The run's name. */
@@ -14,6 +17,10 @@ export interface Plan {
   attachments: LoadedAttachments;
   /** The addresses of their files. */
   attached: string[];
+  /** What those files hold. */
+  contents: Attached;
+  /** One sentence for each setting that has no effect. */
+  warnings: string[];
 }
 
 /** References that do not fit each other would fail every frame. */
@@ -33,14 +40,38 @@ function defaultRunName(recipe: Recipe): string {
   return `${recipe.parameters.method}-${hashOf(given, 8)}`;
 }
 
+/** Takes the model's own settings, and checks the grades against the rest. */
+async function settleWithModel(given: GivenSettings, { model, grades }: Attached): Promise<Partial<RecipeSettings>> {
+  if (!model && grades === undefined) return given;
+  const { rulesOf, withModelSettings } = await import('../pipeline/model-settings.ts');
+  try {
+    const settings = model ? withModelSettings(given, given.origins ?? {}, model) : given;
+    rulesOf(recipeOf(settings), model, grades);
+    return settings;
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+function warningsFor({ parameters, scoreLimit, mmPerPixel }: Recipe, { model }: Attached): string[] {
+  const cause = parameters.method === 'inspection' ? '--regions' : `--method ${parameters.method}`;
+  const needVerdict = Object.entries({ scoreLimit, mmPerPixel }).filter(([, value]) => value && !model?.verdict);
+  return [
+    ...settingsWithoutEffect(parameters).map((name) => `--${flagOf(name)} has no effect with ${cause}.`),
+    ...needVerdict.map(([name]) => `--${flagOf(name)} has no effect without a --model that gives a verdict.`),
+  ];
+}
+
 /** What a producer's settings ask for. Give it to `openRun`, and then to `storeAttachments`. */
-export async function planRun(settings: RecipeSettings & { run?: string }): Promise<Plan> {
-  const conflicts = conflictsIn(settings);
-  if (conflicts.length > 0) throw new UsageError(conflicts.join('\n'));
-  const { attachments, contents, addresses } = await readAttachments(settings);
-  await requireFitting(contents);
+export async function planRun(given: GivenSettings): Promise<Plan> {
+  const { attachments, contents, addresses } = await readAttachments(given);
+  const settings = await settleWithModel(given, contents);
   const recipe = recipeOf(settings, attachments);
-  return { name: settings.run ?? defaultRunName(recipe), recipe, attachments, attached: addresses };
+  const conflicts = conflictsIn(recipe.parameters);
+  if (conflicts.length > 0) throw new UsageError(conflicts.join('\n'));
+  await requireFitting(contents);
+  const name = given.run ?? defaultRunName(recipe);
+  return { name, recipe, attachments, contents, attached: addresses, warnings: warningsFor(recipe, contents) };
 }
 
 export async function storeAttachments(store: Store, { name, attachments }: Plan): Promise<void> {

@@ -8,11 +8,14 @@ import { pathToFileURL } from 'node:url';
 import { until } from '../support/until.ts';
 
 const program = `
-import { readImage, segment, type Segmentation } from 'segline';
-const result: Segmentation = await segment(await readImage('frames/frame-000001.png'));
+import { inspect, type Inspection, type Model, readImage, segment, type Segmentation } from 'segline';
+import model from './model.json' with { type: 'json' };
+const image = await readImage('examples/faulty/frame-000021.png');
+const plain: Segmentation = await segment(image);
+const judged: Inspection = await inspect(image, model as Model);
 // @ts-expect-error: the types are real
 const wrong = () => segment({ width: 1 });
-console.log(result.regionCount);
+console.log(JSON.stringify([plain.regionCount, judged.score]));
 `;
 
 const run = (cwd, command, ...words) =>
@@ -38,20 +41,20 @@ async function check(folder, source) {
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
   run(folder, 'npm', 'install', '--prefer-offline', source);
   const shipped = readdirSync(join(folder, 'node_modules/segline')).filter((name) => name !== 'node_modules');
-  assert.deepEqual(shipped.sort(), ['LICENSE', 'README.md', 'dist', 'package.json']);
+  assert.deepEqual(shipped.sort(), ['LICENSE', 'README.md', 'dist', 'examples', 'package.json']);
 
-  run(folder, 'npx', '--no', 'segline', 'simulate', 'frames', '--count', '1');
-  const { status, result } = JSON.parse(
-    run(folder, 'npx', '--no', 'segline', 'run', 'frames', '--out', 'results', '--json'),
-  );
-  assert.equal(status, 'accepted');
+  const segline = (words) => run(folder, 'npx', '--no', 'segline', ...words.split(' '));
+  segline('simulate examples --examples --count 20 --width 128 --height 128 --defects russet');
+  segline('teach examples --model model.json');
+  const words = 'run examples/faulty/frame-000021.png --out results --json';
+  const [plain, judged] = [words, `${words} --model model.json`].map((each) => JSON.parse(segline(each)));
+  assert.equal(judged.verdict, 'reject');
 
   writeFileSync(join(folder, 'program.ts'), program);
-  run(folder, resolve('node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2023', 'program.ts');
-  assert.equal(
-    Number(run(folder, process.execPath, 'program.js')),
-    JSON.parse(readFileSync(result, 'utf8')).regionCount,
-  );
+  const flags = ['--strict', '--module', 'nodenext', '--target', 'es2023', '--resolveJsonModule'];
+  run(folder, resolve('node_modules/.bin/tsc'), ...flags, 'program.ts');
+  const { regionCount } = JSON.parse(readFileSync(plain.result, 'utf8'));
+  assert.deepEqual(JSON.parse(run(folder, process.execPath, 'program.js')), [regionCount, judged.score]);
 
   await checkPage(folder);
   console.log(`Installed and used: ${source}`);

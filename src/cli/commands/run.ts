@@ -44,6 +44,7 @@ export default defineCommand({
     if (obstacle) throw new UsageError(obstacle);
     const plan = await planRun(settings);
     const { name, recipe, attached } = plan;
+    for (const warning of plan.warnings) console.error(`warning: ${warning}`);
     const store = await openStore(settings.out);
     const excluded = notFramesOf({ store, name, attached });
     if (settings.dryRun) return (await import('./dry-run.ts')).dryRun({ ...plan, settings, store, inputs, excluded });

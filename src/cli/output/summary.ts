@@ -5,6 +5,7 @@ import { commandFor } from '../../runs/reports/commands.ts';
 import { frameKey } from '../../shared/contracts/frame.ts';
 import { counted, grouped, printable, quoted, rate, timeSpan } from '../../shared/service/words.ts';
 import type { Causes, Tally } from './tally.ts';
+import { verdictLines } from './verdicts.ts';
 
 const meanings = {
   accepted: 'segmented',
@@ -56,7 +57,7 @@ export const resumeLines = (run: Run) => [
 ];
 
 export function summarise(run: Run, tally: Tally, ending: Ending, flags: string): string {
-  const { counts, doneNow, example, fullScales, withSalient } = tally;
+  const { counts, doneNow, example, fullScales, totals } = tally;
   const seconds = (performance.now() - tally.startedAt) / 1000;
   const earlier = counts.listed - counts.pending - doneNow;
   const work = [
@@ -72,7 +73,8 @@ export function summarise(run: Run, tally: Tally, ending: Ending, flags: string)
       .filter(Boolean)
       .join(', '),
     ...countLines(counts),
-    withSalient > 0 && `Salient regions in ${counted(withSalient, 'frame')}`,
+    ...verdictLines(totals),
+    totals.salient > 0 && !run.recipe.attachments.model && `Salient regions in ${counted(totals.salient, 'frame')}`,
     ...passedOverLines(tally),
     scales.length > 1 &&
       `The frames differ in full scale (${scales.join(', ')}). If they are from one camera, give --full-scale.`,

@@ -1,10 +1,26 @@
 import type { ProducerEvents } from '../../producer/archive/produce.ts';
 import { noCounts } from '../../runs/record/run-index.ts';
+import { addToTotals, noTotals } from '../../runs/reports/totals.ts';
 import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
-import { type FailureSummary, hasResult, type Outcome, resultFile } from '../../shared/contracts/result.ts';
+import {
+  type FailureSummary,
+  hasResult,
+  type Outcome,
+  type ResultSummary,
+  resultFile,
+} from '../../shared/contracts/result.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
 
 const examplesPerCause = 3;
+
+const pickVerdict = ({ verdict, score, objectCount, rejectCount, gradeCounts, classShares }: ResultSummary) => ({
+  verdict,
+  score,
+  objectCount,
+  rejectCount,
+  gradeCounts,
+  classShares,
+});
 
 /** Frames without a result, grouped by why. */
 export class Causes {
@@ -19,6 +35,8 @@ export class Causes {
 
 /** What one command has seen of its frames. With `json` it prints a line for each. */
 export class Tally implements ProducerEvents {
+  readonly totals = noTotals();
+  /** Of all that is listed, where `totals` has only the frames that have ended. */
   readonly counts = noCounts();
   readonly causes = new Causes();
   readonly passedOver = new Map<string, number>();
@@ -29,8 +47,7 @@ export class Tally implements ProducerEvents {
   isListed = false;
   /** Frames that ended during this command. */
   doneNow = 0;
-  withSalient = 0;
-  /** The first frame with a result. */
+  /** The first rejected frame, else the first with a result. */
   example?: Frame;
   beforePrinting?: () => void;
   readonly #json?: { store: Store; run: string };
@@ -58,17 +75,17 @@ export class Tally implements ProducerEvents {
   onOutcome(frame: Frame, outcome: Outcome, isEarlier: boolean): void {
     this.counts.pending--;
     this.counts[outcome.status]++;
+    addToTotals(this.totals, { outcome });
     if (!isEarlier) this.doneNow++;
     if (hasResult(outcome)) {
-      this.example ??= frame;
+      if (!this.example || (outcome.verdict === 'reject' && this.totals.verdicts.reject === 1)) this.example = frame;
       this.fullScales.add(outcome.fullScale);
-      if (outcome.salientCount > 0) this.withSalient++;
     } else this.causes.add(outcome);
     if (!this.#json) return;
 
     const { store, run } = this.#json;
     const ending = hasResult(outcome)
-      ? { result: store.addressOf(frameKey(run, frame, resultFile)) }
+      ? { ...pickVerdict(outcome), result: store.addressOf(frameKey(run, frame, resultFile)) }
       : { error: outcome.error };
     // One write for all that ended in this turn.
     if (!this.#unprinted) setImmediate(() => this.print());

@@ -10,16 +10,18 @@ import { claimMemory } from './serve-tasks.ts';
 export type FrameOrder = Pick<Job, 'recipe' | 'frame'> &
   (Pick<Job, 'store' | 'run'> | { attachments: LoadedAttachments });
 
-export async function loadFrame(order: FrameOrder) {
-  const attached = await ('store' in order
+const attachedTo = (order: FrameOrder) =>
+  'store' in order
     ? readAttached(order.recipe.attachments, (files) => attachmentSet(order.store, order.run, files))
-    : readLoaded(order.attachments));
-  return prepareFrame(
+    : readLoaded(order.attachments);
+
+export const loadFrame = async (order: FrameOrder) =>
+  prepareFrame(
     captureFiles(order.frame, 'store' in order ? order : undefined),
     order.recipe,
-    attached,
+    await attachedTo(order),
     claimMemory,
   );
-}
 
-export const segmentFrame = async (order: FrameOrder) => analyseFrame(await loadFrame(order), order.recipe);
+export const segmentFrame = async (order: FrameOrder) =>
+  analyseFrame(await loadFrame(order), order.recipe, await attachedTo(order));

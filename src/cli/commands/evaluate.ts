@@ -1,0 +1,74 @@
+import { evaluate } from '../../grading/evaluation.ts';
+import { recipeSettings } from '../../pipeline/recipe.ts';
+import { batchesToRun, notFramesOf } from '../../producer/archive/batches.ts';
+import { findExamples } from '../../producer/examples.ts';
+import { planRun, storeAttachments } from '../../producer/plan.ts';
+import { openRun } from '../../runs/record/run-file.ts';
+import { RunIndex, readRun } from '../../runs/record/run-index.ts';
+import { programName } from '../../runs/reports/commands.ts';
+import { hashOf } from '../../shared/contracts/frame.ts';
+import { printable, quoted } from '../../shared/service/words.ts';
+import { jsonSettings, runSettings, setting, storeSettings, text } from '../../shared/settings/settings.ts';
+import { toAddress } from '../../shared/storage/address.ts';
+import { openStore } from '../../shared/storage/stores/open.ts';
+import { defineCommand } from '../command.ts';
+import { dispatchSettings } from '../dispatch.ts';
+import { describeEvaluation } from '../output/evaluation.ts';
+import { produce } from '../produce.ts';
+
+export default defineCommand({
+  arguments: { '<examples>': 'a folder or S3 prefix laid out as for teach, with pictures that were not taught' },
+  settings: {
+    ...storeSettings,
+    ...runSettings,
+    ...jsonSettings,
+    ...recipeSettings,
+    model: setting('the model to try', text(), { placeholder: 'file' }),
+    ...dispatchSettings,
+  },
+  examples: [
+    'segline evaluate others --model lemons.json --out results',
+    'segline evaluate others --model lemons.json --out results --score-limit 1.2 --json',
+  ],
+
+  async action(settings, [typed = '']) {
+    const folder = toAddress(typed);
+    const planned = await planRun(settings);
+    // A name of its own keeps the examples out of a run over real goods with the same recipe.
+    const plan = { ...planned, name: settings.run ?? `evaluate-${hashOf([planned.name, folder], 8)}` };
+    const { name, recipe, attached } = plan;
+    const store = await openStore(settings.out);
+    const excluded = notFramesOf({ store, name, attached });
+    const { examples, listings, warnings } = await findExamples(folder, settings.stack, { excluded });
+    for (const warning of [...plan.warnings, ...warnings]) console.error(`warning: ${printable(warning)}`);
+
+    const inputs = Object.fromEntries(listings.map((listing) => [hashOf(listing, 8), listing]));
+    const run = await openRun(store, name, recipe, { inputs, attached });
+    const index = await RunIndex.read(run);
+    await storeAttachments(store, plan);
+    const status = await produce({
+      settings,
+      index,
+      async *batches({ onPassedOver }, outages) {
+        for (const listing of Object.keys(inputs))
+          yield* batchesToRun(index, listing, { excluded, onPassedOver, outages });
+      },
+    });
+
+    const finished = await readRun(run);
+    if (finished.counts.pending > 0)
+      throw new Error(`The run ${name} is unfinished. The same command goes on with it.`);
+    const { readTrials } = await import('../../producer/trials.ts');
+    const { trials, ...doubts } = await readTrials(finished, examples, plan);
+    const report = {
+      run: name,
+      frames: examples.length,
+      scoreLimit: recipe.scoreLimit ?? 1,
+      ...evaluate(trials),
+      ...doubts,
+    };
+    const pictures = `See the pictures: ${programName} monitor --out ${quoted(store.address)}`;
+    console.log(settings.json ? JSON.stringify(report) : `${describeEvaluation(report)}\n\n${pictures}`);
+    return status;
+  },
+});

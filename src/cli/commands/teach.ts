@@ -1,0 +1,51 @@
+import { falseRejectsSetting, referenceSettings, taughtSettings } from '../../pipeline/recipe.ts';
+import { jsonSettings, runSettings, setting, text } from '../../shared/settings/settings.ts';
+import { counted, printable } from '../../shared/service/words.ts';
+import { nameOf, parentOf, toAddress } from '../../shared/storage/address.ts';
+import { openStore } from '../../shared/storage/stores/open.ts';
+import { jsonType } from '../../shared/storage/stores/store.ts';
+import { defineCommand } from '../command.ts';
+
+export default defineCommand({
+  arguments: {
+    '<examples>': 'a folder or S3 prefix with sound/, and perhaps empty/, faulty/, other/ and marks/CLASS/',
+  },
+  settings: {
+    model: setting('where to write the model', text(), { placeholder: 'file' }),
+    falseRejects: falseRejectsSetting,
+    stack: runSettings.stack,
+    ...jsonSettings,
+    ...taughtSettings,
+    ...referenceSettings,
+  },
+  examples: [
+    'segline teach examples --model lemons.json',
+    'segline teach s3://lines/dates --model dates.json --bands 450-900nm --white white.hdr --false-rejects 2%',
+  ],
+
+  async action({ model: path, falseRejects, stack, json, ...settings }, [typed = '']) {
+    const [{ planRun }, { findExamples }, { loadExamples }, { teachModel }, { describeTeaching }] = await Promise.all([
+      import('../../producer/plan.ts'),
+      import('../../producer/examples.ts'),
+      import('../../producer/load-examples.ts'),
+      import('../../pipeline/teach.ts'),
+      import('../output/teaching.ts'),
+    ]);
+    const plan = await planRun(settings);
+    const found = await findExamples(toAddress(typed), stack, { excluded: new Set(plan.attached) });
+    const { examples, unreadable } = await loadExamples(found.examples, plan);
+    const leftOut = unreadable.map(({ name, reason }) => `${name} is left out: ${reason}`);
+    for (const warning of [...plan.warnings, ...found.warnings, ...leftOut])
+      console.error(`warning: ${printable(warning)}`);
+    if (!json) console.error(`Teaching on ${counted(examples.length, 'example')}`);
+
+    const model = await teachModel(examples, plan.recipe, falseRejects);
+    const address = toAddress(path);
+    await (await openStore(parentOf(address))).put(nameOf(address), `${JSON.stringify(model)}\n`, jsonType);
+    const { fingerprints: _, ...taught } = model.examples;
+    const classes = model.classes?.classes ?? [];
+    console.log(
+      json ? JSON.stringify({ model: address, ...taught, classes, unreadable }) : describeTeaching(model, address),
+    );
+  },
+});

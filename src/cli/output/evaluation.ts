@@ -1,0 +1,95 @@
+// What `evaluate` prints.
+import type { Evaluation, Rate } from '../../grading/evaluation.ts';
+import { counted, grouped, printable } from '../../shared/service/words.ts';
+import { percent } from './teaching.ts';
+
+export interface EvaluationReport extends Evaluation {
+  run: string;
+  frames: number;
+  scoreLimit: number;
+  alsoTaught: string[];
+  failed: { input: string; message: string }[];
+}
+
+const namedAtMost = 5;
+
+/** The first column stands at the left, and the others at the right. */
+function aligned(rows: string[][]): string[] {
+  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map(
+    (row) => `  ${row.map((cell, column) => cell[column === 0 ? 'padEnd' : 'padStart'](widthOf(column))).join('  ')}`,
+  );
+}
+
+function rateLine(title: string, rate: Rate | undefined, noun: string): string[] {
+  if (!rate) return [];
+  const { share, count, of, interval } = rate;
+  const range = `95% interval ${interval.map(percent).join(' to ')}`;
+  return [`  ${title.padEnd(15)}${percent(share).padStart(6)}  ${grouped(count)} of ${counted(of, noun)}, ${range}`];
+}
+
+const section = (title: string, lines: string[]) => (lines.length > 0 ? ['', title, ...lines] : []);
+
+function limitLines({ limits }: Evaluation): string[] {
+  const shown = (share?: number) => (share === undefined ? '' : percent(share));
+  const rows = limits.map(({ limit, falseRejects, caught }) => [String(limit), shown(falseRejects), shown(caught)]);
+  return rows.length > 0 ? aligned([['--score-limit', 'false rejects', 'caught'], ...rows]) : [];
+}
+
+function confusionLines({ confusion, accuracy }: NonNullable<Evaluation['classes']>): string[] {
+  const marked = Object.keys(confusion).sort();
+  const columns = [...new Set([...marked, ...Object.values(confusion).flatMap(Object.keys)])];
+  const rows = marked.map((name) => {
+    const row = new Map(Object.entries(confusion[name] ?? {}));
+    return [name, ...columns.map((found) => grouped(row.get(found) ?? 0))];
+  });
+  return [
+    `  ${percent(accuracy)} of the marked pixels have their class`,
+    ...aligned([['marked \\ found', ...columns], ...rows]),
+  ];
+}
+
+const some = (names: string[]) => [
+  ...names.slice(0, namedAtMost).map((name) => `  ${name}`),
+  ...(names.length > namedAtMost ? [`  and ${grouped(names.length - namedAtMost)} more`] : []),
+];
+
+export function describeEvaluation(report: EvaluationReport): string {
+  const { auroc, defects, classes, mistakes, alsoTaught, failed } = report;
+  const lines = [
+    `Run ${report.run}: ${counted(report.frames, 'example')}`,
+    ...section(`At the score limit of ${report.scoreLimit}:`, [
+      ...rateLine('False rejects', report.falseRejects, 'sound frame'),
+      ...rateLine('Faults caught', report.caught, 'faulty frame'),
+      ...rateLine('Found empty', report.foundEmpty, 'empty frame'),
+      ...(auroc === undefined ? [] : [`  ${'AUROC'.padEnd(15)}${auroc.toFixed(3).padStart(6)}`]),
+    ]),
+    ...section('Other limits, by the score alone:', limitLines(report)),
+    ...section(
+      'Defects against their marks:',
+      defects
+        ? [
+            ...rateLine('On the mark', defects.onMark, 'marked frame'),
+            `  ${'Mean overlap'.padEnd(15)}${percent(defects.meanOverlap).padStart(6)}  intersection over union`,
+          ]
+        : [],
+    ),
+    ...section('Classes against their marks:', classes ? confusionLines(classes) : []),
+    ...section(
+      'The worst mistakes:',
+      mistakes.map(
+        ({ truth, verdict, score = 0, input }) =>
+          `  ${truth.padEnd(6)} got ${verdict?.padEnd(6)} ${score.toFixed(2).padStart(6)}  ${input}`,
+      ),
+    ),
+    ...section(
+      `The figures are too good, since the model was also taught on ${counted(alsoTaught.length, 'picture')} of these:`,
+      some(alsoTaught),
+    ),
+    ...section(
+      `The figures leave out ${counted(failed.length, 'frame')} with no result:`,
+      some(failed.map(({ message }) => message)),
+    ),
+  ];
+  return lines.map(printable).join('\n');
+}

@@ -1,0 +1,120 @@
+// Judges and classifies a frame while it is segmented, so that its regions show the objects, defects and classes.
+import type { KeysOf } from '../segmentation/index.ts';
+import type { Segmentation } from '../segmentation/types.ts';
+import { classify } from './classes/classify.ts';
+import { GradingError } from './errors.ts';
+import { differenceOf, kindOf, type PreparedImage } from './frame-kind.ts';
+import { gradeObject } from './grades/grade.ts';
+import { type Grade, unknownClass } from './grades/measures.ts';
+import type { Learnt } from './learnt.ts';
+import { measureObjects } from './objects/measure.ts';
+import type { ClassShares, InspectedRegion, Inspection, Judgement } from './types.ts';
+import { type Finding, judge } from './verdict/judge.ts';
+
+export interface Rules {
+  scoreLimit: number;
+  grades?: Grade[];
+  /** Of the image as it is segmented. */
+  mmPerPixel?: number;
+}
+
+// A pixel's key holds its class in the low byte, then whether it is a defect, and above that its object's number.
+const classMask = 0xff;
+const defectShift = 8;
+const objectShift = 9;
+
+const trimmed = (value: number) => Number(value.toPrecision(4));
+
+/** Writes the keys over `objects`. */
+function joinKeys(objects: Uint32Array, defects: Uint8Array, classes?: Uint8Array): Uint32Array {
+  for (let pixel = 0; pixel < objects.length; pixel++) {
+    objects[pixel] =
+      ((objects[pixel] as number) << objectShift) |
+      ((defects[pixel] as number) << defectShift) |
+      (classes ? (classes[pixel] as number) : 0);
+  }
+  return objects;
+}
+
+/** Labels are numbered in order of first appearance, so one walk meets a pixel of each in turn. */
+function markRegions(
+  { labels, regions }: Segmentation,
+  keys: Uint32Array,
+  hasVerdict: boolean,
+  classNames?: string[],
+): InspectedRegion[] {
+  let pixel = 0;
+  return regions.map((region) => {
+    pixel = labels.indexOf(region.label, pixel);
+    const key = keys[pixel] as number;
+    return {
+      ...region,
+      ...(hasVerdict && { object: key >>> objectShift, defect: ((key >>> defectShift) & 1) === 1 }),
+      ...(classNames && { class: classNames[(key & classMask) - 1] ?? unknownClass }),
+    };
+  });
+}
+
+function sharesIn(regions: InspectedRegion[], classNames: string[]): ClassShares {
+  const areas = new Map([...classNames, unknownClass].map((name) => [name, 0]));
+  let total = 0;
+  for (const { class: name = unknownClass, area } of regions) {
+    areas.set(name, (areas.get(name) as number) + area);
+    total += area;
+  }
+  return Object.fromEntries([...areas].map(([name, area]) => [name, trimmed(area / (total || 1))]));
+}
+
+function judgementOf(frame: Inspection, findings: Finding[], rules: Rules, classNames?: string[]): Judgement {
+  const regionsOf = findings.map((): InspectedRegion[] => []);
+  for (const region of frame.regions) if (region.object) regionsOf[region.object - 1]?.push(region);
+  const objects = measureObjects(frame, rules.mmPerPixel).map((measures, index) => {
+    const { score, cause } = findings[index] as Finding;
+    const classShares = classNames && sharesIn(regionsOf[index] as InspectedRegion[], classNames);
+    const object = { ...measures, ...(classShares && { classShares }), score: trimmed(score) };
+    return { ...object, ...gradeObject(object, rules.grades, rules.scoreLimit, cause) };
+  });
+  const isRejected = objects.some(({ verdict }) => verdict === 'reject');
+  return {
+    verdict: objects.length === 0 ? 'empty' : isRejected ? 'reject' : 'pass',
+    score: objects.reduce((highest, { score }) => Math.max(highest, score), 0),
+    objects,
+    ...(classNames && { classShares: sharesIn(regionsOf.flat(), classNames) }),
+  };
+}
+
+/** `segment` segments the image with the model's settings, and splits its regions by the keys that it is given. */
+export async function inspectWith(
+  image: PreparedImage,
+  { frames, verdict, classes }: Learnt,
+  rules: Rules,
+  segment: (keysOf: KeysOf) => Promise<Segmentation>,
+): Promise<Inspection> {
+  const [found, taught] = differenceOf(kindOf(image), frames) ?? [];
+  if (found) {
+    const advice =
+      'Give the frames the bands and references of the examples, or teach a model on frames like this one.';
+    throw new GradingError('mismatch', `The frame has ${found}, but the model's examples had ${taught}. ${advice}`);
+  }
+
+  let keys: Uint32Array = new Uint32Array();
+  let findings: Finding[] | undefined;
+  let judgingMs = 0;
+  const segmentation = await segment((parts) => {
+    const started = performance.now();
+    const classed = classes && classify(image, parts, classes);
+    const judged = verdict && judge(image, parts, verdict, rules.scoreLimit);
+    findings = judged?.findings;
+    keys = judged ? joinKeys(judged.objects, judged.defects, classed) : new Uint32Array(classed as Uint8Array);
+    judgingMs = performance.now() - started;
+    return keys;
+  });
+
+  const started = performance.now();
+  const classNames = classes?.classes;
+  const frame = { ...segmentation, regions: markRegions(segmentation, keys, Boolean(verdict), classNames) };
+  const judgement = findings
+    ? judgementOf(frame, findings, rules, classNames)
+    : { classShares: sharesIn(frame.regions, classNames ?? []) };
+  return { ...frame, ...judgement, timingsMs: { ...frame.timingsMs, judge: judgingMs + performance.now() - started } };
+}

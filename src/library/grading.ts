@@ -1,0 +1,107 @@
+// The library's way to teach and to judge, on images in memory.
+import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
+import { GradingError } from '../grading/errors.ts';
+import { defectMark, type Example, type ExampleKind, exampleKinds } from '../grading/examples.ts';
+import type { Grade } from '../grading/grades/measures.ts';
+import type { Inspection } from '../grading/types.ts';
+import type { Selection } from '../imaging/calibration/cut.ts';
+import type { Image } from '../imaging/image.ts';
+import { inspectImage } from '../pipeline/analyse.ts';
+import { checkModel, type Model } from '../pipeline/model.ts';
+import { withModelSettings } from '../pipeline/model-settings.ts';
+import { marksOnFrame, prepareImage } from '../pipeline/prepare.ts';
+import { falseRejectsSetting, recipeOf, recipeSettings, taughtSettings } from '../pipeline/recipe.ts';
+import { teachModel } from '../pipeline/teach.ts';
+import type { SegmentOptions } from '../segmentation/types.ts';
+
+/** How an image is prepared and segmented. */
+interface ImageOptions extends Selection, Omit<SegmentOptions, 'mask'> {
+  white?: Image;
+  dark?: Image;
+  /** An image that is black where nothing is to be segmented, or one byte a pixel that is 0 there. */
+  mask?: Image | Uint8Array;
+}
+
+export interface MarkedImage {
+  image: Image;
+  /** What teaching calls it, should it look unlike the rest. */
+  name?: string;
+  /** By class, each like a `mask` of where the picture shows that class. The class `defect` is for defects. */
+  marks?: Record<string, Image | Uint8Array>;
+}
+
+export type Examples = Partial<Record<ExampleKind, (Image | MarkedImage)[]>>;
+
+export interface TeachOptions extends Omit<ImageOptions, 'sensitivity' | 'discardBelow'> {
+  /** The share of sound objects that the model may reject. Default 0.05. */
+  falseRejects?: number;
+}
+
+export interface InspectOptions extends ImageOptions {
+  /** An object whose score is over this is rejected. Default 1. */
+  scoreLimit?: number;
+  /** The size of one of the image's pixels. */
+  mmPerPixel?: number;
+  /** Best first. */
+  grades?: Grade[];
+}
+
+function checked<Schema extends z.ZodMiniType>(schema: Schema, given: unknown): z.output<Schema> {
+  const { data, error } = schema.safeParse(given, { error: english().localeError });
+  if (!error) return data;
+  throw new GradingError('invalid', error.issues.map(({ path, message }) => [...path, message].join(': ')).join('\n'));
+}
+
+function asImage(mask: Image | Uint8Array, { width, height }: Image): Image {
+  if (!(mask instanceof Uint8Array)) return mask;
+  if (mask.length === width * height) return { width, height, bands: 1, data: mask };
+  throw new GradingError('invalid', `A mask has ${mask.length} bytes, but its image has ${width} × ${height} pixels.`);
+}
+
+const examplesSchema = z.partialRecord(z.enum(exampleKinds), z.optional(z.array(z.unknown())));
+const teachSchema = z.strictObject({ ...taughtSettings, falseRejects: falseRejectsSetting });
+const { sensitivity, discardBelow, scoreLimit, mmPerPixel } = recipeSettings;
+const inspectSchema = z.strictObject({ ...taughtSettings, sensitivity, discardBelow, scoreLimit, mmPerPixel });
+
+/** Learns a verdict from `sound` images, and classes from marks. Throws a `GradingError` where the examples will not do. */
+export async function teach(examples: Examples, { white, dark, mask, ...options }: TeachOptions = {}): Promise<Model> {
+  checked(examplesSchema, examples);
+  const { falseRejects, ...settings } = checked(teachSchema, options);
+  const recipe = recipeOf(settings);
+  function exampleOf(kind: ExampleKind, given: Image | MarkedImage, index: number): Example {
+    const {
+      image,
+      name = `${kind}/${String(index).padStart(4, '0')}`,
+      marks = {},
+    } = 'image' in given ? given : { image: given };
+    const markOf = ([name, mark]: [string, Image | Uint8Array]) =>
+      [name, marksOnFrame(asImage(mark, image), image, recipe, name === defectMark ? 0 : 0.5)] as const;
+    const load = async () => ({
+      image: prepareImage(image, recipe, { white, dark, mask: mask && asImage(mask, image) }),
+      marks: Object.fromEntries(Object.entries(marks).map(markOf)),
+    });
+    return { name, kind, load };
+  }
+  const all = exampleKinds.flatMap((kind) =>
+    (examples[kind] ?? []).map((given, index) => exampleOf(kind, given, index)),
+  );
+  return teachModel(all, recipe, falseRejects);
+}
+
+// Checking a model takes longer than judging a frame.
+const checkedModels = new WeakMap<Model, Model>();
+
+/** Segments and judges a whole image, after taking the model's own bands, crop and bin from it. */
+export async function inspect(
+  image: Image,
+  given: Model,
+  { white, dark, mask, grades, ...options }: InspectOptions = {},
+): Promise<Inspection & Pick<Selection, 'crop' | 'bin'>> {
+  const model = checkedModels.get(given) ?? checkModel(given, 'The model');
+  checkedModels.set(given, model);
+  const origins = Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : [[name, name]]));
+  const recipe = recipeOf(withModelSettings(checked(inspectSchema, options), Object.fromEntries(origins), model));
+  const prepared = prepareImage(image, recipe, { white, dark, mask: mask && asImage(mask, image) });
+  return { ...(await inspectImage(prepared, recipe, { model, grades })), crop: prepared.crop, bin: prepared.bin };
+}

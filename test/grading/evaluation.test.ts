@@ -1,0 +1,54 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { aurocOf, countMarks, evaluate, rateOf } from '../../src/grading/evaluation.ts';
+
+test("a rate has Wilson's interval", () => {
+  // Newcombe (1998), Statistics in Medicine 17, table II.
+  const intervalOf = (count, of) => rateOf(count, of).interval.map((bound) => Number(bound.toFixed(4)));
+  expect(intervalOf(81, 263)).toEqual([0.2553, 0.3662]);
+  expect(intervalOf(0, 20)).toEqual([0, 0.1611]);
+  expect(rateOf(0, 0)).toBeUndefined();
+});
+
+test('AUROC is the share of pairs in the right order, with ties as half', () => {
+  const scores = fc.array(fc.integer({ min: 0, max: 6 }), { minLength: 1 });
+  fc.assert(
+    fc.property(scores, scores, (sound, faulty) => {
+      const wins = sound.flatMap((low) => faulty.map((high) => (Math.sign(high - low) + 1) / 2));
+      expect(aurocOf(sound, faulty)).toBeCloseTo(wins.reduce((sum, win) => sum + win) / wins.length, 12);
+    }),
+  );
+});
+
+test('a faulty frame that is found empty is not caught, and the worst mistakes come first', () => {
+  const trial = (input, truth, verdict, score) => ({ input, truth, verdict, score });
+  const { falseRejects, caught, foundEmpty, mistakes, limits } = evaluate([
+    trial('a', 'sound', 'pass', 0.5),
+    trial('b', 'sound', 'reject', 1.1),
+    trial('c', 'sound', 'reject', 3),
+    trial('d', 'faulty', 'pass', 0.9),
+    trial('e', 'faulty', 'empty', 0),
+    trial('f', 'faulty', 'reject', 4),
+    trial('g', 'empty', 'empty', 0),
+    trial('h', 'other', 'reject', 9),
+  ]);
+  expect([falseRejects, caught, foundEmpty].map(({ count, of }) => [count, of])).toEqual([
+    [2, 3],
+    [1, 3],
+    [1, 1],
+  ]);
+  expect(mistakes.map(({ input }) => input)).toEqual(['e', 'd', 'c', 'b']);
+  expect(limits).toEqual([{ limit: 3, falseRejects: 0, caught: 1 / 3 }]);
+});
+
+test('marks are counted against defects and classes, pixel by pixel', () => {
+  const labels = [1, 1, 2, 2, 2, 0];
+  const regions = [
+    { label: 1, area: 2, defect: false, class: 'meat' },
+    { label: 2, area: 3, defect: true, class: 'constructor' },
+  ];
+  const marks = countMarks(labels, regions, { defect: [0, 1, 1, 0, 0, 1], constructor: [1, 0, 1, 1, 1, 0] });
+  const { defects, classes } = evaluate([{ input: 'a', truth: 'faulty', verdict: 'reject', score: 2, marks }]);
+  expect(defects).toMatchObject({ onMark: { share: 1 }, meanOverlap: 1 / 4 });
+  expect(classes).toEqual({ accuracy: 3 / 4, confusion: { constructor: { meat: 1, constructor: 3 } } });
+});

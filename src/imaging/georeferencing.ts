@@ -10,7 +10,7 @@ export const geoKeys = {
 };
 
 /** A key's value, where that is one whole number. */
-export function geoKeyOf({ GeoKeyDirectory: directory = [] }: Georeferencing, key: number): number | undefined {
+function geoKeyOf({ GeoKeyDirectory: directory = [] }: Georeferencing, key: number): number | undefined {
   for (let at = 4; at < directory.length; at += 4)
     if (directory[at] === key && directory[at + 1] === 0) return directory[at + 3];
 }
@@ -18,7 +18,7 @@ export function geoKeyOf({ GeoKeyDirectory: directory = [] }: Georeferencing, ke
 const pixelIsPoint = 2;
 
 /** How far from the first pixel's corner the tags count from, in pixels. */
-export const originOf = (georeferencing: Georeferencing) =>
+const originOf = (georeferencing: Georeferencing) =>
   geoKeyOf(georeferencing, geoKeys.rasterType) === pixelIsPoint ? 0.5 : 0;
 
 /** For a grid that starts at the pixel `x`, `y`, and whose pixels are `bin` times as wide. Each place stays where it was. */
@@ -48,4 +48,46 @@ export function regridded(georeferencing: Georeferencing, { x, y }: { x: number;
     ...(matrix && { ModelTransformation: matrix.map(inMatrix) }),
     ...(rpc && { RPCCoefficient: rpc.map((value, at) => recounted(value, rpcStarts[at])) }),
   };
+}
+
+/** From a pixel's corner to its place on the map, in the order of GDAL's geotransform. */
+export type Affine = [
+  east: number,
+  eastPerColumn: number,
+  eastPerRow: number,
+  north: number,
+  northPerColumn: number,
+  northPerRow: number,
+];
+
+/** Nothing where the image is placed only by control points or by an RPC. */
+export function affineOf(georeferencing: Georeferencing): Affine | undefined {
+  const { ModelPixelScale: [width, height] = [], ModelTiepoint: ties, ModelTransformation: matrix } = georeferencing;
+  const [column = 0, row = 0, , tiedEast = 0, tiedNorth = 0] = ties ?? [];
+  // GDAL takes a negative height for a writer's slip, and the rows as running south all the same.
+  const scaled = ties &&
+    width &&
+    height && [width, 0, 0, tiedEast - column * width, 0, -Math.abs(height), 0, tiedNorth + row * Math.abs(height)];
+  const rows = scaled || matrix;
+  if (!rows) return undefined;
+  const origin = originOf(georeferencing);
+  const axis = ([perColumn = 0, perRow = 0, , start = 0]: number[]) =>
+    [start - origin * (perColumn + perRow), perColumn, perRow] as const;
+  return [...axis(rows), ...axis(rows.slice(4))];
+}
+
+export const modelTypes = { projected: 1, geographic: 2 };
+export const userDefined = 32767;
+/** The way in which GDAL and ArcGIS carry the well-known text of a system that has no code. */
+export const wellKnownTextPrefix = 'ESRI PE String = ';
+
+/** The coordinate system as GDAL takes it in GeoJSON: by its EPSG code, or else as well-known text. */
+export function systemNameOf(georeferencing: Georeferencing): string | undefined {
+  const projection = geoKeyOf(georeferencing, geoKeys.projectedType);
+  const isGeographic = geoKeyOf(georeferencing, geoKeys.modelType) === modelTypes.geographic;
+  const code = isGeographic ? geoKeyOf(georeferencing, geoKeys.geographicType) : projection;
+  // EPSG's own definition of WGS 84 has the latitude first.
+  if (code === 4326) return 'urn:ogc:def:crs:OGC:1.3:CRS84';
+  if (code && code !== userDefined) return `urn:ogc:def:crs:EPSG::${code}`;
+  return georeferencing.GeoAsciiParams?.split(wellKnownTextPrefix)[1]?.split('|')[0];
 }

@@ -1,6 +1,9 @@
 // The files that are published for a frame, apart from result.json. docs/outputs.md describes each.
-import type { MergeTree, Segmentation } from '../segmentation/types.ts';
+import type { Inspection } from '../grading/types.ts';
+import type { MergeTree } from '../segmentation/types.ts';
 import { encodeJpeg, encodePng } from './encode.ts';
+import { ImageError } from './errors.ts';
+import { encodeGeojson } from './geojson.ts';
 import type { Image } from './image.ts';
 import { encodeLinkage } from './linkage.ts';
 import { curveChart } from './pictures/curve.ts';
@@ -8,7 +11,7 @@ import { previewPicture } from './pictures/preview.ts';
 import { edgeImage, meanImage, randomColours } from './pictures/regions.ts';
 import { encodeTiff } from './tiff/write.ts';
 
-export type ExtraOutput = 'edges' | 'colours' | 'means' | 'curve' | 'tree';
+export type ExtraOutput = 'edges' | 'colours' | 'means' | 'curve' | 'tree' | 'polygons';
 
 export interface OutputFile {
   name: string;
@@ -24,6 +27,7 @@ const contentTypes = {
   tif: 'image/tiff',
   svg: 'image/svg+xml',
   json: 'application/json',
+  geojson: 'application/geo+json',
   npy: 'application/octet-stream',
 };
 
@@ -49,10 +53,19 @@ function treeFiles(image: Image, tree: MergeTree): OutputFile[] {
   return [start, linkage, file('tree', 'json', `${JSON.stringify(index)}\n`)];
 }
 
+/** The bytes of `preview.jpg`, for a segmentation or an inspection of this image. */
+export async function encodePreview(image: Image, inspection: Inspection): Promise<Uint8Array> {
+  if (image.width !== inspection.width || image.height !== inspection.height) {
+    const sizes = `The image is ${image.width} × ${image.height} pixels, but its regions are of ${inspection.width} × ${inspection.height}`;
+    throw new ImageError('mismatch', `${sizes}. Give the image as it was segmented, after any crop or bin.`);
+  }
+  return encodeJpeg(await previewPicture(image, inspection));
+}
+
 /** The label map comes first, then the preview, then the extras. `tree` is needed for the extra of that name. */
 export async function encodeOutputs(
   image: Image,
-  segmentation: Segmentation,
+  segmentation: Inspection,
   extras: readonly ExtraOutput[] = [],
   tree?: MergeTree,
 ): Promise<[labels: OutputFile, ...others: OutputFile[]]> {
@@ -62,8 +75,9 @@ export async function encodeOutputs(
     means: () => file('means', 'tif', encodeTiff(meanImage(image, segmentation))),
     curve: () => file('curve', 'svg', curveChart(segmentation)),
     tree: () => (tree ? treeFiles(image, tree) : []),
+    polygons: () => file('regions', 'geojson', encodeGeojson(segmentation, image.georeferencing)),
   };
-  const preview = await encodeJpeg(await previewPicture(image, segmentation));
+  const preview = await encodePreview(image, segmentation);
   return [
     labelMap('labels', image, segmentation.labels, segmentation.regionCount),
     file('preview', 'jpg', preview),

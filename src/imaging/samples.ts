@@ -26,6 +26,13 @@ export function typeOf(samples: Samples): SampleType {
 
 export const allocate = (type: SampleType, length: number): Samples => new arrayTypes[type](length);
 
+export type Numbers = Exclude<Samples, BigInt64Array | BigUint64Array>;
+
+export const asNumbers = (samples: Samples): Numbers =>
+  samples instanceof BigInt64Array || samples instanceof BigUint64Array
+    ? Float64Array.from<bigint>(samples, Number)
+    : samples;
+
 export const bytesOf = (view: ArrayBufferView) => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 
 /** Little-endian bytes as samples, which share their memory unless it is misaligned. */

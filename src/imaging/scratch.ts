@@ -7,6 +7,7 @@ interface Kernels {
   binRows(source: number, width: number, bands: number, size: number, bin: number, sums: number, means: number): void;
   expandLzw(source: number, length: number, target: number, room: number): number;
   expandPackBits(source: number, length: number, target: number, room: number): number;
+  undoPngFilters(source: number, target: number, rows: number, rowBytes: number, pixelBytes: number): number;
   undoDifferences(start: number, rows: number, rowBytes: number, samples: number, size: number): void;
   undoFloatDifferences(start: number, rows: number, rowBytes: number, samples: number, size: number): void;
   transpose(source: number, rowBytes: number, bands: number, size: number, target: number): void;

@@ -2,7 +2,7 @@
 import type { Raster, Shape } from '../segmentation/types.ts';
 import { firstBands, pickBands } from './bands.ts';
 import { ImageError } from './errors.ts';
-import { isFloat, typeOf } from './samples.ts';
+import { asNumbers, isFloat, typeOf } from './samples.ts';
 
 /** Keeps the first `bands` bands, and makes the last one, alpha, the mask of valid pixels if any is transparent. */
 export function splitAlpha<Picture extends Raster>(image: Picture, bands = image.bands - 1): Picture {
@@ -24,6 +24,21 @@ export function validUnless(nodata: number | undefined, { data, bands, valid }: 
     for (const end = at + bands; at < end; at++) if (Number(data[at]) !== nodata) found[pixel] = 1;
   }
   return found.includes(0) ? bothValid(found, valid) : valid;
+}
+
+/** `valid`, less the pixels that are nodata by the segmenter's rule: in any band, or in all where nodata is an ordinary value. */
+export function validPixels({ width, height, bands, data, valid, nodata }: Raster): Uint8Array | undefined {
+  if (nodata === undefined) return valid;
+  const samples = asNumbers(data);
+  const missing = samples instanceof Float32Array ? Math.fround(nodata) : nodata;
+  const tolerated = nodata === 0 || data instanceof Uint8Array ? bands - 1 : 0;
+  const found = new Uint8Array(width * height);
+  for (let pixel = 0, at = 0; pixel < found.length; pixel++) {
+    let count = 0;
+    for (const end = at + bands; at < end; at++) if (samples[at] === missing) count++;
+    if (count <= tolerated && valid?.[pixel] !== 0) found[pixel] = 1;
+  }
+  return found;
 }
 
 /** One byte a pixel of `image`: 1 where the mask is neither black nor transparent. `role` names the mask in an error. */

@@ -3,9 +3,9 @@ import type { Raster, Samples, Shape } from '../../segmentation/types.ts';
 import { ImageError } from '../errors.ts';
 import { regridded } from '../georeferencing.ts';
 import type { Image } from '../image.ts';
-import { allocate, bytesOf, isFloat, typeOf } from '../samples.ts';
+import { allocate, asNumbers, bytesOf, isFloat, type Numbers, typeOf } from '../samples.ts';
 import { scratchOf } from '../scratch.ts';
-import { asNumbers, type Numbers, validPixels } from './reflectance.ts';
+import { validPixels } from '../valid-pixels.ts';
 import { largestBin } from './selection.ts';
 
 type Size = Pick<Shape, 'width' | 'height'>;

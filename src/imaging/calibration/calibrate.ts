@@ -3,12 +3,12 @@ import type { Shape } from '../../segmentation/types.ts';
 import { ImageError } from '../errors.ts';
 import { type Image, joinNotes } from '../image.ts';
 import { describeShape } from '../limits.ts';
-import { isFloat, sizeOf, typeOf } from '../samples.ts';
+import { asNumbers, isFloat, sizeOf, typeOf } from '../samples.ts';
 import { binned } from './bin.ts';
 import { cut, cutSamples, keepsAllBands, type Selection, type Window, windowOf } from './cut.ts';
 import { emptyBandsIn } from './empty-bands.ts';
 import { type FlatField, flatFieldOf } from './flat-field.ts';
-import { asNumbers, subtractDark, toReflectance } from './reflectance.ts';
+import { subtractDark, toReflectance } from './reflectance.ts';
 import { formatBands } from './selection.ts';
 
 export type Shade = 'white' | 'dark';

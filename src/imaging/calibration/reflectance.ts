@@ -1,28 +1,8 @@
 // From a camera's counts to reflectance: (sample − dark) / (white − dark).
-import type { Raster, Samples } from '../../segmentation/types.ts';
 import type { Image } from '../image.ts';
-import { allocate, isFloat, typeOf } from '../samples.ts';
+import { allocate, asNumbers, isFloat, type Numbers, typeOf } from '../samples.ts';
+import { validPixels } from '../valid-pixels.ts';
 import type { FlatField } from './flat-field.ts';
-
-export type Numbers = Exclude<Samples, BigInt64Array | BigUint64Array>;
-
-export const asNumbers = (samples: Samples): Numbers =>
-  samples instanceof BigInt64Array || samples instanceof BigUint64Array
-    ? Float64Array.from<bigint>(samples, Number)
-    : samples;
-
-/** Calibrating or binning changes the value that means no reading, so it is judged first, by the segmenter's rule. */
-export function validPixels({ width, height, bands, data, valid, nodata }: Raster): Uint8Array | undefined {
-  if (nodata === undefined) return valid;
-  const samples = asNumbers(data);
-  const missing = samples instanceof Float32Array ? Math.fround(nodata) : nodata;
-  const tolerated = nodata === 0 || data instanceof Uint8Array ? bands - 1 : 0;
-  return new Uint8Array(width * height).map((_, pixel) => {
-    let count = 0;
-    for (let at = pixel * bands; at < (pixel + 1) * bands; at++) if (samples[at] === missing) count++;
-    return count <= tolerated ? (valid?.[pixel] ?? 1) : 0;
-  });
-}
 
 /** With no white the samples stay counts of their own type, and so keep their full scale. */
 export function subtractDark(image: Image, dark: Float32Array): Image {

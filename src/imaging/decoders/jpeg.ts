@@ -3,10 +3,12 @@ import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { FileView, Image, ImageFile } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { bytesOf } from '../samples.ts';
+import { orientationIn } from './exif.ts';
 import { parseStart } from './parse-start.ts';
 import { decodePixels, rotatedHeader, type Stored } from './sharp.ts';
 
 const startOfScan = 0xda;
+const exifSegment = 0xe1;
 const endOfImage = Buffer.from([0xff, 0xd9]);
 const isFrameHeader = (marker: number) => marker >> 4 === 0xc && ![0xc4, 0xc8, 0xcc].includes(marker);
 
@@ -25,22 +27,25 @@ function describe(name: string, header: Buffer): Stored {
 function survey({ name, bytes }: ImageFile): Stored & { scanOffset: number } {
   const file = bytesOf(bytes);
   let stored: Stored | undefined;
+  let orientation: number | undefined;
   for (let at = 2; at >= 0 && at + 4 <= file.length; at = file.indexOf(0xff, at)) {
     const marker = file.readUInt8(++at);
     if (marker === 0xff) continue;
     const end = at + 1 + file.readUInt16BE(at + 1);
     if (end > file.length) break;
     if (isFrameHeader(marker) && end >= at + 9) stored ??= describe(name, file.subarray(at + 3, end));
+    const isExif = marker === exifSegment && file.toString('latin1', at + 3, at + 7) === 'Exif';
+    if (isExif) orientation ??= orientationIn(file.subarray(at + 3, end));
     if (marker === startOfScan) {
       if (!stored) throw corrupt(name, 'its pixels come before any size');
-      return { ...stored, scanOffset: end };
+      return { ...stored, orientation, scanOffset: end };
     }
     at = end;
   }
   throw truncated(`${name} ends before its first pixel`);
 }
 
-export const readHeader = (file: FileView) => parseStart(file, (start) => rotatedHeader(start, survey(start)));
+export const readHeader = (file: FileView) => parseStart(file, (start) => rotatedHeader(survey(start)));
 
 export async function decode(file: ImageFile): Promise<Image> {
   const stored = survey(file);

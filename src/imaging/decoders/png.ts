@@ -1,12 +1,23 @@
-// sharp decodes the pixels. The chunks tell what it does not: whether the file is whole, and the samples' own range.
+// PNG's chunks. sharp decodes the pixels of the rarer kinds: palettes, few bits, a transparent colour, interlacing and rotation.
+import crc32 from 'crc-32';
 import { corrupt, truncated } from '../errors.ts';
 import type { FileView, Image, ImageFile } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { bytesOf } from '../samples.ts';
+import { splitAlpha } from '../valid-pixels.ts';
+import { orientationIn } from './exif.ts';
 import { parseStart } from './parse-start.ts';
+import { decodeRows } from './png-rows.ts';
 import { animation, decodePixels, rotatedHeader, type Stored } from './sharp.ts';
 
 const colourTypes = { grey: 0, rgb: 2, palette: 3, greyAlpha: 4, rgbAlpha: 6 };
+
+interface Png extends Stored {
+  significantBits?: number;
+  /** The samples of a stored pixel, where the rows hold just the image's samples and any alpha. */
+  plainChannels?: number;
+  pixelChunks: Buffer[];
+}
 
 /** The chunks before the first one of the type `last`. */
 function* chunksBefore({ name, bytes }: ImageFile, last: 'IDAT' | 'IEND'): Generator<[type: string, body: Buffer]> {
@@ -18,13 +29,17 @@ function* chunksBefore({ name, bytes }: ImageFile, last: 'IDAT' | 'IEND'): Gener
     if (!/^[a-z]{4}$/i.test(type)) throw corrupt(name, `no PNG chunk begins at byte ${at}`);
     const end = at + 8 + file.readUInt32BE(at);
     if (end > file.length) break;
+    // The pixels have a checksum of their own.
+    const isDamaged =
+      type === 'IHDR' && end + 4 <= file.length && crc32.buf(file.subarray(at + 4, end)) !== file.readInt32BE(end);
+    if (isDamaged) throw corrupt(name, 'its header does not match its checksum');
     yield [type, file.subarray(at + 8, end)];
     at = end + 4;
   }
   throw truncated(`${name} ends before the mark that closes a PNG`);
 }
 
-function describe(name: string, header: Buffer): Stored {
+function describe(name: string, header: Buffer): Png {
   const [width, height] = [header.readUInt32BE(0), header.readUInt32BE(4)];
   const [bits, colourType] = [header.readUInt8(8), header.readUInt8(9)];
   const plainGrey = colourType === colourTypes.grey;
@@ -33,16 +48,27 @@ function describe(name: string, header: Buffer): Stored {
   checkShape(name, { width, height, bands }, type);
   const format = `PNG, ${bits}-bit${colourType === colourTypes.palette ? ' palette' : ''}`;
   const fullScale = plainGrey && bits < 8 ? 2 ** bits - 1 : undefined;
-  return { format, width, height, bands, type, fullScale, plainGrey };
+  const channels = {
+    [colourTypes.grey]: 1,
+    [colourTypes.greyAlpha]: 2,
+    [colourTypes.rgb]: 3,
+    [colourTypes.rgbAlpha]: 4,
+  };
+  // The last three bytes are 0 for the usual compression, the usual filters and no interlacing.
+  const plainChannels =
+    (bits === 8 || bits === 16) && header.readUIntBE(10, 3) === 0 ? channels[colourType] : undefined;
+  return { format, width, height, bands, type, fullScale, plainGrey, plainChannels, pixelChunks: [] };
 }
 
-function survey(file: ImageFile, last: 'IDAT' | 'IEND'): Stored & { significantBits?: number } {
-  let stored: (Stored & { significantBits?: number }) | undefined;
+function survey(file: ImageFile, last: 'IDAT' | 'IEND'): Png {
+  let stored: Png | undefined;
   for (const [type, body] of chunksBefore(file, last)) {
     if (!stored) {
       if (type !== 'IHDR' || body.length !== 13) break;
       stored = describe(file.name, body);
-    } else if (type === 'tRNS') stored.plainGrey = false;
+    } else if (type === 'IDAT') stored.pixelChunks.push(body);
+    else if (type === 'tRNS') Object.assign(stored, { plainGrey: false, plainChannels: undefined });
+    else if (type === 'eXIf' && stored.pixelChunks.length === 0) stored.orientation = orientationIn(body);
     else if (type === 'sBIT' && stored.type === 'uint16') stored.significantBits = body[0];
     else if (type === 'PLTE' && stored.format.endsWith('palette')) {
       if (body.every((value, at) => value === body[at - (at % 3)])) stored.bands = 1;
@@ -61,11 +87,21 @@ function fullScaleOf(samples: Uint16Array, significantBits: number): number {
   return used <= largest && used & spareBits ? largest : 0xffff;
 }
 
-export const readHeader = (file: FileView) => parseStart(file, (start) => rotatedHeader(start, survey(start, 'IDAT')));
+export const readHeader = (file: FileView) => parseStart(file, (start) => rotatedHeader(survey(start, 'IDAT')));
+
+function decodePlain(name: string, { width, height, bands, type, pixelChunks }: Png, channels: number): Image {
+  const shape = { width, height, bands: channels };
+  const image = { ...shape, data: decodeRows(name, pixelChunks, shape, type) };
+  return channels > bands ? splitAlpha(image) : image;
+}
 
 export async function decode(file: ImageFile): Promise<Image> {
   const { significantBits = 16, ...stored } = survey(file, 'IEND');
-  const image = await decodePixels(file, stored);
+  const { plainChannels, orientation = 1 } = stored;
+  const image =
+    plainChannels && orientation === 1
+      ? decodePlain(file.name, stored, plainChannels)
+      : await decodePixels(file, stored);
   if (significantBits < 16) return { ...image, fullScale: fullScaleOf(image.data as Uint16Array, significantBits) };
   const { fullScale } = stored;
   if (!fullScale) return image;

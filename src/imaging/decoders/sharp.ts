@@ -4,6 +4,7 @@ import { pickBands } from '../bands.ts';
 import { cmykToRgb } from '../cmyk.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { Header, Image, ImageFile } from '../image.ts';
+import { orientedSize } from '../orient.ts';
 import { samplesIn } from '../samples.ts';
 import { splitAlpha } from '../valid-pixels.ts';
 
@@ -12,6 +13,8 @@ export interface Stored extends Header {
   /** One grey channel and no alpha, which is all that sharp can give as grey. */
   plainGrey: boolean;
   cmyk?: boolean;
+  /** As EXIF numbers it. */
+  orientation?: number;
 }
 
 export const animation = (name: string) =>
@@ -32,9 +35,9 @@ export const metadataOf = ({ name, bytes }: ImageFile): Promise<Metadata> =>
     .catch((error: unknown) => Promise.reject(explain(name, error)));
 
 /** The header as a viewer shows the picture. */
-export async function rotatedHeader(file: ImageFile, { format, bands, type, fullScale }: Stored): Promise<Header> {
-  const { width, height } = (await metadataOf(file)).autoOrient;
-  return { format, width, height, bands, type, fullScale };
+export function rotatedHeader(stored: Stored): Header {
+  const { format, bands, type, fullScale, orientation = 1 } = stored;
+  return { format, ...orientedSize(stored, orientation), bands, type, fullScale };
 }
 
 export async function decodePixels(file: ImageFile, { bands, type, plainGrey, cmyk }: Stored): Promise<Image> {

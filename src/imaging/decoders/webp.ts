@@ -9,13 +9,13 @@ async function survey(file: ImageFile): Promise<Stored> {
   const { name, bytes } = file;
   const size = bytesOf(bytes).readUInt32LE(4) + 8;
   if (bytes.length < size) throw tooShort(name, bytes.length, size);
-  const { width, height, pages = 1 } = await metadataOf(file);
+  const { width, height, pages = 1, orientation } = await metadataOf(file);
   if (pages > 1) throw animation(name);
   checkShape(name, { width, height, bands: 3 }, 'uint8');
-  return { format: 'WebP', width, height, bands: 3, type: 'uint8', plainGrey: false };
+  return { format: 'WebP', width, height, bands: 3, type: 'uint8', plainGrey: false, orientation };
 }
 
 // The rotation stands at the file's end.
-export const readHeader = (file: FileView) => parseStart(file, async (all) => rotatedHeader(all, await survey(all)));
+export const readHeader = (file: FileView) => parseStart(file, async (all) => rotatedHeader(await survey(all)));
 
 export const decode = async (file: ImageFile) => decodePixels(file, await survey(file));

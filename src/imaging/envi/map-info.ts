@@ -1,10 +1,10 @@
 // ENVI's `map info` as GeoTIFF tags.
-import { geoKeys as keys } from '../georeferencing.ts';
+import { geoKeys as keys, modelTypes, userDefined, wellKnownTextPrefix } from '../georeferencing.ts';
 import type { Georeferencing } from '../image.ts';
 import { tags } from '../tiff/tags.ts';
 import type { Fields } from './fields.ts';
 
-const [projected, geographic, userDefined] = [1, 2, 32767];
+const { projected, geographic } = modelTypes;
 const pixelIsArea = [keys.rasterType, 0, 1, 1];
 
 /** EPSG's codes for a datum, and for its UTM zones less the zone's number. */
@@ -29,8 +29,7 @@ function systemOf(projection: string, details: string[], wellKnownText?: string)
     if (base && zone >= 1 && zone <= datum.zones) return byCode(projected, keys.projectedType, base + zone);
   }
   if (!wellKnownText) return {};
-  // The way in which GDAL and ArcGIS carry a system that has no code.
-  const GeoAsciiParams = `ESRI PE String = ${wellKnownText.replace(/[^ -~]/g, '')}|`;
+  const GeoAsciiParams = `${wellKnownTextPrefix}${wellKnownText.replace(/[^ -~]/g, '')}|`;
   const citation = [keys.projectedCitation, tags.GeoAsciiParams, GeoAsciiParams.length, 0];
   return { GeoKeyDirectory: directoryOf([keys.modelType, 0, 1, userDefined], pixelIsArea, citation), GeoAsciiParams };
 }

@@ -2,6 +2,7 @@
 export { binRows } from './bin';
 export { expandLzw } from './lzw';
 export { expandPackBits } from './packbits';
+export { undoPngFilters } from './png-filters';
 export { undoDifferences, undoFloatDifferences } from './predictors';
 export { transpose } from './transpose';
 

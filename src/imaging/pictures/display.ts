@@ -1,5 +1,7 @@
 // The picture as a viewer should see it: any depth and band count, as 8-bit RGB.
 import type { Image } from '../image.ts';
+import { isFloat, typeOf } from '../samples.ts';
+import { validPixels } from '../valid-pixels.ts';
 
 /** Three bytes a pixel, row by row. */
 export interface Picture {
@@ -87,26 +89,41 @@ function paintChannel(
   }
 }
 
+/** Light and blue, so that it is like no grey of a depth map, whose nearest pixels are black. */
+const hatching = [Uint8Array.of(58, 104, 188), Uint8Array.of(112, 156, 226)];
+
 function paintInvalid({ width, height, rgb }: Picture, valid: ArrayLike<number>): void {
-  const square = Math.max(2, Math.round(Math.max(width, height) / 96));
+  const stripe = Math.max(2, Math.round(Math.max(width, height) / 128));
   for (let y = 0, pixel = 0; y < height; y++) {
     for (let x = 0; x < width; x++, pixel++) {
       if (valid[pixel]) continue;
-      const shade = (Math.floor(x / square) + Math.floor(y / square)) & 1 ? 0 : 22;
-      rgb[pixel * 3] = 24 + shade;
-      rgb[pixel * 3 + 1] = 40 + shade;
-      rgb[pixel * 3 + 2] = 96 + shade;
+      const colour = hatching[Math.floor((x + y) / stripe) & 1] as Uint8Array;
+      for (let channel = 0; channel < 3; channel++) rgb[3 * pixel + channel] = colour[channel] as number;
     }
   }
 }
 
+/** The pixels that have a reading to show, as far as the bands that are `shown` tell. */
+function readablePixels(image: Image, shown: number[]): Uint8Array | undefined {
+  const { width, height, bands, data } = image;
+  const valid = validPixels(image);
+  if (!isFloat(typeOf(data))) return valid;
+  const readable = valid?.slice() ?? new Uint8Array(width * height).fill(1);
+  for (const band of new Set(shown)) {
+    for (let pixel = 0; pixel < readable.length; pixel++)
+      if (!Number.isFinite(data[pixel * bands + band])) readable[pixel] = 0;
+  }
+  return readable;
+}
+
 /**
  * 8-bit grey and colour pictures are shown as they are, and everything else is stretched to its own range.
- * Pixels that are 0 in `valid`, for which a label map will do, become a blue chequerboard.
+ * Invalid pixels are hatched in blue. A label map of the image tells them more quickly.
  */
-export function displayPicture(image: Image, valid: ArrayLike<number> | undefined = image.valid): Picture {
+export function displayPicture(image: Image, labels?: Uint8Array | Uint32Array): Picture {
   const { width, height, bands, data } = image;
   const shown = displayBands(image);
+  const valid = labels && labels !== image.valid ? labels : readablePixels(image, shown);
   const rgb = new Uint8Array(width * height * 3);
   const isPlain = data instanceof Uint8Array && bands <= 3 && (image.fullScale ?? 255) === 255;
   const isTrueColour = trueColourBands(image) !== undefined;
@@ -119,6 +136,6 @@ export function displayPicture(image: Image, valid: ArrayLike<number> | undefine
       paintChannel(rgb, channel, image, band, shared ?? stretchOf(image, [band], valid), tones);
   }
   const picture = { width, height, rgb };
-  if (valid) paintInvalid(picture, valid);
+  if (valid?.includes(0)) paintInvalid(picture, valid);
   return picture;
 }

@@ -31,7 +31,7 @@ export function validPixels({ width, height, bands, data, valid, nodata }: Raste
   if (nodata === undefined) return valid;
   const samples = asNumbers(data);
   const missing = samples instanceof Float32Array ? Math.fround(nodata) : nodata;
-  const tolerated = nodata === 0 || data instanceof Uint8Array ? bands - 1 : 0;
+  const tolerated = nodata === 0 || typeOf(data) === 'uint8' ? bands - 1 : 0;
   const found = new Uint8Array(width * height);
   for (let pixel = 0, at = 0; pixel < found.length; pixel++) {
     let count = 0;

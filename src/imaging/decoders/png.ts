@@ -19,20 +19,25 @@ interface Png extends Stored {
   pixelChunks: Buffer[];
 }
 
+/** `chunk` starts at the header's type, which with its 13 bytes is followed by their checksum. */
+const matchesChecksum = (chunk: Buffer) =>
+  chunk.length < 21 || crc32.buf(chunk.subarray(0, 17)) === chunk.readInt32BE(17);
+
 /** The chunks before the first one of the type `last`. */
 function* chunksBefore({ name, bytes }: ImageFile, last: 'IDAT' | 'IEND'): Generator<[type: string, body: Buffer]> {
   const file = bytesOf(bytes);
+  // A network share shows a file at its full size, filled with zeros, while it is being copied.
+  const endsInZeros = file.at(-1) === 0;
   for (let at = 8; at + 12 <= file.length; ) {
     const type = file.toString('latin1', at + 4, at + 8);
     if (type === last) return;
-    if (type.endsWith('\0') && file.at(-1) === 0) break;
+    if (type.endsWith('\0') && endsInZeros) break;
     if (!/^[a-z]{4}$/i.test(type)) throw corrupt(name, `no PNG chunk begins at byte ${at}`);
     const end = at + 8 + file.readUInt32BE(at);
     if (end > file.length) break;
     // The pixels have a checksum of their own.
-    const isDamaged =
-      type === 'IHDR' && end + 4 <= file.length && crc32.buf(file.subarray(at + 4, end)) !== file.readInt32BE(end);
-    if (isDamaged) throw corrupt(name, 'its header does not match its checksum');
+    if (type === 'IHDR' && !endsInZeros && !matchesChecksum(file.subarray(at + 4)))
+      throw corrupt(name, 'its header does not match its checksum');
     yield [type, file.subarray(at + 8, end)];
     at = end + 4;
   }

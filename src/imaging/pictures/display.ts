@@ -1,6 +1,6 @@
 // The picture as a viewer should see it: any depth and band count, as 8-bit RGB.
 import type { Image } from '../image.ts';
-import { isFloat, typeOf } from '../samples.ts';
+import { bytesOf, isFloat, typeOf } from '../samples.ts';
 import { validPixels } from '../valid-pixels.ts';
 
 /** Three bytes a pixel, row by row. */
@@ -125,10 +125,11 @@ export function displayPicture(image: Image, labels?: Uint8Array | Uint32Array):
   const shown = displayBands(image);
   const valid = labels && labels !== image.valid ? labels : readablePixels(image, shown);
   const rgb = new Uint8Array(width * height * 3);
-  const isPlain = data instanceof Uint8Array && bands <= 3 && (image.fullScale ?? 255) === 255;
+  const isPlain = typeOf(data) === 'uint8' && bands <= 3 && (image.fullScale ?? 255) === 255;
   const isTrueColour = trueColourBands(image) !== undefined;
-  if (isPlain && shown.join() === '0,1,2') rgb.set(data);
-  else if (isPlain) for (const [channel, band] of shown.entries()) copyChannel(rgb, channel, data, bands, band);
+  if (isPlain && shown.join() === '0,1,2') rgb.set(bytesOf(data));
+  else if (isPlain)
+    for (const [channel, band] of shown.entries()) copyChannel(rgb, channel, bytesOf(data), bands, band);
   else {
     const tones = bands > 3 && isTrueColour ? cubeTones : linearTones;
     const shared = isTrueColour || bands === 1 ? stretchOf(image, [...new Set(shown)], valid) : undefined;

@@ -10,8 +10,8 @@ import { drawBadges, outlineObjects } from './verdicts.ts';
 
 const markColour: Colour = [255, 32, 160];
 const longestSide = 2048;
-/** Contours would hide a smaller picture, and so would a legend, so it is enlarged. */
-const shortestLongSide = { plain: 256, withLegend: 512 };
+/** What is drawn would hide a smaller picture, so that is enlarged. */
+const shortestLongSide = { contours: 128, badges: 256, legend: 512 };
 /** More rings than this would hide the picture, so only the largest regions get one. */
 const mostRings = 40;
 
@@ -46,10 +46,10 @@ function reduce({ width, height, rgb }: Picture, size: Size): Promise<Uint8Array
     .toBuffer();
 }
 
-async function canvasFor(image: Image, { width, height, labels, classShares }: Inspection): Promise<Canvas> {
+async function canvasFor(image: Image, { width, height, labels, verdict, classShares }: Inspection): Promise<Canvas> {
   const picture = displayPicture(image, labels);
   const side = Math.max(width, height);
-  const least = classShares ? shortestLongSide.withLegend : shortestLongSide.plain;
+  const least = shortestLongSide[classShares ? 'legend' : verdict ? 'badges' : 'contours'];
   const scale = side < least ? Math.ceil(least / side) : Math.min(1, longestSide / side);
   if (scale === 1) return { ...picture, labels, scale };
   const size = { width: Math.ceil(width * scale), height: Math.ceil(height * scale) };

@@ -69,7 +69,7 @@ const positive = () => z.optional(z.number().check(z.positive()));
 
 const choiceSettings = {
   outputs: z
-    ._default(z.array(z.enum(['edges', 'colours', 'means', 'curve', 'tree'])), [])
+    ._default(z.array(z.enum(['edges', 'colours', 'means', 'curve', 'tree', 'polygons'])), [])
     .check(z.describe('further files for each frame, with commas between')),
   ...selectionSettings,
   scoreLimit: positive().check(z.describe('with a model: reject an object whose score is over this (default: 1)')),

@@ -40,9 +40,11 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
   'Prometheus, with a feed, two workers and the monitor',
   () => {
     const folder = mkdtempSync(join(tmpdir(), 'segline-prometheus-'));
-    const [belt, archive, out] = ['belt', 'archive', 'results'].map((name) => join(folder, name));
-    const simulate = (into, count) =>
-      segline(['simulate', into, '--count', `${count}`, '--width', '128', '--height', '128']);
+    const [belt, archive, out, examples, model] = ['belt', 'archive', 'results', 'examples', 'model.json'].map((name) =>
+      join(folder, name),
+    );
+    const simulate = (into, count, ...flags) =>
+      segline(['simulate', into, '--count', `${count}`, '--width', '128', '--height', '128', ...flags]);
     let redis, server, port, feed, monitor, workers;
 
     async function query(expression) {
@@ -55,10 +57,16 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
     const metricsOf = async ({ url }) => (await fetch(`${url}/metrics`)).text();
 
     beforeAll(async () => {
-      [redis] = await Promise.all([startRedis(), simulate(belt, 3), simulate(archive, 30)]);
+      [redis] = await Promise.all([
+        startRedis(),
+        simulate(belt, 3),
+        simulate(archive, 30),
+        simulate(examples, 20, '--examples'),
+      ]);
+      await segline(['teach', examples, '--model', model]);
       const shared = ['--out', out, '--redis', redis.url];
       [feed, monitor] = await Promise.all([
-        startServing(['feed', belt, ...shared, '--line', 'a', '--run', 'belt', '--settle', '200ms']),
+        startServing(['feed', belt, ...shared, '--line', 'a', '--run', 'belt', '--settle', '200ms', '--model', model]),
         startServing(['monitor', ...shared]),
       ]);
       const workerPorts = [await freePort(), await freePort()];
@@ -124,6 +132,12 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
       await eventually('sum(segline_merges_total)').toEqual(sumOf((result) => result.mergeCount));
       await eventually('sum(segline_regions_sum)').toEqual(sumOf((result) => result.regionCount));
       await eventually('sum(segline_salient_frames_total)').toEqual(sumOf((result) => result.salientCount > 0));
+      const rejectsIn = ({ objects = [] }) => objects.filter(({ verdict }) => verdict === 'reject').length;
+      expect(sumOf(rejectsIn)[0]).toBeGreaterThan(0);
+      await eventually('sum(segline_objects_total{verdict="reject"})').toEqual(sumOf(rejectsIn));
+      await eventually('sum(segline_objects_total)').toEqual(sumOf(({ objects = [] }) => objects.length));
+      await eventually('sum(segline_score_count)').toEqual([33]);
+      await eventually('sum(segline_stage_seconds_count{stage="judge"})').toEqual([33]);
       await eventually('count(segline_pool_busy_seconds_total > 0)').toEqual([2]);
       await eventually('segline_queue_jobs{state="waiting"}').toEqual([0]);
     });

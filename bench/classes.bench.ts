@@ -1,7 +1,8 @@
 // How well classes are learnt from a few marks, and what they cost.
+import { inspect, segment, teach } from 'segline';
 import { classesIn, teachOn } from '../test/support/classes.ts';
 import { randomFrom } from '../test/support/scenes.ts';
-import { real } from './support/images.ts';
+import { real, toys } from './support/images.ts';
 import { printTable } from './support/report.ts';
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -94,4 +95,30 @@ printTable('Classes: the labelled pixels that get their class (fields: the mean 
   ...(await fields('Salinas-A', 'salinas_a', '99%')),
   await acrossDays(young, old),
   await acrossDays(old, young),
+]);
+
+/** The least of a few runs, in milliseconds of the processor. */
+async function timeOf(work) {
+  let least = Infinity;
+  for (let run = 0; run < 8; run++) {
+    const before = process.cpuUsage();
+    // Reading the regions makes them, as every result does.
+    if ((await work()).regions.length === 0) throw new Error('The frame has no regions.');
+    const { user, system } = process.cpuUsage(before);
+    least = Math.min(least, (user + system) / 1000);
+  }
+  return least;
+}
+
+// Five classes, each marked on one of the largest regions.
+const cube = await toys(66);
+const { labels, regions } = await segment(cube);
+const largest = regions.toSorted((a, b) => b.area - a.area).slice(0, 5);
+const marks = Object.fromEntries(
+  largest.map(({ label }) => [`region ${label}`, Uint8Array.from(labels, (own) => Number(own === label))]),
+);
+const model = await teach({ other: [{ image: cube, marks }] });
+const [plain, classed] = [await timeOf(() => segment(cube)), await timeOf(() => inspect(cube, model))];
+printTable('The time of a frame of 512 × 512 × 66', [
+  { 'No model, ms': plain, 'Five classes, ms': classed, Ratio: classed / plain, Target: 'at most 2' },
 ]);

@@ -33,7 +33,7 @@ test('a pass and a reject differ without colour, and only a defect is marked', a
   // The badges' grounds.
   expect(lightness(colourAt(pass, 86, 120)) - lightness(colourAt(reject, 86, 120))).toBeGreaterThan(150);
   expect(colourAt(reject, 249, 255)).toEqual([255, 32, 160]);
-  expect([colourAt(pass, 249, 255), colourAt(reject, 255, 255)]).toEqual([
+  expect([colourAt(pass, 249, 255), colourAt(reject, 256, 255)]).toEqual([
     [160, 160, 160],
     [20, 20, 20],
   ]);
@@ -52,7 +52,7 @@ test('a class has the same colour in the picture and in the legend, whatever els
     classShares: { meat: 0.99, fat: 0, unknown: 0.01 },
   });
   const meat = classColours(['fat', 'meat']).get('meat');
-  expect(colourAt(picture, 200, 200)).toEqual(meat.map((channel) => Math.floor(160 * (1 - 0.55) + channel * 0.55)));
+  expect(colourAt(picture, 200, 200)).toEqual(meat.map((channel) => Math.floor(160 * (1 - 0.6) + channel * 0.6)));
   expect(colourAt(picture, 50, 50)).toEqual([60, 60, 60]);
   expect(colourAt(picture, 10, 500)).toEqual(meat);
   const many = classColours(Array.from({ length: 40 }, (_, index) => `class ${index}`));

@@ -4,7 +4,7 @@ import { type Colour, classColours } from './class-colours.ts';
 import { black, blend, type Canvas, fillBox, forEachBorder, longSide, stamp, white } from './draw.ts';
 import { lettering } from './lettering.ts';
 
-const tint = 0.55;
+const tint = 0.6;
 
 export function tintClasses(canvas: Canvas, regions: InspectedRegion[], shares: ClassShares): void {
   const { rgb, labels } = canvas;
@@ -15,7 +15,12 @@ export function tintClasses(canvas: Canvas, regions: InspectedRegion[], shares: 
   ];
   for (let pixel = 0; pixel < labels.length; pixel++) {
     const colour = byLabel[labels[pixel] as number];
-    if (colour) blend(rgb, pixel, colour, tint);
+    if (!colour) continue;
+    // The tint goes on the pixel's grey: on its own colour it would look like another class's.
+    const at = 3 * pixel;
+    const grey = ((rgb[at] as number) + 2 * (rgb[at + 1] as number) + (rgb[at + 2] as number)) / 4;
+    for (let channel = 0; channel < 3; channel++)
+      rgb[at + channel] = grey * (1 - tint) + (colour[channel] as number) * tint;
   }
   forEachBorder(canvas, (first, second) => {
     if (byLabel[labels[first] as number] !== byLabel[labels[second] as number]) blend(rgb, first, black, 0.4);
@@ -35,8 +40,8 @@ export async function drawLegend(canvas: Canvas, shares: ClassShares): Promise<v
   const entries = [];
   let [x, row] = [0, 0];
   for (const [name, share] of shown) {
-    const texts = [await lettering(name, height), await lettering(percent(share), height)] as const;
-    const width = height + texts[0].width + texts[1].width + 3 * inset;
+    const texts = [await lettering(name, height), await lettering(` ${percent(share)}`, height)] as const;
+    const width = height + texts[0].width + texts[1].width + 4 * inset;
     if (x > 0 && x + width > canvas.width) [x, row] = [0, row + 1];
     if (row > 0 && (row + 1) * (height + inset) > canvas.height / 3) break;
     entries.push({ x: x + inset, row, texts, colour: colours.get(name) as Colour });

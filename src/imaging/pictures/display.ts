@@ -123,7 +123,7 @@ function readablePixels(image: Image, shown: number[]): Uint8Array | undefined {
 export function displayPicture(image: Image, labels?: Uint8Array | Uint32Array): Picture {
   const { width, height, bands, data } = image;
   const shown = displayBands(image);
-  const valid = labels && labels !== image.valid ? labels : readablePixels(image, shown);
+  const valid = labels ?? readablePixels(image, shown);
   const rgb = new Uint8Array(width * height * 3);
   const isPlain = typeOf(data) === 'uint8' && bands <= 3 && (image.fullScale ?? 255) === 255;
   const isTrueColour = trueColourBands(image) !== undefined;

@@ -1,0 +1,97 @@
+// Salient regions and defects on a preview: an outline for each, and a ring round those that the eye would miss.
+import type { InspectedRegion } from '../../grading/types.ts';
+import type { Colour } from './class-colours.ts';
+import { black, blend, type Canvas, drawRing, forEachBorder, longSide, shadow, white } from './draw.ts';
+
+const markColour: Colour = [255, 32, 160];
+/** More rings than this would hide the picture, so only the largest marks get one. */
+const mostRings = 40;
+/** A defect with less than this share of the area of its object's largest one gets no ring. */
+const leastRingedShare = 0.25;
+
+function byLabel(regions: InspectedRegion[], marked: InspectedRegion[]): Uint8Array {
+  const isMarked = new Uint8Array(regions.length + 1);
+  for (const { label } of marked) isMarked[label] = 1;
+  return isMarked;
+}
+
+/** A marked region's line lies outside it, so that it stays in view. Other contours are a light line with a dark one beside it. */
+function drawContours(canvas: Canvas, isMarked: Uint8Array, showsOthers: boolean): void {
+  const { rgb, labels } = canvas;
+  const drawn = new Uint8Array(labels.length);
+  const draw = (pixel: number, rank: number, colour: Colour, share: number) => {
+    if ((drawn[pixel] as number) >= rank) return;
+    drawn[pixel] = rank;
+    blend(rgb, pixel, colour, share);
+  };
+  forEachBorder(canvas, (first, second) => {
+    const a = labels[first] as number;
+    const b = labels[second] as number;
+    if (a === 0 || b === 0) return;
+    if (isMarked[a] !== isMarked[b]) return draw(isMarked[a] ? second : first, 3, markColour, 1);
+    if (!showsOthers) return;
+    draw(first, 2, white, 0.9);
+    draw(second, 1, black, shadow);
+  });
+}
+
+type Patch = Pick<InspectedRegion, 'box' | 'area' | 'object'>;
+
+/** Joins the marked regions of one object that touch, the largest patch first. */
+function patchesOf(marked: InspectedRegion[]): Patch[] {
+  const waiting = new Map(marked.map((region) => [region.label, region]));
+  const patches = [];
+  for (const [label, first] of waiting) {
+    waiting.delete(label);
+    let { x, y } = first.box;
+    let [right, bottom, area] = [x, y, 0];
+    const group = [first];
+    for (const { box, neighbours, area: own } of group) {
+      [x, y] = [Math.min(x, box.x), Math.min(y, box.y)];
+      [right, bottom] = [Math.max(right, box.x + box.width), Math.max(bottom, box.y + box.height)];
+      area += own;
+      for (const neighbour of neighbours) {
+        const region = waiting.get(neighbour);
+        if (region && region.object === first.object && waiting.delete(neighbour)) group.push(region);
+      }
+    }
+    patches.push({ box: { x, y, width: right - x, height: bottom - y }, area, object: first.object });
+  }
+  return patches.sort((a, b) => b.area - a.area);
+}
+
+function drawRings(canvas: Canvas, patches: Patch[]): void {
+  for (const { box } of patches.slice(0, mostRings)) drawRing(canvas, box, markColour);
+}
+
+/** Every region's contour, with the salient ones marked. */
+export function drawRegions(canvas: Canvas, regions: InspectedRegion[]): void {
+  const salient = regions.filter((region) => region.salient);
+  drawContours(canvas, byLabel(regions, salient), true);
+  drawRings(canvas, patchesOf(salient));
+}
+
+/** Thin lines across a defect tell it from the sound skin that it surrounds, and leave it in view. */
+function hatch(canvas: Canvas, isMarked: Uint8Array): void {
+  const { width, height, rgb, labels } = canvas;
+  const spacing = Math.max(6, Math.round(longSide(canvas) / 64));
+  for (let y = 0; y < height; y++) {
+    for (let pixel = y * width + (y % spacing); pixel < (y + 1) * width; pixel += spacing) {
+      if (isMarked[labels[pixel] as number]) blend(rgb, pixel, markColour, 0.8);
+    }
+  }
+}
+
+export function drawDefects(canvas: Canvas, regions: InspectedRegion[]): void {
+  const defects = regions.filter((region) => region.defect);
+  if (defects.length === 0) return;
+  const isDefect = byLabel(regions, defects);
+  hatch(canvas, isDefect);
+  drawContours(canvas, isDefect, false);
+  const patches = patchesOf(defects);
+  const largest = new Map(patches.toReversed().map(({ object, area }) => [object, area]));
+  drawRings(
+    canvas,
+    patches.filter(({ object, area }) => area >= leastRingedShare * (largest.get(object) as number)),
+  );
+}

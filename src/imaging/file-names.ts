@@ -27,6 +27,8 @@ const referenceLast = /^(?<owner>.+)[-_ ](?<shade>white|dark)[-_ ]?ref(?:erence)
 
 const extensionOf = (name: string) => /\.([^./\\]+)$/.exec(name)?.[1]?.toLowerCase() ?? '';
 export const withoutExtension = (name: string) => name.replace(/\.[^./\\]+$/, '');
+/** A last part with no letter, or with three digits in a row, is a frame's number, as in `camera.f0001`. */
+const hasExtension = (name: string) => /^(?!.*\d{3})\d*[a-z][a-z\d]*$/.test(extensionOf(name));
 export const formatOf = (name: string) => formatOfExtension.get(extensionOf(name));
 
 export const isImageName = (name: string) => formatOf(name) !== undefined || isEnviData(name);
@@ -37,7 +39,11 @@ export const isSidecar = (name: string) => sidecarExtensions.has(extensionOf(nam
 export const isUnsupportedImage = (name: string) => unsupportedExtensions.has(extensionOf(name));
 /** Whether its extension says nothing against its being an ENVI data file. */
 export const mayBeEnviData = (name: string) =>
-  !formatOf(name) && !isSidecar(name) && !isUnsupportedImage(name) && !temporaryExtensions.has(extensionOf(name));
+  hasExtension(name) &&
+  !formatOf(name) &&
+  !isSidecar(name) &&
+  !isUnsupportedImage(name) &&
+  !temporaryExtensions.has(extensionOf(name));
 /** GDAL keeps the valid pixels of `a.tif` in `a.tif.msk`. */
 export const isMaskFile = (name: string) => extensionOf(name) === 'msk';
 export const maskFileOf = (name: string) => `${name}.msk`;
@@ -63,13 +69,10 @@ export function referenceIn(name: string): { shade: string; owner: string } | un
 /** Whether this name or address is of the dark frame that was taken with a white reference, at its exposure. */
 export const isDarkOfWhite = (address: string) => /(^|[/\\])whitedark[-_ ]?ref[^/\\]*$/i.test(address);
 
-/** A part with three digits in a row is a frame's number, as in `camera.0001.png`, and no extension. */
 function withoutExtensions(name: string): string {
-  const parts = name.split('.');
-  while (parts.length > 1 && parts.at(-2) && /^(?!.*\d{3})[a-z\d]*[a-z][a-z\d]*$/i.test(parts.at(-1) as string)) {
-    parts.pop();
-  }
-  return parts.join('.');
+  let stem = name;
+  while (hasExtension(stem) && stem.lastIndexOf('.') > 0) stem = withoutExtension(stem);
+  return stem;
 }
 
 /** What the names of one capture's files have in common, its own references too. Empty for a whole folder's reference. */

@@ -158,7 +158,7 @@ describe('ENVI', () => {
     ['a.hdr a.ref a.log', ['a.hdr a.ref']],
     ['a.hdr a.f32 a.png', ['a.hdr a.f32', 'a.png']],
     ['a.hdr a.raw a.cue', ['a.hdr a.raw']],
-    ['a.hdr a.tmp', ['a.hdr']],
+    ['a.hdr a.tmp a.001', ['a.hdr']],
     ['a.hdr a.tif a.pdf', ['a.tif']],
   ])('data of any extension is found among %j', (names, captures) => expect(filesOf(names)).toEqual(captures));
 

@@ -1,24 +1,60 @@
 // Outlines the defects of an object whose score is over the limit.
 import type { Address } from '../../segmentation/kernel-memory.ts';
-import { type Figures, valueAt } from './figures.ts';
-import { figureNames, type VerdictModel } from './model.ts';
+import { type Figure, type Figures, largeShare, scoreOf, valueAt } from './figures.ts';
+import { type FigureName, figureNames, type Limit, type VerdictModel } from './model.ts';
 import type { Plane } from './planes.ts';
 import type { Surface } from './surface.ts';
 
+/** A zone with less contrast than twice this stays whole: its fault is one of texture, or it covers the object. */
+const leastContrast = 1;
 /** Steps that carry the surround's colour to the middle of a defect 80 cells across. */
 const fillSteps = [1, 2, 4, 8, 12, 12];
 
 /** How far each cell of a zone is from the colour that its surround suggests, in units of sound goods' own contrast. */
-function contrastIn({ planes, channels }: Surface, zone: Plane, units: number[]): Plane {
+function contrastIn({ planes, channels }: Surface, zone: Plane, inside: Plane, units: number[]): Plane {
   const differences = channels.map((channel) =>
     planes.only(() => {
-      const surround = planes.filter('fill', planes.smooth(planes.combine('where', channel, zone), [1, 2]), fillSteps);
-      return planes.combine('subtract', channel, surround);
+      let surround = planes.smooth(planes.combine('where', channel, zone), [1]);
+      for (const step of fillSteps) surround = planes.combine('where', planes.filter('fill', surround, [step]), inside);
+      return planes.combine('subtract', channel, planes.smooth(surround, [2, 4]));
     }),
   );
-  // The surprise under one Gaussian that has these spreads is a squared distance.
+  // The surprise under one Gaussian with these spreads is a squared distance.
   const gaussian = [0, ...units.flatMap((unit, row) => [...Array<number>(row + 1).fill(0), 1 / unit])];
   return planes.root(planes.surprise(differences, [gaussian]));
+}
+
+/** Adds the cells that lie at least half as far from sound goods as the object's worst large part. */
+function addLargePart(zone: Plane, { planes, area }: Surface, surprise: Plane, usual: number): void {
+  const distance = planes.root(planes.clamp(surprise, usual, Infinity));
+  const excess = planes.smooth(planes.combine('subtract', distance, planes.constant(Math.sqrt(usual))), [1, 2]);
+  // The least of a narrow and a wide blur follows the outline, and leaves out specks.
+  const pooled = planes.combine('least', excess, planes.smooth(excess, [4, 8]));
+  const level = planes.levelExceededBy(pooled, largeShare * area);
+  planes.workspace.kernels.growFromSeeds(zone, pooled, planes.width, planes.height, level, level / 2);
+}
+
+/** Where the maps of these figures are over the limit, and the slopes around those places. */
+function zoneOf(
+  surface: Surface,
+  figures: Figures,
+  names: FigureName[],
+  { limits }: VerdictModel,
+  scoreLimit: number,
+): Plane {
+  const { planes } = surface;
+  const zone = planes.constant(0);
+  const ofSurface = limits.surface as Limit;
+  const isLarge = names.includes('surface');
+  if (isLarge) addLargePart(zone, surface, (figures.patch as Figure).map, ofSurface.usual);
+  // The other maps are high far around a large defect.
+  for (const name of isLarge ? names.filter((name) => name === 'pit' || name === 'line') : names) {
+    const limit = limits[name] as Limit;
+    const high = valueAt(scoreLimit, limit);
+    const low = name === 'patch' ? Math.min(Math.sqrt(ofSurface.limit * limit.usual), high) : high / 2;
+    planes.workspace.kernels.growFromSeeds(zone, (figures[name] as Figure).map, planes.width, planes.height, high, low);
+  }
+  return zone;
 }
 
 /** Sets the object's defects among the frame's cells. */
@@ -30,29 +66,22 @@ export function markDefects(
   scoreLimit: number,
 ): void {
   const { planes, rim } = surface;
-  const { width, height } = planes;
   const { kernels } = planes.workspace;
-  const { limits } = model;
-
-  const zone = planes.zeros();
-  for (const name of figureNames) {
-    const { map, value } = figures[name];
-    const limit = limits[name];
-    const high = limit ? valueAt(scoreLimit, limit) : Infinity;
-    if (!limit || value <= high) continue;
-    const low =
-      name === 'patch' && limits.surface
-        ? Math.sqrt(limits.surface.limit * limit.usual)
-        : name === 'surface'
-          ? high
-          : high / 2;
-    kernels.growFromSeeds(zone, map, width, height, high, Math.min(low, high));
-  }
-  // The maps are blurred, so the zone has a halo. The defect itself ends where its contrast has fallen to half.
   const [tone = 0] = surface.channels;
   const inside = planes.combine('subtract', tone, tone);
-  const widened = planes.combine('where', planes.filter('dilate', zone, [1]), inside);
-  kernels.aboveHalfHeight(widened, contrastIn(surface, widened, model.contrasts), width, height);
-  const withRim = rim > 0 ? planes.filter('fill', widened, Array<number>(rim).fill(1)) : widened;
+
+  // A plain defect lifts the other figures too, and their maps would blur its outline.
+  const scores = figureNames.map((name) => scoreOf(figures[name]?.value, model.limits[name]));
+  const least = Math.max(scoreLimit, Math.max(...scores) / 2);
+  const names = figureNames.filter((_, index) => (scores[index] as number) > least);
+  const zone = planes.only(() =>
+    planes.combine('where', planes.filter('dilate', zoneOf(surface, figures, names, model, scoreLimit), [1]), inside),
+  );
+
+  // The maps are blurred, so the zone has a halo. The defect itself ends where its contrast has fallen to half.
+  const contrast = planes.only(() => contrastIn(surface, zone, inside, model.sound.contrasts));
+  kernels.aboveHalfHeight(zone, contrast, planes.width, planes.height, leastContrast);
+  const tidied = names.includes('surface') ? planes.smooth(zone, [1, 1]) : zone;
+  const withRim = rim > 0 ? planes.filter('fill', tidied, Array<number>(rim).fill(1)) : tidied;
   kernels.markDefects(defects, planes.window, withRim, surface.objects, surface.number);
 }

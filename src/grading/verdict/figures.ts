@@ -1,12 +1,13 @@
 // The figures that an object is judged by. No one figure serves every kind of goods, so the worst decides.
-import type { FigureName, Limit, Sound } from './model.ts';
+import type { FigureName, Limit, Mixture, Sound } from './model.ts';
 import type { Axis, Plane } from './planes.ts';
 import { type Surface, surfaceFeatures } from './surface.ts';
 
 /** `surface` is the surprise that this share of the object exceeds. */
-const largeShare = 0.25;
-/** A figure is a ratio's numerator, so it is never 0. */
-const leastFigure = 1e-6;
+export const largeShare = 0.25;
+
+/** A smooth surface has no pit at all. This share of its brightness stands in, so that a ratio can be taken. */
+const leastDepth = 0.005;
 
 export const causes: Record<FigureName, string> = {
   surface: 'much of its surface is unlike sound goods',
@@ -15,10 +16,16 @@ export const causes: Record<FigureName, string> = {
   line: 'a thin line is darker than on sound goods',
   grain: 'its texture changes more abruptly than on sound goods',
   step: 'an edge runs across its surface',
+  known: 'a patch is like the defects of the faulty examples',
 };
 
+export interface Figure {
+  map: Plane;
+  value: number;
+}
+
 /** Each figure is taken from a map of the object, which shows where the defect is. */
-export type Figures = Record<FigureName, { map: Plane; value: number }>;
+export type Figures = Partial<Record<FigureName, Figure>>;
 
 /** How much darker each cell is than the closing of the tone, which fills what is narrower than the steps reach. */
 function depth({ planes }: Surface, tone: Plane, steps: number[], axis?: Axis): Plane {
@@ -31,7 +38,7 @@ function depth({ planes }: Surface, tone: Plane, steps: number[], axis?: Axis): 
 /** Ground, rolled and woven goods look the same along their grain, however much they vary across it. */
 function breaksInGrain(surface: Surface, tone: Plane): Record<'grain' | 'step', Plane> {
   const { planes } = surface;
-  const zeros = planes.zeros();
+  const zeros = planes.constant(0);
   const size = (plane: Plane) => planes.combine('distance', plane, zeros);
   const slopes = { x: planes.filter('change', tone, [1], 'x'), y: planes.filter('change', tone, [1], 'y') };
   const [along, across]: [Axis, Axis] =
@@ -57,37 +64,48 @@ function breaksInGrain(surface: Surface, tone: Plane): Record<'grain' | 'step', 
   return { grain, step };
 }
 
-export function measure(surface: Surface, { common, rare, usualArea }: Sound): Figures {
+/** A figure is 0 where the object is too small to have it. */
+export function measure(
+  surface: Surface,
+  sound: Pick<Sound, 'common' | 'rare' | 'usualArea'>,
+  faults?: Mixture,
+): Figures {
   const { planes, channels, area, isCut } = surface;
   const [tone = 0] = channels;
-  const fine = planes.smooth(tone, [1]);
+  const peakOf = (work: () => Plane, least = 0) => {
+    const map = planes.only(work);
+    return { map, value: Math.max(planes.peak(map), least) };
+  };
+
   const features = surfaceFeatures(surface);
-  const surprise = planes.surprise(features, common);
-  const peakOf = (map: Plane) => ({ map, value: Math.max(planes.peak(map), leastFigure) });
+  const [fine = 0] = features;
+  const surprise = planes.surprise(features, sound.common);
+  const withRare = planes.only(() => planes.combine('least', surprise, planes.surprise(features, sound.rare)));
   // The sliver that shows of a cut fruit may be all shade, and is no large part of that fruit.
-  const wholeArea = isCut ? Math.max(area, usualArea) : area;
+  const wholeArea = isCut ? Math.max(area, sound.usualArea) : area;
   const { grain, step } = breaksInGrain(surface, fine);
   return {
-    surface: { map: surprise, value: Math.max(planes.levelExceededBy(surprise, largeShare * wholeArea), leastFigure) },
-    patch: peakOf(
-      planes.only(() => planes.smooth(planes.combine('least', surprise, planes.surprise(features, rare)), [1])),
-    ),
-    // Dark in both directions, so neither a groove nor a dark border counts.
-    pit: peakOf(
-      planes.only(() =>
-        planes.smooth(
-          planes.combine('least', depth(surface, fine, [1, 2, 2], 'x'), depth(surface, fine, [1, 2, 2], 'y')),
-          [1, 2],
-        ),
-      ),
-    ),
-    line: peakOf(planes.only(() => planes.smooth(depth(surface, tone, [1]), [1, 2]))),
-    grain: peakOf(grain),
-    step: peakOf(step),
+    surface: { map: surprise, value: planes.levelExceededBy(surprise, largeShare * wholeArea) },
+    patch: peakOf(() => planes.smooth(withRare, [1])),
+    pit: peakOf(() => {
+      // Dark in both directions, so neither a groove nor a dark border counts.
+      const [inRow, inColumn] = [depth(surface, fine, [1, 2, 2], 'x'), depth(surface, fine, [1, 2, 2], 'y')];
+      return planes.smooth(planes.combine('least', inRow, inColumn), [1, 2]);
+    }, leastDepth),
+    line: peakOf(() => planes.smooth(depth(surface, tone, [1]), [1, 2]), leastDepth),
+    grain: peakOf(() => grain),
+    step: peakOf(() => step),
+    ...(faults && {
+      known: peakOf(() => {
+        const evidence = planes.combine('subtract', withRare, planes.surprise(features, faults));
+        return planes.smooth(planes.clamp(evidence, 0, Infinity), [1, 2]);
+      }),
+    }),
   };
 }
 
 /** 0 for the usual sound object and 1 at the limit, on a scale of ratios. */
-export const scoreOf = (value: number, { usual, limit }: Limit) => Math.log(value / usual) / Math.log(limit / usual);
+export const scoreOf = (value = 0, limit?: Limit) =>
+  limit ? Math.log(value / limit.usual) / Math.log(limit.limit / limit.usual) : -Infinity;
 
 export const valueAt = (score: number, { usual, limit }: Limit) => usual * (limit / usual) ** score;

@@ -27,8 +27,7 @@ export interface Judged {
 function worstOf(figures: Figures, { limits }: VerdictModel): Finding {
   let worst = { score: -Infinity, cause: causes.surface };
   for (const name of figureNames) {
-    const limit = limits[name];
-    const score = limit ? scoreOf(figures[name].value, limit) : -Infinity;
+    const score = scoreOf(figures[name]?.value, limits[name]);
     if (score > worst.score) worst = { score, cause: causes[name] };
   }
   return { ...worst, score: Math.max(worst.score, 0) };
@@ -41,7 +40,7 @@ export function judge(image: Raster, regions: Regions, model: VerdictModel, scor
     const { kernels } = workspace;
     const defects = copyIn(workspace, new Uint8Array(cells.labels.length));
     const found = mapSurfaces(workspace, cells, objects, (surface) => {
-      const figures = measure(surface, model.sound);
+      const figures = measure(surface, model.sound, model.faults);
       const finding = worstOf(figures, model);
       if (finding.score > scoreLimit) markDefects(defects, surface, figures, model, scoreLimit);
       return { number: surface.number, finding };

@@ -50,7 +50,7 @@ export interface VerdictKernels
   ): void;
 
   growFromSeeds(zone: Address, map: Address, width: number, height: number, high: number, low: number): void;
-  aboveHalfHeight(zone: Address, contrast: Address, width: number, height: number): void;
+  aboveHalfHeight(zone: Address, contrast: Address, width: number, height: number, least: number): void;
   markDefects(defects: Address, window: Address, zone: Address, objects: Address, object: number): void;
   paintPixels(
     pixels: Address,

@@ -1,7 +1,7 @@
 // What teaching learns about a line, as plain JSON.
 import * as z from 'zod/mini';
 
-export const figureNames = ['surface', 'patch', 'pit', 'line', 'grain', 'step'] as const;
+export const figureNames = ['surface', 'patch', 'pit', 'line', 'grain', 'step', 'known'] as const;
 export type FigureName = (typeof figureNames)[number];
 
 /** The kernels work in 32 bits, and square these. */
@@ -36,6 +36,11 @@ const soundSchema = z.strictObject({
   common: mixtureSchema,
   /** What they show in small parts only, such as a stalk. */
   rare: mixtureSchema,
+  /** What was added to the surprise of those two, and of the faults. */
+  shift: number(),
+
+  /** By channel: the spread of a cell's contrast with its surround. */
+  contrasts: z.array(positive()),
   /** In cells: the median object without its rim, or 0 where the goods fill the frame. */
   usualArea: number().check(z.gte(0)),
 });
@@ -50,8 +55,8 @@ const fieldsSchema = z.strictObject({
   /** Absent where the goods fill the frame. */
   belt: z.optional(beltSchema),
   sound: soundSchema,
-  /** By channel: the spread of the contrast within sound goods. */
-  contrasts: z.array(positive()),
+  /** The defects that faulty examples showed. */
+  faults: z.optional(mixtureSchema),
 
   /** A figure is absent where most sound objects are too small to have it. */
   limits: z.partialRecord(z.enum(figureNames), limitSchema),
@@ -62,12 +67,13 @@ export type Mixture = z.infer<typeof mixtureSchema>;
 export type Colour = z.infer<typeof colourSchema>;
 export type Belt = z.infer<typeof beltSchema>;
 export type Sound = z.infer<typeof soundSchema>;
+export type Limits = VerdictModel['limits'];
 export type Limit = z.infer<typeof limitSchema>;
 
 export const bandsOf = ({ colour }: VerdictModel): number => colour.directions[0]?.spectrum.length ?? 0;
 
 function fitsTogether(model: VerdictModel): boolean {
-  const { colour, belt, sound, contrasts, limits } = model;
+  const { colour, belt, sound, faults = [], limits } = model;
   const bands = bandsOf(model);
   const channels = Math.min(bands, 4);
   const hasFeatures = (mixture: Mixture, count: number) =>
@@ -78,8 +84,8 @@ function fitsTogether(model: VerdictModel): boolean {
     colour.directions.length === Math.min(bands, 8) &&
     colour.directions.every(({ spectrum }) => spectrum.length === bands) &&
     (!belt || hasFeatures([...belt.belt, ...belt.goods], channels + 1)) &&
-    hasFeatures([...sound.common, ...sound.rare], 3 * channels) &&
-    contrasts.length === channels &&
+    hasFeatures([...sound.common, ...sound.rare, ...faults], 3 * channels) &&
+    sound.contrasts.length === channels &&
     limits.surface !== undefined
   );
 }

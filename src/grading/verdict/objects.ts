@@ -41,8 +41,10 @@ function notBelt(cells: Cells, { belt, goods, foreign }: Belt): Uint8Array {
     const otherwise = planes.clamp(planes.surprise(features, goods), -Infinity, foreign);
     const evidence = planes.combine('subtract', planes.surprise(features, belt), otherwise);
     const pooled = planes.smooth(planes.clamp(evidence, -mostEvidence, mostEvidence), [1, 2]);
+    // Its neighbours can make a cell belt but not goods, or the narrow gap between two fruit would close.
+    const agreed = planes.combine('least', evidence, pooled);
     const mask = workspace.kernels.reserve(cells.labels.length);
-    workspace.kernels.positiveCells(mask, planes.window, pooled);
+    workspace.kernels.positiveCells(mask, planes.window, agreed);
     workspace.kernels.addWholeRegions(mask, cells.labels.length, copyIn(workspace, cells.labels), cells.regionCount);
     return workspace.view(Uint8Array, mask, cells.labels.length).slice();
   });

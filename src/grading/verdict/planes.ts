@@ -61,8 +61,13 @@ export class Planes {
     });
   }
 
-  zeros(): Plane {
-    return this.#made((out) => this.values(out).fill(0));
+  constant(value: number): Plane {
+    return this.#made((out) => this.values(out).fill(value));
+  }
+
+  /** A mask that is 0 where the plane lies between these. */
+  between(plane: Plane, low: number, high: number): Plane {
+    return this.only(() => this.combine('subtract', plane, this.clamp(plane, low, high)));
   }
 
   crop(channel: Address): Plane {

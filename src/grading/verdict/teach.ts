@@ -3,19 +3,22 @@ import { segment } from '../../segmentation/index.ts';
 import type { SegmentOptions } from '../../segmentation/types.ts';
 import { GradingError } from '../errors.ts';
 import type { Example } from '../examples.ts';
-import { causes } from './figures.ts';
+import { causes, measure } from './figures.ts';
 import type { VerdictModel } from './model.ts';
 import { learnBelt } from './teaching/belt.ts';
 import { learnColour, sampleSpectra } from './teaching/colour.ts';
-import { framesOf } from './teaching/frames.ts';
-import { setLimits } from './teaching/limits.ts';
-import { variancesOf } from './teaching/mixture.ts';
-import { foldCount, learnSound, sampleObjects } from './teaching/sound.ts';
-import { rounded, spaced } from './teaching/statistics.ts';
+import { learnFaults } from './teaching/faults.ts';
+import { type Frame, framesOf, mapFrames, mapObjects } from './teaching/frames.ts';
+import { capMistakes, findMistakes, setLimits, valuesOf } from './teaching/limits.ts';
+import { fitSound, foldCount, measureHeldOut, sampleObjects, withoutSuspects } from './teaching/sound.ts';
+import { spaced } from './teaching/statistics.ts';
 
 const leastObjects = 20;
 /** How many sound frames show the scale and the colours. */
 const surveyedFrames = 12;
+
+/** Of the usual object. Less than this in an empty frame is no news. */
+const sliverShare = 0.25;
 
 export interface TaughtVerdict {
   model: VerdictModel;
@@ -45,6 +48,11 @@ async function survey(sound: Example[], options: SegmentOptions) {
   return { fullScale, colour: learnColour(spectra) };
 }
 
+async function withMarks(frames: Frame[]): Promise<Frame[]> {
+  const isMarked = await mapFrames(frames, ({ unmarked }) => unmarked !== undefined);
+  return frames.filter((_, index) => isMarked[index]);
+}
+
 const tooFew = (found: string) =>
   new GradingError(
     'examples',
@@ -59,29 +67,47 @@ export async function teachVerdict(
   const soundExamples = examples.filter(({ kind }) => kind === 'sound');
   if (soundExamples.length < foldCount) throw tooFew(`there are ${soundExamples.length} sound frames`);
   const { fullScale, colour } = await survey(soundExamples, options);
-  const { sound, empty } = framesOf(examples, colour, { ...options, fullScale });
+  const frames = framesOf(examples, colour, { ...options, fullScale });
+  const ofKind = (kind: Example['kind']) => frames.filter((frame) => frame.kind === kind);
+  const [sound, empty, faulty] = [ofKind('sound'), ofKind('empty'), ofKind('faulty')];
 
   const belt = empty.length > 0 ? await learnBelt(sound, empty) : undefined;
   const objects = await sampleObjects(sound, belt);
-  if (Math.max(objects.length, sound.length) < leastObjects)
+  // Twenty frames are enough even if a few of them turn out to show nothing.
+  if (objects.length < (sound.length < leastObjects ? leastObjects : leastObjects / 2))
     throw tooFew(`the ${sound.length} sound frames hold ${objects.length}`);
-  const { surface, kept, values, mistakes } = await learnSound(sound, objects, belt);
 
-  const unlike = objects.flatMap(({ frame }, index) => {
-    const figure = mistakes[index];
-    return figure ? [{ name: frame.name, reason: causes[figure] }] : [];
-  });
-  const contrasts = variancesOf(kept.flatMap(({ samples }) => samples))
-    .filter((_, feature) => feature % 3 === 1)
-    .map((variance) => rounded(Math.sqrt(variance)));
-  const limits = setLimits(
-    values.filter((_, index) => !mistakes[index]),
-    falseRejects,
+  const screened = await measureHeldOut(objects, withoutSuspects(objects), belt);
+  const mistakes = findMistakes(screened);
+  const kept = objects.filter((_, index) => !mistakes[index]);
+
+  const surface = fitSound(kept, belt);
+
+  const faults = await learnFaults(
+    [...faulty, ...(await withMarks(ofKind('other')))],
+    belt,
+    surface,
+    setLimits(capMistakes(screened, mistakes), [], falseRejects),
   );
+  const values = await measureHeldOut(objects, kept, belt, faults);
+  const faultyValues = await mapObjects(faulty, belt, (object) => valuesOf(measure(object, surface, faults)));
+  const limits = setLimits(capMistakes(values, mistakes), faultyValues, falseRejects);
+
+  const unlike = new Map<Frame, string>();
+  const withObjects = new Set(objects.map(({ frame }) => frame));
+  for (const frame of sound) if (!withObjects.has(frame)) unlike.set(frame, 'it shows no goods');
+  for (const [index, { frame }] of objects.entries()) {
+    const figure = mistakes[index];
+    if (figure) unlike.set(frame, causes[figure]);
+  }
+  for (const [index, areas] of (await mapObjects(empty, belt, ({ area }) => area)).entries()) {
+    if (areas.some((area) => area > sliverShare * surface.usualArea))
+      unlike.set(empty[index] as Frame, 'it shows more than the belt');
+  }
   return {
-    model: { colour, ...(belt && { belt }), sound: surface, contrasts, limits },
+    model: { colour, ...(belt && { belt }), sound: surface, ...(faults && { faults }), limits },
     fullScale,
-    unlike,
+    unlike: Array.from(unlike, ([{ name }, reason]) => ({ name, reason })),
     soundObjects: kept.length,
   };
 }

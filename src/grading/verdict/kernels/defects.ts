@@ -34,8 +34,8 @@ export function growFromSeeds(zone: Span<f32>, map: Span<f32>, width: i32, heigh
   release(scratch);
 }
 
-/** Keeps, of each connected part of a zone, the cells whose contrast is at least half of the mean of those kept. */
-export function aboveHalfHeight(zone: Span<f32>, contrast: Span<f32>, width: i32, height: i32): void {
+/** Keeps, of each connected part of a zone, the cells whose contrast is at least half of the mean of those kept. A part where that is under `least` stays whole. */
+export function aboveHalfHeight(zone: Span<f32>, contrast: Span<f32>, width: i32, height: i32, least: f32): void {
   const scratch = mark();
   const found = span<i32>(width * height);
   const seen = zeros<bool>(width * height);
@@ -56,6 +56,7 @@ export function aboveHalfHeight(zone: Span<f32>, contrast: Span<f32>, width: i32
       }
       if (weights > 0) level = sum / weights / 2;
     }
+    if (level < least) continue;
     for (let i = 0; i < count; i++) if (contrast[found[i]] < level) zone[found[i]] = 0;
   }
   release(scratch);
@@ -66,7 +67,7 @@ export function markDefects(defects: Span<u8>, window: Window, zone: Span<f32>, 
   for (let y = window.firstY; y < window.endY; y++) {
     const row = zone.from(y * window.width);
     for (let x = window.firstX, end = window.endX, cell = window.cellOfRow(y) + x; x < end; x++, cell++) {
-      if (row[x] > 0 && objects[cell] === object) defects[cell] = 1;
+      if (row[x] > 0.5 && objects[cell] === object) defects[cell] = 1;
     }
   }
 }

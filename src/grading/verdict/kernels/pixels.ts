@@ -5,11 +5,17 @@ import { Span, span, zeros } from '../../../segmentation/kernels/span';
 /** In cells: how far an outline moves to meet a border between regions. */
 const REACH = 2;
 
+/** 0 for the belt, 2 for sound goods and 3 for a defect. */
+// @inline
+function kindOf(key: i32): i32 {
+  return key > 1 ? 2 | (key & 1) : 0;
+}
+
 @unmanaged
 class Keys {
-  keys: Span<i32>;
-  /** By region: the key of most of its cells, or -1 for one that has no cell. */
-  private commonest: Span<i32>;
+  private keys: Span<i32>;
+  /** By region: the kind of most of its cells, or -1 for one that has no cell. */
+  private kinds: Span<i32>;
 
   constructor(
     objects: Span<i32>,
@@ -20,40 +26,43 @@ class Keys {
     private height: i32,
   ) {
     const keys = span<i32>(width * height);
-    const commonest = span<i32>(regionCount + 1);
-    for (let label = 0; label <= regionCount; label++) commonest[label] = -1;
+    const kinds = span<i32>(regionCount + 1);
+    for (let label = 0; label <= regionCount; label++) kinds[label] = -1;
     // Boyer and Moore's vote.
     const leads = zeros<i32>(regionCount + 1);
     for (let cell = 0; cell < width * height; cell++) {
       const label = labels[cell];
       const key = 2 * objects[cell] + defects[cell];
       keys[cell] = key;
-      if (!leads[label]) commonest[label] = key;
-      leads[label] += commonest[label] === key ? 1 : -1;
+      if (!leads[label]) kinds[label] = kindOf(key);
+      leads[label] += kinds[label] === kindOf(key) ? 1 : -1;
     }
     this.keys = keys;
-    this.commonest = commonest;
+    this.kinds = kinds;
   }
 
   /** The key of a pixel of this region in this cell. */
   @inline of(label: i32, x: i32, y: i32): i32 {
     const key = this.keys[y * this.width + x];
-    const usual = this.commonest[label];
-    return key !== usual && this.isSliver(key, usual, x, y) ? usual : key;
+    return kindOf(key) === this.kinds[label] ? key : this.withoutSliver(key, this.kinds[label], x, y);
   }
 
-  /** Whether the cell lies between an outline and a border that part the same two keys. */
-  private isSliver(key: i32, usual: i32, x: i32, y: i32): bool {
-    let nearOutline = false;
+  /** A cell between an outline and a border that part the same two kinds takes its region's kind. */
+  private withoutSliver(key: i32, kind: i32, x: i32, y: i32): i32 {
+    let nearest = key;
+    let leastDistance = i32.MAX_VALUE;
     let nearBorder = false;
     for (let row = max(y - REACH, 0), lastRow = min(y + REACH, this.height - 1); row <= lastRow; row++) {
-      const last = row * this.width + min(x + REACH, this.width - 1);
-      for (let cell = row * this.width + max(x - REACH, 0); cell <= last; cell++) {
-        if (this.keys[cell] === usual) nearOutline = true;
-        if (this.commonest[this.labels[cell]] === key) nearBorder = true;
+      for (let column = max(x - REACH, 0), last = min(x + REACH, this.width - 1); column <= last; column++) {
+        const cell = row * this.width + column;
+        if (this.kinds[this.labels[cell]] === kindOf(key)) nearBorder = true;
+        const distance = abs(row - y) + abs(column - x);
+        if (kindOf(this.keys[cell]) !== kind || distance >= leastDistance) continue;
+        nearest = this.keys[cell];
+        leastDistance = distance;
       }
     }
-    return nearOutline && nearBorder;
+    return nearBorder ? nearest : key;
   }
 }
 

@@ -16,18 +16,24 @@ const components = 6;
 const commonerBy = 5;
 /** Empty frames lack the goods' shadows, so a darkened copy of every third sample is added, down to this share of the light. */
 const deepestShadow = 0.3;
+/** In a narrow gap between two fruit, their outlines make it look up to this many times as rough. */
+const roughestShadow = 6;
 /** A cell is foreign once its surprise is this many nats past that of all but a hundredth of the belt. */
 const foreignMargin = 6;
+/** At first, a cell this many nats past the usual belt counts as goods, however far most goods are. */
+const surelyForeign = 40;
 /** Of the median object's area. */
 const crumbShare = 0.03;
 
-function inShadow([tone = 0, ...rest]: Sample, index: number): Sample {
+function inShadow(sample: Sample, index: number): Sample {
+  const [tone = 0, ...colours] = sample.slice(0, -1);
   const share = deepestShadow ** scattered(index);
   const light = Math.exp(tone);
   const shaded = share * (light - darkness) + darkness;
-  // Two colours at most are divided by the light. The last feature is the roughness.
-  const scaledCount = Math.min(rest.length - 1, 2);
-  return [Math.log(shaded), ...rest.map((value, at) => (at < scaledCount ? (value * share * light) / shaded : value))];
+  // A third colour may be what is left of a spectrum, which is not divided by the light.
+  const shadedColours = colours.map((value, at) => (at < 2 ? (value * share * light) / shaded : value));
+  const roughness = (sample.at(-1) ?? 0) * roughestShadow ** (((index * Math.SQRT2) % 1) ** 2);
+  return [Math.log(shaded), ...shadedColours, roughness];
 }
 
 const withShadows = (samples: Sample[]) => [...samples, ...spaced(samples, samples.length / 3).map(inShadow)];
@@ -72,7 +78,7 @@ function firstGuess(ofSound: Sample[], ofEmpty: Sample[]): Belt {
     belt,
   ).map((value) => value - usual);
   // Surprise grows with the square of a distance, so this is half of the way to the goods.
-  const foreign = usual + Math.min(Math.max(median(excesses) / 4, 5), 40);
+  const foreign = usual + Math.min(Math.max(median(excesses) / 4 || 0, foreignMargin), surelyForeign);
   return { belt, goods: shifted(belt, 1e6), foreign, leastArea: 1 };
 }
 
@@ -91,10 +97,16 @@ export async function learnBelt(sound: Frame[], empty: Frame[]): Promise<Belt> {
     const [ofSound, ofEmpty] = [await sampleFrames(sound, model), await sampleFrames(empty, model)];
     const withGoods = ofSound.filter(({ goods }) => goods.length > 0);
     const belt = [...ofEmpty, ...withGoods].flatMap((frame) => frame.belt);
-    if (withGoods.length < ofSound.length / 2 || belt.length === 0) {
+    if (withGoods.length < ofSound.length / 2) {
       throw new GradingError(
         'examples',
         `Only ${withGoods.length} of ${ofSound.length} sound frames show anything that the empty frames do not. Put only the bare belt in empty/, or leave that folder out if the goods fill the frame.`,
+      );
+    }
+    if (median(withGoods.map((frame) => frame.belt.length)) === 0) {
+      throw new GradingError(
+        'examples',
+        'Most sound frames show nothing of the belt that the empty frames show. Take both with the same camera and light, or leave out empty/ if the goods fill the frame.',
       );
     }
     const beltMixture = fitMixture(withShadows(belt), components);

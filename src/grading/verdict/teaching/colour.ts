@@ -3,7 +3,7 @@ import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import type { Raster } from '../../../segmentation/types.ts';
 import { mostDirections } from '../cells.ts';
 import type { Colour } from '../model.ts';
-import { median, quantile, rounded, scattered } from './statistics.ts';
+import { mean, median, quantile, rounded, scattered } from './statistics.ts';
 
 const spectraPerFrame = 200;
 /** The flat direction and two more become channels of their own. */
@@ -19,11 +19,9 @@ export function sampleSpectra({ data, bands }: Raster, labels: Uint32Array): num
   return spectra;
 }
 
-const meanOf = (spectrum: number[]) => spectrum.reduce((sum, value) => sum + value) / spectrum.length;
-
 /** From each frame's spectra, of which it has at least one. */
 export function learnColour(frames: number[][][]): Colour {
-  const levelAt = (share: number) => median(frames.map((spectra) => quantile(spectra.map(meanOf), share)));
+  const levelAt = (share: number) => median(frames.map((spectra) => quantile(spectra.map(mean), share)));
   const [low, high] = [levelAt(0), levelAt(0.95)];
   // Heights and the like can be negative, where light cannot.
   const black = low < 0 ? 2 * low - Math.max(high, low / 2) : 0;
@@ -36,7 +34,7 @@ export function learnColour(frames: number[][][]): Colour {
   moments.add((moments.trace() + 1) / bands);
   const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(moments, { assumeSymmetric: true });
   const count = Math.min(bands, mostDirections);
-  const noise = Math.max(meanOf(realEigenvalues.slice(0, Math.max(bands - count, 1))), 0);
+  const noise = Math.max(mean(realEigenvalues.slice(0, Math.max(bands - count, 1))), 0);
   const directions = Array.from({ length: count }, (_, index) => {
     const column = bands - 1 - index;
     const spectrum = index === 0 ? Array<number>(bands).fill(bands ** -0.5) : eigenvectorMatrix.getColumn(column);

@@ -1,45 +1,70 @@
 // The examples as cells. Teaching reads each several times, so they are kept for as long as there is room.
 import { segment } from '../../../segmentation/index.ts';
-import type { SegmentOptions } from '../../../segmentation/types.ts';
-import { type Example } from '../../examples.ts';
+import type { Raster, SegmentOptions } from '../../../segmentation/types.ts';
+import { defectMark, type Example } from '../../examples.ts';
 import { type Cells, readCells } from '../cells.ts';
-import type { Colour } from '../model.ts';
+import type { Belt, Colour } from '../model.ts';
+import { findObjects, type Objects } from '../objects.ts';
+import { mapSurfaces, type Surface } from '../surface.ts';
+import { inWorkspace } from '../workspace.ts';
 
 const keptBytes = 256 * 2 ** 20;
 
-export interface Frame {
-  name: string;
-  read(): Promise<Cells>;
+export interface FrameCells extends Cells {
+  /** Where the example has a mark of defects: 0 on the cells that it touches, and 1 on the others. */
+  unmarked?: Float32Array;
 }
 
-export function framesOf(
-  examples: Example[],
-  colour: Colour,
-  options: SegmentOptions,
-): Record<Example['kind'], Frame[]> {
-  const frames: Record<Example['kind'], Frame[]> = { sound: [], empty: [], faulty: [], other: [] };
+export interface Frame extends Pick<Example, 'name' | 'kind'> {
+  read(): Promise<FrameCells>;
+}
+
+function unmarkedCells(mark: Uint8Array, image: Raster, { width, height }: Cells): Float32Array {
+  const unmarked = new Float32Array(width * height).fill(1);
+  for (let pixel = mark.indexOf(1); pixel >= 0; pixel = mark.indexOf(1, pixel + 1)) {
+    unmarked[Math.floor(pixel / image.width / 2) * width + ((pixel % image.width) >> 1)] = 0;
+  }
+  return unmarked;
+}
+
+export function framesOf(examples: Example[], colour: Colour, options: SegmentOptions): Frame[] {
   let room = keptBytes;
-  for (const example of examples) {
-    let kept: Cells | undefined;
+  return examples.map((example) => {
+    let kept: FrameCells | undefined;
     const read = async () => {
       if (kept) return kept;
-      const { image } = await example.load();
-      const cells = readCells(image, await segment(image, options), colour);
-      room -= cells.labels.byteLength * (cells.channels.length + 1);
+      const { image, marks } = await example.load();
+      const cells: FrameCells = readCells(image, await segment(image, options), colour);
+      const mark = marks[defectMark];
+      if (mark?.includes(1)) cells.unmarked = unmarkedCells(mark, image, cells);
+      room -= cells.labels.byteLength * (cells.channels.length + 2);
       if (room >= 0) kept = cells;
       return cells;
     };
-    frames[example.kind].push({ name: example.name, read });
-  }
-  return frames;
+    return { name: example.name, kind: example.kind, read };
+  });
 }
 
 /** One frame after another, so that only one is loaded at a time. */
-export async function mapFrames<Result>(
-  frames: Frame[],
-  work: (cells: Cells, frame: Frame) => Result,
-): Promise<Result[]> {
+export async function mapFrames<Result>(frames: Frame[], work: (cells: FrameCells) => Result): Promise<Result[]> {
   const results: Result[] = [];
-  for (const frame of frames) results.push(work(await frame.read(), frame));
+  for (const frame of frames) results.push(work(await frame.read()));
   return results;
 }
+
+/** The objects of the cells that are kept. Teaching settles on one belt before it asks for any. */
+const found = new WeakMap<Cells, Objects>();
+
+/** By frame, the result for each of its `count` objects. */
+export const mapObjects = <Result>(
+  frames: Frame[],
+  belt: Belt | undefined,
+  visit: (surface: Surface, count: number, cells: FrameCells) => Result,
+): Promise<Result[][]> =>
+  mapFrames(frames, (cells) => {
+    const objects = found.get(cells) ?? findObjects(cells, belt);
+    found.set(cells, objects);
+    return inWorkspace(cells.labels.length, (workspace) =>
+      mapSurfaces(workspace, cells, objects, (surface) => visit(surface, objects.list.length, cells)),
+    );
+  });

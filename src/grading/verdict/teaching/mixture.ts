@@ -49,7 +49,7 @@ class Moments {
   }
 }
 
-export function variancesOf(samples: Sample[]): number[] {
+function variancesOf(samples: Sample[]): number[] {
   const [first = []] = samples;
   const moments = new Moments(first.length, samples);
   return first.map((_, feature) => Math.max(moments.covariance(feature, feature), 0) + leastVariance);

@@ -6,16 +6,13 @@ import { scattered } from './statistics.ts';
 
 export type Sample = number[];
 
-/** Tries so many cells for each that is wanted. */
-const mostTries = 50;
-
 /** Up to `count` cells that have features, and where the plane `within` is 0, if it is given. Always the same ones. */
 export function sampleCells(planes: Planes, features: Plane[], count: number, within?: Plane): Sample[] {
   const values = features.map((feature) => planes.values(feature));
   const [first = new Float32Array()] = values;
   const mask = within === undefined ? undefined : planes.values(within);
   const samples: Sample[] = [];
-  for (let index = 0; index < Math.min(mostTries * count, first.length) && samples.length < count; index++) {
+  for (let index = 0; index < first.length && samples.length < count; index++) {
     const cell = Math.floor(scattered(index) * first.length);
     if (!Number.isNaN(first[cell]) && (!mask || mask[cell] === 0))
       samples.push(values.map((plane) => plane[cell] as number));

@@ -1,102 +1,118 @@
 // Learns the surface of sound goods, and measures each sound object against a fit that left it out.
 import { measure } from '../figures.ts';
-import { type Belt, type FigureName, figureNames, type Sound } from '../model.ts';
-import { findObjects } from '../objects.ts';
-import { mapSurfaces, type Surface, surfaceFeatures } from '../surface.ts';
-import { inWorkspace } from '../workspace.ts';
-import { type Frame, mapFrames } from './frames.ts';
-import { findMistakes, type Values } from './limits.ts';
+import type { Belt, Mixture, Sound } from '../model.ts';
+import { surfaceFeatures } from '../surface.ts';
+import { type Frame, mapObjects } from './frames.ts';
+import { type Values, valuesOf } from './limits.ts';
 import { fitMixture, shifted } from './mixture.ts';
 import { type Sample, sampleCells, surpriseOf } from './samples.ts';
-import { median, quantile } from './statistics.ts';
+import { median, quantile, rounded, spaced } from './statistics.ts';
 
-const sampleCount = 80_000;
+const sampleCount = 60_000;
 const leastPerObject = 50;
 const commonComponents = 6;
 /** A stalk is too small a part of a fruit to get a component, so the least likely samples get some of their own. */
-const rareShare = 0.03;
-const rareComponents = 4;
-/** Frames that follow each other are alike, so each fold is a run of them. */
+const rareShare = 0.06;
+const rarestShare = 0.01;
+const rareComponents = 3;
+
+/** A channel that never varied still has this much. */
+const leastContrast = 1e-6;
 export const foldCount = 4;
-/** The share of the objects that the search for mistakes leaves out of its fit, so that mistakes cannot vouch for each other. */
-const suspectShare = 0.1;
+/** The share of the objects that is left out of the fit in the search for mistakes, so that they cannot vouch for each other. */
+const suspectShare = 0.15;
 
 export interface SoundObject {
   frame: Frame;
+  /** Frames that follow each other are alike, so each fold is a run of them. */
   fold: number;
   area: number;
   samples: Sample[];
 }
 
-export async function mapObjects<Result>(
-  frames: Frame[],
-  belt: Belt | undefined,
-  visit: (surface: Surface, frame: Frame, count: number) => Result,
-): Promise<Result[]> {
-  const byFrame = await mapFrames(frames, (cells, frame) => {
-    const objects = findObjects(cells, belt);
-    return inWorkspace(cells.labels.length, (workspace) =>
-      mapSurfaces(workspace, cells, objects, (surface) => visit(surface, frame, objects.list.length)),
-    );
+export async function sampleObjects(frames: Frame[], belt: Belt | undefined): Promise<SoundObject[]> {
+  const byFrame = await mapObjects(frames, belt, (surface, count) => {
+    const wanted = Math.max(sampleCount / frames.length / count, leastPerObject);
+    return { area: surface.area, samples: sampleCells(surface.planes, surfaceFeatures(surface), wanted) };
   });
-  return byFrame.flat();
+  return frames.flatMap((frame, index) =>
+    (byFrame[index] ?? []).map((object) => ({
+      ...object,
+      frame,
+      fold: Math.floor((foldCount * index) / frames.length),
+    })),
+  );
 }
 
-export const sampleObjects = (frames: Frame[], belt: Belt | undefined): Promise<SoundObject[]> =>
-  mapObjects(frames, belt, (surface, frame, count) => ({
-    frame,
-    fold: Math.floor((foldCount * frames.indexOf(frame)) / frames.length),
-    area: surface.area,
-    samples: sampleCells(
-      surface.planes,
-      surfaceFeatures(surface),
-      Math.max(sampleCount / frames.length / count, leastPerObject),
+const samplesOf = (objects: SoundObject[]) => objects.flatMap(({ samples }) => samples);
+
+/** Surprise has no zero of its own. This gives the median sample what it would have under one Gaussian, counted from the peak. */
+const shiftFor = (samples: Sample[], mixture: Mixture) =>
+  (samples[0]?.length ?? 0) / 2 - median(surpriseOf(spaced(samples, 5000), mixture));
+
+function splitByLikelihood(samples: Sample[], mixture: Mixture, unlikelyShare: number) {
+  const surprises = surpriseOf(samples, mixture);
+  const level = quantile(surprises, 1 - unlikelyShare);
+  return {
+    likely: samples.filter((_, index) => (surprises[index] as number) <= level),
+    unlikely: samples.filter((_, index) => (surprises[index] as number) >= level),
+  };
+}
+
+function fitSurface(objects: SoundObject[]): Pick<Sound, 'common' | 'rare' | 'shift'> {
+  const samples = samplesOf(objects);
+  const { likely, unlikely } = splitByLikelihood(
+    samples,
+    fitMixture(spaced(samples, 3000), commonComponents),
+    rareShare,
+  );
+  const common = fitMixture(likely, commonComponents);
+  const rare = shifted(fitMixture(unlikely, rareComponents), -Math.log(rareShare));
+  const { unlikely: least } = splitByLikelihood(unlikely, [...common, ...rare], rarestShare / rareShare);
+  const rarest = shifted(fitMixture(least, rareComponents), -Math.log(rarestShare));
+  const shift = rounded(shiftFor(samples, common));
+  return { shift, common: shifted(common, shift), rare: shifted([...rare, ...rarest], shift) };
+}
+
+const usualAreaOf = (objects: SoundObject[], belt: Belt | undefined) =>
+  belt ? median(objects.map(({ area }) => area)) : 0;
+
+export function fitSound(objects: SoundObject[], belt: Belt | undefined): Sound {
+  const samples = spaced(samplesOf(objects), 5000);
+  // Each channel has three features: its value, its contrast and its variation.
+  return {
+    ...fitSurface(objects),
+
+    contrasts: (samples[0] ?? []).flatMap((_, feature) =>
+      feature % 3 === 1
+        ? [rounded(median(samples.map((sample) => Math.abs(sample[feature] as number))) + leastContrast)]
+        : [],
     ),
-  }));
-
-function fitSurface(objects: SoundObject[], usualArea: number): Sound {
-  const samples = objects.flatMap((object) => object.samples);
-  const common = fitMixture(samples, commonComponents);
-  const surprises = surpriseOf(samples, common);
-  const level = quantile(surprises, 1 - rareShare);
-  const rare = fitMixture(
-    samples.filter((_, index) => (surprises[index] as number) >= level),
-    rareComponents,
-  );
-  // Surprise has no zero of its own. The median sample gets what it would have under one Gaussian, counted from the peak.
-  const shift = (samples[0]?.length ?? 0) / 2 - median(surprises);
-  return { common: shifted(common, shift), rare: shifted(rare, shift - Math.log(rareShare)), usualArea };
+    usualArea: usualAreaOf(objects, belt),
+  };
 }
 
-function withoutSuspects(objects: SoundObject[]): SoundObject[] {
-  const rough = fitMixture(
-    objects.flatMap(({ samples }) => samples),
-    1,
-  );
+export function withoutSuspects(objects: SoundObject[]): SoundObject[] {
+  const rough = fitMixture(samplesOf(objects), 1);
   const oddness = objects.map(({ samples }) => quantile(surpriseOf(samples, rough), 0.75));
   const level = quantile(oddness, 1 - suspectShare);
   return objects.filter((_, index) => !((oddness[index] as number) > level));
 }
 
-export const valuesOf = (figures: ReturnType<typeof measure>) =>
-  Object.fromEntries(figureNames.map((name) => [name, figures[name].value])) as Values;
-
-export async function learnSound(frames: Frame[], objects: SoundObject[], belt: Belt | undefined) {
-  const usualArea = belt ? median(objects.map(({ area }) => area)) : 0;
-  const measureHeldOut = (fitted: SoundObject[], withRare: boolean) => {
-    const mixtures = Array.from({ length: foldCount }, (_, fold) => {
-      const others = fitted.filter((object) => object.fold !== fold);
-      const fit = fitSurface(others.length > 0 ? others : fitted, usualArea);
-      return withRare ? fit : { ...fit, rare: fit.common };
-    });
-    let index = 0;
-    return mapObjects(frames, belt, (surface) =>
-      valuesOf(measure(surface, mixtures[objects[index++]?.fold ?? 0] as Sound)),
-    );
-  };
-
-  const mistakes: (FigureName | undefined)[] = findMistakes(await measureHeldOut(withoutSuspects(objects), false));
-  const kept = objects.filter((_, index) => !mistakes[index]);
-  const values = await measureHeldOut(kept, true);
-  return { surface: fitSurface(kept, usualArea), kept, values, mistakes };
+/** The figures of all `objects`, each against those of `fitted` that are in other folds. */
+export async function measureHeldOut(
+  objects: SoundObject[],
+  fitted: SoundObject[],
+  belt: Belt | undefined,
+  faults?: Mixture,
+): Promise<Values[]> {
+  const values: Values[] = [];
+  for (const fold of new Set(objects.map((object) => object.fold))) {
+    const others = fitted.filter((object) => object.fold !== fold);
+    const sound = { ...fitSurface(others.length > 0 ? others : fitted), usualArea: usualAreaOf(objects, belt) };
+    const frames = new Set(objects.filter((object) => object.fold === fold).map(({ frame }) => frame));
+    const byFrame = await mapObjects([...frames], belt, (surface) => valuesOf(measure(surface, sound, faults)));
+    for (const object of byFrame.flat()) values.push(object);
+  }
+  return values;
 }

@@ -8,6 +8,9 @@ export function quantile(values: Iterable<number>, share: number): number {
   return below + (above - below) * (at % 1);
 }
 
+export const mean = (values: Float64Array | number[]) =>
+  [...values].reduce((sum, value) => sum + value, 0) / values.length;
+
 export const median = (values: Iterable<number>) => quantile(values, 0.5);
 
 /** At most `count` of the items, evenly spaced. */

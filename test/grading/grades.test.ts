@@ -48,6 +48,7 @@ test.each([
   [[{ min: {} }], /"grade" is nothing/],
   [[{ grade: 'Reject' }], /meets no other/],
   [[{ grade: 'a', minimum: {} }], /"minimum" is no key/],
+  [[{ grade: 'a', min: { score: 2 } }], /above max.score \(1\)/],
   [[{ grade: 'a', min: 3 }], /"min" is 3/],
   [[{ grade: 'a', min: { diameter: 3 } }], /min.diameter is no measure. Use area/],
   [[{ grade: 'a', min: { width: '3' } }], /min.width is "3", but must be a number/],

@@ -2,10 +2,16 @@
 import { GradingError } from '../errors.ts';
 import { type Bounds, type Grade, type MeasureContext, highestOf, rejectGrade, whyUnknown } from './measures.ts';
 
+type Context = MeasureContext & { scoreLimit?: number };
+
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-const shown = (value: unknown) => (JSON.stringify(value) ?? 'nothing').slice(0, 60);
+function shown(value: unknown): string {
+  if (Array.isArray(value)) return `a list of ${value.length}`;
+  if (isRecord(value)) return 'an object';
+  return typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing').slice(0, 60);
+}
 
 /** `{ "classShares": { "fat": 0.2 } }` is another way to write `{ "classShares.fat": 0.2 }`. */
 function entriesOf(bounds: Record<string, unknown>): [string, unknown][] {
@@ -30,7 +36,9 @@ function readBounds(side: 'min' | 'max', value: unknown, context: MeasureContext
     else if (bound === null || (typeof bound === 'number' && bound >= 0 && bound <= highest)) bounds[measure] = bound;
     else {
       const expected = highest === 1 ? 'a share from 0 to 1, such as 0.1 for 10%' : 'a number from 0';
-      problems.push(`${side}.${measure} is ${shown(bound)}, but must be ${expected}.`);
+      problems.push(
+        `${side}.${measure} is ${shown(bound)}, but must be ${expected}${typeof bound === 'string' ? ', without quotes' : ''}.`,
+      );
     }
   }
   return bounds;
@@ -44,7 +52,8 @@ const ordered = [
   ['defectAreaMm2', 'areaMm2'],
 ] as const;
 
-function contradictionsIn({ min = {}, max = {} }: Grade): string[] {
+function contradictionsIn({ min = {}, max: given }: Grade, scoreLimit: number): string[] {
+  const max: Bounds = { score: scoreLimit, ...given };
   const pairs = [...Object.keys(min).map((measure) => [measure, measure] as const), ...ordered];
   const problems = pairs
     .filter(([low, high]) => (min[low] ?? 0) > (max[high] ?? Infinity))
@@ -56,7 +65,7 @@ function contradictionsIn({ min = {}, max = {} }: Grade): string[] {
   return problems;
 }
 
-function readGrade(value: unknown, context: MeasureContext, problems: string[]): Grade {
+function readGrade(value: unknown, context: Required<Context>, problems: string[]): Grade {
   if (!isRecord(value)) {
     problems.push(
       `it is ${shown(value)}, but must be an object such as { "grade": "extra", "min": { "width": 120 } }.`,
@@ -77,7 +86,7 @@ function readGrade(value: unknown, context: MeasureContext, problems: string[]):
     min: readBounds('min', min, context, problems),
     max: readBounds('max', max, context, problems),
   };
-  problems.push(...contradictionsIn(read));
+  problems.push(...contradictionsIn(read, context.scoreLimit));
   return read;
 }
 
@@ -96,12 +105,12 @@ function covers(earlier: Grade, later: Grade, scoreLimit: number): boolean {
 const mostGrades = 100;
 
 /** Checks the parsed JSON of a grades file. Its result is plain JSON, and is read again unchanged. */
-export function parseGrades(value: unknown, context: MeasureContext & { scoreLimit?: number }): Grade[] {
+export function parseGrades(value: unknown, given: Context): Grade[] {
+  const context = { ...given, scoreLimit: given.scoreLimit ?? 1 };
   if (!Array.isArray(value) || value.length === 0 || value.length > mostGrades) {
-    const found = Array.isArray(value) ? `a list of ${value.length}` : shown(value);
     throw new GradingError(
       'invalid',
-      `The grades are ${found}, but must be a list of 1 to ${mostGrades}, best first, such as [{ "grade": "extra", "min": { "width": 120 } }].`,
+      `The grades are ${shown(value)}, but must be a list of 1 to ${mostGrades}, best first, such as [{ "grade": "extra", "min": { "width": 120 } }].`,
     );
   }
   const problems: string[] = [];
@@ -111,7 +120,7 @@ export function parseGrades(value: unknown, context: MeasureContext & { scoreLim
   for (const [index, entry] of value.entries()) {
     const own: string[] = [];
     const grade = readGrade(entry, context, own);
-    const covering = own.length === 0 && sound.find((earlier) => covers(earlier, grade, context.scoreLimit ?? 1));
+    const covering = own.length === 0 && sound.find((earlier) => covers(earlier, grade, context.scoreLimit));
     if (own.length === 0) sound.push(grade);
     if (covering)
       own.push(

@@ -1,5 +1,5 @@
 // How well classes are learnt from a few marks, and what they cost.
-import { inspect, segment, teach } from 'segline';
+import { inspect, segment } from 'segline';
 import { classesIn, teachOn } from '../test/support/classes.ts';
 import { randomFrom } from '../test/support/scenes.ts';
 import { real, toys } from './support/images.ts';
@@ -44,7 +44,7 @@ async function fields(title, name, target) {
       const marked = new Set(draw(truth, labelled.filter(canBeMarked), seed));
       model = await teachOn(image, marksAt(truth, marked));
       const checked = labelled.filter(
-        (pixel) => !marked.has(pixel) && isChecked(pixel) && model.classes.includes(truth[pixel]),
+        (pixel) => !marked.has(pixel) && isChecked(pixel) && model.classes.classes.includes(truth[pixel]),
       );
       accuracies.push(accuracy(await classesIn(image, model), truth, checked));
     }
@@ -117,7 +117,7 @@ const largest = regions.toSorted((a, b) => b.area - a.area).slice(0, 5);
 const marks = Object.fromEntries(
   largest.map(({ label }) => [`region ${label}`, Uint8Array.from(labels, (own) => Number(own === label))]),
 );
-const model = await teach({ other: [{ image: cube, marks }] });
+const model = await teachOn(cube, marks);
 const [plain, classed] = [await timeOf(() => segment(cube)), await timeOf(() => inspect(cube, model))];
 printTable('The time of a frame of 512 × 512 × 66', [
   { 'No model, ms': plain, 'Five classes, ms': classed, Ratio: classed / plain, Target: 'at most 2' },

@@ -39,7 +39,7 @@ test.each(['inspection', 'perceptual', 'ward'])(
       { red: strokeIn(0), green: strokeIn(1) },
       { method },
     );
-    const found = await classesIn(stripes([green, blue, red, green], { seed: 2, light: 0.75 }), model, { method });
+    const found = await classesIn(stripes([green, blue, red, green], { seed: 2, light: 0.75 }), model);
     expect(classesByStripe(found)).toEqual(['green', 'unknown', 'red', 'green']);
   },
 );
@@ -73,23 +73,24 @@ test('pixels and bands without a reading spoil nothing', async () => {
   );
   image.data.fill(Number.NaN, 0, 4 * width);
   const found = await classesIn(image, await teachOn(image, { red: strokeIn(0), green: strokeIn(1) }));
-  expect(new Set(found.slice(0, width))).toEqual(new Set(['unknown']));
+  expect(new Set(found.slice(0, width))).toEqual(new Set([undefined]));
   expect(classesByStripe(found.slice(width))).toEqual(['red', 'green', 'red', 'green']);
 });
 
 test('the same marks give the same model, which its schema holds to its sizes', async () => {
   const image = stripes([red, green, red, green]);
   const model = await teachOn(image, { red: strokeIn(0), green: strokeIn(1), defect: strokeIn(2) });
-  expect(model.classes).toEqual(['green', 'red']);
+  const { classes } = model;
+  expect(classes.classes).toEqual(['green', 'red']);
   expect(await teachOn(image, { green: strokeIn(1), red: strokeIn(0) })).toEqual(model);
-  expect(classModelSchema.safeParse(JSON.parse(JSON.stringify(model))).success).toBe(true);
-  expect(classModelSchema.safeParse({ ...model, withSurround: !model.withSurround }).success).toBe(false);
-  await expect(classesIn(stripes([[1], [2], [3], [4]]), model)).rejects.toThrow(/taught on 3/);
+  expect(classModelSchema.safeParse(JSON.parse(JSON.stringify(classes))).success).toBe(true);
+  expect(classModelSchema.safeParse({ ...classes, withSurround: !classes.withSurround }).success).toBe(false);
+  await expect(classesIn(stripes([[1], [2], [3], [4]]), model)).rejects.toThrow(/3 bands/);
 });
 
 test('marks of defects alone give no classes, and marks that teach nothing are refused', async () => {
   const image = stripes([red, green, red, green]);
-  expect(await teachOn(image, { defect: strokeIn(0) })).toBeUndefined();
+  await expect(teachOn(image, { defect: strokeIn(0) })).rejects.toThrow(/nothing to learn/);
   await expect(teachOn(image, { red: strokeIn(0), green: strokeIn() })).rejects.toThrow(/"green" has 0 marked pixels/);
   await expect(teachOn(image, { unknown: strokeIn(0) })).rejects.toThrow(/another name/);
 });

@@ -1,25 +1,11 @@
 // Teaches and applies classes on images in memory.
-import { classify } from '../../src/grading/classes/classify.ts';
-import { teachClasses } from '../../src/grading/classes/teach.ts';
-import { segmentAndSplit } from '../../src/segmentation/index.ts';
-
-async function partsOf(image, options) {
-  let kept;
-  await segmentAndSplit(image, options, (parts) => {
-    kept = { ...parts };
-    return parts.labels;
-  });
-  return kept;
-}
+import { inspect, teach } from '../../src/library/grading.ts';
 
 /** `marks` has a mask for each class. */
-export const teachOn = (image, marks, options = {}) =>
-  teachClasses([{ name: 'marked', kind: 'other', load: async () => ({ image, marks }) }], (each) =>
-    partsOf(each, options),
-  );
+export const teachOn = (image, marks, options = {}) => teach({ other: [{ image, marks }] }, options);
 
-/** Each pixel's class by name. */
-export async function classesIn(image, model, options = {}) {
-  const classes = classify(image, await partsOf(image, options), model);
-  return Array.from(classes, (number) => model.classes[number - 1] ?? 'unknown');
+/** Each pixel's class by name, and nothing for an invalid pixel. */
+export async function classesIn(image, model) {
+  const { labels, regions } = await inspect(image, model);
+  return Array.from(labels, (label) => regions[label - 1]?.class);
 }

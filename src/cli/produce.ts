@@ -1,5 +1,6 @@
 // What `run`, `runs resume` and `runs retry` share: a producer with a dispatcher, a progress bar and a summary.
 import { type Batch, Producer } from '../producer/archive/produce.ts';
+import { reportStatus } from '../runs/record/producer-status.ts';
 import type { RunIndex } from '../runs/record/run-index.ts';
 import { Outages } from '../shared/service/outage.ts';
 import type { Settings } from '../shared/settings/resolve-settings.ts';
@@ -16,24 +17,28 @@ export interface Production {
   batches: (tally: Tally, outages: Outages) => AsyncIterable<Batch>;
   /** Listing no frame is a failure. */
   needsFrames?: boolean;
+  /** Prints nothing on standard output. */
+  quiet?: boolean;
 }
 
 // A wrong address should not hang a script. Once it has answered, Redis is waited for without end.
 const redisPatienceMs = 10_000;
 
 /** Gives the exit status. */
-export async function produce({ settings, index, batches, needsFrames }: Production): Promise<number> {
+export async function produce({ settings, index, batches, needsFrames, quiet }: Production): Promise<number> {
   const { run } = index;
   keepHeapTight();
-  const tally = new Tally(settings.json ? { store: run.store, run: run.name } : undefined);
+  const tally = new Tally(settings.json && !quiet ? { store: run.store, run: run.name } : undefined);
   const { log, end } = showProgress(tally);
   const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand. Signal again to stop at once.'));
   const outages = new Outages(log, signal);
   const dispatcher = await openDispatcher(settings, { log, outages, patienceMs: redisPatienceMs });
   const producer = new Producer({ index, dispatcher, line: settings.line, outages, events: tally, signal });
 
+  const status = reportStatus(run, () => ({ line: settings.line, problems: outages.problems() }));
   const ending = await producer.produce(batches(tally, outages)).finally(() => {
     end();
+    status.stop();
     tally.print();
     return dispatcher.close();
   });
@@ -42,6 +47,8 @@ export async function produce({ settings, index, batches, needsFrames }: Product
   if (needsFrames && ending === 'finished' && tally.counts.listed === 0) {
     throw new Error(['No image was found among the inputs.', ...passedOverLines(tally)].join(' '));
   }
-  (settings.json ? console.error : console.log)(summarise(run, tally, ending, queueFlags(settings)));
-  return ending === 'finished' && tally.counts.failed + tally.unlistable.length === 0 ? 0 : 1;
+  const isWell = ending === 'finished' && tally.counts.failed + tally.unlistable.length === 0;
+  const print = settings.json || quiet ? console.error : console.log;
+  if (!quiet || !isWell) print(summarise(run, tally, ending, queueFlags(settings)));
+  return isWell ? 0 : 1;
 }

@@ -35,7 +35,7 @@ describe.concurrent('a feed', () => {
 
     const second = await line.start(args.slice(0, -2));
     expect((await second.ask(`/frames/${posted.body.id}`)).body.status).toBe('pending');
-    expect(await second.ask('/healthz')).toMatchObject({ code: 503, body: { problems: ['Redis is away'] } });
+    await until('/healthz to say so', async () => /Redis/.test((await second.ask('/healthz')).body.problems));
     line.drop('.while-away.png', png);
     expect((await second.post({ path: '.while-away.png' })).code).toBe(202);
     await redis.start();

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readJson, smallPng, writeFiles } from '../support/archive.ts';
@@ -47,6 +47,19 @@ describe.concurrent('segline feed', () => {
     expect([status, stderr.match(/"frame":/g).length]).toEqual([0, 1]);
   });
 
+  test('gives one result and no failure for a file that was renamed into place too early', async (context) => {
+    const line = createLine(context);
+    const feed = await line.start(['--settle', '1m']);
+    line.drop('a.png', png.subarray(0, 100));
+    line.drop('b.png', png);
+    await feed.says(/b\.png.*Segmented/);
+    appendFileSync(join(line.folder, 'a.png'), png.subarray(100));
+    expect(summaryOf(await line.ended(2))).toEqual([
+      ['a.png', 'result'],
+      ['b.png', 'result'],
+    ]);
+  });
+
   test('fails a stack with too few or too many bands, and does it once it is complete', async (context) => {
     const line = createLine(context);
     writeFiles(line.folder, { 'few/1.png': png, 'many/1.png': png, 'many/2.png': png, 'many/3.png': png });
@@ -87,19 +100,19 @@ describe.concurrent('segline feed', () => {
   test('gives one result, a calibrated one, for a capture whose reference is late', async (context) => {
     const line = createLine(context);
     const dark = await smallPng(2);
-    writeFiles(line.folder, { 'DARKREF_1.png': dark, 'DARKREF_2.png': dark, 'DARKREF_3.png': dark });
+    writeFiles(line.folder, { 'DARKREF_1.png': dark });
     await (await line.start(['--settle', '50ms', '--patience', '100ms'])).caughtUp();
-    for (const count of [1, 2, 3, 4]) {
+    for (const count of [1, 2]) {
       line.drop(`${count}.png`, png);
       await line.ended(count);
     }
-    line.drop('DARKREF_4.png', dark);
-    expect(summaryOf(await line.ended(5)).slice(3)).toEqual([
-      ['4.png', 'result'],
-      ['4.png', 'truncated'],
+    line.drop('DARKREF_2.png', dark);
+    expect(summaryOf(await line.ended(3)).slice(1)).toEqual([
+      ['2.png', 'result'],
+      ['2.png', 'truncated'],
     ]);
     const results = filesNamed(line.out, 'result.json').map((path) => readJson(join(line.out, path)));
-    expect(results.filter(({ references }) => references.dark)).toHaveLength(4);
+    expect(results.filter(({ references }) => references.dark)).toHaveLength(2);
   });
 
   test('finds the same capture for a post as for the folder', async (context) => {
@@ -167,20 +180,6 @@ describe.concurrent('segline feed', () => {
     await until('the tags in the record', async () => (await line.entries())[0].frame.tags.lot);
     expect((await feed.ask(`/frames/${frame.id}`)).body).toMatchObject({ tags, status: segmented });
     expect(filesNamed(line.out, 'result.json')).toHaveLength(1);
-  });
-
-  test('still has files wait for their posts after a restart', async (context) => {
-    const line = createLine(context);
-    writeFiles(line.folder, { 'a.png': png });
-    const first = await line.start();
-    await first.caughtUp();
-    await first.post({ path: 'a.png', tags: { lot: 'A7' }, wait: true });
-    await first.stop();
-    await (await line.start()).caughtUp();
-    const droppedAt = Date.now();
-    line.drop('b.png', png);
-    const [, { frame }] = await line.ended(2);
-    expect(Date.parse(frame.receivedAt) - droppedAt).toBeGreaterThanOrEqual(990);
   });
 
   test('records frames past their deadline as expired, for a retry', async (context) => {

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
+import { tmpdir, userInfo } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { requireRun } from '../../src/runs/record/run-file.ts';
 import { readRun } from '../../src/runs/record/run-index.ts';
@@ -20,10 +20,11 @@ export function renameInto(folder: string, name: string, contents: string | Uint
   renameSync(draft, path);
 }
 
-/** Resolves once a new file is a live frame. Its run is named `line`. */
+/** Resolves once a new file is a live frame. Its run is named `line`, unless `options.isUnnamed`. */
 export async function startFeed(folder: string, out: string, args: string[] = [], options?) {
-  const feed = startSegline(['feed', folder, '--out', out, '--run', 'line', '--port', '0', ...args], options);
-  const [, url] = await feed.says(/"url":"(.+?)".*Following/);
+  const naming = options?.isUnnamed ? [] : ['--run', 'line'];
+  const feed = startSegline(['feed', folder, '--out', out, ...naming, '--port', '0', ...args], options);
+  const [, url, run] = await feed.says(/"url":"(.+?)","run":"(.+?)".*Following/);
   const ask = async (path: string, request?: RequestInit) => {
     const answer = await fetch(url + path, request);
     return { code: answer.status, body: JSON.parse(await answer.text()) };
@@ -31,6 +32,7 @@ export async function startFeed(folder: string, out: string, args: string[] = []
   return {
     ...feed,
     url,
+    run,
     ask,
     post: (body: object, headers = {}) => ask('/frames', { method: 'POST', body: JSON.stringify(body), headers }),
     caughtUp: () => feed.says(/Looked through the files/),
@@ -76,7 +78,7 @@ export function createLine({ onTestFinished }, store?: string) {
 }
 
 /** `answer` gives the status for a message, or nothing to leave the request hanging. */
-export async function startWebhook() {
+export async function startWebhook(wantedPort = 0) {
   const hook = { messages: [], requests: [], answer: (_message): number | undefined => 200 };
   const server = createServer((request, response) => {
     let body = '';
@@ -88,16 +90,19 @@ export async function startWebhook() {
       if (status) response.writeHead(status, { Location: '/elsewhere' }).end();
     });
   });
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  await once(server.listen(wantedPort, '127.0.0.1').unref(), 'listening');
   const { port } = server.address() as { port: number };
   return Object.assign(hook, { url: `http://127.0.0.1:${port}/frames` });
 }
 
 export const mosquittoProgram = () => findProgram('mosquitto', 'mosquitto', 'mosquitto');
 
-/** With no configuration it listens on loopback only. */
-export async function startMosquitto() {
+/** It listens on loopback only. `acl` is the path of a file of access rules, which it reads at each start. */
+export async function startMosquitto(acl?: string) {
   const port = await freePort();
-  const server = await startProgram(mosquittoProgram() as string, ['-p', `${port}`], () => accepts(port));
+  const settings = `listener ${port} 127.0.0.1\nallow_anonymous true\nuser ${userInfo().username}\nacl_file ${acl}\n`;
+  if (acl) writeFileSync(`${acl}.conf`, settings);
+  const args = acl ? ['-c', `${acl}.conf`] : ['-p', `${port}`];
+  const server = await startProgram(mosquittoProgram() as string, args, () => accepts(port));
   return Object.assign(server, { url: `mqtt://127.0.0.1:${port}` });
 }

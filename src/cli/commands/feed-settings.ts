@@ -22,15 +22,20 @@ const upToADay = (least: number) =>
 export const feedSettings = {
   ...storeSettings,
   ...runSettings,
-  stackSize: setting('as --stack, and take each folder once it holds this many bands', z.optional(count()), {
-    placeholder: 'bands',
+  stackSize: setting('as --stack, and take each folder once it holds this many image files', z.optional(count()), {
+    placeholder: 'files',
   }),
-  settle: setting('how long a file must be still to count as whole, or as failed', z.prefault(upToADay(0), '2s'), time),
+  settle: setting(
+    'how long a file that cannot show its end must be still to count as whole',
+    z.prefault(upToADay(0), '2s'),
+    time,
+  ),
   patience: setting(
-    'how long to wait for references that are expected, or for a file that ends in zeros',
+    'how long an unfinished capture waits for its references, pages or data before it fails',
     z.prefault(upToADay(0), '30s'),
     time,
   ),
+  acceptPartial: toggle('after --patience, segment an unfinished capture as it is'),
   poll: setting('how often to look for changes that gave no event', z.prefault(upToADay(0.01), '250ms'), time),
   pollOnly: toggle("use none of the file system's events"),
   postedOnly: toggle('take only the frames that are posted'),

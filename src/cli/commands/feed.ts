@@ -1,17 +1,22 @@
 import { realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { differences } from '../../pipeline/recipe.ts';
 import { notFramesOf } from '../../producer/archive/batches.ts';
 import { Feed } from '../../producer/feed/feed.ts';
+import { stateFile } from '../../producer/feed/files.ts';
 import { mqttReceiver, webhookReceiver } from '../../producer/feed/receivers.ts';
 import { type Plan, planRun, storeAttachments } from '../../producer/plan.ts';
-import { findRun, openRun, type Run, untilPausedOrCancelled } from '../../runs/record/run-file.ts';
+import { reportStatus } from '../../runs/record/producer-status.ts';
+import { findRun, listRuns, openRun, untilPausedOrCancelled } from '../../runs/record/run-file.ts';
 import { statusOf, UsageError } from '../../shared/contracts/errors.ts';
+import { hashOf } from '../../shared/contracts/frame.ts';
 import { createLog } from '../../shared/service/log.ts';
 import { Outages } from '../../shared/service/outage.ts';
 import type { Settings } from '../../shared/settings/resolve-settings.ts';
 import { isS3, toAddress } from '../../shared/storage/address.ts';
 import { fileSource } from '../../shared/storage/sources/files.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
+import type { Store } from '../../shared/storage/stores/store.ts';
 import { defineCommand } from '../command.ts';
 import { openDispatcher } from '../dispatch.ts';
 import { keepHeapTight } from '../heap.ts';
@@ -34,23 +39,39 @@ async function withTwinsIn(folder: string, addresses: string[]): Promise<string[
   return [...addresses, ...(await Promise.all(addresses.filter((address) => !isS3(address)).map(asInFolder)))];
 }
 
+/** With no `--run`: the unnamed run that this line has had for this recipe, by whatever version, or else a new one. */
+async function defaultRunName(store: Store, folder: string, line: string, { name, recipe }: Plan): Promise<string> {
+  const start = line.slice(0, 90);
+  for (const run of (await listRuns(store)).reverse()) {
+    const stem = /^(.+)-[0-9a-f]{8}$/.exec(run.name)?.[1];
+    if (stem !== start && stem !== recipe.parameters.method) continue;
+    const state = await stateFile(run, folder).get();
+    const isOurs = state ? state.line === line : run.feeds.includes(folder);
+    if (isOurs && differences(run.recipe, recipe).length === 0) return run.name;
+  }
+  return `${start}-${hashOf([line, name], 8)}`;
+}
+
 /** After a power cut the feed may be up before its S3 server, which it waits for. A refusal ends it. */
-async function openFeedRun(folder: string, out: string, plan: Plan, outages: Outages): Promise<Run> {
-  const { name, recipe, attached } = plan;
-  const store = await openStore(out);
+async function openFeedRun(folder: string, settings: FeedSettings, plan: Plan, outages: Outages) {
+  const store = await openStore(settings.out);
   const answers = () =>
-    findRun(store, name).catch((error: unknown) => {
+    findRun(store, plan.name).catch((error: unknown) => {
       if ((statusOf(error) ?? 500) >= 500) throw error;
     });
   if (isS3(store.address)) await outages.waitOut(store.address, answers);
-  const run = await openRun(store, name, recipe, { feeds: [folder], attached: await withTwinsIn(folder, attached) });
-  await storeAttachments(store, plan);
-  return run;
+  const name = settings.run ?? (await defaultRunName(store, folder, settings.line, plan));
+  // Opening the run reports a store that cannot be used.
+  const earlier = await findRun(store, name).catch(() => undefined);
+  const attached = await withTwinsIn(folder, plan.attached);
+  const run = await openRun(store, name, plan.recipe, { feeds: [folder], attached });
+  await storeAttachments(store, { ...plan, name });
+  return { run, isFirstStart: !earlier?.feeds.includes(folder) };
 }
 
 async function openReceivers({ webhook, mqtt, mqttTopic, line }: FeedSettings) {
   return [
-    ...(webhook ? [webhookReceiver(webhook)] : []),
+    ...(webhook ? [await webhookReceiver(webhook)] : []),
     ...(mqtt ? [await mqttReceiver(mqtt, mqttTopic ?? `segline/${line}/frames`)] : []),
   ];
 }
@@ -66,7 +87,7 @@ export default defineCommand({
 
   async action(settings, [typed = '']) {
     if (settings.stack && !settings.stackSize) {
-      throw new UsageError('A feed must know when a stack is whole. Give its count of bands, as in --stack-size 31.');
+      throw new UsageError('A feed must know when a stack is whole. Give its count of files, as in --stack-size 31.');
     }
     const folder = await requireFolder(typed);
     const [plan, log] = await Promise.all([planRun(settings), createLog(settings.logLevel)]);
@@ -77,29 +98,25 @@ export default defineCommand({
       import('../../producer/feed/routes.ts'),
     ]);
     requireTokenBeyondLoopback(settings);
+    for (const warning of plan.warnings) log.warn({}, warning);
     keepHeapTight();
     const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
     const outages = new Outages(log, signal);
-    const run = await openFeedRun(folder, settings.out, plan, outages);
+    const { run, isFirstStart } = await openFeedRun(folder, settings, plan, outages);
 
     const registry = metrics.createRegistry();
     const observe = metrics.createFrameMetrics(registry, settings.line);
     const dispatcher = openDispatcher(settings, { log, outages, observe });
-    let dispatcherProblems = () => ['Redis is away'];
-    const opened = dispatcher.then((open) => {
-      dispatcherProblems = () => open.problems();
-      if (open.pool) metrics.watchPool(registry, open.pool);
-    });
+    const opened = dispatcher.then(({ pool }) => pool && metrics.watchPool(registry, pool));
     // Its failure is thrown below.
     opened.catch(() => {});
-    const feed = new Feed({
+    const feed = await Feed.start({
       ...settings,
-      stack: settings.stackSize,
+      isFirstStart,
       folder,
       run,
       log,
       outages,
-      observe,
       dispatcher,
       receivers: await openReceivers(settings),
       excluded: new Set(await withTwinsIn(folder, [...notFramesOf(run)])),
@@ -108,7 +125,7 @@ export default defineCommand({
       pollMs: settings.poll * 1000,
       deadlineMs: settings.deadline && settings.deadline * 1000,
     });
-    metrics.watchBacklog(registry, settings.line, () => feed.backlog());
+    metrics.watchBacklog(registry, settings.line, () => feed.status().backlog);
     metrics
       .metricsIn(registry)
       .gauge('messages_owed', 'Messages not yet confirmed.', ['line', 'receiver'], function () {
@@ -116,11 +133,11 @@ export default defineCommand({
           this.set({ line: settings.line, receiver: receiver.kind }, owed);
       });
 
-    const page = createPage({ store: run.store, run: run.name });
-    const problems = () => [...dispatcherProblems(), ...feed.problems()];
+    const status = reportStatus(run, () => ({ line: settings.line, problems: feed.problems(), feed: feed.status() }));
+    const page = createPage({ store: run.store, feed: { run, report: status.current } });
+    const problems = () => [...feed.problems(), ...feed.status().undelivered];
     const routes = feedRoutes(feed).route('/', page.routes);
     const { url } = await startServer({ ...settings, registry, problems, routes });
-    await feed.start();
     log.info({ url, run: run.name }, `Following ${folder}. The page is at ${url}`);
 
     const stopped = untilPausedOrCancelled(run, signal).then((state) => {

@@ -1,5 +1,4 @@
 // The producer of a finite run: settles what the store has already, dispatches the rest, and keeps the record.
-import { RecordWriter } from '../../runs/record/record-writer.ts';
 import { type Run, untilPausedOrCancelled } from '../../runs/record/run-file.ts';
 import type { Entry, RunIndex } from '../../runs/record/run-index.ts';
 import { storedOutcomes } from '../../runs/record/stored-outcomes.ts';
@@ -9,6 +8,9 @@ import type { Outcome } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
+import { announce } from '../feed/message.ts';
+import { Lifecycle } from '../lifecycle.ts';
+import { type FeedFinder, readFeeds } from './fed-frames.ts';
 
 export interface Batch {
   frames: Frame[];
@@ -42,18 +44,21 @@ const listedWithinMs = 250;
 export class Producer {
   readonly #options: ProducerOptions;
   readonly #run: Run;
-  readonly #record: RecordWriter;
+  readonly #lifecycle: Lifecycle;
   readonly #backlog: Backlog;
   readonly #taken = new Set<string>();
   readonly #unfinished: Set<string | undefined>;
   readonly #startedAt = performance.now();
   readonly #storedOutcome: (entry: Entry) => Promise<Outcome | undefined>;
+  /** The ids of the frames that a feed took, and whose receivers are yet to be told. */
+  readonly #fed = new Set<string>();
+  #feedOf: FeedFinder = () => undefined;
   #ending: Ending = 'finished';
 
   constructor(options: ProducerOptions) {
     this.#options = options;
     this.#run = options.index.run;
-    this.#record = new RecordWriter(this.#run, options.outages);
+    this.#lifecycle = new Lifecycle({ ...options, run: this.#run });
     this.#unfinished = new Set(options.index.unfinishedListings().map(([listing]) => listing));
     this.#storedOutcome = storedOutcomes(this.#run);
     this.#backlog = new Backlog(options.dispatcher.window, (frame) => this.#dispatch(frame));
@@ -76,62 +81,72 @@ export class Producer {
     } finally {
       await this.#backlog.drained().finally(() => {
         watch.abort();
-        return this.#record.flush();
+        return this.#lifecycle.record.flush();
       });
     }
     return this.#ending;
   }
 
   async #takeAll(batches: AsyncIterable<Batch>): Promise<void> {
+    this.#feedOf = await this.#lifecycle.patiently(() => readFeeds(this.#run));
     for await (const { frames, listing, endsListing } of batches) {
       if (this.#ending !== 'finished') return;
       const fresh = frames.filter(({ id }) => !this.#taken.has(id) && this.#taken.add(id));
       this.#options.events.onListed(fresh.length);
       const toDo = await Promise.all(fresh.map((frame) => this.#take(frame, listing)));
       this.#backlog.add(toDo.filter((frame) => frame !== undefined));
-      if (endsListing && this.#unfinished.delete(listing)) this.#record.append({ listedAll: listing }, listedWithinMs);
+      if (endsListing && this.#unfinished.delete(listing))
+        this.#lifecycle.record.append({ listedAll: listing }, listedWithinMs);
     }
   }
 
   /** Gives the frame back if it is still to do. */
   async #take(found: Frame, listing?: string): Promise<Frame | undefined> {
-    const { entries } = this.#options.index;
-    const entry = entries.get(found.id);
-    entries.delete(found.id);
-    if (!entry) {
-      this.#recordListed(found, listing);
-      return found;
-    }
+    const { index, events } = this.#options;
+    const replaced = index.older.get(found.id);
+    const entry = index.entries.get(found.id) ?? replaced;
+    index.entries.delete(found.id);
     // Its first name stays, wherever it is found from now, since its key follows from that.
-    const hasNewTags = bringsNewTags(found, entry.frame);
-    const frame = hasNewTags ? { ...entry.frame, tags: found.tags } : entry.frame;
-    if (listing && (hasNewTags || (!entry.outcome && listing !== entry.listing))) {
-      this.#recordListed(frame, listing);
+    const hasNewTags = entry && bringsNewTags(found, entry.frame);
+    const frame = hasNewTags ? { ...entry.frame, tags: found.tags } : (entry?.frame ?? found);
+    if ((entry ?? { listing }).listing === undefined && this.#feedOf(frame)) this.#fed.add(frame.id);
+    if (!entry || replaced || (listing && (hasNewTags || (!entry.outcome && listing !== entry.listing)))) {
+      this.#unfinished.add(listing);
+      this.#lifecycle.list(
+        frame,
+        listing === undefined && this.#fed.has(frame.id) ? { isLive: false } : { listing },
+        listedWithinMs,
+      );
     }
+    if (!entry) return frame;
 
-    const outcome = await this.#options.outages.waitOut(this.#run.store.address, () => this.#storedOutcome(entry));
+    const outcome = await this.#lifecycle.patiently(() => this.#storedOutcome(entry));
     if (outcome !== entry.outcome) {
-      if (entry.outcome) this.#record.append({ reopened: frame.id }, listedWithinMs);
-      if (outcome) this.#record.append({ outcome }, listedWithinMs);
+      if (entry.outcome) this.#lifecycle.record.append({ reopened: frame.id }, listedWithinMs);
+      if (outcome) await this.#end(frame, outcome, listedWithinMs);
     }
     if (!outcome) return frame;
-    this.#options.events.onOutcome(frame, outcome, true);
+    this.#fed.delete(frame.id);
+    events.onOutcome(frame, outcome, true);
     return undefined;
   }
 
-  #recordListed(frame: Frame, listing?: string): void {
-    this.#unfinished.add(listing);
-    this.#record.append({ listed: frame, listing }, listedWithinMs);
-  }
-
   async #dispatch(frame: Frame): Promise<void> {
-    const { dispatcher, line, events } = this.#options;
-    const { store, name, recipe } = this.#run;
-    const outcome = await dispatcher.submit({ store: store.address, run: name, recipe, frame, kind: 'archive', line });
+    const { dispatcher, events } = this.#options;
+    const outcome = await dispatcher.submit(this.#lifecycle.jobFor(frame, 'archive'));
     if (!outcome) return;
     // Chunks grow rarer as the run goes on, so that a night leaves few. Readers find newer outcomes in the frames' files.
-    this.#record.append({ outcome }, Math.min(1000 + (performance.now() - this.#startedAt) / 20, 30_000));
+    await this.#end(frame, outcome, Math.min(1000 + (performance.now() - this.#startedAt) / 20, 30_000));
     events.onOutcome(frame, outcome, false);
+  }
+
+  #end(frame: Frame, outcome: Outcome, withinMs: number): Promise<void> {
+    const feed = this.#fed.delete(frame.id) ? this.#feedOf(frame) : undefined;
+    return this.#lifecycle.end(
+      outcome,
+      withinMs,
+      feed && (() => announce(feed.sender, { frame, outcome, kind: 'late' })),
+    );
   }
 
   #stop(ending: Ending): void {

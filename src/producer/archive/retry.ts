@@ -4,17 +4,34 @@ import { createFrame, type Frame, frameKey, type InputFile, isStack } from '../.
 import { errorOf, failureFile, hasResult } from '../../shared/contracts/result.ts';
 import { publishFailure } from '../../shared/contracts/result-files.ts';
 import { childOf } from '../../shared/storage/address.ts';
-import { frameOfStack } from '../../shared/storage/captures.ts';
+import { filesOf, frameOfStack } from '../../shared/storage/captures.ts';
+import { sizeAndTime } from '../../shared/storage/sources/files.ts';
 import { sourceOf } from '../../shared/storage/sources/open.ts';
 import { superseded } from '../../shared/storage/sources/source.ts';
-import { readStackSizes, wrongStackSize } from '../feed/stack-size.ts';
+import { wrongStackSize } from '../feed/wholeness.ts';
 import { inBatches } from '../in-batches.ts';
+import { readFeeds } from './fed-frames.ts';
 import { Lister, type ListOptions } from './list-frames.ts';
 import type { Batch } from './produce.ts';
 
 const batchSize = 64;
 
+const isWrongSize = ({ input, files }: Frame, size: number) =>
+  wrongStackSize(
+    input,
+    files.map(({ address }) => address),
+    size,
+  );
+
 const isThere = ({ version }: InputFile) => version !== '';
+
+/** A feed's frame may have a digest, or references that the run keeps, so listing its input anew gives another id. */
+async function isUnchanged(frame: Frame): Promise<boolean> {
+  const source = await sourceOf(frame.input);
+  const isSame = async ({ address, version, sha256 }: InputFile) =>
+    sha256 !== undefined || (await source.versionOf(address)) === sizeAndTime(version);
+  return (await Promise.all(filesOf(frame).map(isSame))).every(Boolean);
+}
 
 /** No band is added, since a glob may have chosen them. One that did not fit may have been moved out, as was advised. */
 async function sameBandsNow({ frame, outcome }: Entry): Promise<Frame> {
@@ -32,21 +49,30 @@ async function sameBandsNow({ frame, outcome }: Entry): Promise<Frame> {
 export async function* batchesToRetry(index: RunIndex, options: ListOptions): AsyncGenerator<Batch> {
   const { store, name, inputs } = index.run;
   const [files, stacks] = [false, true].map((stack) => new Lister({ paths: [], workingFolder: '', stack }, options));
-  const stackSizeOf = await readStackSizes(index.run);
+  const unfinished = new Set<string | undefined>([
+    undefined,
+    ...index.unfinishedListings().map(([listing]) => listing),
+  ]);
+  const feedOf = await readFeeds(index.run);
 
-  /** The frames that stand where this one stood. Nothing for a feed's stack that still has the wrong size. */
+  /** The frames that stand where this one stood. Nothing where only a feed can say that they are whole. */
   async function framesNow(entry: Entry): Promise<Frame[] | undefined> {
     const { frame, listing } = entry;
+    const isFed = listing === undefined && feedOf(frame) !== undefined;
+    const isMisfit = /^(truncated|mismatch)$/.test(errorOf(entry.outcome)?.code ?? '') && isStack(frame);
+    if (isFed && !isMisfit && (frame.fault || (await isUnchanged(frame)))) return frame.fault ? undefined : [frame];
     if (!isStack(frame)) {
       const lister = (listing && inputs[listing]?.stack ? stacks : files) as Lister;
       const found: Frame[] = [];
       for await (const frames of lister.named([{ ...frame, address: frame.input }])) found.push(...frames);
       return found;
     }
-    const bands = listing === undefined ? stackSizeOf(frame) : undefined;
+    const bands = isFed ? feedOf(frame)?.stackSize : undefined;
     if (!bands) return [await sameBandsNow(entry)];
+    // A stack of the right size has a fault that its names do not show.
+    if (frame.fault && !isWrongSize(frame, bands)) return undefined;
     const stack = await frameOfStack(frame, (file) => !options.excluded.has(childOf(frame.input, file)));
-    return stack && !wrongStackSize(stack, bands) ? [stack] : undefined;
+    return stack && !isWrongSize(stack, bands) ? [stack] : undefined;
   }
 
   async function reopen(entry: Entry): Promise<Frame[]> {
@@ -66,7 +92,12 @@ export async function* batchesToRetry(index: RunIndex, options: ListOptions): As
     return [frame, ...unlisted];
   }
 
-  const unsegmented = [...index.entries.values()].filter(({ outcome }) => outcome && !hasResult(outcome));
-  for (const batch of inBatches(unsegmented, batchSize))
-    yield { frames: (await Promise.all(batch.map(reopen))).flat() };
+  const isUnsegmented = (entry: Entry) => entry.outcome && !hasResult(entry.outcome) && !index.isPruned(entry);
+  for (const batch of inBatches([...index.entries.values()].filter(isUnsegmented), batchSize)) {
+    const listings = [...new Set(batch.map(({ listing }) => listing))];
+    for (const listing of listings) {
+      const frames = await Promise.all(batch.filter((entry) => entry.listing === listing).map(reopen));
+      yield { frames: frames.flat(), listing, endsListing: !unfinished.has(listing) };
+    }
+  }
 }

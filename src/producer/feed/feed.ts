@@ -1,29 +1,39 @@
 // A live line: the hot folder and the posts, joined to the intake, and taken up again after a stop.
-
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pMapIterable } from 'p-map';
+import pMap from 'p-map';
 import pTimeout from 'p-timeout';
+import type { FeedStatus } from '../../runs/record/producer-status.ts';
+import { prunedBefore } from '../../runs/record/pruned.ts';
+import { mendRecord } from '../../runs/record/rebuild.ts';
+import { findRecorded } from '../../runs/record/run-index.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import type { Frame, Tags } from '../../shared/contracts/frame.ts';
-import type { Log } from '../../shared/service/log.ts';
-import { recall, saveCheckpoint } from './checkpoint.ts';
-import { shadesUsedBy } from './expected-references.ts';
-import { inboxOf } from './files.ts';
+import type { Outages } from '../../shared/service/outage.ts';
+import { sizeAndTime } from '../../shared/storage/sources/files.ts';
+import { Lifecycle } from '../lifecycle.ts';
+import { checkpointFile, recall } from './checkpoint.ts';
+import { type FeedState, inboxOf, stackSizeFile, stateFile } from './files.ts';
+import { Framing } from './framing.ts';
 import { HotFolder, type HotFolderOptions } from './hot-folder.ts';
 import { Intake, type IntakeOptions } from './intake.ts';
-import { Ledger, type LedgerOptions } from './ledger.ts';
-import type { Message } from './message.ts';
+import { type Message, messageFor, type News } from './message.ts';
 import { Outbox } from './outbox.ts';
-import { frameOfPost, Refusal } from './posted.ts';
+import { captureOfPost, Refusal } from './posted.ts';
 import type { Receiver } from './receivers.ts';
-import { saveStackSize } from './stack-size.ts';
+import { addressOf, formatOf, type SeenCapture } from './seen.ts';
+import { Wholeness } from './wholeness.ts';
 
-type FeedOptions = Omit<HotFolderOptions, 'shades' | 'hasRoom' | 'take'> &
-  Omit<IntakeOptions, 'ledger'> &
-  Omit<LedgerOptions, 'outboxes'> & { receivers: Receiver[]; log: Log };
+type FeedOptions = Omit<HotFolderOptions, 'wholeness' | 'framing' | 'hasRoom' | 'take'> &
+  Omit<IntakeOptions, 'lifecycle' | 'posted' | 'outboxes'> & {
+    outages: Outages;
+    receivers: Receiver[];
+    /** No feed has followed this folder for this run before. */
+    isFirstStart: boolean;
+  };
 
 const checkpointEveryMs = 600_000;
 const storeAnswersWithinMs = 5000;
+const clockSlackMs = 120_000;
 
 /** A store that hangs must not hang the client. */
 const promptly = <Value>(step: Promise<Value>) =>
@@ -31,56 +41,70 @@ const promptly = <Value>(step: Promise<Value>) =>
 
 export class Feed {
   readonly outboxes: Outbox[];
+  readonly #parts: FeedOptions & IntakeOptions & HotFolderOptions;
   readonly #intake: Intake;
-  readonly #options: FeedOptions;
-  readonly #ledger: Ledger;
   readonly #hotFolder: HotFolder;
+  readonly #startedAt = Date.now();
   #hasRecalled: Promise<unknown> = Promise.resolve();
   #checkpoints?: NodeJS.Timeout;
   #isStopped = false;
 
-  constructor(options: FeedOptions) {
-    const { run, folder, log, receivers } = options;
-    this.#options = options;
+  /** From when it resolves, a new file is a live frame. */
+  static async start(options: FeedOptions): Promise<Feed> {
+    const { run, folder, line, stackSize, isFirstStart } = options;
+    const earlier = (await stateFile(run, folder).get()) ?? { firstStartedAt: isFirstStart ? Date.now() : 0, most: {} };
+    const state = { ...earlier, line, receivers: options.receivers.map(({ kind }) => kind) };
+    await stateFile(run, folder).put(state);
+    if (stackSize) await stackSizeFile(run, folder).put({ folder, bands: stackSize });
+    const feed = new Feed(options, state);
+    await feed.#hotFolder.start();
+    return feed;
+  }
+
+  private constructor(options: FeedOptions, state: FeedState) {
+    const { run, folder, log, receivers, isFirstStart } = options;
     this.outboxes = receivers.map((receiver) => new Outbox(receiver, inboxOf(run, folder, receiver.kind), log));
-    this.#ledger = new Ledger({ ...options, outboxes: this.outboxes });
-    this.#intake = new Intake({ ...options, ledger: this.#ledger });
-    this.#hotFolder = new HotFolder({
+    const storeFirst = (step: () => Promise<void>) => void this.#intake.storeFirst(step);
+    const saveState = () => storeFirst(() => stateFile(run, folder).put(state));
+    this.#parts = {
       ...options,
-      shades: shadesUsedBy(run.recipe),
-      hasRoom: this.#intake.hasRoom,
-      take: (frame, arrival) => this.#intake.take(frame, arrival),
-    });
+      outboxes: this.outboxes,
+      lifecycle: new Lifecycle(options),
+      posted: inboxOf(run, folder, 'posted'),
+      wholeness: new Wholeness(options, run.recipe, state.most, saveState),
+      framing: new Framing({ ...options, storeFirst }),
+      hasRoom: (kind) => this.#intake.hasRoom(kind),
+      take: (frame, kind, { touchedAt }) => {
+        const isSilent = kind === 'archive' && (isFirstStart || touchedAt < state.firstStartedAt);
+        this.#intake.take({ frame: isSilent ? { ...frame, isSilent } : frame, kind });
+      },
+    };
+    this.#intake = new Intake(this.#parts);
+    this.#hotFolder = new HotFolder(this.#parts);
   }
 
   /** What holds up frames just now. A receiver never does. */
-  problems(): string[] {
-    const storeProblem = this.#options.outages.ongoing ? 'a store is away' : undefined;
-    return [storeProblem, this.#hotFolder.problem].filter((problem) => problem !== undefined);
-  }
+  problems = () => [...this.#parts.outages.problems(), ...this.#hotFolder.problems()];
 
-  backlog(): { frames: number; oldestReceivedAt?: number } {
-    const { frames, oldestReceivedAt } = this.#intake.backlog();
-    return { frames: frames + this.#hotFolder.heldBack, oldestReceivedAt };
-  }
-
-  /** From when it resolves, a new file is a live frame. */
-  async start(): Promise<void> {
-    const { run, folder, stack } = this.#options;
-    if (stack) await this.#ledger.patiently(() => saveStackSize(run, { folder, bands: stack }));
-    await this.#hotFolder.start();
+  status(): FeedStatus {
+    const { folder, stackSize } = this.#parts;
+    const { frames, oldestReceivedAt, hasOld } = this.#intake.backlog();
+    const backlog = { frames: frames + this.#hotFolder.heldBack.size, oldestReceivedAt };
+    const undelivered = this.outboxes.flatMap(({ problem }) => problem ?? []);
+    return { folder, stackSize, backlog, isCatchingUp: hasOld || !this.#checkpoints, undelivered };
   }
 
   /** Takes what an earlier feed left undone, and then the files that came while there was none. */
   async catchUp(): Promise<void> {
     const recalled = this.#takeUnfinished();
-    this.#hasRecalled = recalled;
-    const known = await recalled;
-    this.#hasRecalled = Promise.resolve();
-    await this.#hotFolder.takeOld(known);
+    this.#hasRecalled = recalled.then(
+      () => {},
+      () => {},
+    );
+    await this.#hotFolder.takeOld(await recalled);
     if (this.#isStopped) return;
     this.#checkpoints = setInterval(() => void this.#checkpoint(), checkpointEveryMs);
-    this.#options.log.info({}, 'Looked through the files that were there at the start');
+    this.#parts.log.info({}, 'Looked through the files that were there at the start');
     await this.#checkpoint();
   }
 
@@ -89,7 +113,7 @@ export class Feed {
     clearInterval(this.#checkpoints);
     this.#hotFolder.stop();
     await this.#intake.stop();
-    await Promise.all([this.#ledger.flush(), ...this.outboxes.map((outbox) => outbox.close())]);
+    await Promise.all(this.outboxes.map((outbox) => outbox.close()));
     if (this.#checkpoints) await this.#checkpoint();
     // The clients that were waiting get their answers.
     await sleep(20);
@@ -97,55 +121,73 @@ export class Feed {
 
   /** Resolves once the frame is in the store's inbox, or with `waitMs` once it has ended. */
   async post(path: string, tags: Tags, waitMs: number): Promise<Message> {
-    const namesBeside = (address: string) => this.#hotFolder.namesBeside(address);
-    const frame = await frameOfPost(path, tags, { ...this.#options, namesBeside });
+    const { wholeness, framing, posted } = this.#parts;
+    const capture = await captureOfPost(path, this.#parts, (address) => this.#hotFolder.folderOf(address));
+    const [{ fault, pages }, found] = await Promise.all([wholeness.judge(capture), framing.frameOf(capture)]);
     if (this.#isStopped) throw new Refusal(503, 'stopping', 'The feed is stopping.');
     if (!this.#intake.hasRoom('live')) throw new Refusal(503, 'full', 'The backlog is full. Post it again later.');
-    if (Object.keys(tags).length > 0) this.#hotFolder.posts.onPost();
-    await promptly(this.#ledger.posted.put(frame.id, frame)).catch((error: unknown) => {
+    const earlier = await promptly(this.#findEarlier(capture, found));
+    if (earlier?.isPruned) return messageFor(this.#parts, earlier);
+    if (!fault) wholeness.learn(formatOf(capture.files[0]), capture, pages);
+    const news = { frame: { ...(earlier?.frame ?? { ...found, fault }), tags }, kind: 'live' } as const;
+    const stored = this.#intake.storeFirst().then(() => posted.put(news.frame.id, news.frame));
+    await promptly(stored).catch((error: unknown) => {
       throw new Refusal(503, 'outage', `The store cannot take the frame: ${messageOf(error)}. Post it again later.`);
     });
-    this.#intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true });
+    this.#intake.take({ ...news, isPosted: true });
     // It is in the inbox, so the client gets its id even if the store has gone since.
-    const ended = waitMs > 0 ? await this.lookUp(frame.id, waitMs).catch(() => undefined) : undefined;
-    return ended ?? this.#ledger.describe(frame);
+    const ended = waitMs > 0 ? await this.lookUp(news.frame.id, waitMs).catch(() => undefined) : undefined;
+    return ended ?? messageFor(this.#parts, news);
   }
 
   async lookUp(id: string, waitMs: number): Promise<Message | undefined> {
-    const find = async () => (await this.#intake.find(id, waitMs)) ?? promptly(this.#ledger.findEnded(id));
+    const find = async () => (await this.#intake.findUnderWay(id, waitMs)) ?? promptly(this.#intake.findEnded(id));
     const found = (await find()) ?? (await promptly(this.#hasRecalled).then(find));
-    return found && promptly(this.#ledger.describe(found.frame, found.outcome));
+    return found && promptly(messageFor(this.#parts, found));
   }
 
-  /** Gives the marks of the files that were taken before. */
-  async #takeUnfinished(): Promise<Set<string>> {
-    const { run, folder } = this.#options;
-    const { posted, patiently } = this.#ledger;
-    const read = (id: string) => patiently(() => posted.get(id));
-    const frames: Frame[] = [];
-    for await (const frame of pMapIterable(await patiently(() => posted.ids()), read, { concurrency: 8 }))
-      if (frame) frames.push(frame);
+  /** The frame of a posted file where its id alone would not find it: pruned, or taken with no digest. */
+  async #findEarlier(capture: SeenCapture, found: Frame): Promise<(News & { isPruned?: boolean }) | undefined> {
+    const { run, framing } = this.#parts;
+    const touchedAt = Math.max(...capture.files.map((file) => file.touchedAt));
+    const plain = framing.plainFrameOf(capture, (file) => ({
+      address: addressOf(file),
+      version: sizeAndTime(file.version),
+    }));
+    const hasPlainId = plain.id !== found.id && touchedAt < this.#startedAt;
+    const earlier =
+      hasPlainId && ((await this.#intake.findUnderWay(plain.id)) ?? (await this.#intake.findEnded(plain.id)));
+    if (earlier || touchedAt > (await prunedBefore(run)) || (await this.#intake.findEnded(found.id)))
+      return earlier || undefined;
+    const entry = await findRecorded(run, found.id, touchedAt - clockSlackMs);
+    return entry?.outcome && { ...entry, kind: 'late', isPruned: true };
+  }
+
+  async #takeUnfinished() {
+    const { run, folder, posted, lifecycle, outages, log } = this.#parts;
+    const read = (id: string) => lifecycle.patiently(() => posted.get(id));
+    const frames = (await pMap(await lifecycle.patiently(() => posted.ids()), read, { concurrency: 8 })).filter(
+      (frame) => !!frame,
+    );
     for (const frame of frames.sort((a, b) => (a.receivedAt < b.receivedAt ? -1 : 1))) {
-      this.#intake.take(frame, { kind: 'live', stillMs: 0, isPosted: true, isUnfinished: true });
+      this.#intake.take({ frame, kind: 'live', isPosted: true, isUnfinished: true });
     }
-    const { known, unfinished, expectsPosts } = await patiently(() => recall(run, folder));
-    if (expectsPosts) this.#hotFolder.posts.onPost();
+    const slowly = <Value>(step: () => Promise<Value>) => outages.waitOut(run.store.address, step, { isLong: true });
+    const mended = await slowly(() => mendRecord(run));
+    if (mended > 0) log.warn({}, `The record lacked ${mended} frames, which were written back from their own files`);
+    const { known, unfinished } = await slowly(() => recall(run, folder, this.#hotFolder.has));
     for (const { frame, isLive } of unfinished) {
-      this.#intake.take(frame, { kind: isLive ? 'live' : 'archive', stillMs: 0, isUnfinished: true });
+      this.#intake.take({ frame, kind: isLive ? 'live' : 'archive', isUnfinished: true });
     }
     return known;
   }
 
   /** It only saves time, so one that fails is left for the next. */
   async #checkpoint(): Promise<void> {
-    const { run, folder, log } = this.#options;
+    const { run, folder, log } = this.#parts;
     const since = this.#intake.backlog().oldestReceivedAt ?? Date.now();
-    const marks = this.#hotFolder.takenMarks();
-    try {
-      await this.#intake.listed();
-      await saveCheckpoint(run, folder, { since, marks, expectsPosts: this.#hotFolder.posts.waitMs > 0 });
-    } catch (error) {
-      log.debug({}, `No checkpoint was saved: ${messageOf(error)}`);
-    }
+    const checkpoint = { since, marks: this.#hotFolder.marks('taken'), failed: this.#hotFolder.marks('failed') };
+    const saved = this.#intake.listed().then(() => checkpointFile(run, folder).put(checkpoint));
+    await saved.catch((error: unknown) => log.debug({}, `No checkpoint was saved: ${messageOf(error)}`));
   }
 }

@@ -1,82 +1,76 @@
-// Turns the changes in a tree of folders into frames, each once its files are whole.
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { familyOf, findCaptures, isImageName } from '../../imaging/naming.ts';
-import { FrameError } from '../../shared/contracts/errors.ts';
-import { createFrame, type Frame, type InputFile } from '../../shared/contracts/frame.ts';
-import type { Job } from '../../shared/contracts/job.ts';
+// The state machine of a camera's files: each is `writing` until its capture is `whole`, and then `taken` or `failed`.
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { familyOf, findCaptures, isImageName, originsOf } from '../../imaging/naming.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
 import { nameOf, parentOf, pathWithin } from '../../shared/storage/address.ts';
 import { filesOf } from '../../shared/storage/captures.ts';
+import { sizeAndTime } from '../../shared/storage/sources/files.ts';
+import { superseded } from '../../shared/storage/sources/source.ts';
 import { inBatches } from '../in-batches.ts';
-import { ExpectedPosts } from './expected-posts.ts';
-import { ExpectedReferences, type Shade } from './expected-references.ts';
-import type { Arrival } from './intake.ts';
-import { Losses } from './losses.ts';
-import { addressOf, asInput, lastChangeOf, type SeenCapture, type SeenFile, SeenFolder, servesFolder } from './seen.ts';
-import { type StillnessOptions, wholeAt } from './stillness.ts';
+import type { Kind } from './files.ts';
+import { type Framing, markOf } from './framing.ts';
+import {
+  addressOf,
+  asInput,
+  formatOf,
+  keepRecent,
+  type SeenCapture,
+  type SeenFile,
+  SeenFolder,
+  servesFolder,
+  stackFamilyOf,
+} from './seen.ts';
 import { Tree, type TreeOptions } from './tree.ts';
+import type { Wholeness, WholenessOptions } from './wholeness.ts';
 
-export interface HotFolderOptions extends StillnessOptions, Omit<TreeOptions, 'onChange' | 'onLoss'> {
+export interface HotFolderOptions extends WholenessOptions, Omit<TreeOptions, 'onChange' | 'onLoss'> {
   folder: string;
-  /** It takes nothing, and only knows the names. */
+  /** No file is taken. The folder is followed only to spare each post a listing. */
   postedOnly: boolean;
-  /** Those for which a capture's own references are applied. */
-  shades: Shade[];
-  hasRoom(kind: Job['kind']): boolean;
-  take(frame: Frame, arrival: Arrival): void;
+  wholeness: Wholeness;
+  framing: Framing;
+  hasRoom: (kind: Kind) => boolean;
+  take: (frame: Frame, kind: Kind, main: SeenFile) => void;
 }
+
+/** By a file's mark: what became of it under an earlier feed. */
+export type Known = Map<string, 'taken' | 'failed'>;
 
 const roomCheckMs = 100;
 const mostOldTimers = 1000;
 const betweenWritesMs = 20;
-/** From here on, listing a folder would add much to a post's latency. */
-const manyNames = 1000;
+const rememberedFiles = 10_000;
 
-/** Stands for one version of one file. */
-export const markOf = ({ address, version }: InputFile) => `${version} ${address}`;
-
-function unreferenced({ input }: Frame, lacking: Shade[]): FrameError {
-  const finding = `${input} got no ${lacking.join(' or ')} reference within --patience, though the captures before it had one`;
-  return new FrameError('truncated', `${finding}. It is done if that comes, and "segline runs retry" does it without.`);
-}
+const isPending = ({ state }: SeenFile) => state === 'writing' || state === 'whole';
 
 export class HotFolder {
-  readonly posts = new ExpectedPosts();
+  /** The main files of whole captures for which the backlog has no room, oldest first. */
+  readonly heldBack = new Set<SeenFile>();
   readonly #options: HotFolderOptions;
   readonly #tree: Tree;
-  readonly #references: ExpectedReferences;
-  readonly #losses: Losses;
   readonly #timers = new Map<SeenFile, NodeJS.Timeout>();
-  /** The main files of captures that failed for want of references, which may yet come. */
-  readonly #unreferenced = new Set<SeenFile>();
-  /** Whole frames for which the backlog has no room, oldest first. */
-  readonly #heldBack = new Set<SeenFile>();
-  readonly #changingSince = new WeakMap<SeenFile, number>();
+  /** Since when each file has been written again and again, and never been still. */
+  readonly #restless = new Map<SeenFile, number>();
+  /** By a file's identity, which tells one that was renamed from one that was lost. */
+  readonly #lastAddresses = new Map<number, string>();
+  readonly #losses = new Set<() => void>();
+  readonly #toldOf = new Set<string>();
   #isLettingIn = false;
   #isStopped = false;
 
   constructor(options: HotFolderOptions) {
     this.#options = options;
-    this.#references = new ExpectedReferences(options.shades, options);
-    this.#losses = new Losses(options.settleMs + 2 * options.pollMs, (frame) =>
-      options.take(frame, { kind: 'live', stillMs: Number.POSITIVE_INFINITY }),
-    );
-    const root = new SeenFolder(options.folder, options.stack ? () => 'stack' : familyOf);
-    const onChange = (file: SeenFile) => {
-      this.#losses.onSeen(file);
-      this.#noticeRestless(file);
-      if (file.arrival === 'written') this.#considerIn(betweenWritesMs, file);
-      // By then any event of a write that is under way has been heard.
-      else void nextTurn().then(() => this.#consider(file));
-    };
-    this.#tree = new Tree(root, { ...options, onChange, onLoss: (file) => this.#onLoss(file) });
+    const root = new SeenFolder(options.folder, options.stackSize ? stackFamilyOf : familyOf);
+    this.#tree = new Tree(root, { ...options, onChange: this.#onChange, onLoss: this.#onLoss });
   }
 
-  get problem(): string | undefined {
-    return this.#tree.root.problem;
-  }
-
-  get heldBack(): number {
-    return this.#heldBack.size;
+  problems(): string[] {
+    const isStuck = ([file, since]: [SeenFile, number]) => file.changedAt - since > this.#options.patienceMs;
+    const [stuck] = [...this.#restless].find(isStuck) ?? [];
+    const advice = 'Have the camera rename each frame into place, or shorten --settle.';
+    const restless = stuck && `${addressOf(stuck)} is written again before it has been still. ${advice}`;
+    return [this.#tree.root.problem, restless].filter((problem) => problem !== undefined);
   }
 
   start = () => this.#tree.start();
@@ -85,152 +79,176 @@ export class HotFolder {
     this.#isStopped = true;
     this.#tree.stop();
     for (const timer of this.#timers.values()) clearTimeout(timer);
-    this.#losses.flush();
+    for (const report of this.#losses) report();
   }
 
-  /** Takes the files that were there at the start, but for those whose marks are known. */
-  async takeOld(known: Set<string>): Promise<void> {
+  /** The folder that holds `address`, if it is followed. */
+  folderOf(address: string): SeenFolder | undefined {
+    const path = pathWithin(this.#options.folder, parentOf(address))?.split('/') ?? [];
+    return path.reduce<SeenFolder | undefined>((above, name) => above?.folders.get(name), this.#tree.root);
+  }
+
+  has = (address: string) => this.folderOf(address)?.files.has(nameOf(address)) ?? false;
+
+  /** Takes the files that were there at the start, but for those that are known. */
+  async takeOld(known: Known): Promise<void> {
     if (this.#options.postedOnly) return;
     const old = [...this.#tree.root.everyFile()].filter((file) => file.isOld);
-    const untaken: SeenFile[] = [];
+    const stateOf = (file: SeenFile, version: string) => known.get(markOf({ address: addressOf(file), version }));
     for (const files of inBatches(old, 32)) {
-      await this.#lookAt(files.filter((file) => !file.version));
-      if (this.#isStopped) return;
-      for (const file of files) if (file.isOld && !known.has(markOf(asInput(file)))) untaken.push(file);
+      if (!this.#isStopped) await this.#lookAt(files.filter((file) => !file.version));
     }
-    for (const file of untaken) file.isTaken = false;
-    for (const file of untaken) {
-      while (!this.#isStopped && (!this.#options.hasRoom('archive') || this.#timers.size > mostOldTimers)) {
-        await sleep(roomCheckMs);
-      }
-      if (this.#isStopped) return;
+    for (const file of old) {
+      if (file.isOld) file.state = stateOf(file, file.version) ?? stateOf(file, sizeAndTime(file.version)) ?? 'writing';
+    }
+    for (const file of old.filter(isPending)) {
+      await this.#until(() => this.#options.hasRoom('archive') && this.#timers.size <= mostOldTimers);
       await this.#consider(file);
     }
   }
 
-  /** Of the files that are in the folder now and part of a frame. */
-  takenMarks(): string[] {
+  /** The marks of the files in the folder that are in this state. */
+  marks(state: SeenFile['state']): string[] {
     if (this.#options.postedOnly) return [];
-    return [...this.#tree.root.everyFile()].filter((file) => file.isTaken).map((file) => markOf(asInput(file)));
+    return [...this.#tree.root.everyFile()].filter((file) => file.state === state).map((file) => markOf(asInput(file)));
   }
 
-  /** In a full folder, the names beside a file that may belong to its capture. They may be a poll behind the disk. */
-  namesBeside(address: string): string[] | undefined {
-    const path = pathWithin(this.#options.folder, parentOf(address))?.split('/') ?? [];
-    const folder = path.reduce<SeenFolder | undefined>((above, name) => above?.folders.get(name), this.#tree.root);
-    if (!folder || folder.files.size < manyNames) return undefined;
-    return folder.relativesOf(nameOf(address)).map(({ name }) => name);
+  async #until(isReady: () => boolean): Promise<void> {
+    while (!this.#isStopped && !isReady()) await sleep(roomCheckMs);
   }
 
   #lookAt = (files: SeenFile[]) => Promise.all(files.map((file) => this.#tree.look(file.folder, file.name)));
 
-  #ownFilesOf = (capture: SeenCapture) => [...capture.files, ...this.#references.ownOf(capture)];
+  readonly #onChange = (file: SeenFile): void => {
+    if (this.#options.postedOnly) return;
+    keepRecent(this.#lastAddresses, rememberedFiles, file.identity, addressOf(file));
+    const isRewritten = file.origin !== 'grown' && file.holes !== 'some' && isImageName(file.name);
+    if (isRewritten && !this.#restless.has(file)) this.#restless.set(file, file.changedAt);
+    if (file.origin === 'moved') setImmediate(() => void this.#consider(file));
+    else this.#considerIn(betweenWritesMs, file);
+    // A reference for the whole folder may be what other captures are waiting for.
+    for (const other of servesFolder(file) ? file.folder.files.values() : []) {
+      if (other !== file && other.state !== 'taken') this.#considerIn(betweenWritesMs, other);
+    }
+  };
+
+  /** A capture that went before it was taken gets an outcome too, unless its file turns out to have been renamed. */
+  readonly #onLoss = (file: SeenFile): void => {
+    const { settleMs, pollMs, framing, wholeness, take } = this.#options;
+    this.heldBack.delete(file);
+    this.#restless.delete(file);
+    const capture = isPending(file) && file.size > 0 && this.#capturesOf(file).find(({ files }) => files[0] === file);
+    if (!capture) return;
+    // A name that is used again shows that its first capture has all that it will get.
+    wholeness.learn(formatOf(file));
+    const [frame, address] = [framing.plainFrameOf(capture), addressOf(file)];
+    const report = () => {
+      if (!this.#losses.delete(report) || (this.#lastAddresses.get(file.identity) ?? address) !== address) return;
+      const { code, message } = file.folder.files.has(file.name)
+        ? superseded(address)
+        : { code: 'gone', message: `${address} was deleted or moved before it was whole.` };
+      take({ ...frame, fault: { code, message } }, file.isOld ? 'archive' : 'live', file);
+    };
+    this.#losses.add(report);
+    setTimeout(report, settleMs + 2 * pollMs);
+  };
+
+  #contentsAround({ folder, name }: SeenFile) {
+    const names = folder.relativesOf(name).map((file) => file.name);
+    return findCaptures(names, { stack: this.#options.stackSize !== undefined });
+  }
 
   /** The captures that this file is part of, and that have not been taken as they are. */
-  #untakenCapturesOf(file: SeenFile): SeenCapture[] {
-    if (this.#options.postedOnly) return [];
-    const { folder } = file;
-    const names = folder.relativesOf(file.name).map(({ name }) => name);
-    const seen = (some: string[]) => some.map((name) => folder.files.get(name)) as SeenCapture['files'];
-    return findCaptures(names, { stack: this.#options.stack !== undefined })
-      .captures.map(({ files, white, dark }) => ({
-        files: seen(files),
-        white: white && seen(white),
-        dark: dark && seen(dark),
-      }))
-      .filter((capture) => filesOf(capture).includes(file) && this.#ownFilesOf(capture).some((own) => !own.isTaken));
+  #capturesOf(file: SeenFile): SeenCapture[] {
+    if (this.#options.postedOnly || this.#isStopped) return [];
+    const isUntaken = (capture: SeenCapture) =>
+      this.#options.wholeness.ownFilesOf(capture).some(({ state }) => state !== 'taken');
+    const captures = this.#contentsAround(file).captures.map((capture) => file.folder.captureOf(capture));
+    return captures.filter((capture) => filesOf(capture).includes(file) && isUntaken(capture));
   }
 
   async #consider(file: SeenFile): Promise<void> {
-    // A reference for the whole folder may be what other captures are waiting for.
-    const waiting = servesFolder(file) ? [...this.#timers.keys(), ...this.#unreferenced] : [];
-    for (const main of waiting) if (main.folder === file.folder && main !== file) this.#considerIn(0, main);
-    for (const capture of this.#untakenCapturesOf(file)) await this.#takeIfWhole(capture);
+    const captures = this.#capturesOf(file);
+    for (const capture of captures) await this.#advance(capture);
+    if (captures.length > 0) return;
+    this.#restless.delete(file);
+    const kind = this.#contentsAround(file).passedOver.find(({ name }) => name === file.name)?.kind;
+    if (kind) this.#passOver(kind, file);
   }
 
-  #considerIn(ms: number, main: SeenFile): void {
-    clearTimeout(this.#timers.get(main));
+  #passOver(kind: string, file: SeenFile): void {
+    if (this.#toldOf.has(kind)) return;
+    this.#toldOf.add(kind);
+    const level = kind === 'images of unsupported formats' ? 'warn' : 'info';
+    this.#options.log[level]({}, `Passing over ${kind}, such as ${addressOf(file)}`);
+  }
+
+  #considerIn(ms: number, file: SeenFile): void {
+    clearTimeout(this.#timers.get(file));
     const consider = async () => {
-      this.#timers.delete(main);
+      this.#timers.delete(file);
       // Without events, only a look shows that nothing was written meanwhile.
-      await this.#lookAt(this.#untakenCapturesOf(main).flatMap(filesOf));
-      await this.#consider(main);
+      await this.#lookAt(this.#capturesOf(file).flatMap(filesOf));
+      await this.#consider(file);
     };
-    if (this.#isStopped) return;
-    this.#timers.set(
-      main,
-      setTimeout(() => void consider(), Math.ceil(ms)),
-    );
+    if (!this.#isStopped)
+      this.#timers.set(
+        file,
+        setTimeout(() => void consider(), Math.ceil(ms)),
+      );
   }
 
-  async #takeIfWhole(capture: SeenCapture): Promise<void> {
-    const [[main], files] = [capture.files, filesOf(capture)];
+  /** The one step of the machine: the capture waits longer, waits for room, fails or is taken. */
+  async #advance(capture: SeenCapture): Promise<void> {
+    const { wholeness, framing, settleMs, hasRoom, take } = this.#options;
+    const [[main], files, own] = [capture.files, filesOf(capture), wholeness.ownFilesOf(capture)];
     await this.#lookAt(files.filter((file) => !file.version));
-    const stateOf = (some: SeenFile[]) => some.map(({ name, version, arrival }) => name + version + arrival).join('/');
-    const judged = stateOf(files);
-    const waitMs = Math.max(this.posts.waitMs, this.#references.waitMsOf(capture));
-    const dueAt = Math.max(lastChangeOf(capture) + waitMs, await wholeAt(capture, this.#options));
-    const [now] = this.#untakenCapturesOf(main);
-    if (!now || this.#isStopped) return;
-    if (stateOf(filesOf(now)) !== judged) return this.#considerIn(0, main);
+    const summaryOf = (some: SeenFile[]) => some.map((file) => file.name + file.changedAt + file.origin).join('/');
+    const [judged, stillMs] = [summaryOf(files), performance.now() - Math.max(...files.map((file) => file.changedAt))];
+    const { folder, name } = main;
+    const origins = originsOf(nameOf(folder.address), name, (other) => folder.files.has(other));
+    const isPreview = origins.some((path) => this.has(join(folder.address, path)));
+    if (isPreview) {
+      for (const file of capture.files) file.state = 'taken';
+      return this.#passOver("a camera's previews and results", main);
+    }
+    // A camera's folder may be copied in any order.
+    if (origins.length > 0 && stillMs < settleMs) return this.#considerIn(settleMs - stillMs, main);
+    const { ms, fault, pages } = await wholeness.judge(capture);
+    const hasFailed = capture.files.some(({ state }) => state === 'failed');
+    if (fault && hasFailed && !capture.files.some(isPending)) return;
+    // A wait can shorten while it lasts, as when the camera goes on to another file.
+    const againInMs = fault ? ms : Math.max(settleMs / 4, betweenWritesMs);
+    if (stillMs < ms) return this.#considerIn(Math.min(ms - stillMs, againInMs), main);
 
-    if (performance.now() < dueAt) return this.#considerIn(dueAt - performance.now(), main);
-    const kind = this.#ownFilesOf(capture).every((file) => file.isOld) ? 'archive' : 'live';
-    for (const file of files) this.#changingSince.delete(file);
-    if (kind === 'live' && !this.#options.hasRoom(kind)) return this.#holdBack(main);
-    this.#take(capture, kind);
-  }
-
-  #take(capture: SeenCapture, kind: Job['kind']): void {
-    const [frame, changedAt] = [this.#frameOf(capture), lastChangeOf(capture)];
-    const lacking = this.#references.judge(capture, kind === 'live');
-    const fault = lacking.length > 0 ? unreferenced(frame, lacking) : undefined;
-    this.#unreferenced[fault ? 'add' : 'delete'](capture.files[0]);
-    // Files that fail for want of others are still to be part of a frame.
-    const isShort = fault || capture.files.length < (this.#options.stack ?? 0);
-    for (const file of isShort ? [] : filesOf(capture)) file.isTaken = true;
-    if (kind === 'live') this.posts.onTaken(changedAt);
-    this.#options.take(frame, { kind, stillMs: performance.now() - changedAt, fault });
+    // Whatever keeps a file from being read is for the worker to report.
+    const frame = await framing
+      .frameOf(capture)
+      .catch(() => this.#lookAt(files).then(() => framing.plainFrameOf(capture)));
+    const [now] = this.#capturesOf(main);
+    if (!now) return;
+    if (summaryOf(filesOf(now)) !== judged) return this.#considerIn(0, main);
+    for (const file of files) this.#restless.delete(file);
+    const kind = own.every((file) => file.isOld) ? 'archive' : hasFailed ? 'late' : 'live';
+    if (kind === 'live' && !hasRoom(kind)) return this.#holdBack(main);
+    for (const file of fault ? capture.files : files) file.state = fault ? 'failed' : 'taken';
+    if (!fault) wholeness.learn(formatOf(main), capture, pages);
+    take({ ...frame, fault }, kind, main);
   }
 
   #holdBack(main: SeenFile): void {
-    this.#heldBack.add(main);
+    main.state = 'whole';
+    this.heldBack.add(main);
     if (!this.#isLettingIn) void this.#letIn();
   }
 
   async #letIn(): Promise<void> {
     this.#isLettingIn = true;
-    for (const main of this.#heldBack) {
-      while (!this.#isStopped && !this.#options.hasRoom('live')) await sleep(roomCheckMs);
-      if (this.#isStopped) return;
-      this.#heldBack.delete(main);
+    for (const main of this.heldBack) {
+      await this.#until(() => this.#options.hasRoom('live'));
+      this.heldBack.delete(main);
       await this.#consider(main);
     }
     this.#isLettingIn = false;
-  }
-
-  /** A camera that writes one name in place, again and again, would give no frame and no sign of why. */
-  #noticeRestless(file: SeenFile): void {
-    const since = this.#changingSince.get(file) ?? file.changedAt;
-    const isRestless = file.changedAt - since > this.#options.patienceMs && isImageName(file.name);
-    this.#changingSince.set(file, isRestless ? Number.POSITIVE_INFINITY : since);
-    const advice = 'If it is written again for each frame, have it renamed into place, or shorten --settle.';
-    if (isRestless) this.#options.log.warn({}, `${addressOf(file)} keeps changing, and has not been taken. ${advice}`);
-  }
-
-  #onLoss(file: SeenFile): void {
-    this.#heldBack.delete(file);
-    this.#unreferenced.delete(file);
-    if (file.isTaken || file.size === 0) return;
-    const capture = this.#untakenCapturesOf(file).find(({ files }) => files.includes(file));
-    // Where a part of a capture is replaced, the capture as a whole is still to come.
-    if (capture?.files[0] === file) this.#losses.add(file, this.#frameOf(capture));
-  }
-
-  #frameOf({ files, white, dark }: SeenCapture): Frame {
-    const input = this.#options.stack ? files[0].folder.address : addressOf(files[0]);
-    const name = pathWithin(this.#options.folder, input) ?? nameOf(input);
-    const references = { white: white?.map(asInput), dark: dark?.map(asInput) };
-    return createFrame({ input, name, files: files.map(asInput), ...references, tags: {} });
   }
 }

@@ -1,41 +1,33 @@
-// Takes each of a feed's frames to its outcome.
+// Takes each of a feed's frames to its outcome, and knows those that are under way.
+import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Run } from '../../runs/record/run-file.ts';
+import pTimeout from 'p-timeout';
 import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
-import { type FrameError, messageOf } from '../../shared/contracts/errors.ts';
+import { messageOf } from '../../shared/contracts/errors.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import type { Job } from '../../shared/contracts/job.ts';
-import { hasResult, type Outcome } from '../../shared/contracts/result.ts';
-import { publishFailure } from '../../shared/contracts/result-files.ts';
+import type { Outcome } from '../../shared/contracts/result.ts';
+import { readOutcome } from '../../shared/contracts/result-files.ts';
 import { type Log, logOutcome } from '../../shared/service/log.ts';
-import type { FrameObserver } from '../../shared/service/metrics.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
-import type { Ledger } from './ledger.ts';
-import { wrongStackSize } from './stack-size.ts';
+import type { Lifecycle } from '../lifecycle.ts';
+import { endedFrames, type JsonFolder, type Kind } from './files.ts';
+import { announce, type News, type Sender } from './message.ts';
 
-export interface IntakeOptions {
-  run: Run;
-  line: string;
-  ledger: Ledger;
+export interface IntakeOptions extends Sender {
+  lifecycle: Lifecycle;
+  /** Frames that were posted and have no outcome in the record yet. */
+  posted: JsonFolder<Frame>;
   /** Frames are taken while it is still to come, as when Redis is away at the start. */
   dispatcher: Promise<Dispatcher>;
   log: Log;
-  /** Hears of the outcomes that no pool gave. */
-  observe: FrameObserver;
-  /** The most frames of each kind that wait in memory. */
+  /** The most frames that wait in memory: live ones, and as many others. */
   backlog: number;
-  settleMs: number;
   deadlineMs?: number;
-  stack?: number;
 }
 
-export interface Arrival {
-  kind: Job['kind'];
-  /** For how long its files have not changed. */
-  stillMs: number;
-  /** Why it fails without being read. */
-  fault?: FrameError;
+interface Arrival extends News {
   /** It has an entry in the inbox. */
   isPosted?: boolean;
   /** An earlier feed left it without an outcome in the record. */
@@ -43,27 +35,31 @@ export interface Arrival {
 }
 
 interface Taken extends Arrival {
-  frame: Frame;
-  settlesAt: number;
+  priority: Job['kind'];
   admitted?: Promise<void>;
   listed?: Promise<void>;
-  hasBegun?: boolean;
-  outcome?: Outcome;
-  /** Posts that came while its outcome was being written down. */
-  afterwards?: () => void;
+  /** A post that came while its outcome was being written down. */
+  next?: Arrival;
   waiters: Set<() => void>;
 }
+
+// Frames that come together share a chunk of the record.
+const listedWithinMs = 25;
+const outcomeWithinMs = 200;
+
+const priorityOf = (kind: Kind) => (kind === 'live' ? 'live' : 'archive');
 
 export class Intake {
   readonly #options: IntakeOptions;
   readonly #taken = new Map<string, Taken>();
   readonly #counts = { live: 0, archive: 0 };
   /** Thousands of frames that come at once must leave the store free for the next live one. */
-  readonly #turns = { live: pLimit(32), archive: pLimit(8) };
-  readonly #endings = pLimit(64);
+  readonly #turns = { live: pLimit(32), archive: pLimit(8), ending: pLimit(64) };
   readonly #steps = new Set<Promise<void>>();
   readonly #backlogs: Promise<Record<Job['kind'], Backlog>>;
   #open?: { dispatcher: Dispatcher; backlogs: Backlog[] };
+  #stored: Promise<unknown> = Promise.resolve();
+  #nextListing?: Promise<void>;
   #isStopped = false;
 
   constructor(options: IntakeOptions) {
@@ -80,45 +76,66 @@ export class Intake {
     });
   }
 
-  hasRoom = (kind: Job['kind']) => this.#counts[kind] < this.#options.backlog;
+  hasRoom = (kind: Kind) => this.#counts[priorityOf(kind)] < this.#options.backlog;
 
-  backlog(): { frames: number; oldestReceivedAt?: number } {
-    let oldest: string | undefined;
-    for (const { frame } of this.#taken.values()) if (!oldest || frame.receivedAt < oldest) oldest = frame.receivedAt;
-    return { frames: this.#taken.size, oldestReceivedAt: oldest ? Date.parse(oldest) : undefined };
+  /** Takes a step in the store, and admits no further frame before it is done. */
+  storeFirst = (step: () => Promise<void> = async () => {}): Promise<unknown> => {
+    this.#stored = this.#stored.then(() => this.#options.lifecycle.patiently(step));
+    // It fails only as the feed stops, and the frames that wait for it hear of that.
+    this.#stored.catch(() => {});
+    return this.#stored;
+  };
+
+  backlog(): { frames: number; oldestReceivedAt?: number; hasOld: boolean } {
+    let [oldest, hasOld] = ['', false];
+    for (const { frame, kind, isUnfinished } of this.#taken.values()) {
+      if (!oldest || frame.receivedAt < oldest) oldest = frame.receivedAt;
+      hasOld ||= kind === 'archive' || isUnfinished === true;
+    }
+    return { frames: this.#taken.size, oldestReceivedAt: oldest ? Date.parse(oldest) : undefined, hasOld };
   }
 
   /** A frame that is taken twice is done once. It keeps its first name and time, and takes any new tags. */
-  take(frame: Frame, arrival: Arrival): void {
+  take(arrival: Arrival): void {
+    const { frame, kind, isPosted, isUnfinished } = arrival;
     const earlier = this.#taken.get(frame.id);
-    if (earlier) return this.#takeAgain(earlier, frame, arrival);
-    const settlesAt = performance.now() + this.#options.settleMs - arrival.stillMs;
-    const taken: Taken = { ...arrival, frame, settlesAt, waiters: new Set() };
-    this.#taken.set(frame.id, taken);
-    this.#counts[taken.kind]++;
-    this.#step(taken, () => (taken.admitted = this.#turns[taken.kind](() => this.#admit(taken))));
+    if (!earlier) {
+      const taken: Taken = { ...arrival, priority: priorityOf(kind), waiters: new Set() };
+      this.#taken.set(frame.id, taken);
+      this.#counts[taken.priority]++;
+      return this.#step(taken, () => (taken.admitted = this.#turns[taken.priority](() => this.#admit(taken))));
+    }
+    const hasNewTags = bringsNewTags(frame, earlier.frame);
+    if (hasNewTags) earlier.frame = { ...earlier.frame, tags: frame.tags };
+    earlier.isUnfinished ||= isUnfinished;
+    if (earlier.outcome && isPosted) earlier.next = arrival;
+    earlier.isPosted ||= isPosted;
+    if (hasNewTags && earlier.listed && !earlier.outcome) this.#list(earlier);
   }
 
-  /** Among the frames that are under way. With `waitMs`, it gives the frame that long to end. */
-  async find(id: string, waitMs = 0): Promise<{ frame: Frame; outcome?: Outcome } | undefined> {
+  /** With `waitMs`, it gives a frame that is under way that long to end. */
+  async findUnderWay(id: string, waitMs = 0): Promise<News | undefined> {
     const taken = this.#taken.get(id);
     if (!taken || taken.outcome || waitMs === 0 || this.#isStopped) return taken;
-    await new Promise<void>((resolve) => {
-      const wake = () => {
-        clearTimeout(timer);
-        taken.waiters.delete(wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, waitMs);
-      taken.waiters.add(wake);
-    });
+    let wake = () => {};
+    const ended = new Promise<void>((resolve) => taken.waiters.add((wake = resolve)));
+    await pTimeout(ended, { milliseconds: waitMs, message: false });
+    taken.waiters.delete(wake);
     return taken;
+  }
+
+  async findEnded(id: string): Promise<News | undefined> {
+    const { run } = this.#options;
+    const filed = await endedFrames(run).get(id);
+    if (!filed) return undefined;
+    const { kind = 'late', ...frame } = filed;
+    return { frame, kind, outcome: await readOutcome(run.store, run.name, frame) };
   }
 
   /** Resolves once all that has been taken so far is in the record. */
   async listed(): Promise<void> {
     await Promise.all([...this.#taken.values()].map((taken) => taken.admitted as Promise<void>));
-    await this.#options.ledger.flush();
+    await this.#options.lifecycle.record.flush();
   }
 
   /** Finishes the frames in hand. The rest are in the record, for the next start. */
@@ -130,98 +147,78 @@ export class Intake {
     await Promise.all(backlogs.map((backlog) => backlog.drained()));
     while (this.#steps.size > 0) await Promise.all(this.#steps);
     for (const { waiters } of this.#taken.values()) for (const wake of waiters) wake();
-    await dispatcher?.close();
-  }
-
-  #takeAgain(earlier: Taken, frame: Frame, arrival: Arrival): void {
-    const hasNewTags = bringsNewTags(frame, earlier.frame);
-    if (hasNewTags) earlier.frame = { ...earlier.frame, tags: frame.tags };
-    earlier.isUnfinished ||= arrival.isUnfinished;
-    if (earlier.outcome) {
-      if (arrival.isPosted) earlier.afterwards = () => this.take(frame, arrival);
-      return;
-    }
-    earlier.isPosted ||= arrival.isPosted;
-    if (hasNewTags && earlier.listed)
-      earlier.listed = this.#options.ledger.list(earlier.frame, earlier.kind === 'live');
+    await Promise.all([dispatcher?.close(), this.#options.lifecycle.record.flush()]);
   }
 
   /** A frame that the store can never hold must not stop the line. */
   #step(taken: Taken, run: () => Promise<void>): void {
-    const step = run()
-      .catch((error: unknown) => {
-        if (this.#isStopped) return;
-        this.#options.log.error({ frame: taken.frame.id, input: taken.frame.input }, messageOf(error));
-        this.#forget(taken);
-      })
-      .finally(() => this.#steps.delete(step));
+    const fail = (error: unknown) => {
+      if (this.#isStopped) return;
+      this.#options.log.error({ frame: taken.frame.id, input: taken.frame.input }, messageOf(error));
+      this.#forget(taken);
+    };
+    const step: Promise<void> = run().catch(fail);
     this.#steps.add(step);
+    void step.then(() => this.#steps.delete(step));
   }
 
   async #admit(taken: Taken): Promise<void> {
-    const { ledger, log } = this.#options;
-    const ended = await ledger.patiently(() => ledger.findEnded(taken.frame.id));
-    if (ended) {
+    const { run, lifecycle, log } = this.#options;
+    const [ended] = await Promise.all([lifecycle.patiently(() => this.findEnded(taken.frame.id)), this.#stored]);
+    if (ended?.outcome) {
       const hasNewTags = bringsNewTags(taken.frame, ended.frame);
       taken.frame = hasNewTags ? { ...ended.frame, tags: taken.frame.tags } : ended.frame;
-      if (ended.outcome && !hasNewTags && !taken.isUnfinished) return this.#conclude(taken, ended.outcome, false);
+      taken.kind = hasNewTags ? 'late' : ended.kind;
+      if (!hasNewTags) return this.#conclude(taken, ended.outcome, false);
     }
     log.debug({ frame: taken.frame.id, input: taken.frame.input }, 'Took a frame');
     // Workers go on while no feed runs.
-    const stored = taken.isUnfinished ? await ledger.patiently(() => ledger.outcomeOf(taken.frame)) : ended?.outcome;
-    // A fault is stored before the frame is listed, or `runs resume` could segment it.
-    const outcome = stored ?? (await this.#failIfFaulty(taken));
-    taken.listed = ledger.list(taken.frame, taken.kind === 'live');
+    const stored = () => readOutcome(run.store, run.name, taken.frame);
+    const outcome = taken.isUnfinished ? await lifecycle.patiently(stored) : ended?.outcome;
+    this.#list(taken);
     if (outcome) return this.#conclude(taken, outcome);
-    this.#enqueue(taken);
+    void this.#backlogs.then((backlogs) => backlogs[taken.priority].add([taken.frame]));
   }
 
-  async #failIfFaulty(taken: Taken): Promise<Outcome | undefined> {
-    const { stack, run, ledger, observe } = this.#options;
-    const fault = (stack && wrongStackSize(taken.frame, stack)) || taken.fault;
-    if (!fault) return undefined;
-    const outcome = await ledger.patiently(() => publishFailure(run.store, run.name, taken.frame, fault));
-    if (!hasResult(outcome)) observe(this.#jobFor(taken), outcome);
-    return outcome;
-  }
-
-  #enqueue({ kind, frame }: Taken): void {
-    void this.#backlogs.then((backlogs) => backlogs[kind].add([frame]));
-  }
-
-  #jobFor({ frame, kind, hasBegun }: Taken): Job {
-    const { run, line, deadlineMs } = this.#options;
-    const job: Job = { store: run.store.address, run: run.name, recipe: run.recipe, frame, kind, line };
-    if (deadlineMs !== undefined && !hasBegun) job.deadline = Date.parse(frame.receivedAt) + deadlineMs;
-    return job;
+  #list(taken: Taken): void {
+    const { lifecycle } = this.#options;
+    lifecycle.list(taken.frame, { isLive: taken.priority === 'live' }, outcomeWithinMs);
+    taken.listed = this.#nextListing ??= sleep(listedWithinMs).then(() => {
+      this.#nextListing = undefined;
+      return lifecycle.record.flush();
+    });
+    // Whoever waits for it hears of a failure.
+    taken.listed.catch(() => {});
   }
 
   async #dispatch(dispatcher: Dispatcher, taken: Taken): Promise<void> {
-    const submitted = dispatcher.submit(this.#jobFor(taken));
-    this.#step(taken, async () => {
-      const outcome = await submitted;
-      if (outcome) await this.#conclude(taken, outcome);
-    });
+    const { lifecycle, deadlineMs } = this.#options;
+    const submitted = dispatcher.submit(lifecycle.jobFor(taken.frame, taken.priority, deadlineMs));
+    this.#step(taken, () => submitted.then((outcome) => outcome && this.#conclude(taken, outcome)));
     await submitted.catch(() => {});
   }
 
   async #conclude(taken: Taken, outcome: Outcome, isNews = true): Promise<void> {
-    const { ledger, log, run } = this.#options;
+    const { lifecycle, posted, log, run } = this.#options;
     const { frame } = taken;
     taken.outcome = outcome;
     for (const wake of taken.waiters) wake();
     if (isNews) {
       logOutcome(log, { run: run.name, frame }, outcome);
-      await this.#endings(() => ledger.end(frame, outcome, taken.listed));
+      const tell = () => announce(this.#options, { frame, kind: taken.kind, outcome }, taken.listed);
+      await this.#turns.ending(() => lifecycle.end(outcome, outcomeWithinMs, tell));
+    } else if (taken.isUnfinished) await lifecycle.end(outcome, outcomeWithinMs);
+    if (taken.isPosted && !taken.next) {
+      await lifecycle.record.flush();
+      await lifecycle.patiently(() => posted.delete(frame.id));
     }
-    if (taken.isPosted && !taken.afterwards) await ledger.settlePost(frame.id);
     this.#forget(taken);
-    taken.afterwards?.();
+    if (taken.next) this.take(taken.next);
   }
 
   #forget(taken: Taken): void {
     this.#taken.delete(taken.frame.id);
-    this.#counts[taken.kind]--;
+    this.#counts[taken.priority]--;
     for (const wake of taken.waiters) wake();
   }
 }

@@ -1,107 +1,100 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { messageOf } from '../../shared/contracts/errors.ts';
-import { hashOf } from '../../shared/contracts/frame.ts';
 import type { Log } from '../../shared/service/log.ts';
-import { backOff } from '../../shared/service/outage.ts';
-import type { Shelf } from './files.ts';
+import type { JsonFolder } from './files.ts';
 import type { Message } from './message.ts';
 import type { Receiver } from './receivers.ts';
 
-const heldInMemory = 5000;
-const sentAtOnce = 16;
+const newAtOnce = 256;
+const oldAtOnce = 16;
+const restAfterRefusalMs = 250;
+const betweenRoundsMs = 1000;
 
-/** Delivers messages to one receiver, at least once. Each stays in the store until it is confirmed. */
+/**
+ * Delivers messages to one receiver, at least once. Each stays in the store until it is confirmed. A new message is
+ * sent at once, and rounds through the store send the rest: refused ones, an earlier feed's, and those of a retry.
+ */
 export class Outbox {
   readonly receiver: Receiver;
-  /** The last attempts all failed. */
-  #isFailing = false;
-  readonly #shelf: Shelf<Message>;
+  owed = 0;
+  readonly #files: JsonFolder<Message>;
   readonly #log: Log;
-  /** By key, with the message where it need not be read from the store. */
-  readonly #owed = new Map<string, Message | undefined>();
-  #hasMoreInStore = true;
+  readonly #sending = new Map<string, Promise<unknown>>();
+  readonly #newTurns = pLimit(newAtOnce);
+  readonly #oldTurns = new Set<Promise<unknown>>();
+  /** The latest refusal, for as long as that message is owed. */
+  #refusal?: { key: string; cause: string };
   #isClosed = false;
-  #delivering?: Promise<void>;
-  #rest?: AbortController;
 
-  constructor(receiver: Receiver, shelf: Shelf<Message>, log: Log) {
+  constructor(receiver: Receiver, files: JsonFolder<Message>, log: Log) {
     this.receiver = receiver;
-    this.#shelf = shelf;
+    this.#files = files;
     this.#log = log;
-    this.#wake();
+    void this.#goRound();
   }
 
-  /** Up to the most that it holds in memory. */
-  get owed(): number {
-    return this.#owed.size;
+  get problem(): string | undefined {
+    return (
+      this.#refusal && `Keeping the messages for ${this.receiver.place}: ${this.#refusal.cause}. Owed: ${this.owed}.`
+    );
   }
 
   /** Resolves once the message is in the store, whatever the receiver does. */
-  async owe(message: Message): Promise<void> {
-    // A feed that was killed before it recorded the outcome owes the same message again, under the same key.
-    const key = `${Date.parse(message.receivedAt)}-${message.id}-${hashOf(message, 8)}`;
-    await this.#shelf.put(key, message);
-    if (this.#owed.size < heldInMemory) this.#owed.set(key, message);
-    else this.#hasMoreInStore = true;
-    // With so few owed, the receiver may be refusing only those, and this one must not wait behind them.
-    if (this.#owed.size <= sentAtOnce) this.#rest?.abort();
-    this.#wake();
+  async put(key: string, message: Message): Promise<void> {
+    await this.#files.put(key, message);
+    this.owed++;
+    if (this.#sending.has(key) || this.#newTurns.pendingCount > 20 * newAtOnce) return;
+    this.#sending.set(
+      key,
+      this.#newTurns(() => this.#deliver(key, message)),
+    );
   }
 
   /** What is not delivered within a moment stays owed, for the next start. */
   async close(): Promise<void> {
-    if (!this.#isFailing) await Promise.race([this.#delivering, sleep(2000)]);
     this.#isClosed = true;
+    await Promise.race([Promise.all(this.#sending.values()), sleep(2000)]);
     this.receiver.close();
   }
 
-  #wake(): void {
-    this.#delivering ??= this.#deliverAll();
-  }
-
-  async #deliverAll(): Promise<void> {
-    const { place } = this.receiver;
-    let failures = 0;
-    do {
-      const { signal } = (this.#rest = new AbortController());
-      const error = await this.#deliverSome().catch((storeError: unknown) => storeError);
-      if (error && !this.#isFailing)
-        this.#log.warn({ place }, `Keeping the messages for ${place}: ${messageOf(error)}`);
-      if (!error && this.#isFailing) this.#log.info({ place }, `${place} is back`);
-      this.#isFailing = Boolean(error);
-      failures = error ? failures + 1 : 0;
-      if (error) await backOff(failures, signal);
-    } while (!this.#isClosed && (this.#owed.size > 0 || this.#hasMoreInStore));
-    this.#delivering = undefined;
-  }
-
-  /** Gives the error if none got through. One that is refused goes to the back, so that it holds up no other. */
-  async #deliverSome(): Promise<unknown> {
-    if (this.#hasMoreInStore && this.#owed.size < heldInMemory / 2) await this.#refill();
-    const attempts = await Promise.allSettled([...this.#owed].slice(0, sentAtOnce).map(this.#deliver));
-    return attempts.every((attempt) => attempt.status === 'rejected') ? attempts[0]?.reason : undefined;
-  }
-
-  readonly #deliver = async ([key, held]: [string, Message | undefined]): Promise<void> => {
-    try {
-      const message = held ?? (await this.#shelf.get(key));
-      if (message) await this.receiver.send(message);
-      await this.#shelf.delete(key);
-      this.#owed.delete(key);
-    } catch (error) {
-      this.#owed.delete(key);
-      this.#owed.set(key, held);
-      throw error;
+  async #goRound(): Promise<void> {
+    for (; !this.#isClosed; await sleep(betweenRoundsMs)) {
+      // An outage of the store shows where it holds up frames.
+      const keys = await this.#files.ids().catch(() => undefined);
+      if (!keys) continue;
+      this.owed = keys.length;
+      if (this.#refusal && !keys.includes(this.#refusal.key)) {
+        this.#refusal = undefined;
+        this.#log.info({}, `Delivering to ${this.receiver.place} again`);
+      }
+      for (const key of keys) {
+        while (this.#oldTurns.size >= oldAtOnce) await Promise.race(this.#oldTurns);
+        if (this.#isClosed || this.#sending.has(key)) continue;
+        const delivery = this.#deliver(key);
+        const turn = delivery.then((isDone) => (isDone ? undefined : sleep(restAfterRefusalMs)));
+        this.#sending.set(key, delivery);
+        this.#oldTurns.add(turn);
+        void turn.then(() => this.#oldTurns.delete(turn));
+      }
     }
-  };
+  }
 
-  async #refill(): Promise<void> {
-    this.#hasMoreInStore = false;
-    const keys = await this.#shelf.ids(heldInMemory).catch((error: unknown) => {
-      this.#hasMoreInStore = true;
-      throw error;
-    });
-    this.#hasMoreInStore ||= keys.length === heldInMemory;
-    for (const key of keys.sort()) if (!this.#owed.has(key)) this.#owed.set(key, undefined);
+  async #deliver(key: string, held?: Message): Promise<boolean> {
+    try {
+      const message = held ?? (await this.#files.get(key));
+      if (!message) return true;
+      await this.receiver.send({ ...message, kind: message.kind ?? 'late' });
+      await this.#files.delete(key);
+      this.owed = Math.max(0, this.owed - 1);
+      return true;
+    } catch (error) {
+      const isFirst = !this.#refusal;
+      this.#refusal = { key, cause: messageOf(error) };
+      if (isFirst) this.#log.warn({ place: this.receiver.place }, this.problem as string);
+      return false;
+    } finally {
+      this.#sending.delete(key);
+    }
   }
 }

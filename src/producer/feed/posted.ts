@@ -1,11 +1,11 @@
-// From a posted path to its frame.
+// From a posted path to its capture.
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { captureFinder, findCaptures, standsAlone } from '../../imaging/naming.ts';
-import type { Frame, Tags } from '../../shared/contracts/frame.ts';
+import { captureFinder, familyOf, findCaptures, standsAlone } from '../../imaging/naming.ts';
 import { childOf, nameOf, pathWithin } from '../../shared/storage/address.ts';
-import { filesOf, frameOfCapture } from '../../shared/storage/captures.ts';
+import { filesOf } from '../../shared/storage/captures.ts';
 import { fileSource } from '../../shared/storage/sources/files.ts';
+import { type SeenCapture, SeenFolder, stackFamilyOf, stampOf } from './seen.ts';
 
 /** A request that is turned down. */
 export class Refusal extends Error {
@@ -19,14 +19,8 @@ export class Refusal extends Error {
   }
 }
 
-interface PostedOptions {
-  folder: string;
-  stack?: number;
-  /** Files that are part of no frame, unless they are posted. */
-  excluded: Set<string>;
-  /** Saves listing a full folder for each post. */
-  namesBeside: (address: string) => string[] | undefined;
-}
+/** From here on, listing a folder would add much to a post's latency. The hot folder's names may be a poll behind. */
+const manyNames = 1000;
 
 /** Where `path` leads through any links, spelt as the hot folder spells it, so that both give a file one id. */
 async function confined(folder: string, path: string): Promise<string> {
@@ -46,27 +40,34 @@ async function confined(folder: string, path: string): Promise<string> {
   return join(folder, name);
 }
 
-async function captureAt(address: string, { stack, excluded, namesBeside }: PostedOptions) {
+/** The client says that the files are whole, so they count as moved into place. */
+export async function captureOfPost(
+  path: string,
+  { folder, stackSize, excluded }: { folder: string; stackSize?: number; excluded: Set<string> },
+  followed: (address: string) => SeenFolder | undefined,
+): Promise<SeenCapture> {
+  const address = await confined(folder, path);
   const stats = await stat(address);
-  if (stack ? !stats.isDirectory() : !stats.isFile()) {
-    const wanted = stack ? "With --stack-size, post the stack's folder" : 'Post the file of an image';
+  if (stackSize ? !stats.isDirectory() : !stats.isFile()) {
+    const wanted = stackSize ? "With --stack-size, post the stack's folder" : 'Post the file of an image';
     throw new Refusal(400, 'no-frame', `${wanted}. ${address} is not one.`);
   }
-  const [parent, name] = [stack ? address : dirname(address), nameOf(address)];
-  const known = !stack && standsAlone(name) ? namesBeside(address) : undefined;
-  const listed = known ?? [...(await fileSource.readFolder(parent)).files.keys()];
+  const [parent, name] = [stackSize ? address : dirname(address), nameOf(address)];
+  const known = !stackSize && standsAlone(name) && followed(address);
+  const isFull = known && known.files.size >= manyNames;
+  const listed = isFull
+    ? known.relativesOf(name).map((file) => file.name)
+    : (await fileSource.readFolder(parent)).files.keys();
   // The hot folder leaves them out too, and both must find the same capture.
-  const names = listed.filter((other) => !excluded.has(childOf(parent, other)));
-  const capture = stack ? findCaptures(names, { stack: true }).captures[0] : captureFinder(names)(name);
+  const names = [...listed].filter((other) => !excluded.has(childOf(parent, other)));
+  const capture = stackSize ? findCaptures(names, { stack: true }).captures[0] : captureFinder(names)(name);
   if (!capture) throw new Refusal(400, 'no-frame', `${address} holds no image.`);
-  return { parent, capture, input: stack ? address : childOf(parent, capture.files[0] as string) };
-}
-
-export async function frameOfPost(path: string, tags: Tags, options: PostedOptions): Promise<Frame> {
-  const { folder } = options;
-  const { parent, capture, input } = await captureAt(await confined(folder, path), options);
-  // An ENVI header's data, a band or a reference can be a link too.
-  await Promise.all(filesOf(capture).map((name) => confined(folder, childOf(parent, name))));
-  const identity = { input, name: pathWithin(folder, input) ?? nameOf(input), tags };
-  return frameOfCapture({ address: parent, files: new Map() }, capture, identity);
+  const seen = new SeenFolder(parent, stackSize ? stackFamilyOf : familyOf);
+  async function see(part: string): Promise<void> {
+    // An ENVI header's data, a band or a reference can be a link too.
+    const found = part === name && !stackSize ? stats : await stat(await confined(folder, childOf(parent, part)));
+    Object.assign(seen.add(part, false), { version: stampOf(found), touchedAt: found.ctimeMs, origin: 'moved' });
+  }
+  await Promise.all(filesOf(capture).map(see));
+  return seen.captureOf(capture);
 }

@@ -1,25 +1,34 @@
 // What a feed remembers of the files and folders that it follows.
-
+import type { Stats } from 'node:fs';
+import { extname } from 'node:path';
+import { type Capture, familyOf } from '../../imaging/naming.ts';
 import type { InputFile } from '../../shared/contracts/frame.ts';
 import { childOf } from '../../shared/storage/address.ts';
-import { filesOf } from '../../shared/storage/captures.ts';
+import { versionFrom } from '../../shared/storage/sources/files.ts';
 
 export interface SeenFile {
   readonly folder: SeenFolder;
   readonly name: string;
-  /** Empty until it is first looked at. */
+  /** Any change makes it `writing`. A `whole` file waits for room in the backlog. */
+  state: 'writing' | 'whole' | 'taken' | 'failed';
+  /** It was there at the start, and has not changed since. It counts as taken until the record says otherwise. */
+  isOld: boolean;
+  /** See `stampOf`. Empty until it is first looked at. */
   version: string;
   size: number;
   inode: number;
   identity: number;
   /** When it was seen to change, by this process's clock, since a share's may differ. */
   changedAt: number;
-  /** `renamed`: an event showed it come with no write. `closed`: its times suggest as much. */
-  arrival: 'written' | 'renamed' | 'closed';
-  /** It was there at the start, and has not changed since. */
-  isOld: boolean;
-  /** This version is part of a frame. An old file counts as taken until the record says otherwise. */
-  isTaken: boolean;
+  /** The file system's time of that change. */
+  touchedAt: number;
+  /** How it came by its size. `presized`: before its data. `overwritten`: from the frame before. */
+  origin: 'moved' | 'grown' | 'presized' | 'overwritten';
+  /** Parts that were never written, and take no space on the disk. */
+  holes: 'none' | 'some' | 'filled';
+  /** Hashes of its last bytes: now, and before its last change. */
+  tail?: string;
+  earlierTail?: string;
 }
 
 export interface SeenCapture {
@@ -28,19 +37,35 @@ export interface SeenCapture {
   dark?: SeenFile[];
 }
 
+/** Size and time tell a version, unless the time is a whole second or was copied. Then `+` and its change time follow. */
+export const stampOf = (stats: Stats) =>
+  versionFrom(stats) + (stats.mtimeMs % 1000 === 0 || stats.mtimeMs < stats.birthtimeMs ? `+${stats.ctimeMs}` : '');
+
 export const addressOf = ({ folder, name }: SeenFile) => childOf(folder.address, name);
 export const asInput = (file: SeenFile): InputFile => ({ address: addressOf(file), version: file.version });
+export const formatOf = ({ name }: { name: string }) => extname(name).toLowerCase();
 
-export const lastChangeOf = (capture: SeenCapture) => Math.max(...filesOf(capture).map((file) => file.changedAt));
+/** All of a stack's files are one family, but for its references. */
+export const stackFamilyOf = (name: string) => familyOf(name) && 'stack';
 
 /** A reference for the whole folder, which is no capture's own. */
 export const servesFolder = ({ folder, name }: SeenFile) => folder.familyOf(name) === '';
+
+/** The camera has since written to another capture of the same format in the same folder. */
+export function isLeftBehind(file: SeenFile): boolean {
+  const { folder } = file;
+  const { latest } = folder;
+  const isLater = latest && latest.changedAt > file.changedAt && formatOf(latest) === formatOf(file);
+  return Boolean(isLater && folder.familyOf(latest.name) !== folder.familyOf(file.name) && !servesFolder(latest));
+}
 
 export class SeenFolder {
   readonly address: string;
   readonly parent?: SeenFolder;
   readonly files = new Map<string, SeenFile>();
   readonly folders = new Map<string, SeenFolder>();
+  /** The image that changed last. */
+  latest?: SeenFile;
   /** Its own time of change at the last listing, and when that was first seen. */
   stamp = { value: 0, seenAt: 0 };
   listedAt = Number.NEGATIVE_INFINITY;
@@ -60,18 +85,18 @@ export class SeenFolder {
   }
 
   add(name: string, isOld: boolean): SeenFile {
-    const file: SeenFile = {
-      folder: this,
-      name,
+    const [folder, state] = [this, isOld ? 'taken' : 'writing'] as const;
+    const unseen = {
       version: '',
       size: 0,
       inode: 0,
       identity: 0,
       changedAt: 0,
-      arrival: 'written',
-      isOld,
-      isTaken: isOld,
-    };
+      touchedAt: 0,
+      origin: 'grown',
+      holes: 'none',
+    } as const;
+    const file: SeenFile = { folder, name, state, isOld, ...unseen };
     this.files.set(name, file);
     const family = this.familyOf(name);
     if (!this.#families.get(family)?.push(file)) this.#families.set(family, [file]);
@@ -89,6 +114,11 @@ export class SeenFolder {
   /** The few files that can share a capture with this name, so that a full folder costs a frame nothing. */
   relativesOf(name: string): SeenFile[] {
     return [...new Set([this.familyOf(name), ''])].flatMap((family) => this.#families.get(family) ?? []);
+  }
+
+  captureOf({ files, white, dark }: Capture): SeenCapture {
+    const seen = (names: string[]) => names.map((name) => this.files.get(name)) as SeenCapture['files'];
+    return { files: seen(files), white: white && seen(white), dark: dark && seen(dark) };
   }
 
   *everyFolder(): Generator<SeenFolder> {

@@ -1,14 +1,16 @@
 // Keeps up with a tree of folders: by events where the file system gives them, and always by polling.
 import { type Dirent, type FSWatcher, lstat, type Stats, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isHidden } from '../../imaging/naming.ts';
+import { isHidden, isImageName } from '../../imaging/naming.ts';
+import { isRunFolder } from '../../runs/record/run-file.ts';
 import { codeOf, messageOf } from '../../shared/contracts/errors.ts';
+import { isFrameFolder } from '../../shared/contracts/frame.ts';
 import type { Log } from '../../shared/service/log.ts';
 import { childOf } from '../../shared/storage/address.ts';
-import { versionFrom } from '../../shared/storage/sources/files.ts';
+import { showsNothing } from '../../shared/storage/inputs-away.ts';
+import { forEachEntry, identityOf, inspect } from '../../shared/storage/sources/disk.ts';
 import { inBatches } from '../in-batches.ts';
-import { forEachEntry, identityOf, inspect } from './disk.ts';
-import { addressOf, keepRecent, type SeenFile, SeenFolder } from './seen.ts';
+import { addressOf, isLeftBehind, keepRecent, type SeenFile, SeenFolder, stampOf } from './seen.ts';
 
 export interface TreeOptions {
   pollMs: number;
@@ -31,19 +33,26 @@ const coarseTimeMs = 2500;
 // Some shares never change a folder's time.
 const restsBeforeListingAnyway = 100;
 
+// A writer that comes back to a file after this long, and has written others meanwhile, is writing its next frame.
+const nextFrameMs = 500;
+const blockBytes = 4096;
+
+/** How a file that was changed in place came by its size. */
+function originAfter(file: SeenFile, stats: Stats): SeenFile['origin'] {
+  if (stats.size > file.size || !file.version || stats.size === 0) return 'grown';
+  const isNextFrame =
+    file.origin !== 'presized' && isLeftBehind(file) && performance.now() - file.changedAt > nextFrameMs;
+  if (file.state !== 'writing' || file.origin === 'overwritten' || isNextFrame) return 'overwritten';
+  // Setting a file's times is no write.
+  return stats.ctimeMs > stats.mtimeMs && file.origin === 'grown' ? 'grown' : 'presized';
+}
+
 /** Gives the next few at each call, and starts again after the last. */
 function rotation<Item>(all: () => Iterator<Item>, count: number): () => Item[] {
   let items = all();
   return () => {
-    const some: Item[] = [];
-    while (some.length < count) {
-      const next = items.next();
-      if (next.done) {
-        items = all();
-        break;
-      }
-      some.push(next.value);
-    }
+    const some = Array.from({ length: count }, () => items.next()).flatMap((next) => (next.done ? [] : next.value));
+    if (some.length < count) items = all();
     return some;
   };
 }
@@ -93,22 +102,29 @@ export class Tree {
   }
 
   #isWanted(folder: SeenFolder, name: string): boolean {
-    return !isHidden(name) && !this.#options.excluded.has(childOf(folder.address, name));
+    return !isHidden(name) && !isFrameFolder(name) && !this.#options.excluded.has(childOf(folder.address, name));
   }
 
   #onEvent(folder: SeenFolder, event: string, name: string | null): void {
     if (!name || !this.#isWanted(folder, name)) return;
     const file = folder.files.get(name);
-    if (file && event === 'change') file.arrival = 'written';
+    if (file?.origin === 'moved' && event === 'change') file.origin = 'grown';
     const address = childOf(folder.address, name);
     this.#events.set(address, event);
     // A writer can give thousands of events while one look waits its turn.
     if (!this.#queued.has(address)) void this.look(folder, name);
   }
 
+  /** Its files are not lost then. An empty folder in its place is a bare mount point. */
+  async #isRootAway(): Promise<boolean> {
+    const stats = await inspect(this.root.address);
+    return !stats || (identityOf(stats) !== this.root.identity && showsNothing(this.root.address));
+  }
+
   async #update(folder: SeenFolder, name: string, stats: Stats | null | undefined, hadEvent: boolean): Promise<void> {
     if (stats === undefined || folder.isGone || this.#isStopped) return;
     const [file, below] = [folder.files.get(name), folder.folders.get(name)];
+    if (!stats && (file || below) && (await this.#isRootAway())) return;
     if (file && !stats?.isFile()) this.#lose(file);
     if (below && !stats?.isDirectory()) this.#leave(below, name);
     if (stats?.isFile()) return this.#updateFile(folder, name, stats, hadEvent);
@@ -120,24 +136,29 @@ export class Tree {
   }
 
   #updateFile(folder: SeenFolder, name: string, stats: Stats, hadEvent: boolean): void {
-    const version = versionFrom(stats);
+    const version = stampOf(stats);
     let file = folder.files.get(name);
-    if (file?.version === version) return;
+    // Where times are coarse, only the event tells of a write.
+    if (file?.version === version && !(hadEvent && stats.ctimeMs % 1000 === 0)) return;
     const isFirstSight = !file?.version || file.inode !== stats.ino;
-    if (file?.version && (isFirstSight || stats.size < file.size)) {
+    if (file?.version && (isFirstSight || stats.size < file.size || file.state === 'whole')) {
       this.#lose(file);
       file = undefined;
     }
     file ??= folder.add(name, false);
+    // Elsewhere the events of a write come late, or as renames.
+    const isRenamed = this.#events.get(addressOf(file)) === 'rename' && process.platform === 'linux';
+    const isClosed = isFirstSight && (stats.ctimeMs > stats.mtimeMs || stats.ctimeMs <= folder.placedAt);
+    if (isRenamed || isClosed) file.origin = 'moved';
+    else file.origin = file.isOld && !file.version ? 'overwritten' : originAfter(file, stats);
+    if (512 * stats.blocks < stats.size) file.holes = 'some';
+    else if (file.holes === 'some') file.holes = stats.size > blockBytes ? 'filled' : 'none';
     Object.assign(file, { version, size: stats.size, inode: stats.ino, identity: identityOf(stats) });
-    file.changedAt = performance.now();
+    [file.changedAt, file.touchedAt] = [performance.now(), stats.ctimeMs];
     if (file.isOld && isFirstSight && !hadEvent) return;
 
-    // macOS reports the writes to a new file as renames too.
-    const isRenamed = this.#events.get(addressOf(file)) === 'rename' && process.platform !== 'darwin';
-    const isClosed = isFirstSight && (stats.ctimeMs > stats.mtimeMs || stats.ctimeMs <= folder.placedAt);
-    file.arrival = isRenamed ? 'renamed' : isClosed ? 'closed' : 'written';
-    file.isOld = file.isTaken = false;
+    Object.assign(file, { state: 'writing', isOld: false, earlierTail: file.tail });
+    if (isImageName(name)) folder.latest = file;
     keepRecent(this.#recentFiles, perPoll.recentFiles, addressOf(file), file);
     this.#keepWatching(folder);
     this.#options.onChange(file);
@@ -159,7 +180,9 @@ export class Tree {
   }
 
   async #enterBelow(parent: SeenFolder, name: string, isOld: boolean): Promise<void> {
-    if (parent.folders.has(name)) return;
+    // Another run's pictures are no frames, and its record would fill the memory.
+    const isOfRun = /^(frames|record|ids|inbox)$/.test(name) && (await isRunFolder(parent.address));
+    if (isOfRun || parent.folders.has(name)) return;
     const folder = new SeenFolder(childOf(parent.address, name), parent.familyOf, parent);
     parent.folders.set(name, folder);
     await this.#enter(folder, isOld);
@@ -235,6 +258,9 @@ export class Tree {
     const restMs = (folder.files.size + folder.folders.size) * restMsPerName;
     const sinceListing = performance.now() - folder.listedAt;
     if (sinceListing < restMs) return;
+    if (folder === this.root && (await this.#isRootAway())) {
+      return this.#onUnlistable(folder, 'it is not there. Is its disk or share still mounted?');
+    }
     const stats = await inspect(folder.address);
     // A folder that was made or mounted anew is not the one that is watched.
     const identity = stats ? identityOf(stats) : undefined;
@@ -246,7 +272,8 @@ export class Tree {
       if (stats) this.#keepWatching(folder);
     }
     const isOverdue = sinceListing > restsBeforeListingAnyway * Math.max(restMs, this.#options.pollMs);
-    if (isOverdue || folder.listedAt < folder.stamp.seenAt + coarseTimeMs) await this.#list(folder);
+    if (isOverdue || folder.problem !== undefined || folder.listedAt < folder.stamp.seenAt + coarseTimeMs)
+      await this.#list(folder);
   }
 
   async #poll(): Promise<void> {

@@ -1,4 +1,6 @@
 // run.json: what a run is, and whether it may go on.
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { differences, type Recipe } from '../../pipeline/recipe.ts';
 import { codeOf, messageOf, UsageError } from '../../shared/contracts/errors.ts';
@@ -64,6 +66,13 @@ export async function findRun(store: Store, name: string): Promise<Run | undefin
   // The folder gives the name, so that a run can be renamed.
   return file && { ...file, name, store: store.forRun(name) };
 }
+
+/** Whether a folder of this machine is a run's, in whatever store. */
+export const isRunFolder = (folder: string) =>
+  readFile(join(folder, 'run.json'), 'utf8').then(
+    (text) => /"recipe": \{\s*"methodRevision"/.test(text),
+    () => false,
+  );
 
 /** Resolves with the run's state once that is no longer `active`, and with nothing after `signal`. */
 export async function untilPausedOrCancelled({ store, name }: Run, signal: AbortSignal) {

@@ -1,11 +1,14 @@
 // What a frame is, and where its files go.
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
+import { isDarkOfWhite } from '../../imaging/naming.ts';
 
 const inputFileSchema = z.object({
   address: z.string(),
   /** Its size and time, and a digest where a feed could not trust those; or its ETag. Empty if it was not there. */
   version: z.string(),
+  /** With a digest: what a feed knows this version by without reading it. */
+  stamp: z.optional(z.string()),
   /** The run keeps a copy of it among its attachments, under this hash. */
   sha256: z.optional(z.string().check(z.regex(/^[0-9a-f]{64}$/))),
 });
@@ -39,7 +42,9 @@ export const hashOf = (value: unknown, digits: number) =>
 
 /** The id follows from the addresses and versions of the files alone. */
 export function createFrame(found: Omit<Frame, 'id' | 'receivedAt'>, receivedAt = new Date().toISOString()): Frame {
-  const versions = [found.files, found.white, found.dark].map((files = []) =>
+  // Frames had ids before the dark frame of a white reference was one of their files.
+  const white = found.white?.filter(({ address }) => !isDarkOfWhite(address));
+  const versions = [found.files, white, found.dark].map((files = []) =>
     files.map(({ address, version }) => [address, version]),
   );
   // The letter keeps a spreadsheet from reading an id as a number.
@@ -69,6 +74,8 @@ export const framesFolder = (run: string) => `${run}/frames`;
 /** The key of one of a frame's files, such as `result.json`. */
 export const frameKey = (run: string, frame: Pick<Frame, 'id' | 'name'>, file: string) =>
   `${framesFolder(run)}/${readablePath(frame.name)}-${frame.id}/${file}`;
+
+export const isFrameFolder = (name: string) => /-f[0-9a-f]{16}$/.test(name);
 
 export const runFileKey = (run: string) => `${run}/run.json`;
 export const attachmentKey = (run: string, { sha256 }: { sha256: string }) => `${run}/attachments/${sha256}`;

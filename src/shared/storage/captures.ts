@@ -1,6 +1,6 @@
 // From the names in a folder to frames, with the versions of their files.
 import { isDeepStrictEqual } from 'node:util';
-import { type Capture, captureFinder, findCaptures, standsAlone } from '../../imaging/naming.ts';
+import { type Capture, captureFinder, findCaptures, maskFileOf, standsAlone } from '../../imaging/naming.ts';
 import { FrameError } from '../contracts/errors.ts';
 import { createFrame, type Frame, type InputFile, type Tags } from '../contracts/frame.ts';
 import { childOf, nameOf, parentOf } from './address.ts';
@@ -80,6 +80,8 @@ export async function frameAt(address: string, ignoreReferences = false): Promis
     return stack;
   }
   if (!ignoreReferences || !standsAlone(address)) return new CaptureFinder().frameOfFile(address, identity.name, {});
-  // Nothing beside the file matters, so its folder is not listed.
-  return frameOfCapture({ address: parentOf(address), files: new Map() }, { files: [identity.name] }, identity);
+  // Only its mask file matters beside it, so its folder is not listed.
+  const hasMask = await (await sourceOf(address)).versionOf(maskFileOf(address));
+  const files = hasMask ? [identity.name, maskFileOf(identity.name)] : [identity.name];
+  return frameOfCapture({ address: parentOf(address), files: new Map() }, { files }, identity);
 }

@@ -2,12 +2,11 @@
 import { opendir } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, FrameError, outageCode } from '../contracts/errors.ts';
+import { codeOf, FrameError, messageOf, outageCode } from '../contracts/errors.ts';
 import type { Frame } from '../contracts/frame.ts';
 import { isS3, parentOf } from './address.ts';
 import { filesOf } from './captures.ts';
-import { statIfAny } from './sources/files.ts';
-import { onDisk } from './sources/raw-names.ts';
+import { inspect, onDisk } from './sources/disk.ts';
 
 export class InputsMissing extends FrameError {
   constructor(address: string) {
@@ -33,7 +32,7 @@ export async function showsNothing(folder: string): Promise<boolean> {
 /** Deleting a frame's file changes its folder. A bare mount point is empty too, but is unchanged or is newer. */
 async function isRootAway(frame: Frame): Promise<boolean> {
   const [root, foundAt] = [rootOf(frame), Date.parse(frame.receivedAt)];
-  const stats = await statIfAny(root);
+  const stats = await inspect(root);
   return !stats || ((stats.mtimeMs < foundAt - lagMs || stats.birthtimeMs > foundAt) && showsNothing(root));
 }
 
@@ -44,11 +43,13 @@ export async function outageBehind(error: unknown, frame: Frame): Promise<Inputs
   const wasThere = files.every(({ version }) => version !== '');
   if (isS3(frame.input) || !wasThere || (code !== 'gone' && code !== 'unreadable')) return undefined;
   const ageMs = Date.now() - Date.parse(frame.receivedAt);
-  if (ageMs < lagMs && !(await statIfAny(frame.input))) await sleep(Math.min(lagMs - ageMs, lagMs));
-  const missing: string[] = [];
-  for (const { address } of files) if (!(await statIfAny(address))) missing.push(address);
-  const [first] = missing;
-  // An input that was gone and is there again was only away.
-  const isBack = code === 'gone' && files.some(({ address }) => (error as Error).message.startsWith(address));
-  return (first ? await isRootAway(frame) : isBack) ? new InputsMissing(first ?? frame.input) : undefined;
+  if (ageMs < lagMs && !(await inspect(frame.input))) await sleep(Math.min(lagMs - ageMs, lagMs));
+  for (const { address } of files) {
+    const isMissing = !(await inspect(address));
+    if (isMissing && (await isRootAway(frame))) return new InputsMissing(address);
+    // A file that was missing and is there again was only away.
+    const wasMissing = isMissing || (code === 'gone' && messageOf(error).startsWith(`${address} was deleted`));
+    if (wasMissing && (await inspect(address))) return new InputsMissing(address);
+  }
+  return undefined;
 }

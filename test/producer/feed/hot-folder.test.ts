@@ -1,39 +1,38 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { familyOf, findCaptures } from '../../../src/imaging/naming.ts';
-import { ExpectedPosts } from '../../../src/producer/feed/expected-posts.ts';
-import { HotFolder, markOf } from '../../../src/producer/feed/hot-folder.ts';
-import { fileSource } from '../../../src/shared/storage/sources/files.ts';
+import { Framing, markOf } from '../../../src/producer/feed/framing.ts';
+import { HotFolder } from '../../../src/producer/feed/hot-folder.ts';
+import { Wholeness } from '../../../src/producer/feed/wholeness.ts';
+import { fileSource, versionFrom } from '../../../src/shared/storage/sources/files.ts';
 import { smallPng, writeFiles } from '../../support/archive.ts';
+import { enviPair as pair, fruitBmp, fruitPixels, pagedTiff, presize, writeAt } from '../../support/camera.ts';
 import { createLine } from '../../support/feed.ts';
 import { until } from '../../support/until.ts';
 
 const png = await smallPng();
-const samples = Buffer.alloc(1000, 7);
+const [bmp, tiff] = [fruitBmp(), pagedTiff([fruitPixels()])];
 const never = 3_600_000;
 const quiet = { debug() {}, info() {}, warn() {}, error() {} };
-const pair = (stem) => ({ [`${stem}.hdr`]: 'ENVI', [`${stem}.raw`]: samples });
 const namesOf = (files) => files?.map(({ address }) => basename(address));
 const sizesOf = (frames) => frames.map(({ files }) => Number.parseInt(files.at(-1).version, 10));
 
-async function follow(context, options, filesAtStart = {}) {
+async function follow(context, { ignoreReferences, ...options }, filesAtStart = {}) {
   const line = createLine(context);
   writeFiles(line.folder, filesAtStart);
   const frames = [];
+  const settings = { folder: line.folder, settleMs: never, patienceMs: never, pollMs: 20, ...options };
   const hot = new HotFolder({
-    folder: line.folder,
-    settleMs: never,
-    patienceMs: never,
-    pollMs: 20,
     excluded: new Set([join(line.folder, 'results')]),
     log: quiet,
     hasRoom: () => true,
-    shades: ['white', 'dark'],
-    take: (frame, { kind, fault }) => frames.push({ ...frame, kind, fault: fault?.message }),
-    ...options,
+    wholeness: new Wholeness(settings, { ignoreReferences, attachments: {} }, {}, () => {}),
+    framing: new Framing({ ...settings, storeFirst() {} }),
+    take: (frame, kind) => frames.push({ ...frame, kind, fault: frame.fault?.message }),
+    ...settings,
   });
   context.onTestFinished(() => hot.stop());
   await hot.start();
@@ -47,8 +46,7 @@ async function follow(context, options, filesAtStart = {}) {
     taken: (count) => until(`${count} frames`, () => frames.length >= count && frames, 20_000),
     /** Returns once all that was written before has been seen: a later file has been taken, and is then forgotten. */
     seen: async () => {
-      const name = `marker-${markers++}/1.png`;
-      line.drop(name, png);
+      line.drop(`marker-${markers++}/1.bmp`, bmp);
       await until('a marker', () => frames.some((frame) => frame.name.startsWith('marker')), 20_000);
       frames.splice(0, frames.length, ...frames.filter((frame) => !frame.name.startsWith('marker')));
     },
@@ -68,7 +66,7 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
 
   test('takes a file of any format at once when it, or its folder, is renamed into place', async (context) => {
     const { write, taken, path } = await follow(context, { pollOnly });
-    write({ '.a': samples, '.lot/b.tif': samples });
+    write({ '.a': tiff, '.lot/b.tif': tiff });
     await sleep(30);
     renameSync(path('.a'), path('a.tif'));
     renameSync(path('.lot'), path('lot'));
@@ -87,26 +85,59 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
   test('takes a file that cannot show its end once it is still', async (context) => {
     const { write, taken } = await follow(context, { pollOnly, settleMs: 300 });
     const start = performance.now();
-    write({ 'a.tif': samples });
+    write({ 'a.tif': tiff });
     await taken(1);
     expect(performance.now() - start).toBeGreaterThanOrEqual(299);
   });
 
-  test('waits past the settle time for a file that has its size before its contents', async (context) => {
-    const { write, taken, seen, frames, path } = await follow(context, { pollOnly, settleMs: 20 });
-    write({ 'a.bmp': samples.subarray(0, 500) });
-    truncateSync(path('a.bmp'), samples.length);
+  test.for([
+    ['with holes', (path) => presize(path, bmp.length)],
+    ['filled with zeros', (path) => writeFileSync(path, Buffer.alloc(bmp.length))],
+  ])('waits past the settle time for a file that has its size first, %s', async ([, make], context) => {
+    const { seen, frames, path } = await follow(context, { pollOnly, settleMs: 1000 });
+    make(path('a.bmp'));
     await seen();
+    writeAt(path('a.bmp'), bmp.subarray(0, 4000));
+    await sleep(1200);
     await seen();
-    expect(frames).toEqual([]);
-    writeFileSync(path('a.bmp'), samples, { flag: 'r+' });
-    expect((await taken(1))[0].files[0].version).toBe(await fileSource.versionOf(path('a.bmp')));
+    expect(frames.filter(({ files }) => files[0].version === version())).toEqual([]);
+    writeAt(path('a.bmp'), bmp);
+    await until('the whole file', () => frames.some(({ files, fault }) => files[0].version === version() && !fault));
+
+    function version() {
+      return versionFrom(statSync(path('a.bmp')));
+    }
   });
 
-  test('takes a file that does end in zeros when its patience is out', async (context) => {
-    const { write, taken } = await follow(context, { pollOnly, settleMs: 20, patienceMs: 200 });
-    write({ 'a.bmp': Buffer.alloc(500) });
-    expect(await taken(1)).toHaveLength(1);
+  test('takes a black belt that got its size first, once it has no holes', async (context) => {
+    const { taken, seen, path } = await follow(context, { pollOnly, settleMs: 50 });
+    presize(path('a.bmp'), bmp.length);
+    await seen();
+    writeAt(path('a.bmp'), fruitBmp({ belt: 0 }));
+    expect(await taken(1)).toMatchObject([{ fault: undefined }]);
+  });
+
+  test('takes a file that is overwritten without being emptied only when its end is new', async (context) => {
+    const { write, taken, seen, frames, path } = await follow(context, { pollOnly });
+    write({ 'a.bmp': bmp });
+    await taken(1);
+    const next = fruitBmp({ belt: 60 });
+    writeAt(path('a.bmp'), next.subarray(0, 4000));
+    await sleep(200);
+    await seen();
+    expect(frames).toHaveLength(1);
+    writeAt(path('a.bmp'), next);
+    expect((await taken(2))[1].files[0].version).toBe(await fileSource.versionOf(path('a.bmp')));
+  });
+
+  test('names a file that is never still as a problem', async (context) => {
+    const { hot, write, path } = await follow(context, { pollOnly, patienceMs: 100 });
+    write({ 'a.tif': tiff });
+    const problem = await until('a problem', () => {
+      writeAt(path('a.tif'), tiff);
+      return hot.problems()[0];
+    });
+    expect(problem).toMatch(/a\.tif is written again before it has been still/);
   });
 
   test.for([
@@ -115,8 +146,8 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
     ['a.bil.hdr', 'a.bil'],
     ['a', 'a.hdr'],
   ])('makes one frame of %s and then %s', async (names, context) => {
-    const { write, taken, seen, path } = await follow(context, { pollOnly });
-    write(Object.fromEntries(names.map((name) => [`.${name}`, samples])));
+    const { write, taken, seen, path } = await follow(context, { pollOnly, ignoreReferences: true });
+    write(Object.fromEntries(names.map((name) => [`.${name}`, pair('a')[name.endsWith('.hdr') ? 'a.hdr' : 'a.raw']])));
     for (const name of names) {
       await seen();
       renameSync(path(`.${name}`), path(name));
@@ -151,29 +182,27 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
         write(Object.fromEntries(Object.entries(files).map(([name, contents]) => [`.draft/${name}`, contents])));
         renameSync(path('.draft'), path(folder));
       };
-      for (const count of [1, 2, 3, 4]) {
-        place(`${count}`, { ...pair('a'), ...(count < 4 && pair(reference)) });
+      for (const count of [1, 2]) {
+        place(`${count}`, { ...pair('a'), ...(count < 2 && pair(reference)) });
         await taken(count);
       }
-      write(pair(`4/${reference}`));
-      const [late, whole] = (await taken(5)).slice(3);
-      expect(late).toMatchObject({ name: '4/a.hdr', fault: expect.stringMatching(/got no white reference/) });
-      expect([whole.name, whole.fault, whole.white.length]).toEqual(['4/a.hdr', undefined, 2]);
+      write(pair(`2/${reference}`));
+      const [late, whole] = (await taken(3)).slice(1);
+      expect(late).toMatchObject({ name: '2/a.hdr', fault: expect.stringMatching(/has no white reference/) });
+      expect([whole.name, whole.fault, whole.white.length, whole.kind]).toEqual(['2/a.hdr', undefined, 2, 'late']);
     },
   );
 
-  test('goes on without references when the camera has stopped writing them', async (context) => {
-    const references = Object.fromEntries([1, 2, 3].map((count) => [`WHITEREF_${count}.png`, png]));
-    const { drop, taken } = await follow(context, { pollOnly, patienceMs: 50 }, references);
-    for (const count of [1, 2, 3, 4, 5, 6]) {
-      drop(`${count}.png`, png);
-      await taken(count);
-    }
-    expect((await taken(6)).filter(({ fault }) => fault).map(({ name }) => name)).toEqual(['4.png']);
+  test("passes over a Specim camera's preview, though it comes before its cube", async (context) => {
+    const { write, taken, seen, frames } = await follow(context, { pollOnly, settleMs: 1000, ignoreReferences: true });
+    write({ '7/7.png': png, ...pair('7/capture/7') });
+    await taken(1);
+    await seen();
+    expect(frames.map(({ name }) => name)).toEqual(['7/capture/7.hdr']);
   });
 
   test('neither waits for references that are not used, nor does a frame again for them', async (context) => {
-    const { write, taken, seen, frames } = await follow(context, { pollOnly, settleMs: 20, shades: [] });
+    const { write, taken, seen, frames } = await follow(context, { pollOnly, settleMs: 20, ignoreReferences: true });
     write(pair('capture/a'));
     await taken(1);
     write({ ...pair('capture/WHITEREF_a'), ...pair('capture/DARKREF_a') });
@@ -209,10 +238,10 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
 
   test('reports what was deleted or overwritten before it settled, but not what was renamed', async (context) => {
     const { write, seen, hot, frames, path } = await follow(context, { pollOnly });
-    write({ 'deleted.tif': samples, 'overwritten.tif': samples, 'draft.png': png.subarray(0, 50) });
+    write({ 'deleted.tif': tiff, 'overwritten.tif': tiff, 'draft.png': png.subarray(0, 50) });
     await seen();
     rmSync(path('deleted.tif'));
-    write({ 'overwritten.tif': samples.subarray(10) });
+    write({ 'overwritten.tif': tiff.subarray(0, 100) });
     appendFileSync(path('draft.png'), png.subarray(50));
     renameSync(path('draft.png'), path('final.png'));
     await seen();
@@ -222,12 +251,12 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
   });
 
   test('takes a stack when it has all its bands, and again when all are new', async (context) => {
-    const { write, taken, frames } = await follow(context, { pollOnly, stack: 3 });
+    const { write, taken, frames } = await follow(context, { pollOnly, stackSize: 3 });
     for (const round of [1, 2]) {
       for (const band of [10, 2, 1]) {
         await sleep(120);
         expect(frames).toHaveLength(round - 1);
-        write({ [`fruit/band${band}.png`]: png });
+        write({ [`fruit/band${band}.png`]: await smallPng(round) });
       }
       await taken(round);
     }
@@ -237,25 +266,29 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
   });
 
   test('takes the old files that are not known, behind the new ones', async (context) => {
-    const { hot, drop, taken, path } = await follow(context, { pollOnly }, { 'done.png': png, 'lot/old.png': png });
+    const { hot, drop, taken, path } = await follow(
+      context,
+      { pollOnly, settleMs: 20 },
+      { 'done.png': png, 'lot/old.png': png },
+    );
     drop('new.png', png);
     await taken(1);
     const address = path('done.png');
-    await hot.takeOld(new Set([markOf({ address, version: await fileSource.versionOf(address) })]));
+    await hot.takeOld(new Map([[markOf({ address, version: await fileSource.versionOf(address) }), 'taken']]));
     expect((await taken(2)).map(({ name, kind }) => [name, kind])).toEqual([
       ['new.png', 'live'],
       ['lot/old.png', 'archive'],
     ]);
-    expect(hot.takenMarks()).toHaveLength(3);
+    expect(hot.marks('taken')).toHaveLength(3);
   });
 
   test('leaves frames in the folder while the backlog is full', async (context) => {
     let room = 0;
     const { hot, drop, taken, frames } = await follow(context, { pollOnly, hasRoom: () => frames.length < room });
     for (const name of ['a.png', 'b.png', 'c.png']) drop(name, png);
-    await until('three frames to wait', () => hot.heldBack === 3);
+    await until('three frames to wait', () => hot.heldBack.size === 3);
     room = 2;
-    expect([(await taken(2)).length, hot.heldBack]).toEqual([2, 1]);
+    expect([(await taken(2)).length, hot.heldBack.size]).toEqual([2, 1]);
     room = 3;
     await taken(3);
   });
@@ -263,25 +296,12 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
   test('goes on when its folder is taken away and made again', async (context) => {
     const { hot, folder, drop, taken } = await follow(context, { pollOnly });
     rmSync(folder, { recursive: true });
-    expect(await until('a problem', () => hot.problem)).toMatch(/cannot be listed/);
+    expect(await until('a problem', () => hot.problems()[0])).toMatch(/cannot be listed/);
     mkdirSync(folder);
     drop('a.png', png);
     await taken(1);
-    expect(hot.problem).toBeUndefined();
+    expect(hot.problems()).toEqual([]);
   });
-});
-
-test('files wait for their posts however long the line stood still, until one waits in vain', () => {
-  const [posts, hour] = [new ExpectedPosts(), 3_600_000];
-  expect(posts.waitMs).toBe(0);
-  posts.onPost(0);
-  posts.onTaken(30_000);
-  expect(posts.waitMs).toBe(1000);
-  posts.onPost(hour + 200);
-  posts.onTaken(hour);
-  expect(posts.waitMs).toBe(1000);
-  posts.onTaken(2 * hour);
-  expect(posts.waitMs).toBe(0);
 });
 
 test('the files of a capture are found among their family alone', () => {

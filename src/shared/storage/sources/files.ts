@@ -3,23 +3,18 @@ import {
   closeSync,
   constants,
   createReadStream,
-  type Dirent,
   fstatSync,
   openSync,
   readFileSync,
   type Stats,
-  stat,
   statSync,
 } from 'node:fs';
-import { open, readdir, realpath } from 'node:fs/promises';
+import { open, realpath } from 'node:fs/promises';
 import { codeOf, FrameError, messageOf } from '../../contracts/errors.ts';
 import type { InputFile } from '../../contracts/frame.ts';
 import { childOf } from '../address.ts';
-import { entriesNotInUtf8, isGarbled, onDisk } from './raw-names.ts';
+import { entriesOf, inspect, onDisk } from './disk.ts';
 import { type Folder, type Source, superseded } from './source.ts';
-
-export const statIfAny = (path: string) =>
-  new Promise<Stats | undefined>((done) => stat(onDisk(path), (_error, stats) => done(stats)));
 
 export const versionFrom = ({ size, mtimeMs }: Stats) => `${size}-${Math.floor(mtimeMs)}`;
 
@@ -37,18 +32,12 @@ export async function withDigest({ address, version }: InputFile): Promise<Input
   return { address, version: `${sizeAndTime(version)}+${digest.digest('hex').slice(0, digestLength)}` };
 }
 
-async function entriesOf(address: string): Promise<Dirent[]> {
-  const entries = await readdir(onDisk(address), { withFileTypes: true });
-  const plain = entries.filter(({ name }) => !isGarbled(name));
-  return plain.length === entries.length ? entries : [...plain, ...(await entriesNotInUtf8(address))];
-}
-
 async function readFolder(address: string): Promise<Folder & { folders: string[] }> {
   const entries = await entriesOf(address).catch(() => undefined);
   const files: Folder['files'] = new Map();
   const folders: string[] = [];
   for (const entry of entries ?? []) {
-    const target = entry.isSymbolicLink() ? await statIfAny(childOf(address, entry.name)) : entry;
+    const target = entry.isSymbolicLink() ? await inspect(childOf(address, entry.name)) : entry;
     if (target?.isDirectory()) folders.push(childOf(address, entry.name));
     else files.set(entry.name, undefined);
   }
@@ -125,12 +114,12 @@ async function view(file: InputFile): ReturnType<Source['view']> {
 
 export const fileSource: Source = {
   async kindOf(address) {
-    const stats = await statIfAny(address);
+    const stats = await inspect(address);
     if (!stats) return 'missing';
     return stats.isDirectory() ? 'folder' : 'file';
   },
   async versionOf(address) {
-    const stats = await statIfAny(address);
+    const stats = await inspect(address);
     return stats ? versionFrom(stats) : '';
   },
   readFolder,

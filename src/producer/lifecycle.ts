@@ -1,0 +1,42 @@
+// What every producer does with a frame, in an order that a kill at any point cannot spoil.
+import type { RecordLine } from '../runs/record/record.ts';
+import { RecordWriter } from '../runs/record/record-writer.ts';
+import type { Run } from '../runs/record/run-file.ts';
+import type { Frame } from '../shared/contracts/frame.ts';
+import type { Job } from '../shared/contracts/job.ts';
+import type { Outcome } from '../shared/contracts/result.ts';
+import type { Outages } from '../shared/service/outage.ts';
+
+/** A frame is listed, dispatched as a job, announced, and ended. Until the last, a later producer takes it up. */
+export class Lifecycle {
+  readonly record: RecordWriter;
+  readonly #run: Run;
+  readonly #line: string;
+  readonly #outages: Outages;
+
+  constructor({ run, line, outages }: { run: Run; line: string; outages: Outages }) {
+    this.#run = run;
+    this.#line = line;
+    this.#outages = outages;
+    this.record = new RecordWriter(run, outages);
+  }
+
+  /** Takes a step in the run's store, through any outage. */
+  patiently = <Value>(step: () => Promise<Value>) => this.#outages.waitOut(this.#run.store.address, step);
+
+  list(frame: Frame, origin: Pick<RecordLine, 'listing' | 'isLive'>, withinMs: number): void {
+    this.record.append({ listed: frame, ...origin }, withinMs);
+  }
+
+  jobFor(frame: Frame, kind: Job['kind'], deadlineMs?: number): Job {
+    const { store, name, recipe } = this.#run;
+    const deadline = deadlineMs && Date.parse(frame.receivedAt) + deadlineMs;
+    return { store: store.address, run: name, recipe, frame, kind, line: this.#line, deadline };
+  }
+
+  /** `announce` may be repeated. The outcome is recorded after it, so that a kill in between loses no message. */
+  async end(outcome: Outcome, withinMs: number, announce?: () => Promise<void>): Promise<void> {
+    if (announce) await this.patiently(announce);
+    this.record.append({ outcome }, withinMs);
+  }
+}

@@ -4,13 +4,15 @@ import { readProducers } from '../../runs/record/producer-status.ts';
 import { absenceOf, listRuns, type Run } from '../../runs/record/run-file.ts';
 import { timingOf } from '../../runs/reports/activity.ts';
 import { commandFor } from '../../runs/reports/commands.ts';
+import { nextSteps, retryCommand } from '../../runs/reports/next-steps.ts';
+import { explanation, titles } from '../../runs/reports/state-words.ts';
 import { activityFor, type RunState, stateOf } from '../../runs/reports/state.ts';
 import { addToTotals, hasVerdicts, noTotals } from '../../runs/reports/totals.ts';
 import { hasResult } from '../../shared/contracts/result.ts';
-import { counted, grouped, printable, rate, timeSpan } from '../../shared/service/words.ts';
+import { counted, grouped, printable, rate } from '../../shared/service/words.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
 import { isPart } from '../period.ts';
-import { causeLines, countLines, resumeLines } from './summary.ts';
+import { causeLines, countLines, feedLines } from './summary.ts';
 import { Causes } from './tally.ts';
 import { verdictLines } from './verdicts.ts';
 
@@ -44,7 +46,13 @@ export async function printRuns(store: Store, json: boolean): Promise<void> {
     const { name, createdAt, recipe } = run;
     if (json) console.log(JSON.stringify({ name, state, condition, createdAt, ...counts, recipe }));
     const started = `${createdAt.slice(0, 16).replace('T', ' ')} UTC`;
-    rows.push([name, state, started, ...[counts.listed, counts.pending, counts.failed].map(grouped), condition]);
+    rows.push([
+      name,
+      state,
+      started,
+      ...[counts.listed, counts.pending, counts.failed].map(grouped),
+      titles[condition],
+    ]);
   }
   if (json) return;
   if (rows.length === 1) return console.log((await absenceOf(store)) ?? `${store.address} holds no runs.`);
@@ -54,14 +62,13 @@ export async function printRuns(store: Store, json: boolean): Promise<void> {
   for (const row of rows) console.log(row.map(padded).join('  ').trimEnd());
 }
 
-function paceLine({ quietFor, secondsLeft, rate: perSecond }: RunState): string | undefined {
-  if (quietFor === undefined) return undefined;
-  const ended = `The latest frame ended ${timeSpan(quietFor)} ago`;
-  return secondsLeft ? `${ended}: ${rate(perSecond)}, ${timeSpan(secondsLeft)} left` : ended;
+function conditionLine(state: RunState): string {
+  const pace = state.rate > 0 ? ` (${rate(state.rate)})` : '';
+  return `${titles[state.condition]}${pace}. ${printable(explanation(state))}`;
 }
 
 export async function printStatus(run: Run, scope: ScanOptions, json: boolean): Promise<void> {
-  const { scan, totals, causes, state: runState } = await sumUp(run, scope);
+  const { scan, totals, causes, state: runState, producers } = await sumUp(run, scope);
   const { counts, verdicts, objects, rejects, grades } = totals;
   for (const note of await lossNotes(scan)) console.error(note);
   if (json) {
@@ -77,16 +84,20 @@ export async function printStatus(run: Run, scope: ScanOptions, json: boolean): 
     const heading = `Run ${run.name}${bound('from', scope.since)}${bound('until', scope.until)}: ${frames}`;
     return console.log([heading, ...figures, ...causeLines(causes)].join('\n'));
   }
-  const { state, isListing } = runState;
+  const { state, isListing, hasProducer } = runState;
+  const retry = retryCommand(run, runState);
+  const steps = nextSteps(run, runState, producers).map(({ purpose, command }) => `${purpose}: ${command}`);
+  const mayHaveStopped = state === 'unfinished' && !hasProducer && steps.length === 0;
   const lines = [
     `Run ${run.name} is ${state}: ${frames}${isListing ? ' listed so far' : ''}`,
     ...figures,
-    paceLine(runState),
+    conditionLine(runState),
     ...causeLines(causes),
-    state !== 'cancelled' && counts.failed + counts.expired > 0 && `Retry:   ${commandFor('runs retry', run)}`,
-    ...(state === 'paused' ? resumeLines(run) : []),
+    retry && `Retry:   ${retry}`,
+    ...(state === 'paused' ? feedLines(run) : []),
     state === 'open' && `It takes the frames of ${run.feeds.map(printable).join(', ')} whenever a feed runs.`,
-    state === 'unfinished' && `If nothing is running it: ${commandFor('runs resume', run)}`,
+    ...steps,
+    mayHaveStopped && `If nothing is running it: ${commandFor('runs resume', run)}`,
   ];
   console.log(lines.filter(Boolean).join('\n'));
 }

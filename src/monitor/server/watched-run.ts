@@ -1,4 +1,5 @@
-import { type RecordLine, recordFolder } from '../../runs/record/record.ts';
+import { startOfLatest } from '../../runs/record/chunks.ts';
+import type { RecordLine } from '../../runs/record/record.ts';
 import { isOnlyFed, type Run } from '../../runs/record/run-file.ts';
 import { type Entry, RunIndex } from '../../runs/record/run-index.ts';
 import { type Timing, timingOf } from '../../runs/reports/activity.ts';
@@ -12,7 +13,7 @@ export interface Row extends Timing {
 }
 
 // A feed's record grows for weeks, so only its end is read and held.
-const chunksToRead = 20_000;
+const framesToRead = 20_000;
 const framesToHold = 200_000;
 
 export const toFrameRow = ({ entry: { frame, outcome } }: Row): FrameRow => ({
@@ -21,20 +22,6 @@ export const toFrameRow = ({ entry: { frame, outcome } }: Row): FrameRow => ({
   tags: frame.tags,
   outcome,
 });
-
-/** The minute from which a feed's record is short enough to read, unless all of it is. */
-async function readableFrom({ store, name }: Run): Promise<number | undefined> {
-  const newestFirst = async (folder: string) => (await store.folders(folder)).sort().reverse();
-  const record = recordFolder(name);
-  let chunks = 0;
-  for (const hour of await newestFirst(record)) {
-    for (const minute of await newestFirst(`${record}/${hour}`)) {
-      for await (const _ of store.list(`${record}/${hour}/${minute}`)) chunks++;
-      if (chunks > chunksToRead) return Date.parse(`${hour}:${minute}Z`);
-    }
-  }
-  return undefined;
-}
 
 /** A run's index as the page holds it. */
 export class WatchedRun extends RunIndex {
@@ -55,7 +42,7 @@ export class WatchedRun extends RunIndex {
   }
 
   static async open(run: Run): Promise<WatchedRun> {
-    return new WatchedRun(run, isOnlyFed(run) ? await readableFrom(run) : undefined);
+    return new WatchedRun(run, isOnlyFed(run) ? await startOfLatest(run, framesToRead) : undefined);
   }
 
   override apply(line: RecordLine): Entry | undefined {
@@ -82,6 +69,11 @@ export class WatchedRun extends RunIndex {
   countObjects(): ObjectCounts | undefined {
     if (!this.hasVerdicts) return undefined;
     return countObjects(Array.from(this.entries.values(), ({ outcome }) => resultOf(outcome)));
+  }
+
+  protected override onReplaced({ frame }: Entry): void {
+    this.rows.delete(frame.id);
+    if (this.lastReject?.entry.frame === frame) this.lastReject = undefined;
   }
 
   #forgetOldest(): void {

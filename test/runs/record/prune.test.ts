@@ -29,3 +29,18 @@ test('prune removes the pictures of old frames, and nothing else', async () => {
   expect(readFileSync(old, 'utf8')).toBe(result);
   expect(files()).not.toContain(removed[0]);
 });
+
+test('frames that were pruned whole still count, and no command does them again', async () => {
+  const cwd = folderWith({ ...(await numberedPngs(2)), 'in/deep/bad.png': 'no image' });
+  const command = async (words) => (await segline([...words.split(' '), '--out', 'out', '--json'], { cwd })).stdout;
+  const left = () => globSync('frames/**', { cwd: join(cwd, 'out/night'), onlyFiles: false });
+  await command('run in --run night --concurrency 1');
+  const status = await command('runs status night');
+  const prune = async (age) => JSON.parse(await command(`runs prune night --older-than ${age} --whole-frames`));
+  expect(await prune('1h')).toMatchObject({ frames: 0, kept: 3 });
+  expect(await prune('0')).toMatchObject({ frames: 3, files: 7, kept: 0 });
+  expect(left()).toEqual([]);
+
+  for (const words of ['run in --run night', 'runs resume night', 'runs retry night']) await command(words);
+  expect([left(), await command('runs status night')]).toEqual([[], status]);
+});

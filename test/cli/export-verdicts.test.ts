@@ -33,7 +33,7 @@ function judged(objects, more = {}) {
 
 /** A feed's run with a frame every ten minutes. A frame with no findings has failed. */
 async function writeRun(out, name, frames) {
-  const run = await openRun(new FolderStore(out), name, recipe, { feeds: ['/mnt/camera'] });
+  const run = await openRun(new FolderStore(out), name, { ...recipe, mmPerPixel: 0.3 }, { feeds: ['/mnt/camera'] });
   const write = chunkWriter(run);
   for (const [at, { tags, findings }] of frames.entries()) {
     const listed = frameAt(start + 600_000 * at, `${at}.png`, tags);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import * as z from 'zod/mini';
-import { RecordScan } from '../../runs/record/record-scan.ts';
-import { requireRun } from '../../runs/record/run-file.ts';
+import { RecordScan, type ScanOptions } from '../../runs/record/record-scan.ts';
+import { type Run, requireRun } from '../../runs/record/run-file.ts';
 import type { Table } from '../../runs/reports/columns.ts';
 import { comparisonTable, type LabelDecoder } from '../../runs/reports/compare.ts';
 import { frameTable } from '../../runs/reports/frame-table.ts';
@@ -9,6 +9,7 @@ import { objectTable, regionTable } from '../../runs/reports/part-tables.ts';
 import { isForeign, Survey } from '../../runs/reports/survey.ts';
 import { totalsTable } from '../../runs/reports/totals-table.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
+import { attachmentKey } from '../../shared/contracts/frame.ts';
 import { plainName, setting, storeSettings, text } from '../../shared/settings/settings.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
@@ -20,6 +21,15 @@ const decodeLabels: LabelDecoder = async (file) => {
   const { decodeImage } = await import('../../imaging/decode.ts');
   return (await decodeImage([file])).data as ArrayLike<number>;
 };
+
+/** From the run's copy of its `--grades`, which was checked when the run began. */
+async function gradeNames({ store, name, recipe }: Run): Promise<string[]> {
+  const [file] = recipe.attachments.grades ?? [];
+  const bytes = file && (await store.get(attachmentKey(name, file)));
+  if (!bytes) return [];
+  const { parseTypedJson } = await import('../../pipeline/typed-json.ts');
+  return (parseTypedJson(file.name, bytes) as { grade: string | number }[]).map(({ grade }) => String(grade).trim());
+}
 
 const tables = { frames: frameTable, regions: regionTable, objects: objectTable };
 
@@ -53,13 +63,17 @@ export default defineCommand({
     keepHeapTight();
     const store = await openStore(out);
     const survey = new Survey();
-    const { onLine } = survey;
-    const own = await RecordScan.open(await requireRun(store, name as string), { ...scope, onLine });
+    async function scanRun(runName: string, options: ScanOptions): Promise<RecordScan> {
+      const run = await requireRun(store, runName);
+      survey.expect(run, await gradeNames(run));
+      return RecordScan.open(run, { ...options, onLine: survey.onLine });
+    }
+    const own = await scanRun(name as string, scope);
 
     async function makeTable(): Promise<Table> {
       if (by) return totalsTable(own, survey, by);
       if (!compare) return tables[rows](own, survey);
-      const other = await RecordScan.open(await requireRun(store, compare), { allVersions: scope.allVersions, onLine });
+      const other = await scanRun(compare, { allVersions: scope.allVersions });
       return comparisonTable({ own, other, isPart: isPart(scope) }, survey, decodeLabels);
     }
     const table = await makeTable();

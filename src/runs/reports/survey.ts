@@ -1,6 +1,7 @@
 // What a table must know before its first row, gathered from the lines of one or two records.
 import { errorOf, resultOf } from '../../shared/contracts/result.ts';
 import type { RecordLine } from '../record/record.ts';
+import type { Run } from '../record/run-file.ts';
 
 export const isForeign = (text: string) => /\P{ASCII}/u.test(text);
 
@@ -10,9 +11,17 @@ export class Survey {
   readonly #grades = new Set<string>();
   readonly #classes = new Set<string>();
   hasResults = false;
-  hasVerdicts = false;
   hasMillimetres = false;
+  #hasModel = false;
+  #hasSeenVerdict = false;
   #hasForeignCells = false;
+
+  /** The recipe fixes a table's columns even for a period with no result. `grades` are its own, best first. */
+  expect({ recipe }: Run, grades: string[]): void {
+    this.#hasModel ||= recipe.attachments.model !== undefined;
+    this.hasMillimetres ||= recipe.mmPerPixel !== undefined;
+    for (const name of grades) this.#grades.add(name);
+  }
 
   readonly onLine = ({ listed, outcome }: RecordLine): void => {
     if (listed) this.#read(listed.input);
@@ -23,15 +32,19 @@ export class Survey {
     this.#read(errorOf(outcome)?.message ?? '');
     const result = resultOf(outcome);
     if (result) this.hasResults = true;
-    if (result?.verdict) this.hasVerdicts = true;
-    if (result?.objectSums?.defectAreaMm2 !== undefined) this.hasMillimetres = true;
+    if (result?.verdict) this.#hasSeenVerdict = true;
     for (const name in result?.gradeCounts) this.#grades.add(name);
     for (const name in result?.classShares) this.#classes.add(name);
   };
 
-  /** By name, with `reject` last. */
+  /** A model that was taught only classes gives none. */
+  get hasVerdicts(): boolean {
+    return this.hasResults ? this.#hasSeenVerdict : this.#hasModel;
+  }
+
+  /** With `reject` last. */
   get grades(): string[] {
-    return [...this.#grades].sort((a, b) => Number(a === 'reject') - Number(b === 'reject') || (a < b ? -1 : 1));
+    return this.#grades.size > 0 ? [...[...this.#grades].filter((name) => name !== 'reject'), 'reject'] : [];
   }
 
   get classes(): string[] {

@@ -46,7 +46,7 @@ test.each([
 ])("a feed's record is whole again after %s", async (_, spoil, count) => {
   const made = await fedRun();
   const { run, whole } = made;
-  await spoil(made);
+  await Promise.resolve(spoil(made));
   expect(await mendRecord(run)).toBe(count);
   expect(await scanned(run)).toEqual(whole);
   expect(await scanned(run, { since: start + 1_200_000, until: start + 2_400_000 })).toEqual(whole.slice(2, 4));

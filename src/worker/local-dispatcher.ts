@@ -11,7 +11,6 @@ export function createLocalDispatcher(context: FrameContext): Dispatcher {
     // For each process one frame in hand, one next in line, and some being published.
     window: context.pool.size * 4,
     pool: context.pool,
-    problems: () => [],
     submit: (job) =>
       processFrame(job, context, { onTurn }).catch((error: unknown) => {
         if (!isWithdrawn) throw error;

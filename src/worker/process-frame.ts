@@ -1,14 +1,17 @@
 // The one function that takes a frame to its outcome, whoever produced it and however it was dispatched.
+import { posix } from 'node:path';
 import type { AnalysedFrame } from '../pipeline/analyse.ts';
 import { methodRevision } from '../segmentation/parameters.ts';
 import { codeOf, FrameError, messageOf, outageCode } from '../shared/contracts/errors.ts';
-import { frameKey } from '../shared/contracts/frame.ts';
+import { type Frame, frameKey } from '../shared/contracts/frame.ts';
 import type { Job } from '../shared/contracts/job.ts';
 import { type Outcome, type Result, resultFile } from '../shared/contracts/result.ts';
 import { headingOf, publishFailure, readResult, summariseResult } from '../shared/contracts/result-files.ts';
 import type { FrameObserver, Work } from '../shared/service/metrics.ts';
 import type { Outages } from '../shared/service/outage.ts';
+import { isS3 } from '../shared/storage/address.ts';
 import { outageBehind, rootOf } from '../shared/storage/inputs-away.ts';
+import { sourceOf } from '../shared/storage/sources/open.ts';
 import { openStore } from '../shared/storage/stores/open.ts';
 import { jsonType, type Store } from '../shared/storage/stores/store.ts';
 import type { Pool } from './pool/pool.ts';
@@ -35,10 +38,21 @@ export class Withdrawn extends FrameError {
   }
 }
 
+const askAfterMs = 2000;
+
+/** A read that hangs in a pool process looks like a slow frame, so the inputs' server is asked from here as well. */
+function askServerIfSlow(frame: Frame, outages: Outages): NodeJS.Timeout | undefined {
+  if (!isS3(frame.input)) return undefined;
+  const ask = async () => (await sourceOf(frame.input)).kindOf(frame.input);
+  return setTimeout(() => void outages.waitOut(rootOf(frame), ask).catch(() => {}), askAfterMs);
+}
+
 async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: FrameHooks) {
   const { frame, deadline } = job;
+  let slowness: NodeJS.Timeout | undefined;
   const onTurn = () => {
     hooks.onTurn?.();
+    slowness ??= askServerIfSlow(frame, outages);
     if (deadline === undefined || Date.now() <= deadline) return;
     throw new FrameError('expired', `${frame.input} had not begun by its deadline.`);
   };
@@ -58,6 +72,7 @@ async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: F
     const namesInput = frame.files.some(({ address }) => message.includes(address));
     return new FrameError(codeOf(error) ?? 'unsegmentable', namesInput ? message : `${frame.input}: ${message}`);
   } finally {
+    clearTimeout(slowness);
     hooks.onSegmented?.();
   }
 }
@@ -66,18 +81,20 @@ async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: F
 async function publishResult(store: Store, { run, frame, recipe }: Job, segmented: AnalysedFrame) {
   const started = performance.now();
   const { files, findings, detailsJson } = segmented;
-  await Promise.all(files.map((file) => store.put(frameKey(run, frame, file.name), file.bytes, file.contentType)));
-
-  const timings = Object.entries({ ...segmented.timingsMs, publish: performance.now() - started });
-  const result: Omit<Result, 'regions' | 'curve'> = {
-    ...headingOf(run, frame),
-    ...findings,
-    parameters: recipe.parameters,
-    methodRevision,
-    timingsMs: Object.fromEntries(timings.map(([stage, ms]) => [stage, Number(ms.toFixed(3))])) as Work['timingsMs'],
-  };
-  const json = `${JSON.stringify(result).slice(0, -1)},${detailsJson.slice(1)}\n`;
-  return (await store.create(frameKey(run, frame, resultFile), json, jsonType)) ? result : undefined;
+  let result: Omit<Result, 'regions' | 'curve'> | undefined;
+  const isFirst = await store.createLast(posix.dirname(frameKey(run, frame, resultFile)), files, () => {
+    const timings = Object.entries({ ...segmented.timingsMs, publish: performance.now() - started });
+    result = {
+      ...headingOf(run, frame),
+      ...findings,
+      parameters: recipe.parameters,
+      methodRevision,
+      timingsMs: Object.fromEntries(timings.map(([stage, ms]) => [stage, Number(ms.toFixed(3))])) as Work['timingsMs'],
+    };
+    const bytes = `${JSON.stringify(result).slice(0, -1)},${detailsJson.slice(1)}\n`;
+    return { name: resultFile, bytes, contentType: jsonType };
+  });
+  return isFirst ? result : undefined;
 }
 
 /** Safe to repeat, and to run twice at once. Rejects only where no outcome can be stored. */

@@ -65,10 +65,6 @@ export class QueueDispatcher implements Dispatcher {
     this.#sweeper = setInterval(() => void this.#sweep(), sweepIntervalMs);
   }
 
-  problems(): string[] {
-    return this.#link.isUp ? [] : ['Redis is away'];
-  }
-
   submit(job: Job): Promise<Outcome | undefined> {
     const id = jobIdOf(job);
     const earlier = this.#submitted.get(id);

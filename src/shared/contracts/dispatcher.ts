@@ -7,8 +7,6 @@ export interface Dispatcher {
   readonly window: number;
   /** The local pool, for its metrics. */
   readonly pool?: { size: number; busySeconds: number };
-  /** What keeps it from working just now, for `/healthz`. */
-  problems(): string[];
   /** Resolves once the frame's outcome is in the store, through any outage. Gives nothing for a withdrawn job. */
   submit(job: Job): Promise<Outcome | undefined>;
   /** Takes back the jobs that have not begun. Submit none after it. */

@@ -43,10 +43,6 @@ export class Outages {
     this.#signal = signal;
   }
 
-  get ongoing(): boolean {
-    return [...this.#activities.keys()].some((place) => this.#causes.has(place));
-  }
-
   /** One sentence for each place that is away, with the latest cause, for `/healthz` and the page. */
   problems(): string[] {
     return Array.from(this.#causes, ([place, { cause }]) => withoutCredentials(`Waiting for ${place}: ${cause}`));

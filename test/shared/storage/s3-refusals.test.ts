@@ -65,6 +65,19 @@ describe.skipIf(!s3Program())('an S3 server that refuses', () => {
     expect(codesOf(await running.ended)).toEqual(['result', 'result']);
   });
 
+  test.for([
+    ['inputs', 'GET|HEAD', 'lot7'],
+    ['store', 'PUT', 'frozen/.*/frames'],
+  ])('a server of the %s that falls silent shows long before a request times out', async ([, methods, path]) => {
+    const isFrozen = new RegExp(`^(${methods}) /${s3.bucket}/${path}/`);
+    front.answer = ({ method, url }) => (isFrozen.test(`${method} ${url}`) ? 'silence' : undefined);
+    const running = startSegline([...words(`${s3.url}/frozen`), '--run', methods.slice(0, 3)], { cwd: folderWith() });
+    await running.says(/Waiting for s3:.*has not answered for over 5 s/);
+    front.answer = () => undefined;
+    front.hangUp();
+    expect(codesOf(await running.ended)).toEqual(['result', 'result']);
+  });
+
   test('an object in Glacier fails alone, and the message says to restore it', async () => {
     front.answer = ({ method, url }) =>
       method === 'GET' && url.includes('b.png') ? [403, 'InvalidObjectState'] : undefined;

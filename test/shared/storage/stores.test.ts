@@ -59,12 +59,33 @@ for (const [kind, start, isAvailable] of [
       expect(await list('create')).toEqual(['create/a']);
     });
 
+    test("writes a frame's files and then its last one, which it never replaces, whatever the folder held", async () => {
+      const publish = (folder, bytes) =>
+        store.createLast(folder, [{ name: 'picture', bytes: 'same' }], () => ({ name: 'last', bytes }));
+      await store.put('last/failed/failure', '');
+      for (const folder of ['last/failed', 'last/new/deep']) {
+        expect([await publish(folder, 'first'), await publish(folder, 'second')]).toEqual([true, false]);
+        expect(String(await store.get(`${folder}/last`))).toBe('first');
+      }
+      const keys = ['failed/failure', 'failed/last', 'failed/picture', 'new/deep/last', 'new/deep/picture'];
+      expect(await list('last')).toEqual(keys.map((key) => `last/${key}`));
+      if (kind === 'a folder') expect(readdirSync(store.addressOf('last'))).toEqual(['failed', 'new']);
+    });
+
     // Some S3 servers check and write in two steps. Two workers then write results that differ in their times alone.
     if (kind === 'a folder')
       test('lets one of several creators win', async () => {
         const wins = await Promise.all(['0', '1', '2', '3'].map((body) => store.create('race/a', body)));
         expect(wins.filter(Boolean)).toHaveLength(1);
         expect(String(await store.get('race/a'))).toBe(String(wins.indexOf(true)));
+      });
+
+    if (kind === 'a folder')
+      test('lets one of several publishers of a folder win', async () => {
+        const publish = (bytes) => store.createLast('race/b', [{ name: 'a', bytes: '' }], () => ({ name: 'b', bytes }));
+        const wins = await Promise.all(['0', '1', '2', '3'].map(publish));
+        expect(wins.filter(Boolean)).toHaveLength(1);
+        expect(String(await store.get('race/b/b'))).toBe(String(wins.indexOf(true)));
       });
 
     test('shows a file whole or not at all', async () => {
@@ -151,6 +172,7 @@ describe("a run's folder", () => {
     const steps = [
       () => store.put('night/a/c', ''),
       () => store.create('night/a/b', ''),
+      () => store.createLast('night/d', [], () => ({ name: 'e', bytes: '' })),
       () => store.get('night/a/b'),
       () => store.delete('night/a/b'),
       () => store.list('night/a')[Symbol.asyncIterator]().next(),
@@ -168,7 +190,7 @@ describe("a run's folder", () => {
     ['taken up', (run) => openRun(run.store, run.name, recipe)],
     ['pruned', (run) => pruneRun(run, 0)],
   ])('loses its old drafts when the run is %s', async ([, act]) => {
-    const top = folderWith({ 'night/.old.draft': '', 'night/.in-hand.draft': '', 'night/notes.txt': '' });
+    const top = folderWith({ 'night/.old.draft/labels.png': '', 'night/.in-hand.draft': '', 'night/notes.txt': '' });
     const run = await openRun(await openStore(top), 'night', recipe);
     for (const name of ['.old.draft', 'notes.txt']) utimesSync(join(top, 'night', name), 1, 1);
     await act(run);

@@ -1,25 +1,29 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { link, mkdir, opendir, readdir, rename, rmdir, stat, unlink } from 'node:fs/promises';
+import { link, opendir, readdir, rm, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { codeOf } from '../../contracts/errors.ts';
-import { isSystemFile, RunMissing, type Store } from './store.ts';
+import { isSystemFile, type NamedFile, putThenCreate, RunMissing, type Store } from './store.ts';
 
 // For small files these cost half of what their twins in `fs/promises` do.
 const readFile = promisify(fs.readFile);
 const writeFile = promisify(fs.writeFile);
+const mkdir = promisify(fs.mkdir);
+const rename = promisify(fs.rename);
 const open = promisify(fs.open);
 const fsync = promisify(fs.fsync);
 const close = promisify(fs.close);
 const exists = (path: string) => new Promise<boolean>((done) => fs.access(path, (error) => done(!error)));
 
-const isDraft = (name: string) => name.endsWith('.draft');
+const isDraft = (name: string) => name.startsWith('.') && name.endsWith('.draft');
 // No write takes as long, and the clocks of two machines may differ.
 const draftLifeMs = 3_600_000;
 
-/** `writeFile` has no `flush` before Node 20.10. */
+/** Resolves once the bytes are on the disk. */
 async function writeToDisk(path: string, body: Uint8Array | string): Promise<void> {
+  // This flag spares a call, but on macOS only `fsync` empties the drive's own cache.
+  if (process.platform !== 'darwin') return writeFile(path, body, { flag: 'as' });
   const descriptor = await open(path, 'w');
   try {
     await writeFile(descriptor, body);
@@ -73,6 +77,23 @@ export class FolderStore implements Store {
     return this.#throughDraft(key, body, moveUnlessTaken);
   }
 
+  /** The files are written into a draft of the folder, and one rename publishes them all. */
+  async createLast(folder: string, files: NamedFile[], makeLast: () => NamedFile): Promise<boolean> {
+    const [path, draft] = [this.addressOf(folder), this.#draftFor(folder)];
+    const write = ({ name, bytes }: NamedFile) => writeToDisk(join(draft, name), bytes);
+    try {
+      await this.#inFolderOf(draft, () => mkdir(draft));
+      await Promise.all(files.map(write));
+      await write(makeLast());
+      await this.#inFolderOf(path, () => rename(draft, path));
+      return true;
+    } catch {
+      // Mostly the folder holds something already, such as an earlier failure. Any other fault comes again here.
+      await rm(draft, { recursive: true, force: true }).catch(() => {});
+      return putThenCreate(this, folder, files, makeLast);
+    }
+  }
+
   async delete(key: string) {
     await unlink(this.addressOf(key)).catch(this.#ifMissing);
   }
@@ -86,14 +107,16 @@ export class FolderStore implements Store {
   async *list(folder: string, after = ''): AsyncIterable<string> {
     for (const entry of await this.#entries(folder)) {
       const key = folder ? `${folder}/${entry.name}` : entry.name;
+      if (isDraft(entry.name)) continue;
       if (entry.isDirectory()) {
         if (`${key}/` > after || after.startsWith(`${key}/`)) yield* this.list(key, after);
-      } else if (key > after && !isDraft(entry.name) && !isSystemFile(entry.name)) yield key;
+      } else if (key > after && !isSystemFile(entry.name)) yield key;
     }
   }
 
   async folders(folder: string) {
-    return (await this.#entries(folder)).filter((entry) => entry.isDirectory()).map((entry) => entry.name);
+    const entries = await this.#entries(folder);
+    return entries.filter((entry) => entry.isDirectory() && !isDraft(entry.name)).map((entry) => entry.name);
   }
 
   async presence() {
@@ -106,10 +129,10 @@ export class FolderStore implements Store {
 
   async sweep(run: string) {
     for (const { name } of await this.#entries(run)) {
-      const key = `${run}/${name}`;
-      const draft = isDraft(name) && (await stat(this.addressOf(key)).catch(this.#ifMissing));
+      const path = this.addressOf(`${run}/${name}`);
+      const draft = isDraft(name) && (await stat(path).catch(this.#ifMissing));
       // Another user's may be beyond reach, which is no reason to refuse the run.
-      if (draft && draft.mtimeMs < Date.now() - draftLifeMs) await this.delete(key).catch(() => {});
+      if (draft && draft.mtimeMs < Date.now() - draftLifeMs) await rm(path, { recursive: true }).catch(() => {});
     }
   }
 
@@ -162,17 +185,18 @@ export class FolderStore implements Store {
     }
   }
 
-  /**
-   * The bytes reach the disk under a hidden name first, so that not even a power cut leaves half a file.
-   * All drafts lie at the top of their run, where `sweep` finds them with one look.
-   */
+  /** All drafts lie at the top of their run, where `sweep` finds them with one look. */
+  #draftFor(key: string): string {
+    return join(this.address, key.slice(0, key.indexOf('/') + 1), `.${randomUUID()}.draft`);
+  }
+
+  /** The bytes reach the disk under a hidden name first, so that not even a power cut leaves half a file. */
   async #throughDraft<Result>(
     key: string,
     body: Uint8Array | string,
     publish: (draft: string, path: string) => Promise<Result>,
   ): Promise<Result> {
-    const path = this.addressOf(key);
-    const draft = join(this.address, key.slice(0, key.indexOf('/') + 1), `.${randomUUID()}.draft`);
+    const [path, draft] = [this.addressOf(key), this.#draftFor(key)];
     try {
       await this.#inFolderOf(draft, () => writeToDisk(draft, body));
       return await this.#inFolderOf(path, () => publish(draft, path));

@@ -3,7 +3,7 @@ import { DeleteObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
 import { FrameError, statusOf } from '../../contracts/errors.ts';
 import { toAddress } from '../address.ts';
 import { getObject, ifNoSuchKey, listPages, locate, s3 } from '../s3.ts';
-import { isSystemFile, type Store } from './store.ts';
+import { isSystemFile, type NamedFile, putThenCreate, type Store } from './store.ts';
 
 export class S3Store implements Store {
   readonly address: string;
@@ -40,6 +40,10 @@ export class S3Store implements Store {
       const advice = 'Use a server, or a version of it, that has conditional writes.';
       throw new FrameError('unwritable', `${found}, which keeps a result from being replaced. ${advice}`);
     }
+  }
+
+  createLast(folder: string, files: NamedFile[], makeLast: () => NamedFile): Promise<boolean> {
+    return putThenCreate(this, folder, files, makeLast);
   }
 
   /** Google answers 404 for a missing key, where Amazon answers 204. */

@@ -1,5 +1,11 @@
 import { FrameError, outageCode } from '../../contracts/errors.ts';
 
+export interface NamedFile {
+  name: string;
+  bytes: Uint8Array | string;
+  contentType?: string;
+}
+
 /**
  * Where runs are kept. Keys are paths with `/`. A reader sees a file whole or not at all.
  * `test/shared/storage/stores.test.ts` is the contract that every store keeps.
@@ -17,6 +23,11 @@ export interface Store {
   put(key: string, body: Uint8Array | string, contentType?: string): Promise<void>;
   /** Writes only where nothing is, and says whether it did. */
   create(key: string, body: Uint8Array | string, contentType?: string): Promise<boolean>;
+  /**
+   * Writes `files` into a folder, and then creates the file that `makeLast` gives, so that whoever sees that one sees
+   * them all. Says whether it did create it.
+   */
+  createLast(folder: string, files: NamedFile[], makeLast: () => NamedFile): Promise<boolean>;
   delete(key: string): Promise<void>;
   /** Removes a folder of a run if it is empty, and so each one above it that this empties, short of the run's own. */
   removeEmptyFolder(folder: string): Promise<void>;
@@ -31,6 +42,13 @@ export interface Store {
   presence(folder: string): Promise<(key: string) => boolean | Promise<boolean>>;
   /** Removes what writers that were killed long ago left half-written in a run. */
   sweep(run: string): Promise<void>;
+}
+
+/** `createLast`, one file at a time. */
+export async function putThenCreate(store: Store, folder: string, files: NamedFile[], makeLast: () => NamedFile) {
+  await Promise.all(files.map(({ name, bytes, contentType }) => store.put(`${folder}/${name}`, bytes, contentType)));
+  const { name, bytes, contentType } = makeLast();
+  return store.create(`${folder}/${name}`, bytes, contentType);
 }
 
 export class RunMissing extends FrameError {

@@ -49,6 +49,7 @@ export default defineCommand({
     const status = await produce({
       settings,
       index,
+      quiet: true,
       async *batches({ onPassedOver }, outages) {
         for (const listing of Object.keys(inputs))
           yield* batchesToRun(index, listing, { excluded, onPassedOver, outages });

@@ -1,0 +1,214 @@
+// From a folder of examples to verdicts, through the commands and the library.
+import {
+  cpSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import sharp from 'sharp';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { drawPreview, inspect, readImage, teach } from '../../src/index.ts';
+import { folderWith, readJson, writeFiles } from '../support/archive.ts';
+import { criterionOf } from '../support/brute-force.ts';
+import { jsonLines, segline } from '../support/cli.ts';
+
+const top = realpathSync(mkdtempSync(join(tmpdir(), 'segline-grading-')));
+const at = (...parts) => join(top, ...parts);
+const run = (words, cwd = top) => segline(words.split(' '), { cwd });
+const pathsIn = (folder) => readdirSync(at(folder)).map((name) => at(folder, name));
+const grades = [{ grade: 'large', min: { widthMm: 500 } }, { grade: 'small' }];
+
+beforeAll(async () => {
+  const look = '--examples --width 128 --height 128 --stalks --defects russet';
+  await Promise.all([run(`simulate teach ${look} --count 24`), run(`simulate check ${look} --count 8 --seed 2`)]);
+  expect(await run('teach teach --model model.json')).toMatchObject({ status: 0 });
+  writeFileSync(at('grades.json'), JSON.stringify(grades));
+});
+afterAll(() => rmSync(top, { recursive: true, force: true, maxRetries: 3 }));
+
+describe('teach', () => {
+  test('gives the same model for the same examples, wherever they lie, and so does the library', async () => {
+    const cwd = folderWith();
+    cpSync(at('teach'), join(cwd, 'copy'), { recursive: true });
+    writeFiles(cwd, { 'copy/sound/cut.png': '\x89PNG', 'copy/old/notes.txt': '' });
+    const { stderr } = await run('teach copy --model new/model.json', cwd);
+    expect(stderr).toMatch(/folder old is passed over[^]*sound\/cut.png is left out/);
+    expect(readFileSync(join(cwd, 'new/model.json'), 'utf8')).toBe(readFileSync(at('model.json'), 'utf8'));
+
+    const read = (kind) =>
+      Promise.all(
+        readdirSync(at('teach', kind)).map(async (name) => ({
+          name: `${kind}/${name}`,
+          image: await readImage(at('teach', kind, name)),
+          marks: kind === 'faulty' ? { defect: await readImage(at('teach/marks/defect', name)) } : {},
+        })),
+      );
+    const examples = {
+      sound: (await read('sound')).reverse(),
+      empty: await read('empty'),
+      faulty: await read('faulty'),
+    };
+    expect(await teach(examples)).toEqual(readJson(at('model.json')));
+  });
+
+  test.for([
+    [
+      'too few',
+      (folder) =>
+        readdirSync(join(folder, 'sound'))
+          .slice(4)
+          .forEach((name) => rmSync(join(folder, 'sound', name))),
+      /at least \d+ sound/,
+    ],
+    [
+      'a grey one',
+      (folder) => sharp(pathsIn('check/sound')[0]).toColourspace('b-w').toFile(join(folder, 'sound/grey.png')),
+      /3 bands.* 1 band in sound\/grey.png/,
+    ],
+    [
+      'a mark of nothing',
+      (folder) => cpSync(pathsIn('check/sound')[0], join(folder, 'marks/defect/lost.png')),
+      /picture named lost/,
+    ],
+    [
+      'other folders',
+      (folder) =>
+        ['sound', 'empty', 'faulty'].forEach((name) => renameSync(join(folder, name), join(folder, `my-${name}`))),
+      /holds no examples, only the folders my-empty/,
+    ],
+  ])('refuses examples with %s, and writes no model', async ([, spoil, message]) => {
+    const cwd = folderWith();
+    cpSync(at('teach'), join(cwd, 'examples'), { recursive: true });
+    await spoil(join(cwd, 'examples'));
+    expect(await run('teach examples --model model.json', cwd)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(message),
+    });
+    expect(readdirSync(cwd)).toEqual(['examples']);
+  });
+});
+
+describe('a model', () => {
+  test('gives run the verdicts, labels and preview of the library, with S exact for those labels', async () => {
+    const { stdout, stderr } = await run(
+      'run check/faulty --model model.json --grades grades.json --mm-per-pixel 0.5 --out out --json',
+    );
+    expect(stderr).toMatch(/reject 4/);
+    const [line] = jsonLines(stdout);
+    const result = readJson(line.result);
+    expect(line).toMatchObject({ verdict: 'reject', score: result.score, objectCount: 1, gradeCounts: { reject: 1 } });
+    expect(result.objects[0].areaMm2).toBe(result.objects[0].area / 4);
+    expect(result.timingsMs.judge).toBeGreaterThan(0);
+
+    const image = await readImage(readFileSync(line.input));
+    const found = await inspect(image, readJson(at('model.json')), { grades, mmPerPixel: 0.5 });
+    expect([found.objects, found.regions]).toEqual([result.objects, result.regions]);
+    expect([...found.labels]).toEqual([...(await readImage(join(dirname(line.result), result.labels))).data]);
+    expect(Buffer.from(await drawPreview(image, found))).toEqual(
+      readFileSync(join(dirname(line.result), 'preview.jpg')),
+    );
+    expect(found.regions.some(({ defect, object }) => defect && object === 1)).toBe(true);
+    expect(found.S).toBeCloseTo(criterionOf(image, found.labels).S, 3);
+  });
+
+  test('brings its crop and bin, and millimetres stay true', async () => {
+    const cwd = folderWith();
+    await run(`teach ${at('teach')} --model binned.json --crop 2,2,124,124 --bin 2`, cwd);
+    const [path] = pathsIn('check/sound');
+    const [line] = jsonLines(
+      (await run(`run ${path} --model binned.json --bin 2 --mm-per-pixel 1 --out out --json`, cwd)).stdout,
+    );
+    const { width, objects } = readJson(line.result);
+    const image = await readImage(path);
+    expect(width).toBe(62);
+    expect((await inspect(image, readJson(join(cwd, 'binned.json')), { mmPerPixel: 1 })).objects).toEqual(objects);
+    const [whole] = (await inspect(image, readJson(at('model.json')))).objects;
+    expect(objects[0].lengthMm / whole.length).toBeCloseTo(1, 1);
+  });
+
+  test.for([
+    ['--method ward', '--method is "ward", but the model was taught with "inspection"'],
+    ['--crop 0,0,9,9', 'but the model was taught without it'],
+    ['--grades grades.json', 'min.widthMm is in millimetres'],
+    ['--grades model.json', 'must be a list'],
+  ])('with %s is wrong usage', async ([flags, message]) => {
+    const ending = await run(`run check --model model.json --out refused ${flags}`);
+    expect(ending).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+    expect(readdirSync(top)).not.toContain('refused');
+  });
+
+  test.for([
+    ['cut short', (text) => text.slice(0, 2000), 'is damaged'],
+    ['off by a digit', (text) => text.replace(/\.\d(?=\d\d)/, (found) => (found === '.1' ? '.2' : '.1')), 'is damaged'],
+    ['too new', (text) => text.replace('"version":1', '"version":2'), 'version 2, and this segline reads version 1'],
+    ['something else', () => '{"out": "results"}', 'is no model'],
+  ])('that is %s is refused before any work', async ([, spoil, message]) => {
+    const cwd = folderWith({ 'bad.json': spoil(readFileSync(at('model.json'), 'utf8')) });
+    const ending = await run(`run ${at('check')} --model bad.json --out out`, cwd);
+    expect(ending).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+    expect(readdirSync(cwd)).toEqual(['bad.json']);
+  });
+
+  test('fails a frame with other bands or another calibration, and never passes a black or a blinded one', async () => {
+    const flat = (level) =>
+      sharp({ create: { width: 128, height: 128, channels: 3, background: { r: level, g: level, b: level } } });
+    const cwd = folderWith({
+      'in/black.png': await flat(0).png().toBuffer(),
+      'in/blinded.png': await flat(255).png().toBuffer(),
+      'in/grey.png': await flat(99).toColourspace('b-w').png().toBuffer(),
+      'in/lit/a.png': readFileSync(pathsIn('check/sound')[0]),
+      'in/lit/whiteReference.png': await flat(250).png().toBuffer(),
+    });
+    const lines = jsonLines((await run(`run in --model ${at('model.json')} --out out --json`, cwd)).stdout);
+    const endings = lines
+      .toSorted((a, b) => (a.input < b.input ? -1 : 1))
+      .map(({ verdict, error }) => verdict ?? error.code);
+    expect(endings).toEqual(['reject', 'reject', 'mismatch', 'mismatch']);
+  });
+
+  test('refuses an option of the library by name', async () => {
+    const [image, model] = [await readImage(pathsIn('check/sound')[0]), readJson(at('model.json'))];
+    await expect(inspect(image, model, { scoreLimt: 2 })).rejects.toThrow('scoreLimt');
+    await expect(inspect(image, model, { detail: 2 })).rejects.toThrow('detail is 2, but the model was taught with 1');
+    await expect(teach({ good: [image] })).rejects.toThrow('good');
+  });
+});
+
+test('evaluate tags each example with its truth, and says how well the model did and what it was taught on', async () => {
+  const cwd = folderWith();
+  cpSync(at('check'), join(cwd, 'check'), { recursive: true });
+  await sharp(pathsIn('teach/sound')[0]).tiff({ compression: 'lzw' }).toFile(join(cwd, 'check/sound/again.tif'));
+  const words = `evaluate check --model ${at('model.json')} --out out`;
+  const report = JSON.parse((await run(`${words} --json`, cwd)).stdout);
+  expect(report).toMatchObject({
+    frames: 17,
+    caught: { count: 4, of: 4 },
+    foundEmpty: { count: 4, of: 4 },
+    auroc: 1,
+    defects: { onMark: { count: 4 } },
+    alsoTaught: [join(cwd, 'check/sound/again.tif')],
+    failed: [],
+  });
+  const rows = jsonLines((await run(`export ${report.run} --out out --format jsonl`, cwd)).stdout);
+  const sound = rows.filter(({ tag_truth }) => tag_truth === 'sound');
+  expect(report.falseRejects).toMatchObject({
+    of: 9,
+    count: sound.filter(({ verdict }) => verdict === 'reject').length,
+  });
+  expect((await run(words, cwd)).stdout).toMatch(
+    /Faults caught +100% +4 of 4 faulty frames[^]*also taught on 1 picture/,
+  );
+});
+
+test('a setting with no effect is named', async () => {
+  const { status, stderr } = await run('run check/empty --out out --method ward --min-area 5000 --score-limit 2');
+  expect(status).toBe(0);
+  expect(stderr).toContain('--min-area has no effect with --method ward');
+  expect(stderr).toContain('--score-limit has no effect without a --model');
+});

@@ -1,5 +1,6 @@
 // Months of a line's record: the time and memory of status, export and totals. It makes the record, and deletes it.
-// FRAMES=10000000 is the full size, which takes 9 GB of disk. LAYOUT=archive lists every frame before any outcome.
+// PART=status,hour runs those parts alone.
+// FRAMES=10000000 is the full size, which takes 7 GB of disk. LAYOUT=archive lists every frame before any outcome.
 import { openRun } from '../src/runs/record/run-file.ts';
 import { openStore } from '../src/shared/storage/stores/open.ts';
 import { startSegline } from '../test/support/cli.ts';
@@ -8,7 +9,7 @@ import { chunkWriter, iso } from '../test/support/records.ts';
 import { cpuMs, newStore, peakMegabytes } from './support/archives.ts';
 import { printTable } from './support/report.ts';
 
-const count = Number(process.env.FRAMES ?? 1_000_000);
+const count = Number(process.env.FRAMES ?? 500_000);
 const isArchive = process.env.LAYOUT === 'archive';
 const msPerFrame = 100;
 const framesPerHour = 3_600_000 / msPerFrame;
@@ -16,24 +17,24 @@ const measures = { width: 512, height: 512, bands: 3, fullScale: 255, regionCoun
 const moreMeasures = { Se: 0.3123456, peakS: 0.6234567, borsotti: 0.0123456, salientCount: 1, salientArea: 140 };
 const objectSums = { area: 41_234, length: 261.53, width: 201.27, defectCount: 1, defectArea: 140 };
 
-function linesOf(number: number, time: number) {
-  const id = `f${(Math.imul(number, 0x9e3779b1) >>> 0).toString(16).padStart(8, '0')}${number.toString(16).padStart(8, '0')}`;
-  const name = `frame-${number}.png`;
-  const input = `/mnt/camera/${name}`;
-  const tags = { lot: `${Math.floor(number / 10_000)}` };
-  const listed = {
-    id,
-    input,
-    name,
-    files: [{ address: input, version: `412345-${time}` }],
-    tags,
-    receivedAt: iso(time),
-  };
-  const rejectCount = Number(number % 20 === 0);
-  const verdict = rejectCount ? 'reject' : 'pass';
-  const judged = { verdict, score: 0.4321, objectCount: 1, rejectCount, wholeCount: 1, objectSums };
-  const outcome = { id, status: 'accepted', finishedAt: iso(time + 50), ...measures, ...moreMeasures, ...judged };
-  return [isArchive ? { listed, listing: 'all' } : { listed, isLive: true }, { outcome }];
+const endingOf = (verdict: string) => {
+  const counts = { objectCount: 1, rejectCount: Number(verdict === 'reject'), wholeCount: 1, objectSums };
+  return JSON.stringify({ ...measures, ...moreMeasures, verdict, score: 0.4321, ...counts }).slice(1);
+};
+const endings = { pass: endingOf('pass'), reject: endingOf('reject') };
+const origin = isArchive ? '"listing":"all"' : '"isLive":true';
+const hex = (value: number) => (value >>> 0).toString(16).padStart(8, '0');
+
+/** As text, since making ten million of them by `JSON.stringify` takes minutes. */
+function linesOf(number: number, time: number): [listed: string, outcome: string] {
+  const [id, name, at] = [`f${hex(Math.imul(number, 0x9e3779b1))}${hex(number)}`, `frame-${number}.png`, iso(time)];
+  const place = `"input":"/mnt/camera/${name}","name":"${name}"`;
+  const files = `"files":[{"address":"/mnt/camera/${name}","version":"412345-${number}"}]`;
+  const tags = `"tags":{"lot":"${Math.floor(number / 10_000)}"}`;
+  return [
+    `{"listed":{"id":"${id}",${place},${files},${tags},"receivedAt":"${at}"},${origin}}`,
+    `{"outcome":{"id":"${id}","status":"accepted","finishedAt":"${at}",${endings[number % 20 === 0 ? 'reject' : 'pass']}}`,
+  ];
 }
 
 /** The last hour has a chunk for each frame, as a feed writes it. Earlier chunks hold 1,000 lines, to spare inodes. */
@@ -46,17 +47,10 @@ async function makeRecord(frames: number) {
   const part = (from: number, size: number) =>
     Array.from({ length: Math.min(size, frames - from) }, (_, at) => linesOf(from + at, timeOf(from + at)));
   if (isArchive) {
-    for (let from = 0; from < frames; from += 1000)
-      write(
-        start,
-        part(from, 1000).map(([listed]) => listed),
-      );
+    const thousand = (from: number, kind: 0 | 1) => part(from, 1000).map((lines) => lines[kind]);
+    for (let from = 0; from < frames; from += 1000) write(start, thousand(from, 0));
     write(start, [{ listedAll: 'all' }]);
-    for (let from = 0; from < frames; from += 1000)
-      write(
-        timeOf(from + 1000),
-        part(from, 1000).map(([, outcome]) => outcome),
-      );
+    for (let from = 0; from < frames; from += 1000) write(timeOf(from + 1000), thousand(from, 1));
   } else {
     for (let from = 0, size = 0; from < frames; from += size) {
       size = frames - from > framesPerHour ? 500 : 1;

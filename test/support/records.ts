@@ -13,13 +13,16 @@ export function frameAt(time: number, name: string, tags = {}, version = `${time
   return createFrame({ input, name, files: [{ address: input, version }], tags }, iso(time));
 }
 
-/** Gives a function that writes one chunk into a run in a folder, and returns its key. */
+/** Gives a function that writes one chunk into a run in a folder, and returns its key. A line may be JSON already. */
 export function chunkWriter({ store, name }, writerId = '0000abcd') {
   let count = 0;
-  return (time: number, lines: object[]) => {
+  return (time: number, lines: (object | string)[]) => {
     const key = `${chunkPrefix(name, time)}-${writerId}-${String(count++).padStart(6, '0')}.jsonl`;
     mkdirSync(dirname(store.addressOf(key)), { recursive: true });
-    writeFileSync(store.addressOf(key), [{ version: 1 }, ...lines].map((line) => `${JSON.stringify(line)}\n`).join(''));
+    writeFileSync(
+      store.addressOf(key),
+      [{ version: 1 }, ...lines].map((line) => `${typeof line === 'string' ? line : JSON.stringify(line)}\n`).join(''),
+    );
     return key;
   };
 }

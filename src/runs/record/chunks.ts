@@ -16,8 +16,6 @@ export interface Chunk {
 export interface ChunkRange {
   /** Only chunks whose keys sort after this. */
   after?: string;
-  /** The key of the last chunk that is wanted. */
-  through?: string;
   /** Tells the files and chunks that need not be read. */
   isKnown?: (key: string) => boolean;
 }
@@ -32,7 +30,7 @@ export class DamagedRecord extends SyntaxError {
   }
 }
 
-const readsAtOnce = 8;
+const readsAtOnce = 16;
 // Hidden files are others', such as the `._NAME` that macOS leaves beside each file on a share.
 const chunkName = /\/[^./][^/]*\.jsonl$/;
 const packName = /\/[^./][^/]*\.jsonl\.from-([^/]+)\.gz$/;
@@ -85,11 +83,10 @@ export async function hoursOf({ store, name }: Run): Promise<string[]> {
 
 /** Each chunk comes once, though a prune may pack it meanwhile, or may have been killed with it in two places. */
 async function* chunksOfHour(run: Run, hour: string, range: ChunkRange, gone: string[] = []): AsyncGenerator<Chunk> {
-  const { through, isKnown } = range;
+  const { isKnown } = range;
   let { after = '' } = range;
-  const isInRange = (key: string) => through === undefined || key <= through;
   const listed = await filesOfHour(run, hour, after);
-  const files = listed.filter(({ file, key }) => isInRange(key) && !isKnown?.(file) && !gone.includes(file));
+  const files = listed.filter(({ file }) => !isKnown?.(file) && !gone.includes(file));
   const read = async ({ file }: { file: string }, at: number) => ({ file, at, bytes: await run.store.get(file) });
   let held: Chunk[] = [];
   for await (const { file, at, bytes } of pMapIterable(files, read, { concurrency: readsAtOnce })) {
@@ -99,7 +96,7 @@ async function* chunksOfHour(run: Run, hour: string, range: ChunkRange, gone: st
     const next = files[at + 1]?.key;
     const notDue = next === undefined ? -1 : held.findIndex(({ key }) => key > next);
     for (const chunk of held.splice(0, notDue < 0 ? held.length : notDue)) {
-      if (chunk.key <= after || !isInRange(chunk.key) || isKnown?.(chunk.key)) continue;
+      if (chunk.key <= after || isKnown?.(chunk.key)) continue;
       after = chunk.key;
       yield chunk;
     }
@@ -107,9 +104,8 @@ async function* chunksOfHour(run: Run, hour: string, range: ChunkRange, gone: st
 }
 
 export async function* readChunks(run: Run, range: ChunkRange = {}): AsyncGenerator<Chunk> {
-  const { after = '', through } = range;
+  const { after = '' } = range;
   for (const hour of await hoursOf(run)) {
-    if (through !== undefined && hour > through) return;
     if (hour > after || after.startsWith(`${hour}/`)) yield* chunksOfHour(run, hour, range);
   }
 }

@@ -8,7 +8,7 @@ import { type Frame, framesFolder } from '../../shared/contracts/frame.ts';
 import { hasResult } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
 import { BlockLinks } from './block-links.ts';
-import { linesOf, readChunks } from './chunks.ts';
+import { type Chunk, linesOf, readChunks } from './chunks.ts';
 import { chunkPrefix, idOf, lateChunkMs, Listings, MissingChunks, type RecordLine } from './record.ts';
 import type { Run } from './run-file.ts';
 import { type Entry, RunIndex } from './run-index.ts';
@@ -38,10 +38,16 @@ interface Block {
   linked: Set<Block>;
 }
 
-// A record as short as this is read only once.
-const blocksHeld = 8;
+// A record of no more blocks than this is read only once. Of a longer one few are held, so that they die young.
+const blocksOfShortRecord = 50;
+const blocksHeld = 6;
+const readersKept = 3;
 const mostAwaited = 100_000;
 const lookUpsAtOnce = 16;
+
+function keepLatest(map: Map<unknown, unknown>, count: number): void {
+  for (const key of [...map.keys()].slice(0, -count)) map.delete(key);
+}
 
 export class RecordScan {
   readonly run: Run;
@@ -56,6 +62,8 @@ export class RecordScan {
   readonly #blocks: Block[] = [];
   /** The lines of the blocks that were last used, oldest first. */
   readonly #held = new Map<Block, RecordLine[]>();
+  /** Readers that have stopped at the end of a block, by its last key. Going on with one spares a new listing. */
+  readonly #readers = new Map<string, AsyncGenerator<Chunk>>();
   #hasReachedEnd = false;
 
   private constructor(run: Run, options: ScanOptions) {
@@ -123,7 +131,7 @@ export class RecordScan {
   }
 
   async #cutIntoBlocks(links: BlockLinks): Promise<void> {
-    const { since = 0, onLine, linesPerBlock = 10_000 } = this.#options;
+    const { since = 0, onLine, linesPerBlock = 2000 } = this.#options;
     let after = chunkPrefix(this.run.name, Math.max(0, since - lateChunkMs));
     let through = after;
     let lines: RecordLine[] = [];
@@ -144,7 +152,8 @@ export class RecordScan {
       links.add(number, keys);
       this.#blocks.push(block);
       block.linked.add(block);
-      if (number < blocksHeld) this.#held.set(block, lines);
+      if (number < blocksOfShortRecord) this.#held.set(block, lines);
+      else this.#held.clear();
       [after, lines] = [through, []];
     };
     for await (const chunk of this.#chunksOfPeriod(after)) {
@@ -156,17 +165,26 @@ export class RecordScan {
     endBlock();
   }
 
-  async #linesOf(block: Block): Promise<RecordLine[]> {
-    let lines = this.#held.get(block);
-    this.#held.delete(block);
-    if (!lines) {
-      for (const oldest of [...this.#held.keys()].slice(0, 1 - blocksHeld)) this.#held.delete(oldest);
-      lines = [];
-      for await (const chunk of readChunks(this.run, block.range)) {
-        for (const line of linesOf(this.run, chunk)) lines.push(line);
-      }
+  async #read({ range: { after, through } }: Block): Promise<RecordLine[]> {
+    const reader = this.#readers.get(after) ?? readChunks(this.run, { after });
+    this.#readers.delete(after);
+    const lines: RecordLine[] = [];
+    for (let key = after; key < through; ) {
+      const { done, value: chunk } = await reader.next();
+      if (done || chunk.key > through) return lines;
+      for (const line of linesOf(this.run, chunk)) lines.push(line);
+      key = chunk.key;
     }
+    keepLatest(this.#readers.set(through, reader), readersKept);
+    return lines;
+  }
+
+  async #linesOf(block: Block): Promise<RecordLine[]> {
+    const held = this.#held.get(block);
+    const lines = held ?? (await this.#read(block));
+    this.#held.delete(block);
     this.#held.set(block, lines);
+    if (!held) keepLatest(this.#held, blocksHeld);
     return lines;
   }
 

@@ -77,11 +77,13 @@ export default defineCommand({
       return comparisonTable({ own, other, isPart: isPart(scope) }, survey, decodeLabels);
     }
     const table = await makeTable();
+    // What is known already is told first, since a reader such as `head` ends the command early.
+    for (const note of [...(await lossNotes(own)), ...table.notes.splice(0)]) console.error(note);
     const { tableText } = await import('../../runs/reports/table-text.ts');
     // Excel reads a CSV as UTF-8 only after a byte-order mark, which some scripts trip over. So only text that needs one gets it.
     if (format === 'csv' && (isForeign(store.address) || survey.hasForeignText)) process.stdout.write('\uFEFF');
     for await (const piece of tableText(table, format))
       if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
-    for (const note of [...table.notes, ...(await lossNotes(own))]) console.error(note);
+    for (const note of table.notes) console.error(note);
   },
 });

@@ -26,7 +26,7 @@ export async function findToDo(store: Store, { name, recipe }: Plan, lister: Lis
   const toDo: Frame[] = [];
   for await (const frames of lister.frames()) {
     const fresh = frames.filter(({ id }) => !seen.has(id) && seen.add(id));
-    const entries = fresh.map(({ id }) => index?.entries.get(id));
+    const entries = fresh.map(({ id }) => index?.entries.get(id) ?? index?.older.get(id));
     const outcomes = await Promise.all(entries.map(async (entry) => entry && outcomeOf?.(entry)));
     toDo.push(...fresh.filter((_, position) => !outcomes[position]));
   }

@@ -1,9 +1,17 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { pruneWholeFrames } from '../../../src/runs/record/prune.ts';
+import { chunkPrefix, endedKey } from '../../../src/runs/record/record.ts';
+import { openRun } from '../../../src/runs/record/run-file.ts';
+import { frameKey } from '../../../src/shared/contracts/frame.ts';
+import { openStore } from '../../../src/shared/storage/stores/open.ts';
 import { folderWith, numberedPngs, readJson, writeFiles } from '../../support/archive.ts';
 import { jsonLines, segline } from '../../support/cli.ts';
+import { recipe } from '../../support/monitor.ts';
+import { frameAt, iso, scanned } from '../../support/records.ts';
+import { s3Program, startS3 } from '../../support/servers.ts';
 
 test('prune removes the pictures of old frames, and nothing else', async () => {
   const cwd = folderWith({ ...(await numberedPngs(3)), 'in/bad.png': 'no image' });
@@ -43,4 +51,29 @@ test('frames that were pruned whole still count, and no command does them again'
 
   for (const words of ['run in --run night', 'runs resume night', 'runs retry night']) await command(words);
   expect([left(), await command('runs status night')]).toEqual([[], status]);
+});
+
+test.skipIf(!s3Program())('in S3, daily prunes leave packs, the newer frames and one that is pending', async () => {
+  const s3 = await startS3();
+  onTestFinished(() => s3.close());
+  const run = await openRun(await openStore(`${s3.url}/out`), 'line', recipe, { feeds: ['/mnt/camera'] });
+  const start = Date.parse('2026-03-01T08:00Z');
+  const times = [0, 1, 2, 1440, 1441, 2880].map((minutes) => start + 60_000 * minutes);
+  for (const [at, time] of times.entries()) {
+    const listed = frameAt(time, `${at}.png`);
+    const outcome = { id: listed.id, status: 'accepted', finishedAt: iso(time) };
+    const lines = [{ version: 1 }, { listed, isLive: true }, ...(at === 4 ? [] : [{ outcome }])];
+    await run.store.put(`${chunkPrefix('line', time)}-x.jsonl`, lines.map((line) => JSON.stringify(line)).join('\n'));
+    for (const key of [frameKey('line', listed, 'result.json'), endedKey('line', listed.id)])
+      await run.store.put(key, '{}');
+  }
+  const whole = await scanned(run, { recordOnly: true });
+
+  expect(await pruneWholeFrames(run, times[3])).toEqual({ frames: 3, files: 3, kept: 3, packed: 5 });
+  expect(await pruneWholeFrames(run, times[5])).toEqual({ frames: 1, files: 1, kept: 2, packed: 0 });
+  const left = [];
+  for await (const key of run.store.list('line')) left.push(key.split('/')[1]);
+  expect(left.join()).toBe('frames,frames,ids,ids,pruned.json,record,record,record,run.json');
+  expect(await scanned(run, { recordOnly: true })).toEqual(whole);
+  expect(await scanned(run, { since: times[1], until: times[4] })).toEqual(whole.slice(1, 4));
 });

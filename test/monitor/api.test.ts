@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -6,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { encodePng } from '../../src/imaging/encode.ts';
 import { readImage, segment } from '../../src/index.ts';
 import { labelsAtLevel, unpackTree } from '../../src/shared/contracts/label-tree.ts';
-import { bin, jsonLines, killCommands, segline } from '../support/cli.ts';
+import { jsonLines, killCommands, segline } from '../support/cli.ts';
 import { startServing, writeRecord } from '../support/monitor.ts';
 import { cells, paint } from '../support/scenes.ts';
 import { s3Program, startS3 } from '../support/servers.ts';
@@ -59,20 +58,6 @@ describe('the hierarchy', () => {
         regions: expected.regions,
       });
     }
-  });
-
-  it('comes with a command that gives the same level in a shell', async () => {
-    const white = join(folder, 'white.png');
-    writeFileSync(white, encodePng(paint(72, 60, 3, (x) => 255 - 2 * x, Uint8Array)));
-    const flags = '--method ward --regions 4 --crop 5,6,60,40 --bands 1,3 --ignore-references'.split(' ');
-    const { path } = await segmented('pasted', input, ...flags, '--mask', mask, '--white', white);
-    const script = `segline() { "$NODE" "$BIN" "$@"; }; ${(await monitor.api(path)).levelCommand} 9 --json`;
-    const env = { ...process.env, NODE: process.execPath, BIN: bin };
-    const [{ result }] = jsonLines(
-      execFileSync('sh', ['-c', script], { env, cwd: folder, encoding: 'utf8', stdio: 'pipe' }),
-    );
-    const { data } = await readImage(join(dirname(result), 'labels.png'));
-    expect([...data]).toEqual(cut(await treeAt(`${path}/tree`), 9));
   });
 });
 

@@ -1,12 +1,12 @@
 // One visit to the page of a real feed. Each test goes on from where the one before ended.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { encodePng } from '../../src/imaging/encode.ts';
 import { encodeTiff } from '../../src/imaging/tiff/write.ts';
 import { simulateFrame } from '../../src/simulator/frame.ts';
-import { chromiumProgram, openPage, startBrowser } from '../support/browser.ts';
+import { chromiumProgram, drawnColours, openPage, startBrowser } from '../support/browser.ts';
 import { killCommands } from '../support/cli.ts';
 import { renameInto } from '../support/feed.ts';
 import { startServing, writeRecord } from '../support/monitor.ts';
@@ -30,18 +30,15 @@ describe.skipIf(!chromiumProgram())('the page', () => {
   const listed = () => page.locator('.frames .row-link').allTextContents();
   const sliderReady = () => page.locator('input[type=range]:enabled').waitFor();
   /** Whether the white of contours and the pink of salient regions lie over the picture. */
-  const drawn = () =>
-    page.getByRole('img', { name: 'The frame and its regions' }).evaluate((canvas) => {
-      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
-      copy.drawImage(canvas, 0, 0);
-      const colours = new Set(new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer));
-      return { contours: colours.has(0xe1ffffff), marks: colours.has(0xffa020ff) };
-    });
+  async function drawn() {
+    const colours = await drawnColours(page);
+    return { contours: colours.includes(0xe1ffffff), marks: colours.includes(0xffa020ff) };
+  }
 
   beforeAll(async () => {
     mkdirSync(belt);
-    [browser, feed] = await Promise.all([startBrowser(), startServing([...feedArgs, '--token', 'secret'])]);
-    page = await openPage(browser, `${feed.url}/?token=secret`);
+    [browser, feed] = await Promise.all([startBrowser(), startServing([...feedArgs, '--token', 'se+cret'])]);
+    page = await openPage(browser, `${feed.url}/?token=se+cret`);
   });
   afterEach(() => expect(page.problems.splice(0)).toEqual([]));
   afterAll(async () => {
@@ -52,7 +49,8 @@ describe.skipIf(!chromiumProgram())('the page', () => {
   });
 
   it('waits for the first frame, and then shows each as it comes', async () => {
-    await heading('No frame is done yet');
+    await heading('belt Waiting for the first frame');
+    await page.getByText(`Have the camera write into ${belt}`).waitFor();
     await arrive('sound.png', encodePng(orange({ defects: [] })));
     await arrive('cube.tif', encodeTiff(orange({ defects: [], bands: 12 })));
     await arrive('broken.png', 'not a picture');
@@ -106,8 +104,17 @@ describe.skipIf(!chromiumProgram())('the page', () => {
     await page.mouse.wheel(0, -600);
     await eventually(magnification).toBeGreaterThan(4 * whole);
     expect(await told()).toContain(`Region ${spot.label}salient`);
+    await page.mouse.down();
+    await page.mouse.up();
     await button('Fit').click();
     await eventually(magnification).toBe(whole);
+    // The way to the panel leads over other regions.
+    await page.mouse.move(stage.x + stage.width / 2 + 120 * scale, stage.y + stage.height / 2);
+    await page.locator('.tip', { hasText: 'Region 1 ' }).waitFor();
+    await panel.hover();
+    expect(await told()).toContain(`Region ${spot.label}salient`);
+    await page.keyboard.press('Escape');
+    await eventually(told).toBe('Region');
   });
 
   it('moves through the hierarchy, and shows the command for the level', async () => {
@@ -124,6 +131,18 @@ describe.skipIf(!chromiumProgram())('the page', () => {
     await eventually(drawn).toEqual({ contours: true, marks: true });
   });
 
+  it('offers the next frame as soon as one comes, and steps to it after the slider was dragged', async () => {
+    expect(await button('Next').isDisabled()).toBe(true);
+    renameInto(belt, 'newer.png', encodePng(orange({ defects: [], index: 3 })));
+    await eventually(() => button('Next').isEnabled()).toBe(true);
+    await page.getByLabel('Level').click();
+    await page.keyboard.press('ArrowRight');
+    await heading('newer.png');
+    await page.getByText('Segmented', { exact: true }).waitFor();
+    await page.keyboard.press('ArrowLeft');
+    await heading(markup);
+  });
+
   it("steps by keyboard to a failure's cause and to a cube's spectrum", async () => {
     await page.keyboard.press('ArrowLeft');
     await heading('No result');
@@ -133,6 +152,12 @@ describe.skipIf(!chromiumProgram())('the page', () => {
     await sliderReady();
     await page.keyboard.press('.');
     await page.getByLabel("The region's spectrum").locator('canvas').waitFor();
+  });
+
+  it('names an input that is deleted before the slider moves', async () => {
+    rmSync(join(belt, 'cube.tif'));
+    await page.keyboard.press(']');
+    await page.getByLabel('Hierarchy').getByText(`The input ${belt}/cube.tif was deleted`).waitFor();
   });
 
   it('lets the preview stand in for an input that is gone, and says why', async () => {
@@ -151,7 +176,7 @@ describe.skipIf(!chromiumProgram())('the page', () => {
   it("filters a run's frames, and groups its failures", async () => {
     await page.getByRole('link', { name: 'Runs' }).click();
     await page.getByRole('link', { name: 'belt' }).click();
-    await eventually(listed).toEqual([`${markup}.png`, 'broken.png', 'cube.tif', 'sound.png']);
+    await eventually(listed).toEqual(['newer.png', `${markup}.png`, 'broken.png', 'cube.tif', 'sound.png']);
     await page.getByRole('button', { name: /^salient/i }).click();
     await eventually(listed).toEqual([`${markup}.png`]);
     await page.getByLabel('Failures').getByRole('link').click();
@@ -185,16 +210,49 @@ describe.skipIf(!chromiumProgram())('the page', () => {
     expect(await page.locator('.tag').textContent()).toBe(`lot ${markup}`);
   });
 
+  it('gives the cause while its folder or its store is away', async () => {
+    await page.getByRole('link', { name: 'Line', exact: true }).click();
+    renameSync(belt, `${belt}-away`);
+    await heading('belt Held up');
+    expect(await page.locator('.headline p').textContent()).toContain(belt);
+    renameSync(`${belt}-away`, belt);
+    await eventually(() => page.title()).not.toContain('Held up');
+
+    renameSync(out, `${out}-away`);
+    for (let count = 0; count < 12; count++)
+      renameInto(belt, `held-${count}.png`, encodePng(orange({ width: 64, height: 64 })));
+    await page
+      .locator('.headline', { hasText: 'Held up' })
+      .getByText(/is not there any more.* 12 frames waiting/)
+      .waitFor();
+    renameSync(`${out}-away`, out);
+    await heading('Keeping up');
+    // The page asked while the store was away.
+    page.problems.splice(0, Infinity, ...page.problems.filter((problem) => !/status of (404|503)/.test(problem)));
+  });
+
   it('shows a lost connection, and recovers by itself', async () => {
     await page.getByRole('link', { name: 'Line', exact: true }).click();
     await page.locator('.tile').first().waitFor();
     await feed.stop();
     await page.getByRole('alert').getByText('Connection lost').waitFor();
     await heading('Not connected');
-    feed = await startServing([...feedArgs, '--token', 'secret', '--port', new URL(feed.url).port]);
+    feed = await startServing([...feedArgs, '--token', 'se+cret', '--port', new URL(feed.url).port]);
     await arrive('later.png', encodePng(orange({ index: 5 })));
     await page.getByText('Connected', { exact: true }).waitFor();
     // The browser itself reports each request that found no server.
     page.problems.splice(0, Infinity, ...page.problems.filter((problem) => !problem.includes('net::ERR_')));
+  });
+
+  it('says when the token has changed, and asks for the new one in a form', async () => {
+    await feed.stop();
+    feed = await startServing([...feedArgs, '--token', 'an other', '--port', new URL(feed.url).port]);
+    await page.getByRole('alert').getByText("The server's token has changed").waitFor();
+    // Playwright answers the browser's password box only with credentials, which here are wrong.
+    const visitor = await openPage(browser, page.url(), { httpCredentials: { username: 'me', password: 'se+cret' } });
+    await visitor.getByLabel('Token').fill('an other');
+    await visitor.keyboard.press('Enter');
+    await visitor.getByRole('heading', { name: 'Latest frames' }).waitFor();
+    page.problems.splice(0, Infinity, ...page.problems.filter((problem) => !/net::ERR_|status of 401/.test(problem)));
   });
 });

@@ -1,5 +1,5 @@
-// Headless Chromium, which talks to nobody but the server under test.
-import { type Browser, chromium, type Page } from 'playwright-core';
+// Headless Chromium and Firefox, which talk to nobody but the server under test.
+import { type Browser, chromium, firefox, type Page } from 'playwright-core';
 import { onPath } from './programs.ts';
 import { missingProgram } from './servers.ts';
 
@@ -12,6 +12,32 @@ const flags = `--disable-gpu --disable-quic --no-first-run --disable-background-
   --disable-sync`.split(/\s+/);
 
 export const startBrowser = () => chromium.launch({ executablePath: chromiumProgram(), args: flags });
+
+export const firefoxProgram = () =>
+  ['firefox-esr', 'firefox'].map(onPath).find(Boolean) ??
+  missingProgram('firefox-esr', 'Install it, as with "apt-get install firefox-esr".');
+
+/** The stock browser, over WebDriver BiDi. It looks up no name, so it reaches only the addresses that it is given. */
+export const startFirefox = () =>
+  firefox.launch({
+    channel: 'moz-firefox',
+    executablePath: firefoxProgram(),
+    firefoxUserPrefs: {
+      'network.dns.disabled': true,
+      'network.trr.mode': 5,
+      'network.proxy.type': 0,
+      'network.captive-portal-service.enabled': false,
+      'network.connectivity-service.enabled': false,
+    },
+  });
+
+/** The colours that lie over a frame's picture, each as 0xAABBGGRR. */
+export const drawnColours = (page: Page) =>
+  page.getByRole('img', { name: 'The frame and its regions' }).evaluate((canvas: HTMLCanvasElement) => {
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+    copy.drawImage(canvas, 0, 0);
+    return [...new Set(new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer))];
+  });
 
 /** `problems` gathers console errors, uncaught exceptions, and requests to any other origin. */
 export async function openPage(browser: Browser, url: string, options: Parameters<Browser['newPage']>[0] = {}) {

@@ -79,3 +79,9 @@ export function line({ from = 100, count = 200, gap = 0.5, takes = 0.1, doneUnti
     return { receivedAt, finishedAt: freeAt <= ago(doneUntil) ? freeAt : undefined, ...rest };
   });
 }
+
+/** An 8-bit image as `NAME.hdr` and `NAME.raw`. */
+export const enviFiles = (name: string, { width, height, bands, data }, moreHeader = '') => ({
+  [`${name}.hdr`]: `ENVI\nsamples = ${width}\nlines = ${height}\nbands = ${bands}\ndata type = 1\ninterleave = bip\n${moreHeader}`,
+  [`${name}.raw`]: data,
+});

@@ -130,13 +130,13 @@ it("puts each score of an evaluation on its verdict's side of the limit", () => 
         const judged = { score: share * limit, verdict: share * limit > limit ? 'reject' : 'pass' };
         return { receivedAt: 0, finishedAt: 1, tags: { truth }, ...judged };
       });
-      const { edges, sound, faulty } = evaluationOf(indexOf(frames).entries.values(), limit);
+      const { edges, sound, faulty } = evaluationOf([...indexOf(frames).entries.values()], limit);
       const limitAt = edges.findIndex((edge) => Math.abs(edge - limit) < 1e-9);
       const sum = (bars) => bars.reduce((a, b) => a + b, 0);
       expect(sum(sound.bars) + sum(faulty.bars)).toBe(examples.length);
       expect([sum(sound.bars.slice(limitAt)), sum(faulty.bars.slice(0, limitAt))]).toEqual([
-        sound.mistakes,
-        faulty.mistakes,
+        sound.mistakes?.count ?? 0,
+        faulty.mistakes?.count ?? 0,
       ]);
     }),
   );

@@ -1,6 +1,8 @@
 // What the page's server tells the browser. Times are milliseconds since 1970, and durations are seconds.
+import type { Rate } from '../../grading/evaluation.ts';
 import type { Step } from '../../runs/reports/next-steps.ts';
 import type { RunState } from '../../runs/reports/state.ts';
+import type { Totals } from '../../runs/reports/totals.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import type { Outcome, Result, ResultSummary } from '../../shared/contracts/result.ts';
 
@@ -38,12 +40,7 @@ export interface RunList extends StoreState {
   runs: RunSummary[];
 }
 
-export interface ObjectCounts {
-  objects: number;
-  rejects: number;
-  /** Pairs, since a grade's name is the user's own text. */
-  grades: [grade: string, count: number][];
-}
+export type ObjectCounts = Pick<Totals, 'objects' | 'rejects' | 'grades'>;
 
 /** What a run with verdicts sorts by. */
 export interface Grading {
@@ -116,21 +113,16 @@ export type ChoiceCounts = Record<ChoiceFilter, [choice: string, count: number][
 export interface Evaluation {
   /** The borders of the histograms' bars. The last bar also holds every higher score. */
   edges: number[];
+  auroc?: number;
   sound: TruthScores;
   faulty: TruthScores;
   empty: TruthScores;
 }
 
 export interface TruthScores {
-  frames: number;
-  mistakes: number;
+  /** Absent where there is no such frame. */
+  mistakes?: Rate;
   bars: number[];
-}
-
-export interface TagTotals extends ObjectCounts {
-  value: string;
-  frames: number;
-  failed: number;
 }
 
 export interface RunReport {
@@ -143,8 +135,8 @@ export interface RunReport {
   /** Some of its tags, as `key=value`, to suggest. */
   tags: string[];
   tagKeys: string[];
-  /** By the tag `by`: the first rows, and how many there are. */
-  totals?: { by: string; rows: TagTotals[]; count: number };
+  /** By the tag `by`: the last rows, and how many there are. */
+  totals?: { by: string; rows: [value: string, Totals][]; count: number };
   choices: ChoiceCounts;
   /** How many frames pass the filters, of which `frames` is one page. */
   matches: number;
@@ -164,6 +156,8 @@ export interface FrameReport {
   scoreLimit: number;
   /** With a region count after it, the command that gives that level of the hierarchy. */
   levelCommand: string;
+  /** Why that command would give other labels now. */
+  commandProblem?: string;
 }
 
 /** The ids on either side of a frame in a list. */

@@ -1,4 +1,5 @@
 // How the verdicts of a run compare with its frames' tag `truth`.
+import { aurocOf, rateOf } from '../../grading/evaluation.ts';
 import type { Entry } from '../../runs/record/run-index.ts';
 import { quantile } from '../../runs/reports/activity.ts';
 import { resultOf } from '../../shared/contracts/result.ts';
@@ -14,32 +15,30 @@ export function isMistake({ frame, outcome }: Entry): boolean {
   return truth === 'faulty' ? verdict !== 'reject' : truth === 'empty' && verdict !== 'empty';
 }
 
-/** Nothing where no frame has both a truth and a verdict. */
-export function evaluationOf(entries: Iterable<Entry>, scoreLimit: number): Evaluation | undefined {
-  const scoreOf = ({ outcome }: Entry) => resultOf(outcome)?.score;
-  const known = [...entries].filter(
-    (entry) => /^(sound|faulty|empty)$/.test(entry.frame.tags.truth ?? '') && scoreOf(entry) !== undefined,
-  );
-  if (known.length === 0) return undefined;
+const scoresOf = (entries: Entry[]) => entries.map(({ outcome }) => resultOf(outcome)?.score ?? 0);
+
+/** Nothing where no sound or faulty frame has a verdict. */
+export function evaluationOf(all: Entry[], scoreLimit: number): Evaluation | undefined {
+  const having = (truth: string) =>
+    all.filter(({ frame, outcome }) => frame.tags.truth === truth && resultOf(outcome)?.verdict);
+  const [sound, faulty] = [having('sound'), having('faulty')];
+  const reach = quantile(scoresOf([...sound, ...faulty]), 0.9);
+  if (reach === undefined) return undefined;
   // The limit lies on the border of two bars, and a few huge scores do not squeeze the rest.
-  const reach = quantile(
-    known.map((entry) => scoreOf(entry) as number),
-    0.9,
-  ) as number;
-  const barsToLimit = [20, 10, 8].find((bars) => (barCount / bars) * scoreLimit >= reach) ?? 8;
-  const width = scoreLimit / barsToLimit;
-  function scoresOf(truth: string): TruthScores {
-    const frames = known.filter(({ frame }) => frame.tags.truth === truth);
+  const barsToLimit = [20, 10].find((bars) => (barCount / bars) * scoreLimit >= reach) ?? 5;
+  function summarise(entries: Entry[]): TruthScores {
     const bars = Array.from({ length: barCount }, () => 0);
-    for (const entry of frames) {
-      const bar = Math.max(
-        0,
-        Math.min(barCount, Math.ceil(((scoreOf(entry) as number) / scoreLimit) * barsToLimit)) - 1,
-      );
+    for (const score of scoresOf(entries)) {
+      const bar = Math.max(0, Math.min(barCount, Math.ceil((score / scoreLimit) * barsToLimit)) - 1);
       bars[bar] = (bars[bar] as number) + 1;
     }
-    return { frames: frames.length, mistakes: frames.filter(isMistake).length, bars };
+    return { mistakes: rateOf(entries.filter(isMistake).length, entries.length), bars };
   }
-  const edges = Array.from({ length: barCount + 1 }, (_, edge) => edge * width);
-  return { edges, sound: scoresOf('sound'), faulty: scoresOf('faulty'), empty: scoresOf('empty') };
+  return {
+    edges: Array.from({ length: barCount + 1 }, (_, edge) => (edge * scoreLimit) / barsToLimit),
+    auroc: aurocOf(scoresOf(sound), scoresOf(faulty)),
+    sound: summarise(sound),
+    faulty: summarise(faulty),
+    empty: summarise(having('empty')),
+  };
 }

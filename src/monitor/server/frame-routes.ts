@@ -10,7 +10,7 @@ import { jsonType } from '../../shared/storage/stores/store.ts';
 import type { Tasks } from '../../worker/pool/tasks.ts';
 import type { FrameReport, Unavailable } from './api.ts';
 import { scoreLimitOf } from './grading.ts';
-import { changedInput } from './input-check.ts';
+import { changedInput, changedKeptReference } from './input-check.ts';
 import { levelCommand } from './level-command.ts';
 import type { Rebuilder } from './rebuilder.ts';
 import type { StoreWatch } from './store-watch.ts';
@@ -47,7 +47,7 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
     const watch = await runs.require(c.req.param('run'));
     const id = c.req.param('id') ?? '';
     const index = await watch.holding(id);
-    const entry = index.entries.get(id);
+    const entry = index.entries.get(id) ?? index.older.get(id);
     if (entry) return { ...entry, run: index.run };
     const held = index.since === undefined ? '' : ' among its latest. "segline export" lists them all';
     throw notFound(`The run ${watch.name} has no frame ${id}${held}.`);
@@ -74,7 +74,7 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
     rebuild: (order: FrameOrder) => Promise<Uint8Array | string>,
   ) {
     const { order } = await findSegmented(c);
-    const unavailable = await changedInput(order.frame).catch(messageOf);
+    const unavailable = await changedInput(order.frame);
     return unavailable ? c.json<Unavailable>({ unavailable }) : answer(c, headers, rebuild(order));
   }
 
@@ -83,7 +83,14 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
       const { frame, outcome, run } = await find(c);
       const shown = hasResult(outcome) && (await shownResult(run, frame, outcome));
       const command = await levelCommand(run, frame);
-      return c.json<FrameReport>({ frame, outcome, ...shown, scoreLimit: scoreLimitOf(run), levelCommand: command });
+      return c.json<FrameReport>({
+        frame,
+        outcome,
+        ...shown,
+        scoreLimit: scoreLimitOf(run),
+        levelCommand: command,
+        commandProblem: await changedKeptReference(frame),
+      });
     })
     .get('/preview', async (c) => {
       const bytes = await (await findSegmented(c)).read('preview.jpg');

@@ -1,20 +1,32 @@
+// Whether a frame's files are still as they were when it was segmented.
+import { codeOf } from '../../shared/contracts/errors.ts';
 import type { Frame, InputFile } from '../../shared/contracts/frame.ts';
-import { parentOf } from '../../shared/storage/address.ts';
 import { sourceOf } from '../../shared/storage/sources/open.ts';
 
-async function changeIn(role: string, { address, version }: InputFile): Promise<string | undefined> {
-  const source = await sourceOf(address);
-  const now = await source.versionOf(address);
-  if (now === version) return undefined;
-  if (now) return `The ${role} ${address} has changed since the frame was segmented.`;
-  return (await source.kindOf(parentOf(address))) === 'folder'
-    ? `The ${role} ${address} was deleted or moved after the frame was segmented.`
-    : `The ${role} ${address} is gone, or its folder is not mounted at the same path where this page is served.`;
+// The sources' own messages speak of a frame that is yet to be segmented.
+const changes: Record<string, string> = {
+  gone: 'was deleted or moved after the frame was segmented',
+  superseded: 'has changed since the frame was segmented',
+};
+const unseen = 'cannot be read where this page is served. Is it gone, or mounted at another path';
+
+async function changeIn(role: string, file: InputFile): Promise<string | undefined> {
+  try {
+    await (await sourceOf(file.address)).view(file);
+  } catch (error) {
+    const change = changes[codeOf(error) ?? ''];
+    return `The ${role} ${file.address} ${change ? `${change}.` : `${unseen}?`}`;
+  }
 }
 
-/** Names the first of a frame's files that is no longer as it was. */
-export async function changedInput({ files, white = [], dark = [] }: Frame): Promise<string | undefined> {
+async function firstChange({ files, white = [], dark = [] }: Frame, isChecked: (file: InputFile) => boolean) {
   const roles = Object.entries({ input: files, 'white reference': white, 'dark reference': dark });
-  const changes = await Promise.all(roles.flatMap(([role, group]) => group.map((file) => changeIn(role, file))));
-  return changes.find(Boolean);
+  const found = roles.flatMap(([role, group]) => group.filter(isChecked).map((file) => changeIn(role, file)));
+  return (await Promise.all(found)).find(Boolean);
 }
+
+/** Names a file without which the frame cannot be rebuilt. */
+export const changedInput = (frame: Frame) => firstChange(frame, ({ sha256 }) => !sha256);
+
+/** Names a reference of which the run keeps a copy, and which a command would now find otherwise. */
+export const changedKeptReference = (frame: Frame) => firstChange(frame, ({ sha256 }) => Boolean(sha256));

@@ -12,7 +12,8 @@ const trialStore = 'segline-trials';
 // A model cuts regions further than the hierarchy does, and further outputs change no label.
 const notForLevels = ['regions', 'outputs', 'model', 'grades', 'scoreLimit', 'mmPerPixel'];
 
-const escapedForGlob = (text: string) => text.replace(/[\\*?[\]{}()!+@|,]/g, '\\$&');
+// Within `@(…)`, picomatch does not honour a backslash before each of these, but it does brackets.
+const escapedForGlob = (text: string) => text.replace(/[*?[{}()!+@|,"]/g, '[$&]').replaceAll('\\', '?');
 
 /** The stack's folder, or a glob of its very files where the folder holds other images too. */
 async function stackInput(frame: Frame): Promise<string> {

@@ -1,5 +1,6 @@
+import type { Entry } from '../../runs/record/run-index.ts';
 import { quantile } from '../../runs/reports/activity.ts';
-import { hasResult, type ResultSummary } from '../../shared/contracts/result.ts';
+import { hasResult } from '../../shared/contracts/result.ts';
 import type { Series, Timeline, VerdictTimeline } from './api.ts';
 import { countObjects } from './grading.ts';
 import type { Row } from './watched-run.ts';
@@ -13,6 +14,9 @@ const objectsInAShare = 30;
 
 const rounded = (value?: number) => (value === undefined ? null : Number(value.toPrecision(4)));
 
+const resultsOf = (entries: Entry[]) => entries.map(({ outcome }) => outcome).filter(hasResult);
+const criteriaOf = (entries: Entry[]) => resultsOf(entries).map(({ S }) => S);
+
 interface TimelineOptions {
   to: number;
   /** Less is shown of a run that is younger, down to `shortestMs`. */
@@ -23,7 +27,7 @@ interface TimelineOptions {
 }
 
 /** Each share is of its step's objects, and of as many steps before it as make enough of them. */
-function verdictsOf(steps: ResultSummary[][], grades: string[]): VerdictTimeline {
+function verdictsOf(steps: Entry[][], grades: string[]): VerdictTimeline {
   const counted = steps.map(countObjects);
   function shares(partOf: (counts: (typeof counted)[number]) => number): Series {
     return counted.map((own, index) => {
@@ -34,13 +38,13 @@ function verdictsOf(steps: ResultSummary[][], grades: string[]): VerdictTimeline
       return own.objects > 0 ? rounded(part / whole) : null;
     });
   }
-  const scores = steps.map((results) =>
-    results.flatMap(({ score, objectCount }) => (objectCount ? (score as number) : [])),
+  const scores = steps.map((entries) =>
+    resultsOf(entries).flatMap(({ score, objectCount }) => (objectCount ? (score as number) : [])),
   );
   return {
     total: countObjects(steps.flat()),
     rejectShare: shares(({ rejects }) => rejects),
-    gradeShares: grades.map((grade) => shares((counts) => new Map(counts.grades).get(grade) ?? 0)),
+    gradeShares: grades.map((grade) => shares((counts) => counts.grades[grade] ?? 0)),
     medianScore: scores.map((values) => rounded(quantile(values, 0.5))),
     highScore: scores.map((values) => rounded(quantile(values, 1))),
   };
@@ -67,7 +71,7 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
     end: index === count - 1 ? to : from + (index + 1) * step,
     arrived: 0,
     latencies: [] as number[],
-    results: [] as ResultSummary[],
+    entries: [] as Entry[],
   }));
   const stepAt = (time: number) =>
     time < to ? steps[Math.min(count - 1, Math.floor((time - from) / step))] : undefined;
@@ -79,7 +83,7 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
     if (first) first.arrived++;
     else if (receivedAt < from) backlog++;
     last?.latencies.push((finishedAt - receivedAt) / 1000);
-    if (hasResult(entry.outcome)) last?.results.push(entry.outcome);
+    last?.entries.push(entry);
   }
 
   const series = (valueOf: (step: (typeof steps)[number]) => number | undefined) =>
@@ -93,22 +97,12 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
     backlog: steps.map(({ arrived, latencies, end }) =>
       end <= startedAt ? null : (backlog += arrived - latencies.length),
     ),
-    medianS: series(({ results }) =>
-      quantile(
-        results.map(({ S }) => S),
-        0.5,
-      ),
-    ),
-    lowestS: series(({ results }) =>
-      quantile(
-        results.map(({ S }) => S),
-        0,
-      ),
-    ),
+    medianS: series(({ entries }) => quantile(criteriaOf(entries), 0.5)),
+    lowestS: series(({ entries }) => quantile(criteriaOf(entries), 0)),
     verdicts:
       grades &&
       verdictsOf(
-        steps.map(({ results }) => results),
+        steps.map(({ entries }) => entries),
         grades,
       ),
   };

@@ -68,7 +68,7 @@ export class WatchedRun extends RunIndex {
 
   countObjects(): ObjectCounts | undefined {
     if (!this.hasVerdicts) return undefined;
-    return countObjects(Array.from(this.entries.values(), ({ outcome }) => resultOf(outcome)));
+    return countObjects(this.entries.values());
   }
 
   protected override onReplaced({ frame }: Entry): void {

@@ -44,6 +44,7 @@ function notesOn(
 ) {
   const notes = [
     problem,
+    ...(result.notes ?? []),
     picture &&
       `${picture} ${preview ? 'Its preview was removed too.' : 'The stored preview stands in, with its contours drawn on it.'}`,
     labels && !picture && `${problem ? '' : labels} The slider still shows any level.`,
@@ -142,6 +143,7 @@ export function Inspector(props: InspectorProps) {
         regions={regions}
         onChange={showLevel}
         command={props.levelCommand}
+        commandProblem={props.commandProblem}
       />
       <aside>
         {result.verdict && <VerdictPanel result={result} scoreLimit={props.scoreLimit} />}

@@ -25,9 +25,10 @@ interface SliderProps {
   regions?: number;
   onChange: (regions?: number) => void;
   command: string;
+  commandProblem?: string;
 }
 
-export function LevelSlider({ tree, problem, published, regions, onChange, command }: SliderProps) {
+export function LevelSlider({ tree, problem, published, regions, onChange, command, commandProblem }: SliderProps) {
   const shown = regions ?? published;
   const stops = tree ? stopsOf(tree, published, shown) : [shown];
   const place = tree ? stops.indexOf(levelNear(tree, shown)) : 0;
@@ -39,6 +40,8 @@ export function LevelSlider({ tree, problem, published, regions, onChange, comma
         </p>
       );
     if (!tree) return <p class="dim">Rebuilding the hierarchy from the input…</p>;
+    if (regions !== undefined && commandProblem)
+      return <p class="dim">No command gives this level now. {commandProblem}</p>;
     if (regions !== undefined) return <Command text={`${command} ${regions}`} />;
     return (
       <p class="dim">This is the published level. Move the slider to see another, and the command that gives it.</p>

@@ -13,7 +13,7 @@ type SortingProps = Line & { grading: Grading; verdicts: VerdictTimeline };
 const asPercent = (share: number) => percent(share, 1);
 
 function Grades({ run, timeline, grading: { grades }, verdicts: { total, gradeShares } }: SortingProps) {
-  const counts = new Map(total.grades);
+  const counts = new Map(Object.entries(total.grades));
   const series = grades.map((label, at) => ({
     label,
     colour: gradeColour(grades, label),

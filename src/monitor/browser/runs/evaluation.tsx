@@ -1,14 +1,15 @@
 // The scores of sound and of faulty examples on either side of one axis, with the limit and the mistakes.
 import { counted, grouped } from '../../../shared/service/words.ts';
 import type { Evaluation, TruthScores } from '../../server/api.ts';
-import { percent, short } from '../format.ts';
+import { percent, score, short } from '../format.ts';
 import { runLink } from '../route.ts';
 
 const mistakes = {
-  sound: { title: 'False rejects', of: 'sound frame', order: 'highest-score' },
-  faulty: { title: 'Faults missed', of: 'faulty frame', order: 'lowest-score' },
-  empty: { title: 'Objects on a bare belt', of: 'empty frame', order: 'highest-score' },
+  sound: { title: 'False rejects', noun: 'sound frame', order: 'highest-score' },
+  faulty: { title: 'Faults missed', noun: 'faulty frame', order: 'lowest-score' },
+  empty: { title: 'Objects on a bare belt', noun: 'empty frame', order: 'highest-score' },
 } as const;
+const truths = Object.keys(mistakes) as (keyof typeof mistakes)[];
 const tickEvery = 10;
 
 function Histogram({
@@ -45,11 +46,11 @@ function Histogram({
 
 export function EvaluationCard({ run, evaluation, limit }: { run: string; evaluation: Evaluation; limit: number }) {
   const { edges } = evaluation;
-  const at = (score: number) => ({ left: `${(100 * score) / (edges.at(-1) as number)}%` });
-  const truths = (['sound', 'faulty', 'empty'] as const).filter((truth) => evaluation[truth].frames > 0);
+  const at = (value: number) => ({ left: `${(100 * value) / (edges.at(-1) as number)}%` });
   return (
     <section class="card evaluation" aria-label="Evaluation">
       <div class="distributions">
+        {evaluation.auroc !== undefined && <span class="auroc">AUROC {score(evaluation.auroc)}</span>}
         <span class="limit" style={at(limit)}>
           Limit {limit}
         </span>
@@ -68,12 +69,15 @@ export function EvaluationCard({ run, evaluation, limit }: { run: string; evalua
       </div>
       <div class="mistakes">
         {truths.map((truth) => {
-          const [{ title, of, order }, { frames, mistakes: count }] = [mistakes[truth], evaluation[truth]];
+          const [{ title, noun, order }, rate] = [mistakes[truth], evaluation[truth].mistakes];
           return (
-            <a key={truth} class="figure" href={runLink(run, { verdict: 'mistake', tag: `truth=${truth}`, order })}>
-              <h2>{title}</h2>
-              <b>{percent(count, frames)}</b> {grouped(count)} of {counted(frames, of)}
-            </a>
+            rate && (
+              <a key={truth} class="figure" href={runLink(run, { verdict: 'mistake', tag: `truth=${truth}`, order })}>
+                <h2>{title}</h2>
+                <b>{percent(rate.count, rate.of)}</b> {grouped(rate.count)} of {counted(rate.of, noun)}
+                <small>95% interval: {rate.interval.map((share) => percent(share, 1)).join(' to ')}</small>
+              </a>
+            )
           );
         })}
       </div>

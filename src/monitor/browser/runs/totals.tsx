@@ -4,16 +4,20 @@ import { none, percent } from '../format.ts';
 import { gradeColour, toned } from '../parts/colours.ts';
 import { type Query, runLink } from '../route.ts';
 
+/** As `segline export --by` takes it. */
+const tagChoice = (key: string) => (/^(hour$|day$|tag_)/.test(key) ? `tag_${key}` : key);
+
 /** One row for each value of a tag, such as the lot. */
 export function Totals({ report, change }: { report: RunReport; change: (changes: Query) => void }) {
   const { run, totals, tagKeys, grading } = report;
+  const tag = tagKeys.find((key) => totals?.by === tagChoice(key));
   const grades = grading?.grades.filter((grade) => grade !== 'reject') ?? [];
   return (
     <section class="card sheet totals" aria-label="Totals">
       <header>
         <h2>Totals by</h2>
         <div class="choices" role="group" aria-label="Totals by">
-          {[...new Set([...tagKeys, 'hour', 'day'])].map((key) => (
+          {[...tagKeys.map(tagChoice), 'hour', 'day'].map((key) => (
             <button
               key={key}
               type="button"
@@ -49,35 +53,45 @@ export function Totals({ report, change }: { report: RunReport; change: (changes
             </tr>
           </thead>
           <tbody>
-            {totals.rows.map(({ value, frames, objects, rejects, failed, grades: counts }) => {
-              const share = (count = 0) => (
-                <>
-                  {objects > 0 ? percent(count, objects) : none} <span class="dim">{grouped(count)}</span>
-                </>
-              );
-              return (
-                <tr key={value}>
-                  <td>
-                    {value && tagKeys.includes(totals.by) ? (
-                      <a class="row-link" href={runLink(run.name, { by: totals.by, tag: `${totals.by}=${value}` })}>
-                        {value}
-                      </a>
-                    ) : (
-                      value || <span class="dim">none</span>
-                    )}
-                  </td>
-                  <td class="number">{grouped(frames)}</td>
-                  {grading && <td class="number">{grouped(objects)}</td>}
-                  {grading && <td class="number">{share(rejects)}</td>}
-                  {grades.map((grade) => (
-                    <td key={grade} class="number">
-                      {share(new Map(counts).get(grade))}
+            {totals.rows.map(
+              ([
+                value,
+                {
+                  counts: { listed, failed },
+                  objects,
+                  rejects,
+                  grades: counts,
+                },
+              ]) => {
+                const share = (count = 0) => (
+                  <>
+                    {objects > 0 ? percent(count, objects) : none} <span class="dim">{grouped(count)}</span>
+                  </>
+                );
+                return (
+                  <tr key={value}>
+                    <td>
+                      {value && tag ? (
+                        <a class="row-link" href={runLink(run.name, { by: totals.by, tag: `${tag}=${value}` })}>
+                          {value}
+                        </a>
+                      ) : (
+                        value || <span class="dim">none</span>
+                      )}
                     </td>
-                  ))}
-                  <td class={`number ${failed > 0 ? 'bad toned' : 'dim'}`}>{grouped(failed)}</td>
-                </tr>
-              );
-            })}
+                    <td class="number">{grouped(listed)}</td>
+                    {grading && <td class="number">{grouped(objects)}</td>}
+                    {grading && <td class="number">{share(rejects)}</td>}
+                    {grades.map((grade) => (
+                      <td key={grade} class="number">
+                        {share(new Map(Object.entries(counts)).get(grade))}
+                      </td>
+                    ))}
+                    <td class={`number ${failed > 0 ? 'bad toned' : 'dim'}`}>{grouped(failed)}</td>
+                  </tr>
+                );
+              },
+            )}
           </tbody>
         </table>
       )}

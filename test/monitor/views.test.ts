@@ -98,7 +98,7 @@ describe.skipIf(!chromiumProgram())('the page of a store', () => {
     await writeRecord(out, 'cut', framesUntil(100, 5), { isListed: false });
     await visit('runs/cut');
     await heading('Stalled');
-    expect(await page.getByLabel('Progress').textContent()).toMatch(/^5 +5 of 5 frames listed so far done/);
+    expect(await page.getByLabel('Progress').textContent()).toMatch(/^5done. 5 of 5 frames listed so far done/);
   });
 
   it('shows a retried run as a finished archive, as `runs status` does', async () => {

@@ -59,8 +59,9 @@ export interface Timeline
 }
 
 export interface VerdictTimeline extends Record<'rejectShare' | 'medianScore' | 'highScore', Series> {
-  /** Of the whole time that is shown. */
+  /** Of the whole time that is shown, which begins at `since`. */
   total: ObjectCounts;
+  since: number;
   /** One for each of the run's grades. */
   gradeShares: Series[];
 }

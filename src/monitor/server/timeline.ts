@@ -10,10 +10,11 @@ const mostSteps = 64;
 const fewestSteps = 8;
 const framesInAStep = 4;
 // A share of fewer objects than this is mostly chance.
-const objectsInAShare = 30;
+const objectsInAShare = 50;
 
 const rounded = (value?: number) => (value === undefined ? null : Number(value.toPrecision(4)));
 
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const resultsOf = (entries: Entry[]) => entries.map(({ outcome }) => outcome).filter(hasResult);
 const criteriaOf = (entries: Entry[]) => resultsOf(entries).map(({ S }) => S);
 
@@ -26,14 +27,15 @@ interface TimelineOptions {
   grades?: string[];
 }
 
-/** Each share is of its step's objects, and of as many steps before it as make enough of them. */
-function verdictsOf(steps: Entry[][], grades: string[]): VerdictTimeline {
+/** Each share is of its step's objects, and of as many steps around it as make enough of them. */
+function verdictsOf(steps: Entry[][], grades: string[], since: number): VerdictTimeline {
   const counted = steps.map(countObjects);
   function shares(partOf: (counts: (typeof counted)[number]) => number): Series {
     return counted.map((own, index) => {
       let [part, whole] = [0, 0];
-      for (const counts of counted.slice(0, index + 1).reverse()) {
-        if (whole < objectsInAShare) [part, whole] = [part + partOf(counts), whole + counts.objects];
+      for (let reach = 0; whole < objectsInAShare && reach < counted.length; reach++) {
+        const near = counted.slice(Math.max(0, index - reach), index + reach + 1);
+        [part, whole] = [sum(near.map(partOf)), sum(near.map(({ objects }) => objects))];
       }
       return own.objects > 0 ? rounded(part / whole) : null;
     });
@@ -42,6 +44,7 @@ function verdictsOf(steps: Entry[][], grades: string[]): VerdictTimeline {
     resultsOf(entries).flatMap(({ score, objectCount }) => (objectCount ? (score as number) : [])),
   );
   return {
+    since,
     total: countObjects(steps.flat()),
     rejectShare: shares(({ rejects }) => rejects),
     gradeShares: grades.map((grade) => shares((counts) => counts.grades[grade] ?? 0)),
@@ -104,6 +107,7 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
       verdictsOf(
         steps.map(({ entries }) => entries),
         grades,
+        Math.max(from, startedAt),
       ),
   };
 }

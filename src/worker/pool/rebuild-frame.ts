@@ -41,7 +41,7 @@ export async function frameLabels({ file, regionCount }: { file: ImageFile; regi
 /** The picture with nothing drawn on it, as a PNG. */
 export async function framePicture(order: FrameOrder): Promise<Uint8Array> {
   const { image } = await loadFrame(order);
-  const { width, height, rgb } = displayPicture(image, image.valid);
+  const { width, height, rgb } = displayPicture(image);
   return sharp(rgb, { raw: { width, height, channels: 3 }, limitInputPixels: false })
     .resize({ ...shownSize(image), fit: 'fill' })
     .png({ compressionLevel: 1 })

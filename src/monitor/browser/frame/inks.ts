@@ -1,5 +1,6 @@
 // Which colour each layer gives to the regions of a frame, and to the borders between them.
-import type { ClassShares, InspectedRegion, Judgement } from '../../../grading/types.ts';
+import type { InspectedRegion, Judgement } from '../../../grading/types.ts';
+import { classColours } from '../../../imaging/pictures/class-colours.ts';
 
 export const layerNames = ['objects', 'defects', 'classes', 'contours', 'salient'] as const;
 export type Layer = (typeof layerNames)[number];
@@ -11,11 +12,6 @@ export interface Marks extends Pick<Judgement, 'objects' | 'classShares'> {
   /** None at a level of the slider, of which only the contours are known. */
   regions: InspectedRegion[];
 }
-
-export const classColours = (shares: ClassShares) =>
-  new Map(
-    Object.keys(shares).map((name, at): [string, [number, number, number]] => [name, [60 * at, 200, 255 - 60 * at]]),
-  );
 
 const rgba = (red: number, green: number, blue: number, alpha: number) =>
   new Uint32Array(Uint8Array.of(red, green, blue, alpha).buffer)[0] as number;
@@ -29,7 +25,7 @@ export const inks = {
   pass: rgba(62, 213, 152, 255),
   reject: rgba(255, 59, 48, 255),
   defectEdge: rgba(255, 32, 160, 255),
-  defectFill: rgba(255, 32, 160, 60),
+  defectFill: rgba(255, 32, 160, 45),
 };
 
 /** `fills` is by label, and `between` gives the ink of a border. The ink 0 draws nothing. */
@@ -40,7 +36,7 @@ export function inksFor(
 ) {
   const byLabel = () => new Uint32Array(labelCount + 1);
   const [fills, edges, owners, isChosen] = [byLabel(), byLabel(), byLabel(), byLabel()];
-  const colours = classColours(classShares);
+  const colours = classColours(Object.keys(classShares));
   for (const { label, object = 0, defect, salient, class: name = '' } of regions) {
     const colour = colours.get(name);
     if (switches.classes && colour) fills[label] = rgba(...colour, 140);

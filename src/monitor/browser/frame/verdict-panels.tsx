@@ -1,12 +1,12 @@
 // The cards that tell what a model found in a frame.
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ClassShares, InspectedObject } from '../../../grading/types.ts';
+import { classColours } from '../../../imaging/pictures/class-colours.ts';
 import { counted, grouped } from '../../../shared/service/words.ts';
 import type { ShownResult } from '../../server/api.ts';
 import { percent, short } from '../format.ts';
 import { Bars } from '../parts/bars.tsx';
 import { VerdictBadge, verdicts } from '../parts/status.tsx';
-import { classColours } from './inks.ts';
 
 export function VerdictPanel({ result, scoreLimit }: { result: ShownResult; scoreLimit: number }) {
   const { verdict = 'empty', score = 0, objectCount = 0, rejectCount = 0 } = result;
@@ -89,7 +89,7 @@ export function ObjectsPanel({ objects, chosen, onChoose }: ObjectsProps) {
 }
 
 export function ClassesPanel({ shares }: { shares: ClassShares }) {
-  const colours = classColours(shares);
+  const colours = classColours(Object.keys(shares));
   const rows = Object.entries(shares).map(([name, share]) => ({
     name,
     share,

@@ -2,7 +2,7 @@
 import { CircleCheck } from 'lucide-preact';
 import { counted, grouped } from '../../../shared/service/words.ts';
 import type { Grading, Line, VerdictTimeline } from '../../server/api.ts';
-import { clock, none, percent, short } from '../format.ts';
+import { clock, clockToMinute, none, percent, short } from '../format.ts';
 import { gradeColour, toned } from '../parts/colours.ts';
 import { runLink } from '../route.ts';
 import { Tile } from './tile.tsx';
@@ -22,7 +22,7 @@ function Grades({ run, timeline, grading: { grades }, verdicts: { total, gradeSh
   return (
     <Trend label="Grades" x={timeline.times} series={series} formatY={asPercent} leastTop={1} isStacked>
       <p class="grade-shares">
-        {series.map(({ label, colour }) => (
+        {series.slice(0, -1).map(({ label, colour }) => (
           <a key={label} href={runLink(run.name, { grade: label })} style={toned(colour)}>
             <b>{total.objects > 0 ? percent(counts.get(label) ?? 0, total.objects) : none}</b>{' '}
             <span class="key">{label}</span>
@@ -59,7 +59,7 @@ export function Sorting(props: SortingProps) {
       <Trend
         label="Reject rate"
         figure={objects > 0 ? percent(rejects, objects) : none}
-        unit={`${grouped(rejects)} of ${counted(objects, 'object')}`}
+        unit={`${grouped(rejects)} of ${counted(objects, 'object')} since ${clockToMinute(verdicts.since)}`}
         x={timeline.times}
         series={[{ label: 'rejected', colour: 'bad', values: verdicts.rejectShare, isFilled: true }]}
         formatY={asPercent}

@@ -23,7 +23,7 @@ function Overview({ run, progress }: RunReport) {
     <section class="card overview" aria-label="Progress">
       <p class="figure">
         {counts.listed > 0 && <b>{isFeed || isListing ? grouped(done) : percent(done, counts.listed)}</b>}
-        {isFeed && counts.listed > 0 && `done${since === undefined ? '' : ` since ${dayAndClock(since)}`}.`}{' '}
+        {counts.listed > 0 && `done${since === undefined ? '' : ` since ${dayAndClock(since)}`}.`}{' '}
         {explanation(progress)}
       </p>
       {!!run.objects?.objects && (

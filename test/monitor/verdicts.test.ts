@@ -1,0 +1,182 @@
+// The three views of a line with a model, whose frames go through Redis and a worker into S3, in two browsers.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { encodePng } from '../../src/imaging/encode.ts';
+import { classColours } from '../../src/imaging/pictures/class-colours.ts';
+import { inks } from '../../src/monitor/browser/frame/inks.ts';
+import { simulateExample } from '../../src/simulator/examples.ts';
+import { writeFiles } from '../support/archive.ts';
+import {
+  chromiumProgram,
+  drawnColours,
+  firefoxProgram,
+  openPage,
+  startBrowser,
+  startFirefox,
+} from '../support/browser.ts';
+import { killCommands, segline, startWorker } from '../support/cli.ts';
+import { renameInto } from '../support/feed.ts';
+import { startServing } from '../support/monitor.ts';
+import { redisProgram, s3Program, startRedis, startS3 } from '../support/servers.ts';
+import { until } from '../support/until.ts';
+
+const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+const scene = { width: 192, height: 112, fruit: 2, diameter: 72 };
+const example = (kind, index) => simulateExample(kind, { ...scene, index, defects: ['russet', 'rot'] });
+const picture = (kind, index) => encodePng(example(kind, index).image);
+const numbered = (folder, kind, from, count) =>
+  Object.fromEntries(
+    Array.from({ length: count }, (_, at) => [`${folder}/${from + at}.png`, picture(kind, from + at)]),
+  );
+
+function markedExample(index) {
+  const { image, objects } = example('sound', index);
+  const mark = (isIn) => encodePng({ ...image, bands: 1, data: objects.map((object) => (isIn(object) ? 255 : 0)) });
+  return {
+    [`teach/marks/peel/${index}.png`]: mark((object) => object > 0),
+    [`teach/marks/belt/${index}.png`]: mark((object) => object === 0),
+  };
+}
+
+describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redis and S3', () => {
+  const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'segline-verdicts-')));
+  let redis, s3, monitor;
+
+  beforeAll(async () => {
+    writeFiles(cwd, {
+      ...numbered('teach/sound', 'sound', 1, 24),
+      ...numbered('teach/empty', 'empty', 31, 6),
+      ...markedExample(1),
+      ...numbered('check/sound', 'sound', 1, 3),
+      ...numbered('check/faulty', 'faulty', 51, 3),
+      // One of each in the wrong folder, so that the model seems to make a mistake of each kind.
+      'check/sound/mouldy.png': picture('faulty', 60),
+      'check/faulty/flawless.png': picture('sound', 4),
+      'grades.json': JSON.stringify([{ grade: 'small', max: { widthMm: 10 } }, { grade: '<b>large' }]),
+      'lots.csv': 'path,lot\ncheck/sound/1.png,9\ncheck/sound/2.png,9\ncheck/faulty/51.png,10\n',
+    });
+    const succeed = async (...words) => expect(await segline(words, { cwd })).toMatchObject({ status: 0 });
+    [redis, s3] = await Promise.all([startRedis(), startS3(), succeed('teach', 'teach', '--model', 'model.json')]);
+    const common = ['--model', 'model.json', '--score-limit', '1.2', '--out', s3.url, '--redis', redis.url];
+    const graded = [...common, '--grades', 'grades.json', '--mm-per-pixel', '1'];
+    mkdirSync(join(cwd, 'belt'));
+    [monitor] = await Promise.all([
+      startServing(['monitor', '--out', s3.url]),
+      startServing(['feed', 'belt', '--run', 'oranges', '--line', 'east', ...graded], { cwd }),
+      startWorker(redis.url),
+      succeed('evaluate', 'check', '--run', 'proof', ...common),
+      succeed('run', '--list', 'lots.csv', '--run', 'lots', ...graded),
+    ]);
+    for (const [name, kind, index] of [
+      ['a', 'sound', 1],
+      ['b', 'faulty', 51],
+      ['c', 'empty', 31],
+    ]) {
+      renameInto(join(cwd, 'belt'), `${name}.png`, picture(kind, index));
+    }
+    await until("the feed's frames", async () => (await monitor.api('line?run=oranges')).line?.latest.length === 3);
+  });
+  afterAll(async () => {
+    killCommands();
+    await Promise.all([redis?.stop(), s3?.close()]);
+    rmSync(cwd, { recursive: true, maxRetries: 3 });
+  });
+
+  const browsers = [
+    { name: 'Chromium', program: chromiumProgram(), start: startBrowser },
+    { name: 'Firefox', program: firefoxProgram(), start: startFirefox },
+  ];
+  describe.each(browsers.filter(({ program }) => program))('in $name', ({ start }) => {
+    let browser, page;
+    const listed = () => page.locator('.frames .row-link').allTextContents();
+    const choose = (group, name) => page.getByRole('group', { name: group }).getByRole('button', { name }).click();
+    const textOf = (name) => page.getByRole('region', { name, exact: true }).textContent();
+
+    beforeAll(async () => {
+      browser = await start();
+      page = await openPage(browser, `${monitor.url}/#/?run=oranges`);
+    });
+    afterEach(() => expect(page.problems.splice(0)).toEqual([]));
+    afterAll(() => browser?.close());
+
+    it('leads with the reject rate and the grades, and marks a reject in words', async () => {
+      await page.getByRole('heading', { name: 'east · oranges' }).waitFor();
+      await eventually(() => textOf('Reject rate')).toContain('25% 1 of 4 objects');
+      expect(await page.locator('.grade-shares a').allTextContents()).toEqual(['0% small', '75% <b>large']);
+      expect(await page.locator('.tiles .rejected').allTextContents()).toEqual([
+        expect.stringContaining('Reject 1 of 2b.png'),
+      ]);
+      await eventually(() =>
+        page.locator('.tile img').evaluateAll((all) => all.filter((img) => img.naturalWidth).length),
+      ).toBe(4);
+      expect(await page.locator('.trend canvas').count()).toBe(6);
+    });
+
+    it("draws objects, defects and classes as layers, and tells each object's reason", async () => {
+      await page.getByRole('region', { name: 'Last reject' }).getByRole('link').click();
+      await page.locator('input[type=range]:enabled').waitFor();
+      await page.mouse.move(0, 0);
+      const { result } = await monitor.api(new URL(page.url()).hash.slice(2));
+      const [red, , blue] = classColours(Object.keys(result.classShares)).get('peel');
+      // A canvas rounds the colours that are partly clear.
+      const isPeel = (ink) =>
+        ink >>> 24 === 140 && Math.abs((ink & 255) - red) + Math.abs(((ink >> 16) & 255) - blue) < 5;
+      async function layers() {
+        const colours = await drawnColours(page);
+        return [[inks.pass, inks.reject], [inks.defectEdge]]
+          .map((some) => some.every((ink) => colours.includes(ink)))
+          .concat(colours.some(isPeel));
+      }
+      await eventually(layers).toEqual([true, true, false]);
+      for (const key of 'odk') await page.keyboard.press(key);
+      await eventually(layers).toEqual([false, false, true]);
+
+      const rejected = result.objects.find(({ verdict }) => verdict === 'reject');
+      const row = page.getByRole('region', { name: 'Objects' }).getByRole('button').first();
+      for (const part of [
+        `Object ${rejected.number}`,
+        rejected.reason,
+        rejected.score.toFixed(2),
+        `${Number(rejected.widthMm.toPrecision(3))} mm`,
+      ]) {
+        expect(await row.textContent()).toContain(part);
+      }
+      await row.click();
+      await eventually(() => drawnColours(page)).toContain(inks.chosenEdge);
+      expect(await textOf('Verdict')).toContain('limit 1.2');
+      await page.keyboard.press(']');
+      expect(await page.locator('.levels code').textContent()).not.toMatch(/--model|--grades|--score-limit|--mm-per/);
+    });
+
+    it('filters by verdict and grade, sorts by score, and gives totals by lot', async () => {
+      await page.getByRole('link', { name: 'Runs' }).click();
+      await page.locator('tr', { hasText: '17%' }).getByRole('link', { name: 'lots' }).click();
+      await page.getByLabel('Order').selectOption('Highest score first');
+      await eventually(async () => (await listed())[0]).toBe('check/faulty/51.png');
+      await choose('Verdict', 'Pass');
+      await eventually(async () => (await listed()).sort()).toEqual(['check/sound/1.png', 'check/sound/2.png']);
+      await choose('Verdict', 'Any');
+      await choose('Grade', 'reject');
+      await eventually(listed).toEqual(['check/faulty/51.png']);
+      await choose('Totals by', 'lot');
+      await eventually(() => page.locator('.totals td').allTextContents()).toEqual(
+        [
+          ['9', '2', '4', '0% 0', '0% 0', '100% 4', '0'],
+          ['10', '1', '2', '50% 1', '0% 0', '50% 1', '0'],
+        ].flat(),
+      );
+    });
+
+    it("shows an evaluation's scores with the limit, and its mistakes in one click", async () => {
+      await page.goto(`${monitor.url}/#/runs/proof`);
+      await page.getByText('Limit 1.2').waitFor();
+      expect(await page.locator('.histogram .mistaken').count()).toBe(2);
+      await page.getByRole('link', { name: /False rejects.*1 of 4/ }).click();
+      await eventually(listed).toEqual(['mouldy.png']);
+      await page.getByRole('link', { name: /Faults missed.*1 of 4/ }).click();
+      await eventually(listed).toEqual(['flawless.png']);
+    });
+  });
+});

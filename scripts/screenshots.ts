@@ -1,42 +1,62 @@
 // Takes the pictures in docs/images, from a simulated line: `npm run screenshots`.
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
+import { encodePng } from '../src/imaging/encode.ts';
+import { simulateExample } from '../src/simulator/examples.ts';
 import { openPage, startBrowser } from '../test/support/browser.ts';
-import { killCommands, segline, startSegline } from '../test/support/cli.ts';
+import { killCommands, segline } from '../test/support/cli.ts';
+import { renameInto } from '../test/support/feed.ts';
 import { startServing } from '../test/support/monitor.ts';
 
-const folder = join(tmpdir(), 'packhouse');
-const [belt, cubes, out] = [join(folder, 'belt'), join(folder, 'cubes'), join(folder, 'results')];
-mkdirSync(folder);
-mkdirSync(belt);
+const cwd = join(tmpdir(), 'packhouse');
+const scene = { width: 384, height: 384, fruit: 3, layout: 'cluster', stalks: true } as const;
+const grades = [
+  { grade: 'large', min: { widthMm: 72 } },
+  { grade: 'medium', min: { widthMm: 66 } },
+  { grade: 'small' },
+];
+// Enough to fill the charts.
+const [frameCount, gapMs] = [240, 500];
+const faultyShare = 0.22;
+
+mkdirSync(cwd);
+mkdirSync(join(cwd, 'belt'));
 const browser = await startBrowser();
 try {
-  await segline(['simulate', cubes, '--count', '6', '--bands', '66']);
-  await segline(['run', cubes, '--out', out, '--run', 'lot-17']);
-  const feed = await startServing(['feed', belt, '--out', out, '--run', 'oranges']);
-  startSegline(['simulate', belt, '--count', '0', '--rate', '3']);
-  // Long enough to fill the charts.
-  await sleep(130_000);
+  const sceneFlags = Object.entries(scene).flatMap(([name, value]) => [
+    `--${name}`,
+    ...(value === true ? [] : [`${value}`]),
+  ]);
+  await segline(['simulate', 'examples', '--examples', '--count', '30', ...sceneFlags], { cwd });
+  await segline(['teach', 'examples', '--model', 'oranges.json', '--false-rejects', '1%'], { cwd });
+  writeFileSync(join(cwd, 'grades.json'), JSON.stringify(grades));
+  const words = 'feed belt --out results --run oranges --model oranges.json --grades grades.json --mm-per-pixel 0.5';
+  const feed = await startServing(words.split(' '), { cwd });
+  for (let index = 100; index < 100 + frameCount; index++) {
+    const { image } = simulateExample(Math.random() < faultyShare ? 'faulty' : 'sound', { ...scene, index });
+    renameInto(join(cwd, 'belt'), `frame-${String(index).padStart(6, '0')}.png`, encodePng(image));
+    await sleep(gapMs - (Date.now() % gapMs));
+  }
 
   const page = await openPage(browser, feed.url, { deviceScaleFactor: 1.5 });
   async function save(name: string) {
-    await sleep(2000);
+    await sleep(1500);
     await sharp(await page.screenshot())
       .png({ palette: true, effort: 10 })
       .toFile(`docs/images/${name}.png`);
   }
+  await page.locator('.tile').first().waitFor();
   await save('page');
-  await page.goto(`${feed.url}/#/runs/lot-17?order=salient`);
+  await page.goto(`${feed.url}/#/runs/oranges?order=highest-score`);
   await page.locator('.row-link').first().click();
   await page.locator('input[type=range]:enabled').waitFor();
-  // The belt, the orange, and then a defect.
-  for (const key of '...') await page.keyboard.press(key);
+  await page.mouse.move(0, 0);
   await save('frame');
 } finally {
   await browser.close();
   killCommands();
-  rmSync(folder, { recursive: true, maxRetries: 5 });
+  rmSync(cwd, { recursive: true, maxRetries: 5 });
 }

@@ -84,18 +84,14 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
     rmSync(cwd, { recursive: true, maxRetries: 3 });
   });
 
-  const browsers = [
-    { name: 'Chromium', program: chromiumProgram(), start: startBrowser },
-    { name: 'Firefox', program: firefoxProgram(), start: startFirefox },
-  ];
-  describe.each(browsers.filter(({ program }) => program))('in $name', ({ start }) => {
+  describe.skipIf(!chromiumProgram())('in Chromium', () => {
     let browser, page;
     const listed = () => page.locator('.frames .row-link').allTextContents();
     const choose = (group, name) => page.getByRole('group', { name: group }).getByRole('button', { name }).click();
     const textOf = (name) => page.getByRole('region', { name, exact: true }).textContent();
 
     beforeAll(async () => {
-      browser = await start();
+      browser = await startBrowser();
       page = await openPage(browser, `${monitor.url}/#/?run=oranges`);
     });
     afterEach(() => expect(page.problems.splice(0)).toEqual([]));
@@ -178,5 +174,33 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
       await page.getByRole('link', { name: /Faults missed.*1 of 4/ }).click();
       await eventually(listed).toEqual(['flawless.png']);
     });
+  });
+
+  it.skipIf(!firefoxProgram())('shows the three views in Firefox', { timeout: 180_000 }, async ({ onTestFinished }) => {
+    const browser = await startFirefox();
+    onTestFinished(() => browser.close());
+    const [page, problems] = [await browser.newPage(), []];
+    page.on('pageerror', (error) => problems.push(error));
+    const textsOf = (selector) => () => page.$$eval(selector, (all) => all.map((each) => each.textContent));
+    await page.goto(`${monitor.url}/#/?run=oranges`);
+    await eventually(textsOf('.grade-shares a')).toEqual(['0% small', '75% <b>large']);
+    await eventually(() => page.$$eval('.tile img', (all) => all.filter((img) => img.naturalWidth).length)).toBe(4);
+    expect(await page.$$('.trend canvas')).toHaveLength(6);
+
+    await page.click('.last-reject a');
+    const slider = await page.waitForSelector('input[type=range]:enabled');
+    await eventually(() => drawnColours(page)).toEqual(
+      expect.arrayContaining([inks.pass, inks.reject, inks.defectEdge]),
+    );
+    await slider.click();
+    await eventually(textsOf('.levels code')).toEqual([expect.stringMatching(/--regions \d+$/)]);
+    await page.keyboard.press('ArrowRight');
+    await eventually(textsOf('h1 .name')).toEqual(['c.png']);
+
+    await page.keyboard.press('r');
+    await page.locator('a[href="#/runs/proof"]').click();
+    await page.locator('.mistakes a').click();
+    await eventually(textsOf('.frames .row-link')).toEqual(['mouldy.png']);
+    expect(problems).toEqual([]);
   });
 });

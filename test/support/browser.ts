@@ -1,5 +1,5 @@
 // Headless Chromium and Firefox, which talk to nobody but the server under test.
-import { type Browser, chromium, firefox, type Page } from 'playwright-core';
+import { type Browser, chromium, type Page } from 'playwright-core';
 import { onPath } from './programs.ts';
 import { missingProgram } from './servers.ts';
 
@@ -17,12 +17,13 @@ export const firefoxProgram = () =>
   ['firefox-esr', 'firefox'].map(onPath).find(Boolean) ??
   missingProgram('firefox-esr', 'Install it, as with "apt-get install firefox-esr".');
 
-/** The stock browser, over WebDriver BiDi. It looks up no name, so it reaches only the addresses that it is given. */
-export const startFirefox = () =>
-  firefox.launch({
-    channel: 'moz-firefox',
+/** Playwright cannot drive the stock browser. It looks up no name, so it reaches only the addresses that it is given. */
+export const startFirefox = async () =>
+  (await import('puppeteer-core')).launch({
+    browser: 'firefox',
     executablePath: firefoxProgram(),
-    firefoxUserPrefs: {
+    defaultViewport: { width: 1440, height: 900 },
+    extraPrefsFirefox: {
       'network.dns.disabled': true,
       'network.trr.mode': 5,
       'network.proxy.type': 0,
@@ -33,7 +34,7 @@ export const startFirefox = () =>
 
 /** The colours that lie over a frame's picture, each as 0xAABBGGRR. */
 export const drawnColours = (page: Page) =>
-  page.getByRole('img', { name: 'The frame and its regions' }).evaluate((canvas: HTMLCanvasElement) => {
+  page.$eval('canvas[role=img]', (canvas: HTMLCanvasElement) => {
     const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
     copy.drawImage(canvas, 0, 0);
     return [...new Set(new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer))];

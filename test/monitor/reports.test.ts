@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { evaluationOf } from '../../src/monitor/server/evaluation.ts';
-import { findFrames, listQuerySchema } from '../../src/monitor/server/frame-list.ts';
+import { countChoices, findFrames, listQuerySchema, searchFrames } from '../../src/monitor/server/frame-list.ts';
 import { assess, recentOf } from '../../src/monitor/server/progress.ts';
 import { causesOf, tagsOf } from '../../src/monitor/server/run-facts.ts';
 import { timelineOf } from '../../src/monitor/server/timeline.ts';
@@ -32,7 +32,7 @@ describe('the timeline', () => {
     const frames = line({ from: 400, count: 800 }).map((frame, place) => ({ ...frame, ...kinds[place % 2] }));
     const { verdicts } = timelineOf(indexOf(frames).rows, { ...fiveMinutes, grades: ['extra', 'juice', 'reject'] });
     expect(verdicts.total).toMatchObject({ objects: 3000, rejects: 600 });
-    const series = [verdicts.rejectShare, ...verdicts.gradeShares, verdicts.highScore];
+    const series = [verdicts.rejectShare, ...verdicts.grades.map(({ shares }) => shares), verdicts.highScore];
     expect(series.map((values) => [...new Set(values)])).toEqual([[0.2], [0.7], [0.1], [0.2], [3]]);
   });
 
@@ -67,7 +67,8 @@ describe("a run's frames", () => {
     { name: 'e.png', ...done(2), S: 0.5, salientCount: 2, salientArea: 90 },
   ]);
   const places = new Map([...index.rows.values()].map((row, place) => [row, place]));
-  const find = (query) => findFrames(index.rows.values(), listQuerySchema.parse({ order: 'newest', ...query }));
+  const searched = (query) => searchFrames(index.rows.values(), queryOf(query));
+  const queryOf = (query) => listQuerySchema.parse({ order: 'newest', ...query });
 
   it.each([
     [{}, [3, 5, 1, 2, 0, 4]],
@@ -87,11 +88,11 @@ describe("a run's frames", () => {
     [{ tag: 'lot' }, [1, 0]],
     [{ name: '.*' }, []],
   ])('are found by %j', (query, expected) => {
-    expect(find(query).rows.map((row) => places.get(row))).toEqual(expected);
+    expect(findFrames(searched(query), queryOf(query)).map((row) => places.get(row))).toEqual(expected);
   });
 
   it('are counted for each status beside the other filters', () => {
-    const counts = (query) => Object.fromEntries(find(query).choices.status);
+    const counts = (query) => Object.fromEntries(countChoices(searched(query), queryOf(query)).status);
     expect(counts({ status: 'failed' })).toEqual({
       '': 6,
       accepted: 3,

@@ -40,7 +40,7 @@ export interface RunList extends StoreState {
   runs: RunSummary[];
 }
 
-export type ObjectCounts = Pick<Totals, 'objects' | 'rejects' | 'grades'>;
+export type ObjectCounts = Pick<Totals, 'objects' | 'rejects'>;
 
 /** What a run with verdicts sorts by. */
 export interface Grading {
@@ -63,7 +63,7 @@ export interface VerdictTimeline extends Record<'rejectShare' | 'medianScore' | 
   total: ObjectCounts;
   since: number;
   /** One for each of the run's grades. */
-  gradeShares: Series[];
+  grades: { count: number; shares: Series }[];
 }
 
 /** Of the latest frames. */

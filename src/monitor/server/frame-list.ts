@@ -1,6 +1,5 @@
 // Finds frames among a run's, and counts what each choice of a filter would give.
 import * as z from 'zod/mini';
-import type { Tags } from '../../shared/contracts/frame.ts';
 import { errorOf, type ResultSummary, resultOf } from '../../shared/contracts/result.ts';
 import { type ChoiceCounts, type ChoiceFilter, choiceFilters, type Order, orders } from './api.ts';
 import { isMistake } from './evaluation.ts';
@@ -36,7 +35,10 @@ const choicesOf: Record<ChoiceFilter, (row: Row) => string[]> = {
     const verdict = resultOf(entry.outcome)?.verdict;
     return verdict ? (isMistake(entry) ? [verdict, 'mistake'] : [verdict]) : [];
   },
-  grade: ({ entry }) => Object.keys(resultOf(entry.outcome)?.gradeCounts ?? {}),
+  grade({ entry }) {
+    const counts = resultOf(entry.outcome)?.gradeCounts;
+    return counts ? Object.keys(counts) : [];
+  },
 };
 
 const folded = (words: string) => words.trim().normalize().toLowerCase();
@@ -46,34 +48,54 @@ const foldedTag = (words: string) => folded(words).replace(/[\s=]+/g, ' ');
 /** A tag that some frame has whole finds only those, so that `lot=7` leaves out lot 77. Other text finds any part. */
 function withTag(rows: Row[], typed: string): Row[] {
   const wanted = foldedTag(typed);
-  const having = (matches: (key: string, value: string) => boolean) => {
-    const isWanted = (tags: Tags) => Object.entries(tags).some(([key, value]) => matches(key, value));
-    return rows.filter(({ entry }) => isWanted(entry.frame.tags));
-  };
-  const whole = having((key, value) => [key, value, `${key} ${value}`].some((each) => foldedTag(each) === wanted));
-  return whole.length > 0 ? whole : having((key, value) => foldedTag(`${key} ${value}`).includes(wanted));
+  const [whole, inPart]: [Row[], Row[]] = [[], []];
+  // Frames share few tags, and folding one is slow.
+  const matches = new Map<string, Row[] | undefined>();
+  function matchOf(key: string, value: string): Row[] | undefined {
+    const tag = `${key}=${value}`;
+    if (!matches.has(tag)) {
+      const isWhole = [key, value, tag].some((spelling) => foldedTag(spelling) === wanted);
+      matches.set(tag, isWhole ? whole : foldedTag(tag).includes(wanted) ? inPart : undefined);
+    }
+    return matches.get(tag);
+  }
+  for (const row of rows) {
+    const { tags } = row.entry.frame;
+    for (const key in tags) {
+      const found = matchOf(key, tags[key] as string);
+      if (found && found.at(-1) !== row) found.push(row);
+    }
+  }
+  return whole.length > 0 ? whole : inPart;
 }
 
-function search(rows: Row[], { cause, name, tag }: ListQuery): Row[] {
+/** The frames that pass the filters of text. Give them to `findFrames` and `countChoices`. */
+export function searchFrames(all: Iterable<Row>, { cause, name, tag }: ListQuery): Row[] {
   const namePart = folded(name);
-  return (tag.trim() ? withTag(rows, tag) : rows).filter(({ entry: { frame, outcome } }) => {
-    if (cause && errorOf(outcome)?.code !== cause) return false;
-    return !namePart || folded(frame.name).includes(namePart) || frame.id === namePart;
-  });
+  let rows = [...all];
+  if (tag.trim()) rows = withTag(rows, tag);
+  if (cause) rows = rows.filter(({ entry }) => errorOf(entry.outcome)?.code === cause);
+  if (namePart)
+    rows = rows.filter(({ entry: { frame } }) => folded(frame.name).includes(namePart) || frame.id === namePart);
+  return rows;
 }
 
 function choose(rows: Row[], query: ListQuery, filters: readonly ChoiceFilter[]): Row[] {
-  const given = filters.filter((filter) => query[filter]);
-  return rows.filter((row) => given.every((filter) => choicesOf[filter](row).includes(query[filter])));
+  const narrow = (left: Row[], filter: ChoiceFilter) =>
+    query[filter] ? left.filter((row) => choicesOf[filter](row).includes(query[filter])) : left;
+  return filters.reduce(narrow, rows);
 }
 
-function countChoices(rows: Row[], query: ListQuery, filter: ChoiceFilter): [string, number][] {
-  const others = choiceFilters.filter((other) => other !== filter);
-  const offered = choose(rows, query, others);
-  const counts = new Map([['', offered.length]]);
-  for (const row of offered)
-    for (const choice of choicesOf[filter](row)) counts.set(choice, (counts.get(choice) ?? 0) + 1);
-  return [...counts];
+export function countChoices(searched: Row[], query: ListQuery): ChoiceCounts {
+  function countsOf(filter: ChoiceFilter): [string, number][] {
+    const others = choiceFilters.filter((other) => other !== filter);
+    const offered = choose(searched, query, others);
+    const counts = new Map([['', offered.length]]);
+    for (const row of offered)
+      for (const choice of choicesOf[filter](row)) counts.set(choice, (counts.get(choice) ?? 0) + 1);
+    return [...counts];
+  }
+  return { status: countsOf('status'), verdict: countsOf('verdict'), grade: countsOf('grade') };
 }
 
 const last = Number.MAX_VALUE;
@@ -101,8 +123,5 @@ export function sorted(rows: Row[], order?: Order): Row[] {
   return places.map((place) => rows[place] as Row);
 }
 
-export function findFrames(all: Iterable<Row>, query: ListQuery): { rows: Row[]; choices: ChoiceCounts } {
-  const found = search([...all], query);
-  const counts = choiceFilters.map((filter) => [filter, countChoices(found, query, filter)]);
-  return { rows: sorted(choose(found, query, choiceFilters), query.order), choices: Object.fromEntries(counts) };
-}
+export const findFrames = (searched: Row[], query: ListQuery) =>
+  sorted(choose(searched, query, choiceFilters), query.order);

@@ -2,14 +2,18 @@
 import { parseTypedJson } from '../../pipeline/typed-json.ts';
 import type { Run } from '../../runs/record/run-file.ts';
 import type { Entry } from '../../runs/record/run-index.ts';
-import { addToTotals, noTotals } from '../../runs/reports/totals.ts';
 import { attachmentKey } from '../../shared/contracts/frame.ts';
+import { resultOf } from '../../shared/contracts/result.ts';
 import type { ObjectCounts } from './api.ts';
 
+/** The page asks every second, in a feed's own process, so it sums none of the sizes that full totals hold. */
 export function countObjects(entries: Iterable<Entry>): ObjectCounts {
-  const totals = noTotals();
-  for (const entry of entries) addToTotals(totals, entry);
-  return { objects: totals.objects, rejects: totals.rejects, grades: totals.grades };
+  const counts = { objects: 0, rejects: 0 };
+  for (const { outcome } of entries) {
+    counts.objects += resultOf(outcome)?.objectCount ?? 0;
+    counts.rejects += resultOf(outcome)?.rejectCount ?? 0;
+  }
+  return counts;
 }
 
 export const scoreLimitOf = ({ recipe }: Run) => recipe.scoreLimit ?? 1;

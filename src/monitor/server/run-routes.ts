@@ -3,7 +3,7 @@ import { Hono } from 'hono';
 import { retryCommand } from '../../runs/reports/next-steps.ts';
 import { type Neighbours, pageSize, type RunList, type RunReport } from './api.ts';
 import { evaluationOf } from './evaluation.ts';
-import { findFrames, type ListQuery, listQuerySchema, sorted } from './frame-list.ts';
+import { countChoices, findFrames, type ListQuery, listQuerySchema, searchFrames, sorted } from './frame-list.ts';
 import { scoreLimitOf } from './grading.ts';
 import { assess } from './progress.ts';
 import { lastAnswer, promptly } from './reuse.ts';
@@ -20,11 +20,15 @@ function factsOf(index: WatchedRun) {
 }
 
 export function runRoutes(runs: StoreWatch): Hono {
-  const keptFrames = lastAnswer<ReturnType<typeof findFrames>>();
+  const keptFrames = lastAnswer<Row[]>();
+  const keptSearch = lastAnswer<Row[]>();
+  const keptChoices = lastAnswer<RunReport['choices']>();
   const keptFacts = lastAnswer<ReturnType<typeof factsOf>>();
   const keptTotals = lastAnswer<RunReport['totals']>();
+  const search = (index: WatchedRun, query: ListQuery) =>
+    keptSearch([versionOf(index), query.cause, query.name, query.tag], () => searchFrames(index.rows.values(), query));
   const find = (index: WatchedRun, query: ListQuery) =>
-    keptFrames([versionOf(index), query], () => findFrames(index.rows.values(), query));
+    keptFrames([versionOf(index), query], () => findFrames(search(index, query), query));
 
   /** With `at`, the page is the one that holds that frame. */
   async function runReport(
@@ -35,7 +39,8 @@ export function runRoutes(runs: StoreWatch): Hono {
     const index = await watch.current();
     const { progress } = assess(index, watch.producers);
     const { objects, ...facts } = keptFacts(versionOf(index), () => factsOf(index));
-    const { rows, choices } = find(index, listQuerySchema.parse({ order: 'newest', ...filters }));
+    const query = listQuerySchema.parse({ order: 'newest', ...filters });
+    const rows = find(index, query);
     const place = rows.indexOf(index.rows.get(at) as Row);
     const wanted = place >= 0 ? place / pageSize + 1 : Number(page) || 1;
     const shown = Math.max(1, Math.min(Math.floor(wanted), Math.ceil(rows.length / pageSize)));
@@ -46,7 +51,9 @@ export function runRoutes(runs: StoreWatch): Hono {
       ...facts,
       retryCommand: retryCommand(index.run, progress),
       totals: by ? keptTotals([versionOf(index), by], () => totalsOf(index.entries.values(), by)) : undefined,
-      choices,
+      choices: keptChoices([versionOf(index), { ...query, order: '' }], () =>
+        countChoices(search(index, query), query),
+      ),
       matches: rows.length,
       page: shown,
       frames: rows.slice((shown - 1) * pageSize, shown * pageSize).map(toFrameRow),
@@ -60,7 +67,7 @@ export function runRoutes(runs: StoreWatch): Hono {
     const index = await (await runs.require(run)).current();
     const [row, query] = [index.rows.get(id), listQuerySchema.parse(filters)];
     if (!row) return {};
-    const { rows } = find(index, query);
+    const rows = find(index, query);
     // A frame that has left its list, as a pending one does, keeps the place that it would have.
     const list = rows.includes(row) ? rows : sorted([row, ...rows], query.order);
     const place = list.indexOf(row);

@@ -1,6 +1,6 @@
 import type { Entry } from '../../runs/record/run-index.ts';
 import { quantile } from '../../runs/reports/activity.ts';
-import { hasResult } from '../../shared/contracts/result.ts';
+import { hasResult, type ResultSummary } from '../../shared/contracts/result.ts';
 import type { Series, Timeline, VerdictTimeline } from './api.ts';
 import { countObjects } from './grading.ts';
 import type { Row } from './watched-run.ts';
@@ -30,24 +30,31 @@ interface TimelineOptions {
 /** Each share is of its step's objects, and of as many steps around it as make enough of them. */
 function verdictsOf(steps: Entry[][], grades: string[], since: number): VerdictTimeline {
   const counted = steps.map(countObjects);
-  function shares(partOf: (counts: (typeof counted)[number]) => number): Series {
-    return counted.map((own, index) => {
-      let [part, whole] = [0, 0];
-      for (let reach = 0; whole < objectsInAShare && reach < counted.length; reach++) {
-        const near = counted.slice(Math.max(0, index - reach), index + reach + 1);
-        [part, whole] = [sum(near.map(partOf)), sum(near.map(({ objects }) => objects))];
-      }
-      return own.objects > 0 ? rounded(part / whole) : null;
+  const wholes = counted.map(({ objects }) => objects);
+  const sharesOf = (parts: number[]): Series =>
+    wholes.map((own, index) => {
+      const near = (counts: number[], reach: number) =>
+        sum(counts.slice(Math.max(0, index - reach), index + reach + 1));
+      let reach = 0;
+      while (near(wholes, reach) < objectsInAShare && reach < steps.length) reach++;
+      return own > 0 ? rounded(near(parts, reach) / near(wholes, reach)) : null;
     });
+  const results = steps.map(resultsOf);
+  const rejects = counted.map((counts) => counts.rejects);
+  function gradeOverTime(grade: string) {
+    const countIn = ({ gradeCounts = {} }: ResultSummary) =>
+      Object.hasOwn(gradeCounts, grade) ? (gradeCounts[grade] as number) : 0;
+    const parts = results.map((some) => sum(some.map(countIn)));
+    return { count: sum(parts), shares: sharesOf(parts) };
   }
-  const scores = steps.map((entries) =>
-    resultsOf(entries).flatMap(({ score, objectCount }) => (objectCount ? (score as number) : [])),
+  const scores = results.map((some) =>
+    some.flatMap(({ score, objectCount }) => (objectCount ? (score as number) : [])),
   );
   return {
     since,
-    total: countObjects(steps.flat()),
-    rejectShare: shares(({ rejects }) => rejects),
-    gradeShares: grades.map((grade) => shares((counts) => counts.grades[grade] ?? 0)),
+    total: { objects: sum(wholes), rejects: sum(rejects) },
+    rejectShare: sharesOf(rejects),
+    grades: grades.map(gradeOverTime),
     medianScore: scores.map((values) => rounded(quantile(values, 0.5))),
     highScore: scores.map((values) => rounded(quantile(values, 1))),
   };

@@ -12,20 +12,17 @@ type SortingProps = Line & { grading: Grading; verdicts: VerdictTimeline };
 
 const asPercent = (share: number) => percent(share, 1);
 
-function Grades({ run, timeline, grading: { grades }, verdicts: { total, gradeShares } }: SortingProps) {
-  const counts = new Map(Object.entries(total.grades));
-  const series = grades.map((label, at) => ({
-    label,
-    colour: gradeColour(grades, label),
-    values: gradeShares[at] ?? [],
-  }));
+function Grades({ run, timeline, grading, verdicts: { total, grades } }: SortingProps) {
+  const series = grades.map(({ count, shares }, at) => {
+    const label = grading.grades[at] as string;
+    return { label, colour: gradeColour(grading.grades, label), values: shares, count };
+  });
   return (
     <Trend label="Grades" x={timeline.times} series={series} formatY={asPercent} leastTop={1} isStacked>
       <p class="grade-shares">
-        {series.slice(0, -1).map(({ label, colour }) => (
+        {series.slice(0, -1).map(({ label, colour, count }) => (
           <a key={label} href={runLink(run.name, { grade: label })} style={toned(colour)}>
-            <b>{total.objects > 0 ? percent(counts.get(label) ?? 0, total.objects) : none}</b>{' '}
-            <span class="key">{label}</span>
+            <b>{total.objects > 0 ? percent(count, total.objects) : none}</b> <span class="key">{label}</span>
           </a>
         ))}
       </p>

@@ -246,11 +246,11 @@ describe.skipIf(!chromiumProgram())('the page', () => {
 
   it('says when the token has changed, and asks for the new one in a form', async () => {
     await feed.stop();
-    feed = await startServing([...feedArgs, '--token', 'an other', '--port', new URL(feed.url).port]);
+    feed = await startServing([...feedArgs, '--token', 'another', '--port', new URL(feed.url).port]);
     await page.getByRole('alert').getByText("The server's token has changed").waitFor();
     // Playwright answers the browser's password box only with credentials, which here are wrong.
     const visitor = await openPage(browser, page.url(), { httpCredentials: { username: 'me', password: 'se+cret' } });
-    await visitor.getByLabel('Token').fill('an other');
+    await visitor.getByLabel('Token').fill('another');
     await visitor.keyboard.press('Enter');
     await visitor.getByRole('heading', { name: 'Latest frames' }).waitFor();
     page.problems.splice(0, Infinity, ...page.problems.filter((problem) => !/net::ERR_|status of 401/.test(problem)));

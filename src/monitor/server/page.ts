@@ -19,7 +19,6 @@ export interface PageOptions {
   store: Store;
   /** The line view opens on its run, and else on the one that is most alive. */
   feed?: OwnFeed;
-  run?: string;
 }
 
 const policy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";

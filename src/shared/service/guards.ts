@@ -40,11 +40,8 @@ function tokenIn(authorization = ''): string {
   return /^basic$/i.test(scheme) ? Buffer.from(value, 'base64').toString().replace(/^.*?:/, '') : value;
 }
 
-/** A `+` in an address usually stands for a space, but whoever pastes a token means it as it is. */
-const tokensInAddress = (c: Context) => {
-  const { search } = new URL(c.req.url);
-  return [search, search.replaceAll('+', '%2B')].map((query) => new URLSearchParams(query).get('token') ?? undefined);
-};
+/** A `+` in an address reads as a space, and no token holds one. */
+const tokenInAddress = (c: Context) => c.req.query('token')?.replaceAll(' ', '+');
 
 const signInPage = `<!doctype html>
 <html lang="en">
@@ -65,7 +62,7 @@ export function requireToken(token: string): MiddlewareHandler {
   const pass = digestOf(`reader ${token}`).toString('hex');
   const cookie = `segline-${pass.slice(0, 8)}`;
   return async (c, next) => {
-    if (onlyReads(c) && tokensInAddress(c).some((given) => isSame(given, token))) {
+    if (onlyReads(c) && isSame(tokenInAddress(c), token)) {
       const { pathname, searchParams } = new URL(c.req.url);
       searchParams.delete('token');
       setCookie(c, cookie, pass, { httpOnly: true, sameSite: 'Lax', maxAge: 400 * 86_400 });
@@ -75,7 +72,7 @@ export function requireToken(token: string): MiddlewareHandler {
     if (onlyReads(c) && isSame(getCookie(c, cookie), pass)) return next();
     // Only a visit brings up the browser's password box, which an open page's requests would do without end.
     if (c.req.header('Accept')?.includes('text/html')) {
-      return c.html(signInPage, 401, { 'WWW-Authenticate': 'Basic realm="segline", charset="UTF-8"' });
+      return c.html(signInPage, 401, { 'WWW-Authenticate': 'Basic realm="segline"' });
     }
     const advice = 'Send "Authorization: Bearer TOKEN". In a browser, give the token as the password, with any name.';
     return c.json(problem('no-token', advice), 401, { 'WWW-Authenticate': 'Bearer realm="segline"' });

@@ -102,7 +102,8 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
   const reports = alive(producers, now);
   const feeds = reports.flatMap(({ feed }) => feed ?? []);
   const isFeed = isFed && (lastReceived?.origin !== 'listing' || (feeds.length > 0 && pending.listing.count === 0));
-  const hasProducer = producers.length > 0 ? reports.length > 0 : undefined;
+  const ofItsKind = producers.filter(({ feed }) => Boolean(feed) === isFeed);
+  const hasProducer = ofItsKind.length > 0 ? alive(ofItsKind, now).length > 0 : undefined;
 
   const backlog = Math.max(
     counts.pending,

@@ -4,9 +4,11 @@ import type { FrameView } from './scale.ts';
 /** Wild samples that touch in fewer pixels than this are a glint or a fault of the sensor. More are a thing. */
 const leastThing = 12;
 
+export const bandsOf = ({ bands }: { bands: number }) => Array.from({ length: bands }, (_, band) => band);
+
 /** The bands in which `holds` is true of every valid pixel's sample. */
 function bandsWhere({ bands, data, valid }: FrameView, holds: (value: number, band: number) => boolean): number[] {
-  let left = Array.from({ length: bands }, (_, band) => band);
+  let left = bandsOf({ bands });
   let at = 0;
   const holdsHere = (band: number) => holds(data[at + band] ?? 0, band);
   for (let pixel = 0; pixel < valid.length && left.length > 0; pixel++, at += bands) {

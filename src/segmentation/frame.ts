@@ -1,5 +1,5 @@
 // Brings an image into the kernels' memory, with its valid pixels and its scale.
-import { constantBands, emptyBands, fillBand, replaceWildSamples } from './faulty-samples.ts';
+import { bandsOf, constantBands, emptyBands, fillBand, replaceWildSamples } from './faulty-samples.ts';
 import { FrameCopy } from './frame-copy.ts';
 import { memoryLimit, memoryNeeded, SegmentationError } from './memory.ts';
 import type { MethodParameters } from './parameters.ts';
@@ -8,6 +8,7 @@ import {
   headroom,
   offsetFor,
   type Scale,
+  type Spread,
   showsAnything,
   spreadOf,
   stretchedFullScale,
@@ -24,14 +25,20 @@ export interface Frame extends Shape, Scale {
   deadBands: Map<number, number>;
 }
 
-function checkSize(image: Raster, { method }: MethodParameters): void {
-  const { width, height, bands, data } = image;
-  const needed = memoryNeeded(image, method, heldTypeOf(data).BYTES_PER_ELEMENT) - data.byteLength;
+/** A frame whose adjacent samples mostly differ by more levels than this takes the memory of noise. */
+const noisyLevels = 12;
+
+const kernelBytes = (image: Raster, { method }: MethodParameters, isNoise: boolean) =>
+  memoryNeeded(image, method, heldTypeOf(image.data).BYTES_PER_ELEMENT, isNoise) - image.data.byteLength;
+
+function checkSize(image: Raster, parameters: MethodParameters, isNoise: boolean): void {
+  const needed = kernelBytes(image, parameters, isNoise);
   if (needed <= memoryLimit) return;
+  const frame = `${isNoise ? 'this noisy frame of ' : ''}${image.width} × ${image.height} × ${image.bands}`;
   const gibibytes = (bytes: number) => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
   throw new SegmentationError(
     'too-large',
-    `Segmenting ${width} × ${height} × ${bands} by ${method} takes about ${gibibytes(needed)}, but one frame may have ${gibibytes(memoryLimit)}. Bin or crop it, or choose fewer bands.`,
+    `Segmenting ${frame} by ${parameters.method} takes about ${gibibytes(needed)}, but one frame may have ${gibibytes(memoryLimit)}. Bin or crop it, or choose fewer bands.`,
   );
 }
 
@@ -48,12 +55,18 @@ function findValidPixels(copy: FrameCopy, nodata: number, mask: Uint8Array | und
   return empty;
 }
 
-/** Chooses the scale, and leaves the copy with the offset taken off and no faulty sample far outside the scale. */
-function fitToScale(copy: FrameCopy, { bands, data }: Raster, declared: number | undefined) {
-  const deadBands = constantBands(copy.view);
-  const liveBands = Array.from({ length: bands }, (_, band) => band).filter((band) => !deadBands.has(band));
+function sampledSpread(copy: FrameCopy, bands: number[]): Spread {
+  // First, since it may move the memory that a view shows.
   const pixels = copy.samplePixels();
-  const spread = spreadOf(copy.view, pixels, liveBands);
+  return spreadOf(copy.view, pixels, bands);
+}
+
+/** Chooses the scale, and leaves the copy with the offset taken off and no faulty sample far outside the scale. */
+function fitToScale(copy: FrameCopy, image: Raster, declared: number | undefined) {
+  const { data } = image;
+  const deadBands = constantBands(copy.view);
+  const liveBands = bandsOf(image).filter((band) => !deadBands.has(band));
+  const spread = sampledSpread(copy, liveBands);
   const usual = declared ?? usualFullScale(data, spread);
   const stretched = declared === undefined ? stretchedFullScale(data, spread, usual) : undefined;
 
@@ -73,7 +86,7 @@ function fitToScale(copy: FrameCopy, { bands, data }: Raster, declared: number |
 
 export function loadFrame(workspace: Workspace, image: Raster, parameters: MethodParameters, mask?: Uint8Array): Frame {
   checkImage(image, mask);
-  checkSize(image, parameters);
+  checkSize(image, parameters, false);
   const { width, height, bands, data } = image;
   const copy = new FrameCopy(workspace, image);
   const empty = findValidPixels(copy, parameters.nodata ?? image.nodata ?? Number.NaN, mask);
@@ -84,6 +97,10 @@ export function loadFrame(workspace: Workspace, image: Raster, parameters: Metho
   const fitted = isReady
     ? { fullScale: declared ?? 255, offset: 0, wildSamples: 0, deadBands: new Map<number, number>() }
     : fitToScale(copy, image, declared);
+  if (copy.validCount > 0 && kernelBytes(image, parameters, true) > memoryLimit) {
+    const { noise } = sampledSpread(copy, bandsOf(image));
+    checkSize(image, parameters, (noise * 255) / fitted.fullScale > noisyLevels);
+  }
   for (const band of empty) fitted.deadBands.set(band, Number.NaN);
   workspace.kernels.setScale(copy.address, 255 / fitted.fullScale);
   return { address: copy.address, validCount: copy.validCount, width, height, bands, ...fitted };

@@ -14,15 +14,20 @@ export class SegmentationError extends Error {
 /** All that WebAssembly can address. */
 export const memoryLimit = 2 ** 32;
 
-/** Beyond the samples, for a photograph. */
-const working: Record<Method, { perPixel: number; perSample: number }> = {
-  inspection: { perPixel: 76, perSample: 0.5 },
-  perceptual: { perPixel: 60, perSample: 0.5 },
-  ward: { perPixel: 130, perSample: 3 },
+/** Beyond the samples, as bytes a pixel and bytes a sample. In noise nearly every pixel starts or ends as a region of its own. */
+const working: Record<Method, Record<'picture' | 'noise', [number, number]>> = {
+  inspection: { picture: [76, 0.5], noise: [76, 0.5] },
+  perceptual: { picture: [60, 0.5], noise: [142, 0.5] },
+  ward: { picture: [130, 3], noise: [228, 7.5] },
 };
 
 /** About how many bytes segmenting an image takes at its peak, the image itself included. */
-export function memoryNeeded({ width, height, bands }: Shape, method: Method, bytesPerSample: number): number {
-  const { perPixel, perSample } = working[method];
+export function memoryNeeded(
+  { width, height, bands }: Shape,
+  method: Method,
+  bytesPerSample: number,
+  isNoise = false,
+): number {
+  const [perPixel, perSample] = working[method][isNoise ? 'noise' : 'picture'];
   return Math.ceil(width * height * (perPixel + bands * (2 * bytesPerSample + perSample)));
 }

@@ -13,6 +13,18 @@
 //   areTwins(a, b): bool                      whether two neighbours that cost the same now always will
 //   slack: f64                                optional: a hub may pass over a pair that is cheaper by up to this factor
 //
+// The graph and the queue, after regions 1 and 2 of a start partition with four regions have merged:
+//
+//     +---+---+      region   node   links, as last tidied   partner        the queue, cheapest first
+//     | 1 : 2 |        1        5    3  4                    4              (cost 2, node 3, region 3)   stale partner
+//     +---+---+        2       -1    none                                   (cost 6, node 4, region 4)   merges 4 and 3
+//     | 3 | 4 |        3        3    1  4                    1              (cost 7, node 5, region 1)
+//     +---+---+        4        4    2  3                    3
+//
+// Region 1 lives on as node 5 of the tree, and region 2 points to it, so region 4's link to 2 still leads there. Region 3's offer
+// comes up first. Its partner is now newer than itself, so that pair is no longer its own, and it offers again or drops out.
+// An offer whose region is no longer that node is dropped. queue.ts draws the queue, and shortlist.ts a hub's links.
+//
 // Of pairs that cost the same, the one whose newer node is oldest merges first, then the one whose other node is.
 import { span } from '../span';
 import { Tree } from '../tree';
@@ -76,7 +88,7 @@ export class Merger<Graph, Cost> {
     let largest = 0.0;
     for (let region = 1; region <= graph.regionCount; region++) {
       if (graph.nodeOf(region) < 0) continue;
-      if (graph.isHub(region)) this.shortlistOf(region).forget();
+      if (graph.isHub(region)) graph.linksOf(region).shortlist = changetype<usize>(this.shortlistOf(region).forget());
       graph.tidy(region, 0);
       const links = graph.linksOf(region);
       for (let index = 0; index < links.count; index++) {
@@ -150,17 +162,24 @@ export class Merger<Graph, Cost> {
   private priceHub(hub: i32): f64 {
     const graph = this.graph;
     const links = graph.linksOf(hub);
-    if (!graph.isHub(hub)) links.shortlist = changetype<usize>(new Shortlist());
+    if (!graph.isHub(hub)) links.shortlist = changetype<usize>(new Shortlist(null));
     graph.regions[hub].list |= HUB;
-    const shortlist = this.shortlistOf(hub);
-    if (shortlist.parked) {
-      this.tidy(hub, shortlist.parked);
-      const cheapest = this.pricer.cheapest(hub, links, shortlist.parked, shortlist.sentinelHasTies);
-      if (shortlist.vouchesFor<Graph, Cost>(graph, this.cost, hub, cheapest)) return cheapest;
+    let tier = this.shortlistOf(hub);
+    if (tier.parked) {
+      const cheapest = this.pricer.cheapest(hub, this.tidy(hub, tier.parked), tier.parked, tier.hasTies);
+      if (tier.vouchesFor<Graph, Cost>(graph, this.cost, hub, cheapest)) return cheapest;
     }
-    const cheapest = this.pricer.priceAll(hub, this.tidy(hub, 0));
-    if (links.count < HUB_DEGREE / 2) shortlist.forget();
-    else shortlist.draw<Graph, Cost>(graph, this.cost, hub, this.pricer.prices, cheapest);
+    // Prices one tier more at a time, until those outside it vouch for the result.
+    let cheapest = this.pricer.priceAll(hub, this.tidy(hub, tier.first), tier.first);
+    for (
+      let outer = tier.outer;
+      outer && !outer.vouchesFor<Graph, Cost>(graph, this.cost, hub, cheapest);
+      outer = tier.outer
+    ) {
+      tier = outer;
+      cheapest = this.pricer.priceAll(hub, this.tidy(hub, tier.first), tier.first);
+    }
+    links.shortlist = changetype<usize>(tier.draw<Graph, Cost>(graph, this.cost, hub, this.pricer.prices, cheapest));
     return cheapest;
   }
 

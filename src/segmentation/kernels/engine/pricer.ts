@@ -27,8 +27,8 @@ export class Pricer<Graph, Cost> {
     return this.priceEach(region, links, first, false);
   }
 
-  priceAll(region: i32, links: Links): f64 {
-    return this.priceEach(region, links, 0, true);
+  priceAll(region: i32, links: Links, first: i32): f64 {
+    return this.priceEach(region, links, first, true);
   }
 
   @inline private priceEach(region: i32, links: Links, first: i32, recordsAll: bool): f64 {

@@ -27,6 +27,13 @@ export const LOOK_AHEAD = 48;
 /**
  * Offers by rising cost, then by rising node. They wait unsorted in buckets, and a bucket is sorted when its turn comes.
  * Kurita's heap is left with the few that arrive late and out of order, and so stays in the cache.
+ *
+ *     buckets   | used up | ... | open | next | ... | last |     each a chain of chunks, unsorted
+ *                                  |
+ *     sorted    | taken | read ahead | waiting |  <-- a late offer that belongs at the end
+ *     heap      | late offers |                   <-- any other offer that costs no more than the open bucket
+ *
+ * `peek` gives the cheaper of the first in `sorted` and the top of the heap. When both are empty, the next bucket opens.
  */
 @unmanaged
 export class OfferQueue {

@@ -1,6 +1,6 @@
 // How each method's time and memory grow: with hard inputs, with pixels and with bands.
 import { execFileSync } from 'node:child_process';
-import { hardImages } from '../test/support/scenes.ts';
+import { hardImages, paint, randomFrom } from '../test/support/scenes.ts';
 import { peppers, sized, toys } from './support/images.ts';
 import { printTable } from './support/report.ts';
 import { methods, timeSegment } from './support/segmenting.ts';
@@ -27,6 +27,10 @@ printTable('Time against a smaller input', [
   await ratios('30 bands against 3', 10, await toys(30), await toys(3)),
   await ratios('220 bands against 22', 10, await toys(220), await toys(22)),
 ]);
+
+const random = randomFrom(1);
+const noise = (side) => paint(side, side, 3, () => 255 * random());
+printTable('Noise at 16 times the pixels', [await ratios('1024² against 256², RGB', 30, noise(1024), noise(256))]);
 
 const memory = [];
 for (const [image, side] of [

@@ -22,9 +22,9 @@ for (const [name, load] of Object.entries(images)) {
     rows[method].push({ image: name, size: sizeOf(image), ...times, ...result.timingsMs, floor: floorMs(image) });
   }
 }
-printTable('inspection against OpenCV (target: 2 times as fast, from 256² up)', rows.inspection);
+printTable('inspection against OpenCV (target: 4 times as fast from 256² up, and 3 at 128²; aim: 6)', rows.inspection);
 printTable('perceptual against OpenCV (target: as fast)', rows.perceptual);
 printTable(
-  'ward, with its choice of level and S, against VIGRA, tree only (target: 5 times as fast; aim: 10)',
+  'ward, with its choice of level and S, against VIGRA, tree only (target: 10 times as fast from 256² up, and 7 on cubes)',
   rows.ward,
 );

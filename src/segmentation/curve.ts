@@ -1,4 +1,5 @@
 // The curve of S over a tree's levels, and its peak. Scoring every pixel at every level would cost far more than all else.
+import type { Frame } from './frame.ts';
 import type { Tree } from './tree.ts';
 import type { Address } from './workspace.ts';
 
@@ -8,15 +9,31 @@ export interface Estimate {
   Se: number;
 }
 
-/** Pixels sampled for the ladder of levels over the whole tree. */
-const ladderSample = 1024;
+/** How closely the curve is first drawn, on a ladder of levels over the whole tree. */
+export interface Fineness {
+  /** The ratio between neighbouring region counts. */
+  rungRatio: number;
+  /** The ladder stops at this many regions, unless the peak may lie beyond. */
+  mostRegions: number;
+  /** It samples one in this many pixels, within the limits below. */
+  pixelsPerSample: number;
+  /** The means of large regions come from one row in this many. */
+  rowStep: number;
+}
+
+export const fineEnoughForPeak: Fineness = { rungRatio: 1.08, mostRegions: 2048, pixelsPerSample: 1, rowStep: 1 };
+/** For a method that cuts elsewhere, and needs only the height of the peak. */
+export const rough: Fineness = { rungRatio: 1.3, mostRegions: 256, pixelsPerSample: 128, rowStep: 4 };
+
+const fewestSampled = 256;
+const mostSampled = 1024;
 /** Each later round looks around the best levels so far that have a share of the best S, more closely and with more pixels. */
 const rounds = [
   { leaders: 12, share: 0.8, between: 3, sample: 2048 },
   { leaders: 6, share: 0.9, between: 3, sample: 4096 },
   { leaders: 5, share: 0.95, between: 0, sample: 16384 },
 ];
-/** Past this many regions the curve is smooth, and the ladder stops unless the peak may lie there. */
+/** Past this many regions the curve is smooth. */
 const smoothRegions = 2048;
 
 /** Costs leap when one is this many times all before it. The level there wins against others that score about the same. */
@@ -43,7 +60,7 @@ export class Curve {
   #base: Address = 0;
 
   /** Allocates in the tree's workspace. */
-  constructor(tree: Tree, bands: number, sigma: number, closestRungs: number) {
+  constructor(tree: Tree, { bands, validCount }: Frame, sigma: number, fineness: Fineness) {
     const started = performance.now();
     this.#tree = tree;
     this.#sampleShare = bands <= 8 ? 1 : bands <= 32 ? 1 / 2 : 1 / 4;
@@ -51,19 +68,20 @@ export class Curve {
     const { kernels } = tree.workspace;
     const mark = kernels.mark();
     let coarsest = tree.mergeCount;
-    for (let regions = Math.max(smoothRegions, tree.startCount >> 8); ; regions *= 16) {
+    const sample = Math.max(
+      fewestSampled,
+      Math.round(Math.min(validCount / fineness.pixelsPerSample, mostSampled * Math.max(this.#sampleShare, 1 / 2))),
+    );
+    for (let regions = Math.max(fineness.mostRegions, tree.startCount >> 8); ; regions *= 16) {
       const finest = tree.levelOf(regions);
       kernels.release(mark);
-      this.#base = kernels.baseLevel(tree.address, finest, sigma);
-      this.ladder.unshift(
-        ...this.#estimate(
-          this.#rungs(finest, coarsest, closestRungs),
-          ladderSample * Math.max(this.#sampleShare, 1 / 2),
-        ),
-      );
+      this.#base = kernels.baseLevel(tree.address, finest, sigma, fineness.rowStep);
+      this.ladder.unshift(...this.#estimate(this.#rungs(finest, coarsest, fineness.rungRatio), sample));
       coarsest = finest - 1;
+      const { S = 0, Se = 0 } = this.ladder[0] ?? {};
       // S is at most Se, which falls as the levels get finer, once their regions are smaller than the things in the picture.
-      if (finest === 0 || (this.ladder[0]?.Se ?? 0) < this.highest) break;
+      // A rough curve goes on only while it still rises.
+      if (finest === 0 || (fineness === rough ? S : Se) < this.highest) break;
     }
     this.milliseconds = performance.now() - started;
   }

@@ -43,7 +43,7 @@ function build(workspace: Workspace, image: Raster, parameters: MethodParameters
 }
 
 const curveOf = ({ tree, frame }: Built, { method, sigma }: MethodParameters) =>
-  new Curve(tree, frame.bands, sigma, methods[method].rungRatio);
+  new Curve(tree, frame, sigma, methods[method].fineness);
 
 /** Apart from `cut`, whose closures would make every result hold the kernels' memory. */
 function withRegions(

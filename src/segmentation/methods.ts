@@ -1,5 +1,5 @@
 // Each method is a start partition, a merge cost, a cut and a finish.
-import type { Curve } from './curve.ts';
+import { type Curve, type Fineness, fineEnoughForPeak, rough } from './curve.ts';
 import type { Frame } from './frame.ts';
 import { SegmentationError } from './memory.ts';
 import type { MethodParameters } from './parameters.ts';
@@ -21,8 +21,8 @@ export interface MethodSteps {
   merge(kernels: Kernels, start: Address, parameters: MethodParameters): Address;
   /** The method's own choice of regions, where no count is asked for. It may run many times on one tree. */
   cut(tree: Tree, curve: Curve, start: Address, parameters: MethodParameters): Cut;
-  /** The ratio between neighbouring region counts on its curve of S. A cut at the peak needs them close. */
-  rungRatio: number;
+  /** Of its curve of S. */
+  fineness: Fineness;
   /** Adds the method's own measures to the published curve, whose region counts rise. */
   annotate?(points: CurvePoint[], tree: Tree): void;
 }
@@ -62,19 +62,19 @@ export const methods: Record<MethodParameters['method'], MethodSteps> = {
     start: (kernels, frame) => kernels.startByWatershed(frame.address),
     merge: (kernels, start) => kernels.mergeByInspection(start),
     cut: inspect,
-    rungRatio: 1.25,
+    fineness: rough,
   },
   perceptual: {
     start: (kernels, frame) => kernels.startByQuadtree(frame.address),
     merge: (kernels, start, { merge }) => kernels.mergeByD(start, merge === 'batch'),
     cut: atPeakOfS,
-    rungRatio: 1.08,
+    fineness: fineEnoughForPeak,
   },
   ward: {
     start: (kernels, frame, parameters) => kernels.singlePixels(wardFeatures(kernels, frame, parameters)),
     merge: (kernels, pixels) => kernels.mergeByWard(pixels),
     cut: atPeakOfS,
-    rungRatio: 1.08,
+    fineness: fineEnoughForPeak,
     annotate: addMeanSquaredError,
   },
 };

@@ -16,7 +16,7 @@ export interface Description {
 }
 
 /** The kernels work in 32-bit floats, so later digits would be noise. */
-const trimmed = (value: number, digits = 6) => Number(value.toPrecision(digits));
+export const trimmed = (value: number, digits = 6) => Number(value.toPrecision(digits));
 
 /** Judges by the published digits, so that a user who applies the rule to them gets the same answer. */
 export const isSalient = (salience: number, sensitivity: number) =>

@@ -29,7 +29,7 @@ export interface Kernels extends FrameKernels {
   mergeCosts(tree: Address): Address;
   cutTree(tree: Address, merges: number): Address;
 
-  baseLevel(tree: Address, merges: number, sigma: number): Address;
+  baseLevel(tree: Address, merges: number, sigma: number, rowStep: number): Address;
   estimateLevels(base: Address, sampleSize: number, levels: Address, count: number, out: Address): void;
   describeRegions(partition: Address, image: Address, sigma: number): Address;
 }

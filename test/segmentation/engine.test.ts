@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { buildHierarchy } from '../../src/segmentation/index.ts';
 import { bell, cells, grid, paint, randomFrom, smoothCube, specks } from '../support/scenes.ts';
 import { distanceD, NaiveGraph, ward, wrongMerges } from './naive.ts';
+import { inspectionCost } from './naive-inspection.ts';
 
 const seed = fc.nat();
 const side = (most) => fc.integer({ min: 1, max: most });
@@ -105,6 +106,7 @@ describe('ward', () => {
   test.each([
     ['equal specks', specks(45, 1, 15)],
     ['varied specks in noise', specks(42, 2, 14, { noise: 1, varied: true, Type: Float32Array })],
+    ['so many that they are parked in tiers', specks(44, 1, 22, { noise: 1, varied: true, Type: Float32Array })],
     ['two backgrounds', twoHubs(40, 2, 3, 1, 0.5)],
     ['equal specks in a cube', specks(45, 5, 15)],
     ['a checkerboard', paint(44, 44, 1, (x, y) => ((x + y) & 1) * 255)],
@@ -112,6 +114,15 @@ describe('ward', () => {
     expect(wrongMerges(image, await treeOf(image), ward, 1e-10)).toEqual([]);
   });
 });
+
+test('inspection always merges the cheapest pair, at the cost that its formula gives', () =>
+  fc.assert(
+    fc.asyncProperty(side(40), side(40), side(4), seed, async (width, height, bands, seed) => {
+      const image = cells(width + 4, height + 4, bands, { seed, count: 12, noise: 6 });
+      expect(wrongMerges(image, await buildHierarchy(image), inspectionCost, 1e-3)).toEqual([]);
+    }),
+    { numRuns: 25 },
+  ));
 
 describe('D', () => {
   const treeOf = (image, merge = 'stepwise') => buildHierarchy(image, { method: 'perceptual', fullScale: 255, merge });

@@ -1,6 +1,8 @@
 // The plainest merger there is: it prices every adjacent pair before each merge, from the pixels' own sums.
 import { eachPair } from '../support/brute-force.ts';
 
+const added = (values, others) => Array.from(values, (value, i) => value + (others?.[i] ?? 0));
+
 function gradientOf({ width, height, bands, data }) {
   const slope = (band, from, to, steps) => (steps ? (data[to * bands + band] - data[from * bands + band]) / steps : 0);
   return Array.from({ length: width * height }, (_, pixel) => {
@@ -33,47 +35,54 @@ export const ward = (a, b) =>
 
 /** For up to four bands, where Σ is kept whole. */
 export function distanceD(a, b, border) {
-  const covariance = ({ area, sums, products }) =>
+  const covariance = ({ area, sums, extras }) =>
     sums.map((first, i) =>
-      sums.map((second, j) => (products[i][j] - (first * second) / area + (i === j ? 30 * 400 : 0)) / (area + 30)),
+      sums.map(
+        (second, j) => (extras[i * sums.length + j] - (first * second) / area + (i === j ? 30 * 400 : 0)) / (area + 30),
+      ),
     );
   const z = differenceOf(a, b);
-  return (inverseForm(covariance(a), z) + inverseForm(covariance(b), z)) * (1 + border.squares / border.length);
+  return (inverseForm(covariance(a), z) + inverseForm(covariance(b), z)) * (1 + border.extras[0] / border.length);
 }
+
+distanceD.measures = (image) => {
+  const gradient = gradientOf(image);
+  return {
+    ofPixel(pixel) {
+      const values = [...image.data.subarray(pixel * image.bands, (pixel + 1) * image.bands)];
+      return values.flatMap((first) => values.map((second) => first * second));
+    },
+    ofPair: (pixel, next) => [(gradient[pixel] ** 2 + gradient[next] ** 2) / 2],
+  };
+};
 
 export class NaiveGraph {
   /** By node. */
   regions = new Map();
   nextNode;
 
+  /** `cost.measures(image)` may give more to add up: `ofPixel(pixel)` over regions, and `ofPair(pixel, next)` along borders. */
   constructor(image, { startLabels, startCount }, cost) {
     this.cost = cost;
     this.nextNode = startCount;
-    const perBand = (valueOf) => Array.from({ length: image.bands }, valueOf);
-    const withProducts = cost === distanceD;
-    for (let node = 0; node < startCount; node++) {
-      const products = withProducts ? perBand(() => perBand(() => 0)) : [];
-      this.regions.set(node, { area: 0, sums: perBand(() => 0), products, borders: new Map() });
-    }
+    const { ofPixel = () => [], ofPair = () => [] } = cost.measures?.(image) ?? {};
+    for (let node = 0; node < startCount; node++) this.regions.set(node, { area: 0, borders: new Map() });
     startLabels.forEach((label, pixel) => {
       if (label === 0) return;
       const region = this.regions.get(label - 1);
-      const values = image.data.subarray(pixel * image.bands, (pixel + 1) * image.bands);
       region.area++;
-      region.sums = region.sums.map((sum, band) => sum + values[band]);
-      region.products = region.products.map((row, i) => row.map((sum, j) => sum + values[i] * values[j]));
+      region.sums = added(image.data.subarray(pixel * image.bands, (pixel + 1) * image.bands), region.sums);
+      region.extras = added(ofPixel(pixel), region.extras);
     });
-    const gradient = gradientOf(image);
     eachPair(image, (pixel, next) => {
       const [a, b] = [startLabels[pixel] - 1, startLabels[next] - 1];
-      if (a !== b && a >= 0 && b >= 0)
-        this.link(a, b, { length: 1, squares: (gradient[pixel] ** 2 + gradient[next] ** 2) / 2 });
+      if (a !== b && a >= 0 && b >= 0) this.link(a, b, { length: 1, extras: ofPair(pixel, next) });
     });
   }
 
-  link(a, b, { length, squares }) {
-    const known = this.regions.get(a).borders.get(b) ?? { length: 0, squares: 0 };
-    const border = { length: known.length + length, squares: known.squares + squares };
+  link(a, b, { length, extras }) {
+    const known = this.regions.get(a).borders.get(b);
+    const border = { length: (known?.length ?? 0) + length, extras: added(extras, known?.extras) };
     this.regions.get(a).borders.set(b, border);
     this.regions.get(b).borders.set(a, border);
   }
@@ -96,8 +105,8 @@ export class NaiveGraph {
     const node = this.nextNode++;
     this.regions.set(node, {
       area: a.area + b.area,
-      sums: a.sums.map((sum, band) => sum + b.sums[band]),
-      products: a.products.map((row, i) => row.map((sum, j) => sum + b.products[i][j])),
+      sums: added(a.sums, b.sums),
+      extras: added(a.extras, b.extras),
       borders: new Map(),
     });
     for (const gone of [older, newer]) {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { segment } from '../../src/segmentation/index.ts';
+import { memoryNeeded, segment } from '../../src/segmentation/index.ts';
 import { methodRevision, parametersSchema, settingsWithoutEffect } from '../../src/segmentation/parameters.ts';
 import { cells, grid, paint, rangeScene } from '../support/scenes.ts';
 
@@ -120,6 +120,20 @@ test.each([
   expect(settingsWithoutEffect(parametersSchema.parse(settings))).toEqual(names);
 });
 
+test.each([
+  ['perceptual', 6000],
+  ['ward', 4600],
+])(
+  '%s refuses noise that would not fit before it starts, though a picture of that size would',
+  async (method, side) => {
+    const image = { width: side, height: side, bands: 1, data: randomBytes(side * side) };
+    expect(memoryNeeded(image, method, 1)).toBeLessThan(2 ** 32);
+    await expect(segment(image, { method })).rejects.toThrow(
+      `this noisy frame of ${side} × ${side} × 1 by ${method} takes about`,
+    );
+  },
+);
+
 // Runs resume by recipe, so labels may change only together with `methodRevision`.
 test('labels are the recorded ones', async () => {
   const colour = cells(150, 130, 3, { count: 40, noise: 8 });
@@ -140,8 +154,8 @@ test('labels are the recorded ones', async () => {
     {
       "batch": "24af73f780f5",
       "inspection": [
-        "d6bafe3fdb41",
-        "a9d12767f0a4",
+        "37798aa9d8da",
+        "bf7c0edafda5",
       ],
       "methodRevision": 2,
       "normals": "baf546459996",

@@ -50,6 +50,6 @@ export function cutTree(tree: Tree, merges: i32): Partition {
   return tree.cut(merges);
 }
 
-export function baseLevel(tree: Tree, merges: i32, sigma: f64): BaseLevel {
-  return new BaseLevel(tree, merges, sigma);
+export function baseLevel(tree: Tree, merges: i32, sigma: f64, rowStep: i32): BaseLevel {
+  return new BaseLevel(tree, merges, sigma, rowStep);
 }

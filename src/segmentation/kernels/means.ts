@@ -31,9 +31,19 @@ export class Means {
 
 /** So few 16-bit samples add up exactly in f32. */
 const LONGEST_RUN = 256;
+/** Rows are skipped only in a region that has this many pixels summed. */
+const AMPLE_PIXELS = 24;
 
-/** Adds a row's runs to the regions' sums, which are f64 so that a large region loses nothing. */
-function addRow(partition: Partition, row: i32, runSum: Spectrum, areas: Span<i32>, sums: Span<v128>): void {
+/** Adds a row's runs to the regions' sums, which are f64 so that a large region loses nothing. Regions with `enough` are skipped. */
+function addRow(
+  partition: Partition,
+  row: i32,
+  enough: i32,
+  runSum: Spectrum,
+  areas: Span<i32>,
+  summed: Span<i32>,
+  sums: Span<v128>,
+): void {
   const frame = partition.frame;
   const vectors = frame.vectors;
   const rowEnd = row + frame.width;
@@ -41,6 +51,8 @@ function addRow(partition: Partition, row: i32, runSum: Spectrum, areas: Span<i3
     end = partition.runEnd(start, min(start + LONGEST_RUN, rowEnd));
     const label = partition.labels[start];
     areas[label] += end - start;
+    if (summed[label] >= enough) continue;
+    summed[label] += end - start;
     frame.sum(start, end - start, runSum);
     const total = sums.from(2 * label * vectors);
     for (let v = 0; v < vectors; v++) {
@@ -51,16 +63,19 @@ function addRow(partition: Partition, row: i32, runSum: Spectrum, areas: Span<i3
   }
 }
 
-export function measureMeans(partition: Partition): Means {
+/** With a `rowStep` above 1, the means of large regions are estimates from one row in so many. */
+export function measureMeans(partition: Partition, rowStep: i32 = 1): Means {
   const frame = partition.frame;
   const vectors = frame.vectors;
   const means = new Means(partition.count, vectors);
   const scratch = mark();
   const sums = zeros<v128>(i64(partition.count + 1) * 2 * vectors);
   const runSum = frame.spectra(1);
-  for (let row = 0; row < frame.pixelCount; row += frame.width) addRow(partition, row, runSum, means.areas, sums);
+  const summed = zeros<i32>(partition.count + 1);
+  for (let y = 0; y < frame.height; y++)
+    addRow(partition, y * frame.width, y % rowStep ? AMPLE_PIXELS : i32.MAX_VALUE, runSum, means.areas, summed, sums);
   for (let label = 1; label <= partition.count; label++) {
-    const share = f64x2.splat(frame.scale / f64(means.areas[label]));
+    const share = f64x2.splat(frame.scale / f64(summed[label]));
     for (let v = label * vectors; v < (label + 1) * vectors; v++) {
       const low = f32x4.demote_f64x2_zero(f64x2.mul(sums[2 * v], share));
       const high = f32x4.demote_f64x2_zero(f64x2.mul(sums[2 * v + 1], share));

@@ -37,6 +37,16 @@ export class RegionTable {
   neighbours: usize = 0;
 }
 
+// @inline
+function countOf(label: i32, labels: Span<i32>, length: i32): i32 {
+  let count = 0;
+  for (let at = 0; at < length; at += 4) {
+    const matches = i32x4.bitmask(i32x4.eq(v128.load(labels.addressOf(at)), i32x4.splat(label)));
+    count += popcnt(matches & (15 >> max(at + 4 - length, 0)));
+  }
+  return count;
+}
+
 function measureOutlines(partition: Partition, areas: Span<i32>, outlines: Span<Outline>): void {
   const labels = partition.labels;
   const width = partition.frame.width;
@@ -51,8 +61,7 @@ function measureOutlines(partition: Partition, areas: Span<i32>, outlines: Span<
       outline.top = isFirst ? y : outline.top;
       outline.right = max(outline.right, end - row);
       outline.bottom = y + 1;
-      let covered = 0;
-      if (y > 0) for (let pixel = start; pixel < end; pixel++) covered += i32(labels[pixel - width] === label);
+      const covered = y > 0 ? countOf(label, labels.from(start - width), end - start) : 0;
       outline.perimeter += 2 + 2 * (end - start - covered);
       centroidSums[2 * label] += f64(end - start) * (start + end - 1 - 2 * row) * 0.5;
       centroidSums[2 * label + 1] += f64(end - start) * y;

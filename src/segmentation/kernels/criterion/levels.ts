@@ -36,6 +36,7 @@ export class BaseLevel {
     tree: Tree,
     merges: i32,
     public sigma: f64,
+    rowStep: i32,
   ) {
     const sketch = new Sketch(tree.start.frame, sigma);
     const partition = merges ? tree.cut(merges) : tree.start;
@@ -49,7 +50,7 @@ export class BaseLevel {
     this.rankLeaves(tree, merges);
 
     const scratch = mark();
-    const means = measureMeans(partition);
+    const means = measureMeans(partition, rowStep);
     for (let label = 1; label <= count; label++) {
       this.means.areas[this.ranks[label]] = means.areas[label];
       sketch.draw(means.of(label), this.means.of(this.ranks[label]));

@@ -5,10 +5,11 @@ import { addProduct, laneMax, laneSum, Spectrum, square } from '../simd';
 import { Span, span } from '../span';
 import { Neighbours } from './neighbours';
 import { Repeats } from './repeats';
-import { Rivals } from './rivals';
+import { NeighbourMeans } from './neighbour-means';
 
 /** Pixels are scored this many at a time, one to a lane of two vectors. */
 export const BLOCK = 8;
+const SUMMED_AS_FLOATS: i32 = 128;
 /** A region with fewer neighbours than this is not worth the sorting. */
 const FEW_NEIGHBOURS = 3;
 /** A background with more specks than this has few distinct values, or else its product soon vanishes. */
@@ -60,7 +61,7 @@ export class Score {
 export class Scorer {
   private score: Score = new Score();
   private own: Spectrum;
-  private rivals: Rivals;
+  private neighbourMeans: NeighbourMeans;
   private repeats: Repeats;
   private countsRepeats: bool = false;
   /** A block's pixels less their region's mean: two vectors for each band. */
@@ -68,7 +69,7 @@ export class Scorer {
   /** Turns a squared distance into halvings of k. */
   private steepness: f32;
   private toleranceHalvings: f32;
-  /** Up to this squared length, a rival's distances may come from products, which takes half the time. */
+  /** Up to this squared length, a neighbour's distances may come from products, which takes half the time. */
   private mostForProducts: f32;
 
   /** The means have `dimensions` numbers that stand for `bands`. The sums are right to within `tolerance` a pixel. */
@@ -83,7 +84,7 @@ export class Scorer {
   ) {
     const steepness = f32(min(max(Math.LOG2E / (2 * sigma * sigma * bands), 1e-30), 1e30));
     this.own = means.of(0);
-    this.rivals = new Rivals(means, mostNeighbours);
+    this.neighbourMeans = new NeighbourMeans(means, mostNeighbours);
     this.repeats = new Repeats(means.vectors);
     this.block = span<v128>(BLOCK * means.vectors);
     this.steepness = steepness;
@@ -96,11 +97,11 @@ export class Scorer {
     const count = this.neighbours.countOf(label);
     this.own = this.means.of(label);
     this.score.inner = this.score.external = this.score.distance = 0;
-    this.rivals.lineUp(label, this.neighbours.of(label), count);
+    this.neighbourMeans.load(label, this.neighbours.of(label), count);
     if (count >= FEW_NEIGHBOURS && pixelCount > BLOCK) {
       // Beyond this reach, the kernels of all the neighbours together are within the tolerance.
       const countBits = 32 - clz(count - 1);
-      this.rivals.sort(sqrt((this.toleranceHalvings + f32(countBits)) / this.steepness));
+      this.neighbourMeans.sort(sqrt((this.toleranceHalvings + f32(countBits)) / this.steepness));
     }
     this.countsRepeats = count >= MANY_NEIGHBOURS && pixelCount >= MANY_NEIGHBOURS;
     if (this.countsRepeats) this.repeats.reset();
@@ -124,17 +125,24 @@ export class Scorer {
 
   private scorePixels(pixels: Spectrum, count: i32, weights: Span<f32> | null): void {
     const steepness = f32x4.splat(this.steepness);
-    const score = this.score;
+    let inner = f32x4.splat(0);
+    let distances = inner;
+    let external = inner;
     for (let first = 0; first < count; first += BLOCK) {
       const left = this.centre(pixels, first, count - 1, this.block);
       const right = this.centre(pixels, first + 4, count - 1, this.block.from(1));
       const leftWeights = weightsAt(weights, first, count);
       const rightWeights = weightsAt(weights, first + 4, count);
-      const inner = f32x4.mul(leftWeights, halve(f32x4.mul(left, steepness)));
-      score.inner += laneSum(addProduct(inner, rightWeights, halve(f32x4.mul(right, steepness))));
-      const distances = f32x4.mul(leftWeights, f32x4.sqrt(left));
-      score.distance += laneSum(addProduct(distances, rightWeights, f32x4.sqrt(right)));
-      score.external += this.sumProducts(left, right, leftWeights, rightWeights);
+      inner = addProduct(inner, leftWeights, halve(f32x4.mul(left, steepness)));
+      inner = addProduct(inner, rightWeights, halve(f32x4.mul(right, steepness)));
+      distances = addProduct(addProduct(distances, leftWeights, f32x4.sqrt(left)), rightWeights, f32x4.sqrt(right));
+      external = f32x4.add(external, this.sumProducts(left, right, leftWeights, rightWeights));
+      // Before the sums grow too large for the digits of a float.
+      if (first + BLOCK < count && (first + BLOCK) % SUMMED_AS_FLOATS) continue;
+      this.score.inner += laneSum(inner);
+      this.score.distance += laneSum(distances);
+      this.score.external += laneSum(external);
+      inner = distances = external = f32x4.splat(0);
     }
   }
 
@@ -173,11 +181,11 @@ export class Scorer {
     return squares;
   }
 
-  /** From the squared distances of the block's two halves and their weights, two rivals at a time. */
-  @inline private sumProducts(left: v128, right: v128, leftProducts: v128, rightProducts: v128): f32 {
+  /** From the squared distances of the block's two halves and their weights, two neighbours at a time. */
+  @inline private sumProducts(left: v128, right: v128, leftProducts: v128, rightProducts: v128): v128 {
     const furthest = sqrt(laneMax(f32x4.pmax(left, right)));
     const blockEnd = this.block.addressOf(2 * this.dimensions);
-    for (let pair = this.rivals.list; pair[0].clearance < furthest; pair = pair.from(2)) {
+    for (let pair = this.neighbourMeans.list; pair[0].clearance < furthest; pair = pair.from(2)) {
       let x = this.block.addressOf(0);
       let a = pair[0].offset.addressOf(0);
       let b = pair[1].offset.addressOf(0);
@@ -227,7 +235,7 @@ export class Scorer {
       rightProducts = v128.and(rightProducts, f32x4.gt(rightProducts, constant(VANISHED)));
       if (!v128.any_true(v128.or(leftProducts, rightProducts))) break;
     }
-    return laneSum(f32x4.add(leftProducts, rightProducts));
+    return f32x4.add(leftProducts, rightProducts);
   }
 }
 

@@ -9,7 +9,7 @@ import { Maps } from './maps';
 /** A basin under this area joins its most alike neighbour before the merging proper, which is far dearer... */
 const SMALL_AREA: f32 = 20;
 /** ...unless that would add more squared error than this. */
-const MOST_ADDED_ERROR: f32 = 700;
+const MOST_ADDED_ERROR: f32 = 2400;
 /** To bound time and memory in noise, that limit rises until the regions are few or have this mean area. */
 const LEAST_MEAN_AREA = 12;
 const FEW_REGIONS = 1000;

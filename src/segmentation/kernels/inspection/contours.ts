@@ -5,28 +5,28 @@ import { laneSum, laneSums, square } from '../simd';
 import { Span, span, zeros } from '../span';
 import { InspectionStart } from './start';
 
-const PASSES = 3;
+/** After a pass over all borders, the pixels beside those that moved vote again, this many times. */
+const LATER_ROUNDS = 2;
 /** The voters are the four pixels beside it, and those an odd number of rows and of columns away, up to this. */
 const RADIUS = 3;
 const VOTERS = 20;
-/** A pixel that differs by this many times the frame's grain has half a vote. */
-const LIKENESS_IN_GRAINS: f32 = 2;
-const LIKENESS_FLOOR: f32 = 1;
+/** A pixel whose features lie at this squared distance has half a vote. */
+const TOLERANCE: f32 = 36;
 
 @unmanaged
 class Smoother {
   private areas: Span<i32>;
-  private tolerance: f32;
+  /** The pixels that have moved, in order. */
+  private moved: Span<i32>;
+  private movedCount: i32 = 0;
   private voters: Span<i32> = span<i32>(VOTERS);
 
   constructor(
     private partition: Partition,
     private features: Span<v128>,
-    grain: f32,
     private minArea: f32,
   ) {
-    const likeness = LIKENESS_IN_GRAINS * grain + LIKENESS_FLOOR;
-    this.tolerance = likeness * likeness;
+    this.moved = span<i32>(partition.frame.pixelCount);
     this.areas = zeros<i32>(partition.count + 1);
     const width = partition.frame.width;
     this.voters.as<v128>()[0] = i32x4(-1, 1, -width, width);
@@ -39,7 +39,22 @@ class Smoother {
     }
   }
 
-  pass(): void {
+  smooth(): void {
+    const frame = this.partition.frame;
+    this.voteOnAllBorders();
+    for (let round = 0, next = 0; round < LATER_ROUNDS; round++) {
+      for (const end = this.movedCount; next < end; next++) {
+        for (let side = 0; side < 4; side++) {
+          const pixel = this.moved[next] + this.voters[side];
+          const x = pixel % frame.width;
+          const y = pixel / frame.width;
+          if (min(min(x, y), min(frame.width - 1 - x, frame.height - 1 - y)) >= RADIUS) this.vote(pixel);
+        }
+      }
+    }
+  }
+
+  private voteOnAllBorders(): void {
     const width = this.partition.frame.width;
     const labels = this.partition.labels;
     for (let y = RADIUS; y < this.partition.frame.height - RADIUS; y++) {
@@ -64,11 +79,11 @@ class Smoother {
     const width = this.partition.frame.width;
     const labels = this.partition.labels;
     const own = labels[pixel];
-    let rival = labels[pixel - 1];
-    if (rival === own) rival = labels[pixel - width];
-    if (rival === own) rival = labels[pixel + 1];
-    if (rival === own) rival = labels[pixel + width];
-    if (rival === own || !own || !rival || f32(this.areas[own]) <= this.minArea) return;
+    let other = labels[pixel - 1];
+    if (other === own) other = labels[pixel - width];
+    if (other === own) other = labels[pixel + 1];
+    if (other === own) other = labels[pixel + width];
+    if (other === own || !own || !other || f32(this.areas[own]) <= this.minArea) return;
 
     const features = this.features;
     const voters = this.voters;
@@ -85,19 +100,17 @@ class Smoother {
         square(f32x4.sub(features[c], here)),
         square(f32x4.sub(features[d], here)),
       );
-      const parties = i32x4(labels[a], labels[b], labels[c], labels[d]);
-      const sides = i32x4.sub(i32x4.eq(parties, i32x4.splat(own)), i32x4.eq(parties, i32x4.splat(rival)));
-      leads = f32x4.add(
-        leads,
-        f32x4.div(f32x4.convert_i32x4_s(sides), f32x4.add(distances, f32x4.splat(this.tolerance))),
-      );
+      const owners = i32x4(labels[a], labels[b], labels[c], labels[d]);
+      const sides = i32x4.sub(i32x4.eq(owners, i32x4.splat(own)), i32x4.eq(owners, i32x4.splat(other)));
+      leads = f32x4.add(leads, f32x4.div(f32x4.convert_i32x4_s(sides), f32x4.add(distances, f32x4.splat(TOLERANCE))));
     }
     // The pixel itself votes to stay.
-    const lead = laneSum(leads) - 1 / this.tolerance;
+    const lead = laneSum(leads) - 1 / TOLERANCE;
     if (lead <= 0 || !this.canLeave(pixel)) return;
-    labels[pixel] = rival;
+    labels[pixel] = other;
+    if (this.movedCount < this.partition.frame.pixelCount) this.moved[this.movedCount++] = pixel;
     this.areas[own]--;
-    this.areas[rival]++;
+    this.areas[other]++;
   }
 
   /** Whether its region's pixels beside it stay connected through the eight around it. */
@@ -118,16 +131,18 @@ class Smoother {
 
 /** Keeps every region, connected. Gives the new labels, since the order in which regions first appear may change. */
 export function smoothContours(start: InspectionStart, partition: Partition, minArea: f32): Span<i32> {
-  const smoother = new Smoother(partition, start.maps.features, start.grain, minArea);
-  for (let pass = 0; pass < PASSES; pass++) smoother.pass();
+  new Smoother(partition, start.maps.features, minArea).smooth();
 
   const order = new Joins(partition.count);
   const newLabels = order.newLabels;
   newLabels.clear(partition.count + 1);
+  let isReordered = false;
   for (let pixel = 0, count = 0, end = partition.frame.pixelCount; pixel < end; pixel = partition.runEnd(pixel, end)) {
     const label = partition.labels[pixel];
-    if (label && !newLabels[label]) newLabels[label] = ++count;
+    if (!label || newLabels[label]) continue;
+    newLabels[label] = ++count;
+    isReordered = isReordered || count !== label;
   }
-  partition.relabel(partition, order);
+  if (isReordered) partition.relabel(partition, order);
   return newLabels;
 }

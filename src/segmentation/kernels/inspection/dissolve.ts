@@ -32,23 +32,11 @@ const SLIVER_THICKNESS: f32 = 10;
 const FRINGE_THICKNESS: f32 = 4;
 const FRINGE_SHARE: f32 = 0.7;
 /** A border must have this share of the contrast of the outline around both its regions, such as the fruit's... */
-const OUTLINE_SHARE: f32 = 0.46;
+const OUTLINE_SHARE: f32 = 0.43;
 /** ...up to this contrast, since a black backdrop does not deepen the shading... */
 const MOST_OUTLINE: f32 = 175;
-/** ...in which the frame's edge has no contrast and counts this many times, since only whole objects are round and shaded... */
-const RIM_WEIGHT: f32 = 4;
-/** ...plus this share of the frame's grain, plus what rounding to 8 bits can make. */
-const GRAIN_SHARE: f32 = 0.45;
-const ROUNDING: f32 = 0.1;
-
-/** Of a spot's area. */
-const TIP_SHARE: f32 = 0.25;
-
-export const enum Kind {
-  Plain,
-  Blemish,
-  Salient,
-}
+/** ...plus this share of the frame's grain. The frame's edge is part of that outline, with no contrast. */
+const GRAIN_SHARE: f32 = 0.4;
 
 /** A region of the cut. */
 @unmanaged
@@ -61,7 +49,7 @@ export class Piece {
   rim: f32;
   /** Summed along the perimeter. */
   contrast: f32;
-  kind: Kind;
+  isSpot: bool;
 
   @inline get mean(): v128 {
     return times(this.sum, 1 / this.area);
@@ -130,13 +118,6 @@ function fringeScore(a: Piece, b: Piece, border: Border): f32 {
   return norm(f32x4.sub(a.mean, b.mean)) / (FRINGE_SHARE * contrast);
 }
 
-/** Whether a spot's own outline left this piece over: as an island in it, or as a salient tip beside it. */
-function isScrapOfSpot(piece: Piece, spot: Piece, border: Border): bool {
-  const isEnclosed = piece.perimeter === f32(border.length);
-  if (piece.kind === Kind.Plain) return spot.kind !== Kind.Plain && isEnclosed && piece.area < spot.area;
-  return piece.kind === spot.kind && !isEnclosed && piece.area < TIP_SHARE * spot.area;
-}
-
 /** A border's strength as a share of what it needs to stay. */
 @unmanaged
 class Faintness {
@@ -151,9 +132,7 @@ class Faintness {
     const a = this.pieces[region];
     const b = this.pieces[neighbour];
     const share = f64(min(this.shareOfNeed(a, b, border), fringeScore(a, b, border)));
-    if (isScrapOfSpot(a, b, border) || isScrapOfSpot(b, a, border)) return 0;
-    const isSpotsBorder = (a.kind === Kind.Plain) !== (b.kind === Kind.Plain);
-    if (share < 1 && !isSpotsBorder) return share;
+    if (share < 1 && a.isSpot === b.isSpot) return share;
     // Regions that are too small go last, across their faintest border.
     return min(a.area, b.area) < this.minArea ? 1 + share : Infinity;
   }
@@ -165,7 +144,7 @@ class Faintness {
     const edge = (evidence.step / length) * prominence * sqrt<f32>(prominence);
     const thickness = min<f32>(min(a.thickness, b.thickness) / SLIVER_THICKNESS, 1);
     const strength = (edge + MATERIAL_WEIGHT * changeOfMaterial(a.mean, b.mean)) * thickness;
-    const outlineLength = a.perimeter + b.perimeter - 2 * length + RIM_WEIGHT * (a.rim + b.rim);
+    const outlineLength = a.perimeter + b.perimeter - 2 * length + a.rim + b.rim;
     const outline = max<f32>(a.contrast + b.contrast - 2 * evidence.contrast, 0) / outlineLength;
     return (this.detail * strength) / (OUTLINE_SHARE * min(outline, MOST_OUTLINE) + this.noise);
   }
@@ -178,7 +157,7 @@ class Faintness {
     union.perimeter += other.perimeter - 2 * f32(border.length);
     union.rim += other.rim;
     union.contrast += other.contrast - 2 * evidenceOf(border).contrast;
-    union.kind = max(union.kind, other.kind);
+    union.isSpot = union.isSpot || other.isSpot;
   }
 
   // The regions are few, so a hub may price all its neighbours each time.
@@ -221,7 +200,7 @@ function weighBorders(start: InspectionStart, partition: Partition, pieces: Span
   return borders;
 }
 
-/** Which regions become one. `pieces` come with their areas, rims and kinds, and are used up. */
+/** Which regions become one. `pieces` come with their areas, rims and `isSpot`, and are used up. */
 export function dissolve(
   start: InspectionStart,
   partition: Partition,
@@ -230,7 +209,7 @@ export function dissolve(
   minArea: f32,
 ): Joins {
   const borders = weighBorders(start, partition, pieces);
-  const cost = new Faintness(pieces, GRAIN_SHARE * start.grain + ROUNDING, detail, minArea);
+  const cost = new Faintness(pieces, GRAIN_SHARE * start.grain, detail, minArea);
   const tree = new Tree(partition);
   new Merger<BorderGraph, Faintness>(new BorderGraph(borders), cost, tree).mergeStepwise();
   return tree.index().joinsAfter(tree.mergeCount);

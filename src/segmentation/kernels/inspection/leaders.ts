@@ -12,7 +12,7 @@ export class Leaders {
     this.items = span<i32>(capacity + 1);
   }
 
-  @inline offer(score: f32, item: i32 = 0): void {
+  @inline offer(score: f32, item: i32): void {
     if (this.count < this.capacity || this.scores[this.count - 1] < score) this.insert(score, item);
   }
 
@@ -31,10 +31,5 @@ export class Leaders {
     scores[place] = score;
     items[place] = item;
     this.count = min(this.count + 1, this.capacity);
-  }
-
-  /** The score that this share of them lie below. */
-  quantile(share: f32): f32 {
-    return this.scores[this.count - 1 - i32(share * f32(this.count))];
   }
 }

@@ -8,7 +8,7 @@ import { Span, zeros } from '../span';
 import { Tree } from '../tree';
 import { smoothContours } from './contours';
 import { InspectionCost } from './cost';
-import { dissolve, Kind, Piece } from './dissolve';
+import { dissolve, Piece } from './dissolve';
 import { times } from './features';
 import { uniteShapes } from './shape';
 import { Spots } from './spots';
@@ -20,7 +20,7 @@ const REFERENCE_MERGES: f32 = 200;
 const REFERENCE_PIXELS: f32 = 1.2e6;
 const MOST_GROWTH: f32 = 8;
 /** The cut comes before the first merge that costs this many times the dearest of those. */
-const CLIMB = 3.5;
+const CLIMB = 3.6;
 /** It is higher in a busy frame, where more of what differs is texture. */
 const CLIMB_PER_GRAIN = 0.18;
 
@@ -80,7 +80,7 @@ function piecesOf(start: InspectionStart, joins: Joins, spots: Spots): Span<Piec
     piece.sum = f32x4.add(piece.sum, times(start.means[label], start.shapes[label].area));
     piece.area += start.shapes[label].area;
     piece.rim += start.shapes[label].rim;
-    if (spots.nodes[label]) piece.kind = spots.salience[spots.nodes[label]] >= 1 ? Kind.Salient : Kind.Blemish;
+    piece.isSpot = spots.nodes[label] !== 0;
   }
   return pieces;
 }

@@ -1,10 +1,9 @@
 // How far a node of the tree stands out. Its contrast is set against what the same outline finds when it is laid
 // on the surround, so pores, streaks and grain of the node's own size and direction count against it.
-import { laneSum, square, swapPairs } from '../simd';
+import { laneMax, laneSum, square, swapHalves, swapPairs } from '../simd';
 import { Span, span } from '../span';
 import { Family } from './family';
 import { norm, times, toneOf } from './features';
-import { Leaders } from './leaders';
 import { Shape } from './shape';
 import { InspectionStart } from './start';
 
@@ -20,12 +19,28 @@ const WEAK_SHARE: f32 = 0.25;
 
 /** The outline is laid at this many places on a sunflower spiral. */
 const PLACES = 24;
+/** From this many places on, the search ends when three in four of them find too much. */
+const EARLY_SAMPLES = 6;
 const NEAREST_PLACE: f32 = 5.5;
 const NEAREST_PLACE_SHARE: f32 = 2;
 /** How much the squared radius grows from place to place. */
 const SPIRAL_GROWTH: f32 = 4.0 / 3;
 const GOLDEN_COS: f32 = -0.7373689;
 const GOLDEN_SIN: f32 = 0.6754903;
+
+/** The value that this share of a few values lie below. Counting needs no branch, and so is quicker than sorting. */
+function quantile(values: Span<f32>, count: i32, share: f32): f32 {
+  const rank = i32x4.splat(i32(share * f32(count)));
+  v128.store(values.addressOf(count), f32x4.splat(Infinity));
+  let highest = f32x4.splat(-Infinity);
+  for (let first = 0; first < count; first += 4) {
+    const four = v128.load(values.addressOf(first));
+    let below = i32x4.splat(0);
+    for (let i = 0; i < count; i++) below = i32x4.sub(below, f32x4.lt(v128.load32_splat(values.addressOf(i)), four));
+    highest = f32x4.pmax(highest, v128.bitselect(four, highest, i32x4.le_s(below, rank)));
+  }
+  return laneMax(highest);
+}
 
 @unmanaged
 export class Probe {
@@ -41,11 +56,14 @@ export class Probe {
   private direction: v128 = f32x4.splat(0);
   private node: i32 = 0;
   private pairCount: i32 = 0;
+  /** Around all pairs, as `Shape.box` is. */
+  private box: v128 = i32x4.splat(0);
   /** x and y inside, then x and y outside. */
   private pairs: Span<v128> = span<v128>(MOST_PAIRS);
   /** The same, as a pixel inside and one outside. */
   private pixels: Span<i32> = span<i32>(2 * MOST_PAIRS);
-  private samples: Leaders = new Leaders(MOST_PAIRS);
+  /** The contrasts of the pairs, or of the places. */
+  private samples: Span<f32> = span<f32>(MOST_PAIRS + 4);
 
   constructor(
     private start: InspectionStart,
@@ -57,6 +75,7 @@ export class Probe {
     const shape = this.start.shapes[node];
     this.node = node;
     this.pairCount = 0;
+    this.box = shape.box;
     this.spanOutline(shape, reachShare * shape.thickness, true);
     this.spanOutline(shape, reachShare * shape.thickness, false);
     if (this.pairCount < FEWEST_SAMPLES) return false;
@@ -65,16 +84,15 @@ export class Probe {
     for (let i = 0; i < this.pairCount; i++) sum = f32x4.add(sum, this.differenceOf(i));
     if (norm(sum) === 0) return false;
     const direction = times(sum, 1 / norm(sum));
-    this.samples.count = 0;
     let squares: f32 = 0;
     let tones: f32 = 0;
     for (let i = 0; i < this.pairCount; i++) {
       const difference = this.differenceOf(i);
       squares += laneSum(square(difference));
       tones += toneOf(this.start.maps.smooth[this.pixels[2 * i + 1]]);
-      this.samples.offer(laneSum(f32x4.mul(difference, direction)));
+      this.samples[i] = laneSum(f32x4.mul(difference, direction));
     }
-    this.contrast = this.samples.quantile(WEAK_SHARE);
+    this.contrast = quantile(this.samples, this.pairCount, WEAK_SHARE);
     if (this.contrast <= 0) return false;
     this.evenness = this.contrast / sqrt<f32>(squares / f32(this.pairCount));
     this.lightness = toneOf(direction);
@@ -83,26 +101,31 @@ export class Probe {
     return true;
   }
 
-  /** The median contrast that the outline last measured finds nearby. */
-  contrastAround(): f32 {
+  /** The median contrast that the outline last measured finds nearby, or Infinity once that looks to be over `most`. */
+  contrastAround(most: f32): f32 {
     const shape = this.start.shapes[this.node];
     const nearestPlace = NEAREST_PLACE + NEAREST_PLACE_SHARE * shape.thickness;
     let cos: f32 = 1;
     let sin: f32 = 0;
-    this.samples.count = 0;
+    let count = 0;
+    let calmCount = 0;
     for (let place = 0; place < PLACES; place++) {
       const radius = nearestPlace * sqrt<f32>(1 + SPIRAL_GROWTH * f32(place));
       const shift = i32x4.trunc_sat_f32x4_s(f32x4.nearest(times(f32x4(cos, sin, cos, sin), radius)));
-      this.offerContrastAt(shift);
+      const contrast = this.contrastAt(shift);
+      this.samples[count] = contrast;
+      count += i32(contrast >= 0);
+      calmCount += i32(contrast >= 0) & i32(contrast <= most);
+      if (count >= EARLY_SAMPLES && 4 * calmCount < count) return Infinity;
       const turned = cos * GOLDEN_COS - sin * GOLDEN_SIN;
       sin = sin * GOLDEN_COS + cos * GOLDEN_SIN;
       cos = turned;
     }
-    return this.samples.count < FEWEST_SAMPLES ? Infinity : this.samples.quantile(0.5);
+    return count < FEWEST_SAMPLES ? Infinity : quantile(this.samples, count, 0.5);
   }
 
-  /** Lays the outline at a shift, where most of it must lie in the surround. */
-  @inline private offerContrastAt(shift: v128): void {
+  /** What the outline finds at a shift, or -1 unless most of it lies in the surround there. */
+  @inline private contrastAt(shift: v128): f32 {
     const frame = this.start.partition.frame;
     const pairs = this.pairs;
     const pairCount = this.pairCount;
@@ -118,8 +141,9 @@ export class Probe {
     const low = v128.shuffle<f64>(box, box, 0, 0);
     const extent = i32x4.sub(i32x4.neg(v128.shuffle<f64>(box, box, 1, 1)), low);
     let sum = f32x4.splat(0);
-    let count = 0;
-    for (let i = 0; i < pairCount; i++) {
+    let count = this.isClearAt(shift, box) ? pairCount : 0;
+    for (let i = 0; i < count; i++) sum = f32x4.add(sum, f32x4.sub(smooth[pixels[2 * i]], smooth[pixels[2 * i + 1]]));
+    for (let i = count; i < pairCount; i++) {
       const pair = i32x4.add(pairs[i], shift);
       if (!i32x4.all_true(i32x4.lt_u(pair, size))) continue;
       const inside = pixels[2 * i];
@@ -130,7 +154,15 @@ export class Probe {
       sum = f32x4.add(sum, f32x4.sub(smooth[inside], smooth[outside]));
       count++;
     }
-    if (2 * count >= pairCount) this.samples.offer(abs<f32>(laneSum(f32x4.mul(sum, this.direction))) / f32(count));
+    return 2 * count < pairCount ? -1 : abs<f32>(laneSum(f32x4.mul(sum, this.direction))) / f32(count);
+  }
+
+  /** Whether all pairs lie in the frame and outside a box at this shift, so that none needs a check. */
+  @inline private isClearAt(shift: v128, avoided: v128): bool {
+    const frame = this.start.partition.frame;
+    const box = i32x4.add(this.box, i32x4.mul(shift, i32x4(1, 1, -1, -1)));
+    const isInFrame = i32x4.all_true(i32x4.ge_s(box, i32x4(0, 0, 1 - frame.width, 1 - frame.height)));
+    return isInFrame && v128.any_true(i32x4.gt_s(i32x4.add(box, swapHalves(avoided)), i32x4.splat(0)));
   }
 
   /** Adds a pair at both ends of each run of the node's pixels, on evenly spaced rows or columns. */
@@ -166,6 +198,7 @@ export class Probe {
     this.pixels[2 * this.pairCount] = i32x4.extract_lane(pair, 1) * frame.width + i32x4.extract_lane(pair, 0);
     this.pixels[2 * this.pairCount + 1] = y * frame.width + x;
     this.pairs[this.pairCount++] = pair;
+    this.box = i32x4.min_s(this.box, i32x4(x, y, -x, -y));
   }
 
   @inline private isSurroundAt(pixel: i32): bool {

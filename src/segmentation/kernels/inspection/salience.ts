@@ -3,17 +3,15 @@ import { Probe } from './probe';
 import { Shape } from './shape';
 import { InspectionStart } from './start';
 
-/** Scores fall to 0 as a node's rim grows to this share of its perimeter: it may be a piece of something else. */
-const MOST_RIM: f32 = 0.8;
-const MOST_SALIENT_RIM: f32 = 0.3;
+/** Salience falls to 0 as a node's rim grows to this share of its perimeter: it may be a piece of something else. */
+const MOST_RIM: f32 = 0.3;
 /** Gloss and glints are lighter than their surround. A node counts as one in full once tone is this much of its contrast. */
 const GLINT_LIGHTNESS: f32 = 0.3;
 /** Even a calm surround is taken to vary by this much, plus a share of the frame's grain. */
 const CALM: f32 = 0.45;
 const GRAIN_SHARE: f32 = 0.7;
 
-/** Of a node's thickness: how much further the probe reaches. */
-const SHARP_REACH: f32 = 0.12;
+/** How much further the probe reaches across a soft edge, as a share of the node's thickness. */
 const SOFT_REACH: f32 = 0.7;
 /** The share of its score that a glint loses. */
 const GLINT_DISCOUNT: f32 = 0.6;
@@ -30,16 +28,12 @@ function cubeRoot(value: f32): f32 {
   return root;
 }
 
-// @inline
-export function wholeness(shape: Shape): f32 {
-  return 1 - shape.rim / (MOST_RIM * shape.perimeter);
-}
-
 /** The probe's contrast against its surround, times `weight`. Gives 0 early where that cannot reach `least`. */
 function standingOut(start: InspectionStart, probe: Probe, weight: f32, least: f32): f32 {
   const contrast = probe.contrast * weight;
   const calmest = CALM + GRAIN_SHARE * start.grain;
-  return contrast < least * calmest ? 0 : contrast / (calmest + probe.contrastAround());
+  const mostAround = contrast / least - calmest;
+  return mostAround < 0 ? 0 : contrast / (calmest + probe.contrastAround(mostAround));
 }
 
 /** What is left of a score once the node last probed is discounted as a possible glint. */
@@ -50,22 +44,22 @@ export function unlessGlint(probe: Probe): f32 {
 
 /** A spot that is light, or that runs out of the frame, may be a region, but it takes more to be salient. */
 export function salienceOf(clarity: f32, probe: Probe, shape: Shape): f32 {
-  return clarity * unlessGlint(probe) * (1 - shape.rim / (MOST_SALIENT_RIM * shape.perimeter));
+  return clarity * unlessGlint(probe) * (1 - shape.rim / (MOST_RIM * shape.perimeter));
 }
 
 /** For holes, cracks and other spots with a clear edge. */
 export function clarityOf(start: InspectionStart, probe: Probe, node: i32, least: f32): f32 {
-  if (!probe.measure(node, SHARP_REACH)) return 0;
+  if (!probe.measure(node, 0)) return 0;
   const shape = start.shapes[node];
   const zoom = start.maps.zoom;
   const size = cubeRoot(min(shape.area, AMPLE_AREA * zoom * zoom)) / zoom;
   const edge = probe.evenness * sqrt<f32>(shape.prominence / shape.perimeter);
-  return standingOut(start, probe, (size * edge * wholeness(shape)) / SALIENT, least);
+  return standingOut(start, probe, (size * edge) / SALIENT, least);
 }
 
 /** For russet, bruises and other patches that fade into their surround. Soft and light is gloss. */
 export function stainOf(start: InspectionStart, probe: Probe, node: i32, least: f32): f32 {
   if (!probe.measure(node, SOFT_REACH)) return 0;
   const matt = unlessGlint(probe);
-  return standingOut(start, probe, (probe.evenness * matt * matt * wholeness(start.shapes[node])) / STAINED, least);
+  return standingOut(start, probe, (probe.evenness * matt * matt) / STAINED, least);
 }

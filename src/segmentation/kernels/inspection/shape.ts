@@ -93,10 +93,19 @@ export function measureShapes(partition: Partition, appearances: Span<Appearance
   }
   for (let y = 0; y < frame.height; y++) {
     const labels = partition.labels.from(y * frame.width);
-    let place = i32x4(0, y, 0, -y);
-    for (let x = 0, width = frame.width; x < width; x++, place = i32x4.add(place, i32x4(1, 0, -1, 0))) {
-      const shape = shapes[labels[x]];
-      shape.box = i32x4.min_s(shape.box, place);
+    for (let x = 0, width = frame.width; x < width; x += 4) {
+      const four = v128.load(labels.addressOf(x));
+      const isInRun = v128.and(
+        i32x4.eq(four, v128.load(labels.addressOf(x - 1))),
+        i32x4.eq(four, v128.load(labels.addressOf(x + 1))),
+      );
+      // Only the ends of a run can move a box.
+      if (x > 0 && x + 4 < width && i32x4.all_true(isInRun)) continue;
+      let place = i32x4(x, y, -x, -y);
+      for (let at = x, end = min(x + 4, width); at < end; at++, place = i32x4.add(place, i32x4(1, 0, -1, 0))) {
+        const shape = shapes[labels[at]];
+        shape.box = i32x4.min_s(shape.box, place);
+      }
     }
   }
   for (let index = 0; index < borders.count; index++) {

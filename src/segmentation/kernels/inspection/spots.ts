@@ -5,7 +5,7 @@ import { Family } from './family';
 import { norm } from './features';
 import { Leaders } from './leaders';
 import { Probe } from './probe';
-import { clarityOf, salienceOf, stainOf, unlessGlint, wholeness } from './salience';
+import { clarityOf, salienceOf, stainOf, unlessGlint } from './salience';
 import { Shape } from './shape';
 import { InspectionStart } from './start';
 
@@ -17,11 +17,11 @@ const STAIN_SHARE: f32 = 0.0007;
 /** So are this many more, the best of those with this clarity. */
 const RUNNERS_UP = 4;
 const RUNNER_UP_CLARITY: f32 = 0.3;
-/** Up to this share of the frame, being light does not keep a spot from being a region: it may be fat in meat. */
-const INCLUSION_SHARE: f32 = 0.002;
 /** Probing is dear, so only the most promising nodes of each size get it. Each class is four times the area of the last. */
 const SIZE_CLASSES = 16;
 const PROBES_PER_CLASS = 14;
+/** A small frame gets fewer: one for each so many pixels of its side, though at least half as many. */
+const SIDE_PER_PROBE: f32 = 18;
 /** A class gets more probes for as long as it finds clear spots, up to a number that grows with the frame. */
 const PIXELS_PER_PROBE = 2048;
 const PROBES_OF_SMALL_FRAME = 128;
@@ -47,7 +47,7 @@ function promiseOf(shape: Shape): f32 {
   const contrast = norm(shape.contrast) / shape.perimeter;
   // Low for the many fringes that differ on one side only.
   const evenness = min<f32>((contrast * contrast * shape.perimeter) / shape.squares, 1);
-  return contrast * evenness * evenness * prominence * sqrt<f32>(sqrt<f32>(shape.area)) * wholeness(shape);
+  return contrast * evenness * evenness * prominence * sqrt<f32>(sqrt<f32>(shape.area));
 }
 
 function mostProbesPerClass(start: InspectionStart): i32 {
@@ -132,7 +132,9 @@ export class Spots {
     const probed = new Leaders(candidates.count);
     const strictness: f32 = 1 / sqrt<f32>(detail);
     const leastClarity = RUNNER_UP_CLARITY * strictness;
-    for (let i = 0, misses = 0; i < candidates.count && misses < PROBES_PER_CLASS; i++) {
+    const side = sqrt<f32>(f32(start.partition.frame.pixelCount));
+    const mostMisses = min(max(i32(side / SIDE_PER_PROBE), PROBES_PER_CLASS / 2), PROBES_PER_CLASS);
+    for (let i = 0, misses = 0; i < candidates.count && misses < mostMisses; i++) {
       const node = candidates.items[i];
       if (this.nestsWithAny(node, probed, DISTINCT_AREA)) continue;
       probed.offer(0, node);
@@ -144,7 +146,7 @@ export class Spots {
       const share = this.shareOf(node);
       if (salience >= 1) {
         this.found.offer(salience, node);
-      } else if ((share < INCLUSION_SHARE ? clarity : matt) >= BLEMISH_CLARITY * strictness) {
+      } else if (matt >= BLEMISH_CLARITY * strictness) {
         this.found.offer(share, node);
       } else {
         misses++;

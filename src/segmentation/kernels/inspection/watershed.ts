@@ -1,11 +1,8 @@
 import { mark, release } from '../arena';
 import { Partition } from '../partition';
-import { addProduct, laneSums, square } from '../simd';
+import { laneSums, square } from '../simd';
 import { Span, span } from '../span';
 import { Maps } from './maps';
-
-/** Between neighbours that are about as alike, the lower one wins. */
-const STEEPNESS_WEIGHT: f32 = 3;
 
 /** The squared distances from a row's pixels to those `step` further on. */
 function measureSteps(row: Span<v128>, width: i32, step: i32, distances: Span<v128>): void {
@@ -21,11 +18,10 @@ function measureSteps(row: Span<v128>, width: i32, step: i32, distances: Span<v1
   }
 }
 
-/** For four pixels and one side: the slope, whose lowest three bits give way to the side, or all ones where it is not lower. */
+/** For four pixels and one side: the distance, whose lowest three bits give way to the side, or all ones where it is not lower. */
 // @inline
-function choice(side: i32, distances: v128, heights: v128, isLower: v128): v128 {
-  const slopes = addProduct(distances, heights, f32x4.splat(STEEPNESS_WEIGHT));
-  return v128.or(v128.or(v128.and(slopes, i32x4.splat(~7)), i32x4.splat(side)), v128.not(isLower));
+function choice(side: i32, distances: v128, isLower: v128): v128 {
+  return v128.or(v128.or(v128.and(distances, i32x4.splat(~7)), i32x4.splat(side)), v128.not(isLower));
 }
 
 /**
@@ -57,12 +53,12 @@ function drainRow(
     const hasLeft = i32x4.gt_s(columns, i32x4.splat(0));
     const hasRight = i32x4.lt_s(columns, i32x4.splat(width - 1));
     const sideways = i32x4.min_u(
-      choice(0, v128.load(across.addressOf(x >> 2) - 4), left, v128.and(i32x4.le_s(left, here), hasLeft)),
-      choice(2, across[x >> 2], right, v128.and(i32x4.lt_s(right, here), hasRight)),
+      choice(0, v128.load(across.addressOf(x >> 2) - 4), v128.and(i32x4.le_s(left, here), hasLeft)),
+      choice(2, across[x >> 2], v128.and(i32x4.lt_s(right, here), hasRight)),
     );
     const upright = i32x4.min_u(
-      choice(1, above[x >> 2], upper, v128.and(i32x4.le_s(upper, here), i32x4.splat(-i32(y > 0)))),
-      choice(3, below[x >> 2], lower, i32x4.lt_s(lower, here)),
+      choice(1, above[x >> 2], v128.and(i32x4.le_s(upper, here), i32x4.splat(-i32(y > 0)))),
+      choice(3, below[x >> 2], i32x4.lt_s(lower, here)),
     );
     // As the bytes of that side's offset. Side 7 lies past them all, which gives 0.
     const sides = v128.and(i32x4.min_u(sideways, upright), i32x4.splat(7));

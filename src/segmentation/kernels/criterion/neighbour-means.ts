@@ -8,21 +8,21 @@ const RINGS_IN_REACH: f32 = 12;
 
 /** A neighbour's mean, seen from the mean of the region that is being scored. */
 @unmanaged
-class Rival {
+class NeighbourMean {
   offset: Spectrum;
   squaredLength: f32;
-  /** A pixel that is nearer than this to its own mean is out of reach of this rival and all later ones. */
+  /** A pixel that is nearer than this to its own mean is out of reach of this mean and all later ones. */
   clearance: f32;
   ring: i32;
 }
 
 /** One region's neighbours at a time. */
 @unmanaged
-export class Rivals {
+export class NeighbourMeans {
   /** Ends with two that no pixel can reach. */
-  list: Span<Rival>;
+  list: Span<NeighbourMean>;
   count: i32 = 0;
-  private unsorted: Span<Rival>;
+  private unsorted: Span<NeighbourMean>;
   private offsets: Spectrum;
   private ringEnds: Span<i32> = span<i32>(RINGS + 1);
 
@@ -30,12 +30,12 @@ export class Rivals {
     private means: Means,
     capacity: i32,
   ) {
-    this.list = span<Rival>(capacity + 2);
-    this.unsorted = span<Rival>(capacity + 2);
+    this.list = span<NeighbourMean>(capacity + 2);
+    this.unsorted = span<NeighbourMean>(capacity + 2);
     this.offsets = span<v128>(i64(capacity) * means.vectors);
   }
 
-  lineUp(label: i32, neighbours: Span<i32>, count: i32): void {
+  load(label: i32, neighbours: Span<i32>, count: i32): void {
     const vectors = this.means.vectors;
     const own = this.means.of(label);
     for (let i = 0; i < count; i++) {
@@ -47,13 +47,13 @@ export class Rivals {
         offset[v] = difference;
         squares = addProduct(squares, difference, difference);
       }
-      const rival = this.list[i];
-      rival.offset = offset;
-      rival.squaredLength = laneSum(squares);
-      rival.clearance = -1;
+      const neighbour = this.list[i];
+      neighbour.offset = offset;
+      neighbour.squaredLength = laneSum(squares);
+      neighbour.clearance = -1;
     }
     this.count = count;
-    this.close();
+    this.endList();
   }
 
   /** Puts the nearest first. A mean is out of a pixel's reach when they are further apart than `reach`. */
@@ -64,19 +64,19 @@ export class Rivals {
     const ringWidth = reach / RINGS_IN_REACH;
     for (let v = 0; v <= RINGS / 4; v++) ringEnds.as<v128>()[v] = i32x4.splat(0);
     for (let i = 0; i < this.count; i++) {
-      const rival = unsorted[i];
-      rival.ring = min(i32(sqrt(rival.squaredLength) / ringWidth), RINGS - 1);
-      rival.clearance = f32(rival.ring) * ringWidth - reach;
-      ringEnds[rival.ring + 1]++;
+      const neighbour = unsorted[i];
+      neighbour.ring = min(i32(sqrt(neighbour.squaredLength) / ringWidth), RINGS - 1);
+      neighbour.clearance = f32(neighbour.ring) * ringWidth - reach;
+      ringEnds[neighbour.ring + 1]++;
     }
     for (let ring = 1, end = 0; ring < RINGS; ring++) ringEnds[ring] = end += ringEnds[ring];
     for (let i = 0; i < this.count; i++) sorted.as<v128>()[ringEnds[unsorted[i].ring]++] = unsorted.as<v128>()[i];
     this.list = sorted;
     this.unsorted = unsorted;
-    this.close();
+    this.endList();
   }
 
-  @inline private close(): void {
+  @inline private endList(): void {
     for (let i = this.count; i < this.count + 2; i++) {
       this.list[i].offset = this.offsets;
       this.list[i].squaredLength = 0;

@@ -65,9 +65,9 @@ export class Shortlist {
   }
 
   noteLongerBorder(neighbour: i32): void {
-    for (let tier: Shortlist | null = this; tier; tier = tier.outer) {
-      if (neighbour === tier.sentinel) tier.sentinelNode = 0;
-    }
+    const outer = this.outer;
+    if (neighbour === this.sentinel) this.sentinelNode = 0;
+    if (outer) outer.noteLongerBorder(neighbour);
   }
 
   /** Parks anew, from the hub's links, which are tidy from `first` on, and their `prices`. Gives the innermost tier. */

@@ -27,15 +27,15 @@ function checkBin({ width, height }: Size, bin: number): void {
 /** Every block's mean, valid pixels or not. `size` is as the kernel takes it. */
 function fillMeans(target: Numbers, { width, height, bands, data }: Raster, bin: number, size: number): void {
   const stripBytes = bin * width * bands * data.BYTES_PER_ELEMENT;
-  const rowBytes = 16 * Math.ceil((width * bands) / 4) + 16;
+  const rowBytes = 16 * Math.ceil((width * bands) / 4) + 64;
   const { kernels, memory, start } = scratchOf(2 * rowBytes + stripBytes + 16);
   const [sums, source] = [start + rowBytes, start + 2 * rowBytes];
-  const means = new Float32Array(memory.buffer, start, Math.floor(width / bin) * bands);
-  const bytes = bytesOf(data);
+  const means = memory.subarray(start, start + Math.floor(width / bin) * bands * target.BYTES_PER_ELEMENT);
+  const [bytes, targetBytes] = [bytesOf(data), bytesOf(target)];
   for (let y = 0; y < Math.floor(height / bin); y++) {
     memory.set(bytes.subarray(y * stripBytes, (y + 1) * stripBytes), source);
     kernels.binRows(source, width, bands, size, bin, sums, start);
-    target.set(means, y * means.length);
+    targetBytes.set(means, y * means.length);
   }
 }
 
@@ -47,22 +47,23 @@ export function binnedShares(mask: Uint8Array, size: Size, bin: number): Float32
   return shares;
 }
 
+function areFinite(samples: Numbers, start: number, count: number): boolean {
+  for (let at = start; at < start + count; at++) if (!Number.isFinite(samples[at])) return false;
+  return true;
+}
+
 /** Gives a function that writes one block's mean over its valid, finite pixels, and returns their share. */
 function blockAverager(target: Numbers, { width, bands, valid }: Raster, samples: Numbers, bin: number) {
   const blocksAcross = Math.floor(width / bin);
   const isWhole = !isFloat(typeOf(samples));
   const sums = new Float64Array(bands);
-  const isFinitePixel = (at: number) => {
-    for (let band = 0; band < bands; band++) if (!Number.isFinite(samples[at + band])) return false;
-    return true;
-  };
   return (block: number) => {
     const corner = (Math.floor(block / blocksAcross) * width + (block % blocksAcross)) * bin;
     let count = 0;
     sums.fill(0);
     for (let start = corner; start < corner + bin * width; start += width) {
       for (let pixel = start; pixel < start + bin; pixel++) {
-        if (valid?.[pixel] === 0 || !(isWhole || isFinitePixel(pixel * bands))) continue;
+        if (valid?.[pixel] === 0 || !(isWhole || areFinite(samples, pixel * bands, bands))) continue;
         count++;
         for (let band = 0; band < bands; band++)
           sums[band] = (sums[band] as number) + (samples[pixel * bands + band] as number);
@@ -91,16 +92,14 @@ export function binned<Picture extends Image>(image: Picture, bin = 1): Picture 
 
   const shares = source.valid && binnedShares(source.valid, image, bin);
   const average = blockAverager(data, source, source.data, bin);
-  const hasNonFinite = (block: number) => {
-    for (let at = block * bands; at < (block + 1) * bands; at++) if (!Number.isFinite(data[at])) return true;
-    return false;
-  };
-  const mayHaveNonFinite = data instanceof Float32Array;
+  const isWhole = !isFloat(typeOf(data));
   const valid = new Uint8Array(size.width * size.height).fill(1);
-  for (let block = 0; block < valid.length; block++) {
+  // The kernel's mean is wrong for a block with any pixel that is invalid or not finite.
+  const mayBeWrong = shares || !hasMeans || !isWhole;
+  for (let block = 0; mayBeWrong && block < valid.length; block++) {
     const share = shares ? (shares[block] as number) : 1;
-    const isDone = hasMeans && share === 1 && !(mayHaveNonFinite && hasNonFinite(block));
-    if (!isDone && (share < 0.5 || average(block) < 0.5)) valid[block] = 0;
+    const isRight = hasMeans && share === 1 && (isWhole || areFinite(data, block * bands, bands));
+    if (!isRight && (share < 0.5 || average(block) < 0.5)) valid[block] = 0;
   }
   return {
     ...image,

@@ -1,10 +1,13 @@
 // `regions.geojson`: each region as a polygon, with its measures.
 import type { InspectedRegion, Inspection } from '../grading/types.ts';
-import { type Affine, affineOf, systemNameOf } from './georeferencing.ts';
+import { systemNameOf } from './coordinate-system.ts';
+import { type Affine, affineOf } from './georeferencing.ts';
 import type { Georeferencing } from './image.ts';
 import { type Ring, traceOutlines } from './outlines.ts';
 
 const geojsonVersion = 1;
+/** A map's coordinates with no system named would be taken for longitudes and latitudes. */
+const unknownSystem = 'LOCAL_CS["unknown"]';
 const inPixels: Affine = [0, 1, 0, 0, 0, 1];
 
 /** GeoJSON wants a ring closed, and an outer one anticlockwise where y rises upwards. */
@@ -28,7 +31,7 @@ function propertiesOf({ box: _box, neighbours: _neighbours, centroid, ...measure
 /** In the map's coordinates where the image lies on a regular grid of them, and else in the label map's pixels. */
 export function encodeGeojson(inspection: Inspection, georeferencing?: Georeferencing): Uint8Array {
   const affine = georeferencing && affineOf(georeferencing);
-  const system = affine && systemNameOf(georeferencing);
+  const system = affine && (systemNameOf(georeferencing) ?? unknownSystem);
   const head = {
     type: 'FeatureCollection',
     version: geojsonVersion,

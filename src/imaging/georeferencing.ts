@@ -1,19 +1,6 @@
 // What an image's GeoTIFF tags say of its pixels' places.
+import { geoKeyOf, geoKeys } from './coordinate-system.ts';
 import type { Georeferencing } from './image.ts';
-
-export const geoKeys = {
-  modelType: 1024,
-  rasterType: 1025,
-  geographicType: 2048,
-  projectedType: 3072,
-  projectedCitation: 3073,
-};
-
-/** A key's value, where that is one whole number. */
-function geoKeyOf({ GeoKeyDirectory: directory = [] }: Georeferencing, key: number): number | undefined {
-  for (let at = 4; at < directory.length; at += 4)
-    if (directory[at] === key && directory[at + 1] === 0) return directory[at + 3];
-}
 
 const pixelIsPoint = 2;
 
@@ -74,20 +61,4 @@ export function affineOf(georeferencing: Georeferencing): Affine | undefined {
   const axis = ([perColumn = 0, perRow = 0, , start = 0]: number[]) =>
     [start - origin * (perColumn + perRow), perColumn, perRow] as const;
   return [...axis(rows), ...axis(rows.slice(4))];
-}
-
-export const modelTypes = { projected: 1, geographic: 2 };
-export const userDefined = 32767;
-/** The way in which GDAL and ArcGIS carry the well-known text of a system that has no code. */
-export const wellKnownTextPrefix = 'ESRI PE String = ';
-
-/** The coordinate system as GDAL takes it in GeoJSON: by its EPSG code, or else as well-known text. */
-export function systemNameOf(georeferencing: Georeferencing): string | undefined {
-  const projection = geoKeyOf(georeferencing, geoKeys.projectedType);
-  const isGeographic = geoKeyOf(georeferencing, geoKeys.modelType) === modelTypes.geographic;
-  const code = isGeographic ? geoKeyOf(georeferencing, geoKeys.geographicType) : projection;
-  // EPSG's own definition of WGS 84 has the latitude first.
-  if (code === 4326) return 'urn:ogc:def:crs:OGC:1.3:CRS84';
-  if (code && code !== userDefined) return `urn:ogc:def:crs:EPSG::${code}`;
-  return georeferencing.GeoAsciiParams?.split(wellKnownTextPrefix)[1]?.split('|')[0];
 }

@@ -72,5 +72,9 @@ test("the file names its version and coordinate system, and has each region's me
   expect(systemOf([1024, 0, 1, 2, 2048, 0, 1, 4326])).toBe('urn:ogc:def:crs:OGC:1.3:CRS84');
   expect(systemOf([1024, 0, 1, 32767], { GeoAsciiParams: 'ESRI PE String = PROJCS[]|' })).toBe('PROJCS[]');
   // A projection of its own is not the geographic system that it stands on.
-  expect(systemOf([1024, 0, 1, 1, 2048, 0, 1, 4326, 3072, 0, 1, 32767])).toBeUndefined();
+  expect(systemOf([1024, 0, 1, 1, 2048, 0, 1, 4326, 3072, 0, 1, 32767])).toBe('LOCAL_CS["unknown"]');
+  const keys = [2048, 0, 1, 4326, 3072, 0, 1, 32767, 3075, 0, 1, 10, 3088, 34736, 1, 1, 3089, 34736, 1, 0];
+  expect(systemOf(keys, { GeoDoubleParams: [50, 11.5] })).toBe(
+    '+proj=laea +lon_0=11.5 +lat_0=50 +x_0=0 +y_0=0 +datum=WGS84 +units=m',
+  );
 });

@@ -1,5 +1,5 @@
 // ENVI's `map info` as GeoTIFF tags.
-import { geoKeys as keys, modelTypes, userDefined, wellKnownTextPrefix } from '../georeferencing.ts';
+import { geoKeys as keys, modelTypes, userDefined, wellKnownTextPrefix } from '../coordinate-system.ts';
 import type { Georeferencing } from '../image.ts';
 import { tags } from '../tiff/tags.ts';
 import type { Fields } from './fields.ts';

@@ -42,7 +42,7 @@ function validUnder(mask: Image, image: Image): Uint8Array {
 }
 
 /** The greater of what decoding and segmenting take. */
-function peakBytes(header: Header, fileBytes: number, recipe: Recipe & Selection, isCalibrated: boolean): number {
+function peakBytes(header: Header, fileBytes: number, recipe: Recipe, isCalibrated: boolean): number {
   const { width, height, bands, type } = header;
   const sampleBytes = isCalibrated ? Float32Array.BYTES_PER_ELEMENT : sizeOf(type);
   const size = binnedSize(recipe.crop ?? header, recipe.bin);
@@ -54,7 +54,7 @@ function peakBytes(header: Header, fileBytes: number, recipe: Recipe & Selection
 /** Masks, calibrates, cuts and bins a decoded image. Whatever of that was done to it before is not done again. */
 export function prepareImage(
   stored: CalibratedImage,
-  recipe: Recipe & Selection,
+  recipe: Recipe,
   { white, dark, mask }: Attached = {},
 ): CalibratedImage {
   const { nodata } = recipe.parameters;
@@ -71,7 +71,7 @@ export function prepareImage(
 /** `claimMemory` hears what the frame will take before that is taken, and may throw to prevent it. */
 export async function prepareFrame(
   capture: CaptureFiles,
-  recipe: Recipe & Selection,
+  recipe: Recipe,
   attached: Attached,
   claimMemory?: (bytes: number) => void,
 ): Promise<PreparedFrame> {
@@ -113,7 +113,7 @@ export function marksOnFrame(
 }
 
 /** The recipe's options for segmenting a prepared image, which holds its `nodata` itself, and whose pixels may be binned. */
-export function optionsOf({ parameters, bin = 1 }: Recipe & Selection) {
+export function optionsOf({ parameters, bin = 1 }: Recipe) {
   const { pixelPitch, focalLength } = parameters;
   return {
     ...parameters,

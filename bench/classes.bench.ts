@@ -110,15 +110,27 @@ async function timeOf(work) {
   return least;
 }
 
-// Five classes, each marked on one of the largest regions.
 const cube = await toys(66);
 const { labels, regions } = await segment(cube);
-const largest = regions.toSorted((a, b) => b.area - a.area).slice(0, 5);
-const marks = Object.fromEntries(
-  largest.map(({ label }) => [`region ${label}`, Uint8Array.from(labels, (own) => Number(own === label))]),
-);
-const model = await teachOn(cube, marks);
-const [plain, classed] = [await timeOf(() => segment(cube)), await timeOf(() => inspect(cube, model))];
-printTable('The time of a frame of 512 × 512 × 66', [
-  { 'No model, ms': plain, 'Five classes, ms': classed, Ratio: classed / plain, Target: 'at most 2' },
-]);
+const largest = regions.toSorted((a, b) => b.area - a.area).map(({ label }) => label);
+const plain = await timeOf(() => segment(cube));
+const rows = [];
+// A class of several unlike regions needs the surround, which takes longest.
+for (const regionsPerClass of [1, 8]) {
+  const ranks = labels.map((label) => largest.indexOf(label));
+  const markOf = (number) =>
+    Uint8Array.from(ranks, (rank) => Number(rank < 5 * regionsPerClass && rank % 5 === number));
+  const model = await teachOn(
+    cube,
+    Object.fromEntries([0, 1, 2, 3, 4].map((number) => [`class ${number}`, markOf(number)])),
+  );
+  const classed = await timeOf(() => inspect(cube, model));
+  rows.push({
+    'Regions in a class': regionsPerClass,
+    'Uses the surround': model.classes.withSurround ? 'yes' : 'no',
+    'No model, ms': plain,
+    'Five classes, ms': classed,
+    'Ratio (target: 2)': classed / plain,
+  });
+}
+printTable('The time of a frame of 512 × 512 × 66', rows);

@@ -1,4 +1,5 @@
 // Learns materials from painted marks.
+import { trimmed } from '../../segmentation/regions.ts';
 import type { Example } from '../examples.ts';
 import { type GradingWorkspace, inGradingWorkspace } from '../workspace.ts';
 import { discriminants } from './axes.ts';
@@ -40,8 +41,7 @@ const spreadsTolerated = 2.5;
 /** However even its marks, it tolerates this share in each band, unless all other classes are nearer than that. */
 const driftTolerated = 0.2;
 
-const trimmed = (value: number) => Number(value.toPrecision(6));
-const trimmedRows = (rows: number[][]) => rows.map((row) => row.map(trimmed));
+const trimmedRows = (rows: number[][]) => rows.map((row) => row.map((value) => trimmed(value)));
 
 function darkFor(pixels: MarkedPixel[]): number {
   const readings = pixels.flatMap(({ spectrum }) => spectrum).filter(Number.isFinite);

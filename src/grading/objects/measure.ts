@@ -1,4 +1,5 @@
 // An object's measures, put together from those of its regions.
+import { trimmed } from '../../segmentation/regions.ts';
 import type { Region } from '../../segmentation/types.ts';
 import type { InspectedObject, InspectedRegion } from '../types.ts';
 import { calipersOf, type Point } from './calipers.ts';
@@ -23,8 +24,8 @@ interface Silhouette {
   bottom: Int32Array;
 }
 
-/** The regions' measures have no more digits than these. */
-const trimmed = (value: number) => Number(value.toPrecision(6));
+/** How far an object reaches past the centres of its outer pixels: about 0.5 along an upright side, and 0 along a slanted one. */
+const overhang = 0.25;
 
 const areaOf = (regions: Region[]) => regions.reduce((sum, { area }) => sum + area, 0);
 
@@ -62,12 +63,11 @@ function traceSilhouettes({ width, height, labels, regions }: CutFrame, objects:
 
 /** Invalid pixels beside the outline may hide more of the object, as the frame's edge does. Those inside it cannot. */
 function measureSilhouette({ box, left, right, top, bottom }: Silhouette, { width, height, labels }: CutFrame) {
-  // The middles of the pixels' outer sides. Their corners would make a slanted object too large.
   const points: Point[] = [];
   let touchesEdge = false;
   function addSide(x: number, y: number, dx: number, dy: number): void {
     if (x === -1 || y === -1) return;
-    points.push([x + dx / 2, y + dy / 2]);
+    points.push([x + dx * overhang, y + dy * overhang]);
     const [column, row] = [x + dx, y + dy];
     touchesEdge ||= column < 0 || column === width || row < 0 || row === height || labels[row * width + column] === 0;
   }

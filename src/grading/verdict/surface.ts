@@ -7,6 +7,8 @@ import { copyIn, type Workspace } from './workspace.ts';
 
 /** The rim mixes with the belt, and on a round fruit it turns from the light. This share of the radius is left out. */
 const rimShare = 0.06;
+/** Beside another object it is this share, since the cut between them is not exact, and may take in its stalk. */
+const contactShare = 0.15;
 
 export interface Surface {
   number: number;
@@ -21,6 +23,14 @@ export interface Surface {
   isCut: boolean;
   /** The frame's objects, one a cell. */
   objects: Address;
+}
+
+/** A mask that is -1 near any other object, and else 0. */
+function awayFromOthers(planes: Planes, labels: Address, objects: Address, number: number, area: number): Plane {
+  const offBelt = planes.combine('subtract', planes.constant(-1), planes.mask(labels, objects, 0));
+  const offOthers = planes.combine('subtract', planes.mask(labels, objects, number), offBelt);
+  const steps = Array.from({ length: Math.ceil(contactShare * Math.sqrt(area / Math.PI)) }, () => 1);
+  return planes.filter('erode', offOthers, steps);
 }
 
 /** Each surface lives only while `visit` runs. */
@@ -44,7 +54,9 @@ export function mapSurfaces<Result>(
           if (remaining === left || remaining < area / 2) break;
           [mask, left] = [eroded, remaining];
         }
-        return mask;
+        if (list.length === 1) return mask;
+        const apart = planes.combine('least', mask, awayFromOthers(planes, labels, objects, number, area));
+        return planes.countAbove(apart, -1) < area / 2 ? mask : apart;
       });
       const channels = frameChannels.map((channel) =>
         planes.only(() => planes.combine('where', planes.crop(channel), inner)),

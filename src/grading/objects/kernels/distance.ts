@@ -5,15 +5,15 @@ import { Span, span, zeros } from '../../../segmentation/kernels/span';
 /** Distances are capped here, so that their squares are exact in f32. */
 const FARTHEST: f32 = 4095;
 
-/** The cells from one row to the next: whole vectors, and at least one more than the width. */
+/** The cells from one row to the next: whole vectors, and at least two more than the width. */
 // @inline
 export function pitchFor(width: i32): i32 {
-  return (width + 4) & ~3;
+  return (width + 5) & ~3;
 }
 
-/** Zeros, with a margin all round so that every cell has eight neighbours. */
+/** Zeros, with a margin all round of two cells. */
 export function paddedGrid<T>(width: i32, height: i32): Span<T> {
-  return zeros<T>(i64(pitchFor(width)) * (height + 2) + 8).from(pitchFor(width) + 4);
+  return zeros<T>(i64(pitchFor(width)) * (height + 4) + 8).from(2 * pitchFor(width) + 4);
 }
 
 /** Each cell's distance to the nearest background in its own column. */

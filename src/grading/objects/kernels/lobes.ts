@@ -6,6 +6,9 @@ import { distancesToBackground, paddedGrid, pitchFor } from './distance';
 /** Basins are one lobe where the mask between them keeps this share of its thickness. The grid alone makes many such. */
 const LEAST_DIP: f32 = 0.85;
 
+/** A king's and a knight's. With a king's alone, a cut between two objects could be 22° off. */
+const MOVES = 16;
+
 /** Read by ../separate.ts in this order. */
 @unmanaged
 export class Lobes {
@@ -21,20 +24,28 @@ export class Lobes {
 /** Writes each cell's step to its steepest neighbour uphill, and 0 at a peak. Gives the number of peaks. */
 function findSteps(distances: Span<f32>, pitch: i32, cells: i32, steps: Span<i32>): i32 {
   const zero = f32x4.splat(0);
+  const moves = span<i32>(MOVES);
+  const lengths = span<f32>(MOVES);
+  for (let place = 0, move = 0; place < 25; place++) {
+    const dx = (place % 5) - 2;
+    const dy = place / 5 - 2;
+    if (!((dx | dy) & 1)) continue;
+    moves[move] = dy * pitch + dx;
+    lengths[move++] = sqrt(f32(dx * dx + dy * dy));
+  }
   let peaks = 0;
   for (let cell = 0; cell < cells; cell += 4) {
     const here = v128.load(distances.addressOf(cell));
     if (!v128.any_true(here)) continue;
     let steepest = zero;
     let chosen = zero;
-    for (let dy = -1; dy <= 1; dy++) {
-      for (let dx = -1; dx <= 1; dx++) {
-        const step = dy * pitch + dx;
-        const rise = f32x4.sub(v128.load(distances.addressOf(cell + step)), here);
-        const slope = f32x4.mul(rise, f32x4.splat(select<f32>(Mathf.SQRT1_2, 1, dx * dy)));
-        chosen = v128.bitselect(i32x4.splat(step), chosen, f32x4.gt(slope, steepest));
-        steepest = f32x4.pmax(steepest, slope);
-      }
+    for (let move = 0; move < MOVES; move++) {
+      const rise = f32x4.sub(v128.load(distances.addressOf(cell + moves[move])), here);
+      const length = f32x4.splat(lengths[move]);
+      // A move must not jump over background.
+      const slope = v128.and(f32x4.div(rise, length), f32x4.ge(f32x4.add(here, f32x4.splat(0.5)), length));
+      chosen = v128.bitselect(i32x4.splat(moves[move]), chosen, f32x4.gt(slope, steepest));
+      steepest = f32x4.pmax(steepest, slope);
     }
     v128.store(steps.addressOf(cell), chosen);
     peaks += popcnt(i32x4.bitmask(v128.and(i32x4.eq(chosen, zero), f32x4.gt(here, zero))));

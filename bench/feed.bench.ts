@@ -11,6 +11,8 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkpointFile } from '../src/producer/feed/checkpoint.ts';
+import { chunkPrefix } from '../src/runs/record/record.ts';
 import { RecordWriter } from '../src/runs/record/record-writer.ts';
 import { requireRun } from '../src/runs/record/run-file.ts';
 import { createFrame } from '../src/shared/contracts/frame.ts';
@@ -19,6 +21,7 @@ import { versionFrom } from '../src/shared/storage/sources/files.ts';
 import { openStore } from '../src/shared/storage/stores/open.ts';
 import { startWorker } from '../test/support/cli.ts';
 import { renameInto, startFeed } from '../test/support/feed.ts';
+import { chunkWriter, iso } from '../test/support/records.ts';
 import { startRedis } from '../test/support/servers.ts';
 import { until } from '../test/support/until.ts';
 import {
@@ -35,7 +38,7 @@ import {
 import { median, printTable, quantile } from './support/report.ts';
 
 const finishedCount = Number(process.env.FILES ?? 200_000);
-const parts = (process.env.PARTS ?? 'latency,folder,throughput').split(',');
+const parts = (process.env.PARTS ?? 'latency,folder,restart,throughput').split(',');
 const [large, small] = [await simulatedFrames(512, 10), await simulatedFrames(64, 10)];
 const redis = await startRedis();
 const newFolder = () => mkdtempSync(join(scratch, 'camera-'));
@@ -131,6 +134,47 @@ async function fullFolder(pathOf: (index: number) => string) {
   };
 }
 
+/**
+ * A feed of ten frames a second is killed just before its next checkpoint. Its last quarter of an hour has a chunk for
+ * each frame. The rest of the record is links to one chunk of 500 frames, which spares 9 GB of disk.
+ */
+async function restart(frames: number) {
+  const [folder, out, killedAt] = [newFolder(), newStore(), Date.now()];
+  await (await startFeed(folder, out)).stop();
+  const run = await requireRun(await openStore(out), 'line');
+  const timeOf = (index: number) => killedAt - 100 * (frames - index);
+  const linesOf = (index: number) => {
+    const [input, finishedAt] = [join(folder, `${index}.png`), iso(timeOf(index))];
+    const listed = createFrame(
+      { input, name: `${index}.png`, files: [{ address: input, version: '1-1' }], tags: {} },
+      finishedAt,
+    );
+    return [{ listed, isLive: true }, { outcome: { id: listed.id, status: 'accepted', finishedAt, S: 0.5 } }];
+  };
+  const [write, recent, original] = [chunkWriter(run), frames - 9000, join(out, 'chunk')];
+  const lines = [{ version: 1 }, ...Array.from({ length: 500 }, (_, index) => linesOf(index)).flat()];
+  writeFileSync(original, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+  for (let index = 0; index < recent; index += 500) {
+    const path = join(out, `${chunkPrefix('line', timeOf(index))}-linked.jsonl`);
+    mkdirSync(dirname(path), { recursive: true });
+    linkSync(original, path);
+  }
+  for (let index = recent; index < frames; index++) write(timeOf(index), linesOf(index));
+  await checkpointFile(run, folder).put({ since: killedAt - 600_000, marks: [] });
+
+  const startedAt = now();
+  const feed = await startFeed(folder, out);
+  await Promise.all([passOne(feed, folder, 'first.png', small[0]), feed.caughtUp()]);
+  const { pid } = feed.child;
+  const found = {
+    seconds: (now() - startedAt) / 1000,
+    'CPU seconds': cpuMs(pid) / 1000,
+    'peak MB': peakMegabytes(pid),
+  };
+  await feed.stop();
+  return found;
+}
+
 /** All frames come at once. `run` has the same frames, and its start-up is not counted either. */
 async function throughput(frames: Buffer[], count: number) {
   const rateOf = (out: string) => {
@@ -165,6 +209,11 @@ if (parts.includes('folder')) {
   ]);
 }
 await Promise.all([worker.stop(), redis.stop()]);
+if (parts.includes('restart')) {
+  printTable('From the start until the feed has caught up and done a new frame', [
+    { record: '10 million frames', ...(await restart(10_000_000)), target: '5 s and 300 MB' },
+  ]);
+}
 if (parts.includes('throughput')) {
   printTable('Throughput on all cores', [
     { frames: '512 × 512', ...(await throughput(large, 150)) },

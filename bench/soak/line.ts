@@ -2,32 +2,42 @@
 import { once } from 'node:events';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { dirname, join } from 'node:path';
+import { join, relative } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startSegline, startWorker } from '../../test/support/cli.ts';
 import { freePort, startRedis, startS3 } from '../../test/support/servers.ts';
 import { until } from '../../test/support/until.ts';
 import { childrenOf, newStore, scratch } from '../support/archives.ts';
+import { type Capture, createCamera, pictures } from './camera.ts';
 
 export const runName = 'soak';
 
-/** Every tenth frame lies in a hidden folder, so that only its post tells the feed of it. */
-export const isPosted = (index: number) => index % 10 === 9;
-export const pathOf = (index: number) =>
-  `${isPosted(index) ? '.posted' : `lot-${Math.floor(index / 500)}`}/${index}.png`;
-export const indexOf = (input: string) => Number(/(\d+)\.png$/.exec(input)[1]);
+/** It was in the folder before the first feed, so no message may tell of it. */
+export const isOld = (input: string) => input.includes('/old/');
 
 export async function startLine(storeKind: string) {
   const [redis, s3, port] = await Promise.all([startRedis(), storeKind === 's3' ? startS3() : undefined, freePort()]);
   const [folder, out] = [join(scratch, 'camera'), s3 ? `${s3.url}/out` : newStore()];
-  mkdirSync(folder);
+  mkdirSync(join(folder, 'old'), { recursive: true });
+  for (const format of ['png', 'bmp', 'tif']) writeFileSync(join(folder, `old/0.${format}`), pictures[format][0]);
 
-  /** Each frame's messages, by its index. */
+  const captures: Capture[] = [];
+  /** Each capture's messages, by its index. A new id is that of the last capture that was written under its name. */
   const messages = new Map<number, object[]>();
+  const strays = [];
+  const [indexByPath, indexById] = [new Map<string, number>(), new Map<string, number>()];
+  const camera = createCamera(folder, (path) => !indexByPath.has(path) || messages.has(indexByPath.get(path)));
+  camera.renewReference();
+
+  let receiverFault: 'refuses' | 'hangs' | undefined;
   const receiver = createServer((request, response) => {
+    if (receiverFault) return receiverFault === 'refuses' && response.writeHead(503).end();
     const keep = (message) => {
-      messages.set(indexOf(message.input), [...(messages.get(indexOf(message.input)) ?? []), message]);
+      const index = indexById.get(message.id) ?? indexByPath.get(relative(folder, message.input));
+      indexById.set(message.id, index);
+      if (index === undefined) strays.push(message);
+      else messages.set(index, [...(messages.get(index) ?? []), message]);
       response.end();
     };
     json(request).then(keep, () => response.destroy());
@@ -51,13 +61,14 @@ export async function startLine(storeKind: string) {
   );
 
   /** As a camera's software would, it tries until the feed says that it has the frame. */
-  async function post(index: number) {
-    const body = JSON.stringify({ path: pathOf(index), tags: { item: `${index}` } });
+  async function post({ path, index }: Capture) {
+    const body = JSON.stringify({ path, tags: { item: `${index}` } });
     const request = { method: 'POST', headers: { 'Content-Type': 'application/json' }, body };
     const isTaken = async () => {
       const answer = await fetch(`http://127.0.0.1:${port}/frames`, request).catch(() => undefined);
       const text = await answer?.text().catch(() => '');
-      if (answer && answer.status !== 503 && !answer.ok) throw new Error(`A post was refused: ${text}`);
+      // While the folder is away the file cannot be found.
+      if (answer && ![404, 503].includes(answer.status) && !answer.ok) throw new Error(`A post was refused: ${text}`);
       return answer?.ok || sleep(500, false);
     };
     await until(`frame ${index} to be taken`, isTaken, 300_000);
@@ -69,7 +80,10 @@ export async function startLine(storeKind: string) {
     s3,
     folder,
     out,
+    captures,
     messages,
+    strays,
+    renewReference: camera.renewReference,
     /** The `veteran` is a worker that is never killed. */
     commands,
     /** What each killed command had printed, and its pool's processes. */
@@ -81,12 +95,23 @@ export async function startLine(storeKind: string) {
       await commands[name].stop('SIGKILL');
       commands[name] = await starters[name]();
     },
-    async capture(index: number, bytes: Buffer) {
-      const [draft, path] = [join(scratch, 'draft'), join(folder, pathOf(index))];
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(draft, bytes);
-      renameSync(draft, path);
-      if (isPosted(index)) await post(index);
+    async capture(index: number) {
+      const capture = camera.plan(index);
+      captures.push(capture);
+      indexByPath.set(capture.path, index);
+      await camera.write(capture);
+      if (capture.isPosted) await post(capture);
+    },
+    /** As when a share drops off the network, the camera goes on writing to it. */
+    async hideFolder(ms: number) {
+      renameSync(folder, (camera.folder = `${folder}-away`));
+      await sleep(ms);
+      renameSync(camera.folder, (camera.folder = folder));
+    },
+    async failReceiver(fault: typeof receiverFault, ms: number) {
+      receiverFault = fault;
+      await sleep(ms);
+      receiverFault = undefined;
     },
     async close() {
       receiver.close();

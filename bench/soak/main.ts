@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { seeded } from '../../src/simulator/random.ts';
 import { isRunning, limitFileSize } from '../../test/support/processes.ts';
-import { childrenOf, residentMegabytes, simulatedFrames } from '../support/archives.ts';
+import { childrenOf, residentMegabytes } from '../support/archives.ts';
 import { median, printTable } from '../support/report.ts';
-import { audit, expectedOf } from './audit.ts';
+import { audit, calmResults } from './audit.ts';
 import { startLine } from './line.ts';
 
 const count = Number(process.env.FRAMES ?? 10_000);
@@ -17,8 +17,7 @@ const stuckAfterMs = 180_000;
 // A restart would hide a leak, so from this share of the frames on, the feed and Redis are spared.
 const spareFrom = 0.5;
 
-const images = await simulatedFrames(48);
-const expected = await expectedOf(images);
+const calm = await calmResults();
 const line = await startLine(process.env.STORE ?? 's3');
 const { redis, s3, commands, messages } = line;
 const client = new Redis(redis.url, { enableOfflineQueue: false }).on('error', () => {});
@@ -37,7 +36,7 @@ async function runCamera() {
   for (let due = Date.now(); captures.length < count && isGoing(); due += 1000 / perSecond) {
     await sleep(Math.max(0, due - Date.now()));
     const index = captures.length;
-    if (index - messages.size < longestBacklog) captures.push(line.capture(index, images[index % images.length]));
+    if (index - messages.size < longestBacklog) captures.push(line.capture(index));
   }
   await Promise.all(captures);
 }
@@ -56,24 +55,32 @@ async function fillDisk() {
 const faults = {
   'a worker is killed': () => line.killAndRestart('worker'),
   ...(s3 ? { 'the store is killed': outage(s3, 500) } : { "the store's disk is full": fillDisk }),
+  "the camera's folder is away for 3 s": () => line.hideFolder(3000),
+  'the white reference is renewed': line.renewReference,
+  'the webhook refuses for 3 s': () => line.failReceiver('refuses', 3000),
+  'the webhook hangs for 1 s': () => line.failReceiver('hangs', 1000),
+};
+const restarts = {
   'the feed is killed': () => line.killAndRestart('feed'),
   'Redis is restarted empty': outage(redis, 200),
-  'Redis is away for a minute': outage(redis, 60_000),
 };
-const names = Object.keys(faults);
-const tally = Object.fromEntries(names.map((name) => [name, 0]));
+const minute = 'Redis is away for a minute';
+const allFaults = { ...faults, ...restarts, [minute]: outage(redis, 60_000) };
+const tally = Object.fromEntries(Object.keys(allFaults).map((name) => [name, 0]));
 
 async function causeFaults() {
   while (isGoing()) {
     const [doneBefore, latest] = [messages.size, Date.now() + 10_000];
-    await sleep(2000 + 3000 * random());
+    await sleep(1000 + 3000 * random());
     // On a slow machine the line gets a little longer to move at all.
     while (messages.size < doneBefore + 50 && Date.now() < latest) await sleep(100);
-    const isMinuteDue = progress() > 0.2 && tally[names[4]] === 0;
-    const drawn = progress() < spareFrom ? Math.floor(4 * random()) : Number(random() < 0.3);
-    const name = names[isMinuteDue ? 4 : drawn];
+    // Restarts come twice as often in their half, and the rarest fault goes first, so that a short soak has them all.
+    const names = Object.keys({ ...(progress() < spareFrom && restarts), ...faults });
+    const weightOf = (name: string) => (tally[name] + random()) / (name in restarts ? 2 : 1);
+    const [[drawn]] = names.map((name) => [name, weightOf(name)] as const).sort((a, b) => a[1] - b[1]);
+    const name = progress() > 0.35 && tally[minute] === 0 ? minute : drawn;
     say(name);
-    await faults[name]();
+    await allFaults[name]();
     tally[name]++;
   }
 }
@@ -110,7 +117,7 @@ await sleep(15_000);
 const jobsLeft = await client.keys('*:frame-*');
 const endings = await Promise.all(Object.values(commands).map((command) => command.stop()));
 const findings = {
-  ...(await audit(line, count, expected)),
+  ...(await audit(line, calm)),
   'Jobs left in Redis': jobsLeft,
   'Processes that outlived a killed worker': line.killed.flatMap(({ children }) => children).filter(isRunning),
   'Commands that did not stop cleanly': endings

@@ -24,8 +24,9 @@ export class Lifecycle {
   /** Takes a step in the run's store, through any outage. */
   patiently = <Value>(step: () => Promise<Value>) => this.#outages.waitOut(this.#run.store.address, step);
 
-  list(frame: Frame, origin: Pick<RecordLine, 'listing' | 'isLive'>, withinMs: number): void {
-    this.record.append({ listed: frame, ...origin }, withinMs);
+  /** Gives the number of its line in the record. */
+  list(frame: Frame, origin: Pick<RecordLine, 'listing' | 'isLive'>, withinMs: number): number {
+    return this.record.append({ listed: frame, ...origin }, withinMs);
   }
 
   jobFor(frame: Frame, kind: Job['kind'], deadlineMs?: number): Job {

@@ -12,6 +12,7 @@ import { until } from '../support/until.ts';
 
 const png = await smallPng();
 const endingsOf = (entries) => entries.map(({ frame, outcome }) => `${frame.name} ${outcome.error?.code ?? 'result'}`);
+const resultsOf = async (line) => (await line.entries()).filter(({ outcome }) => outcome?.labels);
 const problemsOf = async (feed) => `${(await feed.ask('/healthz')).body.problems}`;
 
 describe.concurrent('a feed', () => {
@@ -100,16 +101,15 @@ describe.concurrent('a feed', () => {
     const args = ['--settle', '1s', '--patience', '1m'];
     for (const name of ['first.tif', 'after-a-restart.tif']) {
       const feed = await line.start(args);
-      const before = (await line.entries()).length;
-      writeFileSync(join(line.folder, name), '');
+      const before = (await resultsOf(line)).length;
       for (const count of [1, 2, 3]) {
-        writeAt(join(line.folder, name), pagedTiff(pages.slice(0, count)));
+        writeFileSync(join(line.folder, name), pagedTiff(pages.slice(0, count)));
         if (count < 3) await sleep(1250);
       }
-      await line.ended(before + 1);
+      await until('a result', async () => (await resultsOf(line)).length > before);
       await feed.stop('SIGKILL');
     }
-    expect((await line.ended(2)).map(({ outcome }) => outcome.bands)).toEqual([3, 3]);
+    expect((await resultsOf(line)).map(({ outcome }) => outcome.bands)).toEqual([3, 3]);
   });
 
   test('gives no result for what a dead writer left, nor does a retry', async (context) => {

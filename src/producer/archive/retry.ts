@@ -16,20 +16,16 @@ import type { Batch } from './produce.ts';
 
 const batchSize = 64;
 
-const isWrongSize = ({ input, files }: Frame, size: number) =>
-  wrongStackSize(
-    input,
-    files.map(({ address }) => address),
-    size,
-  );
-
+const addressesOf = ({ files }: Frame) => files.map(({ address }) => address);
 const isThere = ({ version }: InputFile) => version !== '';
 
 /** A feed's frame may have a digest, or references that the run keeps, so listing its input anew gives another id. */
-async function isUnchanged(frame: Frame): Promise<boolean> {
+async function isUnchanged({ frame, outcome }: Entry): Promise<boolean> {
   const source = await sourceOf(frame.input);
+  // A frame may have failed for its reference, and then it is to have the renewed one.
+  const usesCopies = outcome?.status !== 'failed';
   const isSame = async ({ address, version, sha256 }: InputFile) =>
-    sha256 !== undefined || (await source.versionOf(address)) === sizeAndTime(version);
+    (usesCopies && sha256 !== undefined) || (await source.versionOf(address)) === sizeAndTime(version);
   return (await Promise.all(filesOf(frame).map(isSame))).every(Boolean);
 }
 
@@ -49,35 +45,36 @@ async function sameBandsNow({ frame, outcome }: Entry): Promise<Frame> {
 export async function* batchesToRetry(index: RunIndex, options: ListOptions): AsyncGenerator<Batch> {
   const { store, name, inputs } = index.run;
   const [files, stacks] = [false, true].map((stack) => new Lister({ paths: [], workingFolder: '', stack }, options));
-  const unfinished = new Set<string | undefined>([
-    undefined,
-    ...index.unfinishedListings().map(([listing]) => listing),
-  ]);
+  const unfinished = new Set(index.unfinishedListings().map(([listing]) => listing));
   const feedOf = await readFeeds(index.run);
 
-  /** The frames that stand where this one stood. Nothing where only a feed can say that they are whole. */
-  async function framesNow(entry: Entry): Promise<Frame[] | undefined> {
+  /** The frames that stand where this one stood. */
+  async function framesNow(entry: Entry): Promise<Frame[]> {
     const { frame, listing } = entry;
-    const isFed = listing === undefined && feedOf(frame) !== undefined;
-    const isMisfit = /^(truncated|mismatch)$/.test(errorOf(entry.outcome)?.code ?? '') && isStack(frame);
-    if (isFed && !isMisfit && (frame.fault || (await isUnchanged(frame)))) return frame.fault ? undefined : [frame];
-    if (!isStack(frame)) {
-      const lister = (listing && inputs[listing]?.stack ? stacks : files) as Lister;
-      const found: Frame[] = [];
-      for await (const frames of lister.named([{ ...frame, address: frame.input }])) found.push(...frames);
-      return found;
+    if (isStack(frame)) return [await sameBandsNow(entry)];
+    const lister = (listing && inputs[listing]?.stack ? stacks : files) as Lister;
+    const found: Frame[] = [];
+    for await (const frames of lister.named([{ ...frame, address: frame.input }])) found.push(...frames);
+    return found;
+  }
+
+  /** The same for a feed's frame. Nothing where only the feed can tell that its capture is whole now. */
+  async function fedFramesNow(entry: Entry, stackSize?: number): Promise<Frame[] | undefined> {
+    const { frame, outcome } = entry;
+    if (outcome?.status === 'superseded') return undefined;
+    const isMisfit = (stack: Frame) => wrongStackSize(stack.input, addressesOf(stack), stackSize);
+    if (isStack(frame) && (isMisfit(frame) || (!frame.fault && errorOf(outcome)?.code === 'mismatch'))) {
+      const stack = await frameOfStack(frame, (file) => !options.excluded.has(childOf(frame.input, file)));
+      return stack && !isMisfit(stack) ? [stack] : undefined;
     }
-    const bands = isFed ? feedOf(frame)?.stackSize : undefined;
-    if (!bands) return [await sameBandsNow(entry)];
-    // A stack of the right size has a fault that its names do not show.
-    if (frame.fault && !isWrongSize(frame, bands)) return undefined;
-    const stack = await frameOfStack(frame, (file) => !options.excluded.has(childOf(frame.input, file)));
-    return stack && !isWrongSize(stack, bands) ? [stack] : undefined;
+    if (frame.fault) return undefined;
+    return (await isUnchanged(entry)) ? [frame] : framesNow(entry);
   }
 
   async function reopen(entry: Entry): Promise<Frame[]> {
     const { frame, outcome } = entry;
-    const found = await framesNow(entry);
+    const feed = entry.listing === undefined ? feedOf(frame) : undefined;
+    const found = await (feed ? fedFramesNow(entry, feed.stackSize) : framesNow(entry));
     if (!found) return outcome?.status === 'superseded' ? [] : [frame];
     const isSame = found.some(({ id }) => id === frame.id);
     const successors = isSame ? [] : found.filter((successor) => successor.files.every(isThere));
@@ -97,7 +94,7 @@ export async function* batchesToRetry(index: RunIndex, options: ListOptions): As
     const listings = [...new Set(batch.map(({ listing }) => listing))];
     for (const listing of listings) {
       const frames = await Promise.all(batch.filter((entry) => entry.listing === listing).map(reopen));
-      yield { frames: frames.flat(), listing, endsListing: !unfinished.has(listing) };
+      yield { frames: frames.flat(), listing, endsListing: listing !== undefined && !unfinished.has(listing) };
     }
   }
 }

@@ -20,7 +20,7 @@ import { type Message, messageFor, type News } from './message.ts';
 import { Outbox } from './outbox.ts';
 import { captureOfPost, Refusal } from './posted.ts';
 import type { Receiver } from './receivers.ts';
-import { addressOf, formatOf, type SeenCapture } from './seen.ts';
+import { addressOf, type SeenCapture, type SeenFile } from './seen.ts';
 import { Wholeness } from './wholeness.ts';
 
 type FeedOptions = Omit<HotFolderOptions, 'wholeness' | 'framing' | 'hasRoom' | 'take'> &
@@ -45,7 +45,7 @@ export class Feed {
   readonly #intake: Intake;
   readonly #hotFolder: HotFolder;
   readonly #startedAt = Date.now();
-  #hasRecalled: Promise<unknown> = Promise.resolve();
+  #hasRecalled = Promise.resolve();
   #checkpoints?: NodeJS.Timeout;
   #isStopped = false;
 
@@ -97,10 +97,7 @@ export class Feed {
   /** Takes what an earlier feed left undone, and then the files that came while there was none. */
   async catchUp(): Promise<void> {
     const recalled = this.#takeUnfinished();
-    this.#hasRecalled = recalled.then(
-      () => {},
-      () => {},
-    );
+    this.#hasRecalled = Promise.allSettled([recalled]).then(() => {});
     await this.#hotFolder.takeOld(await recalled);
     if (this.#isStopped) return;
     this.#checkpoints = setInterval(() => void this.#checkpoint(), checkpointEveryMs);
@@ -123,12 +120,12 @@ export class Feed {
   async post(path: string, tags: Tags, waitMs: number): Promise<Message> {
     const { wholeness, framing, posted } = this.#parts;
     const capture = await captureOfPost(path, this.#parts, (address) => this.#hotFolder.folderOf(address));
-    const [{ fault, pages }, found] = await Promise.all([wholeness.judge(capture), framing.frameOf(capture)]);
+    const [{ fault }, found] = await Promise.all([wholeness.judge(capture), framing.frameOf(capture)]);
     if (this.#isStopped) throw new Refusal(503, 'stopping', 'The feed is stopping.');
     if (!this.#intake.hasRoom('live')) throw new Refusal(503, 'full', 'The backlog is full. Post it again later.');
     const earlier = await promptly(this.#findEarlier(capture, found));
     if (earlier?.isPruned) return messageFor(this.#parts, earlier);
-    if (!fault) wholeness.learn(formatOf(capture.files[0]), capture, pages);
+    if (!fault) wholeness.learnReferences(capture);
     const news = { frame: { ...(earlier?.frame ?? { ...found, fault }), tags }, kind: 'live' } as const;
     const stored = this.#intake.storeFirst().then(() => posted.put(news.frame.id, news.frame));
     await promptly(stored).catch((error: unknown) => {
@@ -141,24 +138,22 @@ export class Feed {
   }
 
   async lookUp(id: string, waitMs: number): Promise<Message | undefined> {
-    const find = async () => (await this.#intake.findUnderWay(id, waitMs)) ?? promptly(this.#intake.findEnded(id));
+    const find = () => this.#find(id, waitMs);
     const found = (await find()) ?? (await promptly(this.#hasRecalled).then(find));
     return found && promptly(messageFor(this.#parts, found));
   }
+
+  #find = async (id: string, waitMs = 0) =>
+    (await this.#intake.findUnderWay(id, waitMs)) ?? promptly(this.#intake.findEnded(id));
 
   /** The frame of a posted file where its id alone would not find it: pruned, or taken with no digest. */
   async #findEarlier(capture: SeenCapture, found: Frame): Promise<(News & { isPruned?: boolean }) | undefined> {
     const { run, framing } = this.#parts;
     const touchedAt = Math.max(...capture.files.map((file) => file.touchedAt));
-    const plain = framing.plainFrameOf(capture, (file) => ({
-      address: addressOf(file),
-      version: sizeAndTime(file.version),
-    }));
-    const hasPlainId = plain.id !== found.id && touchedAt < this.#startedAt;
-    const earlier =
-      hasPlainId && ((await this.#intake.findUnderWay(plain.id)) ?? (await this.#intake.findEnded(plain.id)));
-    if (earlier || touchedAt > (await prunedBefore(run)) || (await this.#intake.findEnded(found.id)))
-      return earlier || undefined;
+    const plainly = (file: SeenFile) => ({ address: addressOf(file), version: sizeAndTime(file.version) });
+    const { id } = framing.plainFrameOf(capture, plainly);
+    const plain = id !== found.id && touchedAt < this.#startedAt ? await this.#find(id) : undefined;
+    if (plain || touchedAt > (await prunedBefore(run)) || (await this.#find(found.id))) return plain;
     const entry = await findRecorded(run, found.id, touchedAt - clockSlackMs);
     return entry?.outcome && { ...entry, kind: 'late', isPruned: true };
   }
@@ -166,10 +161,8 @@ export class Feed {
   async #takeUnfinished() {
     const { run, folder, posted, lifecycle, outages, log } = this.#parts;
     const read = (id: string) => lifecycle.patiently(() => posted.get(id));
-    const frames = (await pMap(await lifecycle.patiently(() => posted.ids()), read, { concurrency: 8 })).filter(
-      (frame) => !!frame,
-    );
-    for (const frame of frames.sort((a, b) => (a.receivedAt < b.receivedAt ? -1 : 1))) {
+    const frames = await pMap(await lifecycle.patiently(() => posted.ids()), read, { concurrency: 8 });
+    for (const frame of frames.filter((frame) => !!frame).sort((a, b) => (a.receivedAt < b.receivedAt ? -1 : 1))) {
       this.#intake.take({ frame, kind: 'live', isPosted: true, isUnfinished: true });
     }
     const slowly = <Value>(step: () => Promise<Value>) => outages.waitOut(run.store.address, step, { isLong: true });

@@ -15,7 +15,7 @@ export interface FeedState {
   /** Files from before this time, in milliseconds since 1970, give no messages. */
   firstStartedAt: number;
   /** By the extension of a capture's main file: the most that a capture of the run has had. */
-  most: Record<string, { white?: boolean; dark?: boolean; pages?: number }>;
+  most: Record<string, { references?: ('white' | 'dark')[]; pages?: number }>;
 }
 
 /** A folder of the run with one JSON file for each id. */

@@ -1,7 +1,7 @@
 // The state machine of a camera's files: each is `writing` until its capture is `whole`, and then `taken` or `failed`.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { familyOf, findCaptures, isImageName, originsOf } from '../../imaging/naming.ts';
+import { findCaptures, isImageName } from '../../imaging/naming.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import { nameOf, parentOf, pathWithin } from '../../shared/storage/address.ts';
 import { filesOf } from '../../shared/storage/captures.ts';
@@ -10,19 +10,9 @@ import { superseded } from '../../shared/storage/sources/source.ts';
 import { inBatches } from '../in-batches.ts';
 import type { Kind } from './files.ts';
 import { type Framing, markOf } from './framing.ts';
-import {
-  addressOf,
-  asInput,
-  formatOf,
-  keepRecent,
-  type SeenCapture,
-  type SeenFile,
-  SeenFolder,
-  servesFolder,
-  stackFamilyOf,
-} from './seen.ts';
+import { addressOf, asInput, keepRecent, type SeenCapture, type SeenFile, SeenFolder, servesFolder } from './seen.ts';
 import { Tree, type TreeOptions } from './tree.ts';
-import type { Wholeness, WholenessOptions } from './wholeness.ts';
+import { originsOfFile, type Wholeness, type WholenessOptions } from './wholeness.ts';
 
 export interface HotFolderOptions extends WholenessOptions, Omit<TreeOptions, 'onChange' | 'onLoss'> {
   folder: string;
@@ -43,6 +33,7 @@ const betweenWritesMs = 20;
 const rememberedFiles = 10_000;
 
 const isPending = ({ state }: SeenFile) => state === 'writing' || state === 'whole';
+const summaryOf = (files: SeenFile[]) => files.map((file) => file.name + file.changedAt + file.origin).join('/');
 
 export class HotFolder {
   /** The main files of whole captures for which the backlog has no room, oldest first. */
@@ -61,7 +52,7 @@ export class HotFolder {
 
   constructor(options: HotFolderOptions) {
     this.#options = options;
-    const root = new SeenFolder(options.folder, options.stackSize ? stackFamilyOf : familyOf);
+    const root = new SeenFolder(options.folder, options.stackSize !== undefined);
     this.#tree = new Tree(root, { ...options, onChange: this.#onChange, onLoss: this.#onLoss });
   }
 
@@ -95,9 +86,7 @@ export class HotFolder {
     if (this.#options.postedOnly) return;
     const old = [...this.#tree.root.everyFile()].filter((file) => file.isOld);
     const stateOf = (file: SeenFile, version: string) => known.get(markOf({ address: addressOf(file), version }));
-    for (const files of inBatches(old, 32)) {
-      if (!this.#isStopped) await this.#lookAt(files.filter((file) => !file.version));
-    }
+    for (const files of inBatches(old, 32)) if (!this.#isStopped) await this.#lookAtUnseen(files);
     for (const file of old) {
       if (file.isOld) file.state = stateOf(file, file.version) ?? stateOf(file, sizeAndTime(file.version)) ?? 'writing';
     }
@@ -118,6 +107,7 @@ export class HotFolder {
   }
 
   #lookAt = (files: SeenFile[]) => Promise.all(files.map((file) => this.#tree.look(file.folder, file.name)));
+  #lookAtUnseen = (files: SeenFile[]) => this.#lookAt(files.filter((file) => !file.version));
 
   readonly #onChange = (file: SeenFile): void => {
     if (this.#options.postedOnly) return;
@@ -134,13 +124,11 @@ export class HotFolder {
 
   /** A capture that went before it was taken gets an outcome too, unless its file turns out to have been renamed. */
   readonly #onLoss = (file: SeenFile): void => {
-    const { settleMs, pollMs, framing, wholeness, take } = this.#options;
+    const { settleMs, pollMs, framing, take } = this.#options;
     this.heldBack.delete(file);
     this.#restless.delete(file);
     const capture = isPending(file) && file.size > 0 && this.#capturesOf(file).find(({ files }) => files[0] === file);
     if (!capture) return;
-    // A name that is used again shows that its first capture has all that it will get.
-    wholeness.learn(formatOf(file));
     const [frame, address] = [framing.plainFrameOf(capture), addressOf(file)];
     const report = () => {
       if (!this.#losses.delete(report) || (this.#lastAddresses.get(file.identity) ?? address) !== address) return;
@@ -155,7 +143,7 @@ export class HotFolder {
 
   #contentsAround({ folder, name }: SeenFile) {
     const names = folder.relativesOf(name).map((file) => file.name);
-    return findCaptures(names, { stack: this.#options.stackSize !== undefined });
+    return findCaptures(names, { stack: folder.isStack });
   }
 
   /** The captures that this file is part of, and that have not been taken as they are. */
@@ -185,64 +173,52 @@ export class HotFolder {
 
   #considerIn(ms: number, file: SeenFile): void {
     clearTimeout(this.#timers.get(file));
+    if (this.#isStopped) return;
     const consider = async () => {
       this.#timers.delete(file);
       // Without events, only a look shows that nothing was written meanwhile.
       await this.#lookAt(this.#capturesOf(file).flatMap(filesOf));
       await this.#consider(file);
     };
-    if (!this.#isStopped)
-      this.#timers.set(
-        file,
-        setTimeout(() => void consider(), Math.ceil(ms)),
-      );
+    const timer = setTimeout(() => void consider(), Math.ceil(ms));
+    this.#timers.set(file, timer);
   }
 
   /** The one step of the machine: the capture waits longer, waits for room, fails or is taken. */
   async #advance(capture: SeenCapture): Promise<void> {
     const { wholeness, framing, settleMs, hasRoom, take } = this.#options;
-    const [[main], files, own] = [capture.files, filesOf(capture), wholeness.ownFilesOf(capture)];
-    await this.#lookAt(files.filter((file) => !file.version));
-    const summaryOf = (some: SeenFile[]) => some.map((file) => file.name + file.changedAt + file.origin).join('/');
-    const [judged, stillMs] = [summaryOf(files), performance.now() - Math.max(...files.map((file) => file.changedAt))];
-    const { folder, name } = main;
-    const origins = originsOf(nameOf(folder.address), name, (other) => folder.files.has(other));
-    const isPreview = origins.some((path) => this.has(join(folder.address, path)));
-    if (isPreview) {
+    const [[main], files] = [capture.files, filesOf(capture)];
+    const recheckMs = Math.max(settleMs / 4, betweenWritesMs);
+    if (this.#tree.root.problem) return this.#considerIn(recheckMs, main);
+    if (originsOfFile(main).some((path) => this.has(join(main.folder.address, path)))) {
       for (const file of capture.files) file.state = 'taken';
       return this.#passOver("a camera's previews and results", main);
     }
-    // A camera's folder may be copied in any order.
-    if (origins.length > 0 && stillMs < settleMs) return this.#considerIn(settleMs - stillMs, main);
-    const { ms, fault, pages } = await wholeness.judge(capture);
+    await this.#lookAtUnseen(files);
+    const [judged, stillMs] = [summaryOf(files), performance.now() - Math.max(...files.map((file) => file.changedAt))];
+    const { ms, fault } = await wholeness.judge(capture);
     const hasFailed = capture.files.some(({ state }) => state === 'failed');
     if (fault && hasFailed && !capture.files.some(isPending)) return;
-    // A wait can shorten while it lasts, as when the camera goes on to another file.
-    const againInMs = fault ? ms : Math.max(settleMs / 4, betweenWritesMs);
-    if (stillMs < ms) return this.#considerIn(Math.min(ms - stillMs, againInMs), main);
+    // A wait with no fault at its end can shorten, as when the camera goes on to another file.
+    if (stillMs < ms) return this.#considerIn(Math.min(ms - stillMs, fault ? ms : recheckMs), main);
 
-    // Whatever keeps a file from being read is for the worker to report.
-    const frame = await framing
-      .frameOf(capture)
-      .catch(() => this.#lookAt(files).then(() => framing.plainFrameOf(capture)));
+    // Whatever keeps an unchanged file from being read is for the worker to report.
+    const frame = await framing.frameOf(capture).catch(() => this.#lookAt(files).then(() => undefined));
     const [now] = this.#capturesOf(main);
     if (!now) return;
     if (summaryOf(filesOf(now)) !== judged) return this.#considerIn(0, main);
     for (const file of files) this.#restless.delete(file);
-    const kind = own.every((file) => file.isOld) ? 'archive' : hasFailed ? 'late' : 'live';
-    if (kind === 'live' && !hasRoom(kind)) return this.#holdBack(main);
+    const kind = wholeness.ownFilesOf(capture).every((file) => file.isOld) ? 'archive' : hasFailed ? 'late' : 'live';
+    if (kind === 'live' && !hasRoom(kind)) return void this.#holdBack(main);
     for (const file of fault ? capture.files : files) file.state = fault ? 'failed' : 'taken';
-    if (!fault) wholeness.learn(formatOf(main), capture, pages);
-    take({ ...frame, fault }, kind, main);
+    if (!fault) wholeness.learnReferences(capture);
+    take({ ...(frame ?? framing.plainFrameOf(capture)), fault }, kind, main);
   }
 
-  #holdBack(main: SeenFile): void {
-    main.state = 'whole';
-    this.heldBack.add(main);
-    if (!this.#isLettingIn) void this.#letIn();
-  }
-
-  async #letIn(): Promise<void> {
+  async #holdBack(whole: SeenFile): Promise<void> {
+    whole.state = 'whole';
+    this.heldBack.add(whole);
+    if (this.#isLettingIn) return;
     this.#isLettingIn = true;
     for (const main of this.heldBack) {
       await this.#until(() => this.#options.hasRoom('live'));

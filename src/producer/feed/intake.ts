@@ -1,5 +1,4 @@
 // Takes each of a feed's frames to its outcome, and knows those that are under way.
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
 import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
@@ -37,7 +36,8 @@ interface Arrival extends News {
 interface Taken extends Arrival {
   priority: Job['kind'];
   admitted?: Promise<void>;
-  listed?: Promise<void>;
+  /** The number of its line in the record. */
+  listed?: number;
   /** A post that came while its outcome was being written down. */
   next?: Arrival;
   waiters: Set<() => void>;
@@ -59,7 +59,6 @@ export class Intake {
   readonly #backlogs: Promise<Record<Job['kind'], Backlog>>;
   #open?: { dispatcher: Dispatcher; backlogs: Backlog[] };
   #stored: Promise<unknown> = Promise.resolve();
-  #nextListing?: Promise<void>;
   #isStopped = false;
 
   constructor(options: IntakeOptions) {
@@ -134,7 +133,7 @@ export class Intake {
 
   /** Resolves once all that has been taken so far is in the record. */
   async listed(): Promise<void> {
-    await Promise.all([...this.#taken.values()].map((taken) => taken.admitted as Promise<void>));
+    await Promise.all(Array.from(this.#taken.values(), ({ admitted }) => admitted as Promise<void>));
     await this.#options.lifecycle.record.flush();
   }
 
@@ -181,14 +180,7 @@ export class Intake {
   }
 
   #list(taken: Taken): void {
-    const { lifecycle } = this.#options;
-    lifecycle.list(taken.frame, { isLive: taken.priority === 'live' }, outcomeWithinMs);
-    taken.listed = this.#nextListing ??= sleep(listedWithinMs).then(() => {
-      this.#nextListing = undefined;
-      return lifecycle.record.flush();
-    });
-    // Whoever waits for it hears of a failure.
-    taken.listed.catch(() => {});
+    taken.listed = this.#options.lifecycle.list(taken.frame, { isLive: taken.priority === 'live' }, listedWithinMs);
   }
 
   async #dispatch(dispatcher: Dispatcher, taken: Taken): Promise<void> {
@@ -205,7 +197,9 @@ export class Intake {
     for (const wake of taken.waiters) wake();
     if (isNews) {
       logOutcome(log, { run: run.name, frame }, outcome);
-      const tell = () => announce(this.#options, { frame, kind: taken.kind, outcome }, taken.listed);
+      // Its file may be gone before the next feed starts, so no one is told of a frame that is not in the record.
+      await lifecycle.record.flush(taken.listed);
+      const tell = () => announce(this.#options, { frame, kind: taken.kind, outcome });
       await this.#turns.ending(() => lifecycle.end(outcome, outcomeWithinMs, tell));
     } else if (taken.isUnfinished) await lifecycle.end(outcome, outcomeWithinMs);
     if (taken.isPosted && !taken.next) {

@@ -54,14 +54,12 @@ async function findingsOf({ store, name }: Run, frame: Frame, outcome: Outcome) 
 }
 
 /** Owes each receiver the frame's message, and then files the frame by its id. A repeat writes the same files. */
-export async function announce(sender: Sender, news: News, listed?: Promise<void>): Promise<void> {
+export async function announce(sender: Sender, news: News): Promise<void> {
   const { frame, kind } = news;
   if (sender.outboxes.length > 0 && !frame.isSilent) {
     const message = await messageFor(sender, news);
     const key = `${Date.parse(frame.receivedAt)}-${frame.id}-${hashOf(message, 8)}`;
     await Promise.all(sender.outboxes.map((outbox) => outbox.put(key, message)));
   }
-  // A frame that is filed is not taken again, so it must be in the record first.
-  await listed;
   await endedFrames(sender.run).put(frame.id, { ...frame, kind });
 }

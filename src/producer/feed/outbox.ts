@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import pMap from 'p-map';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import type { Log } from '../../shared/service/log.ts';
 import type { JsonFolder } from './files.ts';
@@ -22,7 +23,6 @@ export class Outbox {
   readonly #log: Log;
   readonly #sending = new Map<string, Promise<unknown>>();
   readonly #newTurns = pLimit(newAtOnce);
-  readonly #oldTurns = new Set<Promise<unknown>>();
   /** The latest refusal, for as long as that message is owed. */
   #refusal?: { key: string; cause: string };
   #isClosed = false;
@@ -35,9 +35,8 @@ export class Outbox {
   }
 
   get problem(): string | undefined {
-    return (
-      this.#refusal && `Keeping the messages for ${this.receiver.place}: ${this.#refusal.cause}. Owed: ${this.owed}.`
-    );
+    const { place } = this.receiver;
+    return this.#refusal && `Keeping the messages for ${place}: ${this.#refusal.cause}. Owed: ${this.owed}.`;
   }
 
   /** Resolves once the message is in the store, whatever the receiver does. */
@@ -45,10 +44,8 @@ export class Outbox {
     await this.#files.put(key, message);
     this.owed++;
     if (this.#sending.has(key) || this.#newTurns.pendingCount > 20 * newAtOnce) return;
-    this.#sending.set(
-      key,
-      this.#newTurns(() => this.#deliver(key, message)),
-    );
+    const delivery = this.#newTurns(() => this.#deliver(key, message));
+    this.#sending.set(key, delivery);
   }
 
   /** What is not delivered within a moment stays owed, for the next start. */
@@ -68,17 +65,16 @@ export class Outbox {
         this.#refusal = undefined;
         this.#log.info({}, `Delivering to ${this.receiver.place} again`);
       }
-      for (const key of keys) {
-        while (this.#oldTurns.size >= oldAtOnce) await Promise.race(this.#oldTurns);
-        if (this.#isClosed || this.#sending.has(key)) continue;
-        const delivery = this.#deliver(key);
-        const turn = delivery.then((isDone) => (isDone ? undefined : sleep(restAfterRefusalMs)));
-        this.#sending.set(key, delivery);
-        this.#oldTurns.add(turn);
-        void turn.then(() => this.#oldTurns.delete(turn));
-      }
+      await pMap(keys, this.#sendAgain, { concurrency: oldAtOnce });
     }
   }
+
+  readonly #sendAgain = async (key: string): Promise<void> => {
+    if (this.#isClosed || this.#sending.has(key)) return;
+    const delivery = this.#deliver(key);
+    this.#sending.set(key, delivery);
+    if (!(await delivery)) await sleep(restAfterRefusalMs);
+  };
 
   async #deliver(key: string, held?: Message): Promise<boolean> {
     try {

@@ -1,11 +1,11 @@
 // From a posted path to its capture.
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { captureFinder, familyOf, findCaptures, standsAlone } from '../../imaging/naming.ts';
+import { captureFinder, findCaptures, standsAlone } from '../../imaging/naming.ts';
 import { childOf, nameOf, pathWithin } from '../../shared/storage/address.ts';
 import { filesOf } from '../../shared/storage/captures.ts';
 import { fileSource } from '../../shared/storage/sources/files.ts';
-import { type SeenCapture, SeenFolder, stackFamilyOf, stampOf } from './seen.ts';
+import { type SeenCapture, SeenFolder, stampOf } from './seen.ts';
 
 /** A request that is turned down. */
 export class Refusal extends Error {
@@ -62,7 +62,7 @@ export async function captureOfPost(
   const names = [...listed].filter((other) => !excluded.has(childOf(parent, other)));
   const capture = stackSize ? findCaptures(names, { stack: true }).captures[0] : captureFinder(names)(name);
   if (!capture) throw new Refusal(400, 'no-frame', `${address} holds no image.`);
-  const seen = new SeenFolder(parent, stackSize ? stackFamilyOf : familyOf);
+  const seen = new SeenFolder(parent, stackSize !== undefined);
   async function see(part: string): Promise<void> {
     // An ENVI header's data, a band or a reference can be a link too.
     const found = part === name && !stackSize ? stats : await stat(await confined(folder, childOf(parent, part)));

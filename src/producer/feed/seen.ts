@@ -45,9 +45,6 @@ export const addressOf = ({ folder, name }: SeenFile) => childOf(folder.address,
 export const asInput = (file: SeenFile): InputFile => ({ address: addressOf(file), version: file.version });
 export const formatOf = ({ name }: { name: string }) => extname(name).toLowerCase();
 
-/** All of a stack's files are one family, but for its references. */
-export const stackFamilyOf = (name: string) => familyOf(name) && 'stack';
-
 /** A reference for the whole folder, which is no capture's own. */
 export const servesFolder = ({ folder, name }: SeenFile) => folder.familyOf(name) === '';
 
@@ -75,13 +72,18 @@ export class SeenFolder {
   problem?: string;
   /** When it was renamed into place with its files, by the file system's clock. */
   placedAt = Number.NEGATIVE_INFINITY;
-  readonly familyOf: (name: string) => string;
+  readonly isStack: boolean;
   readonly #families = new Map<string, SeenFile[]>();
 
-  constructor(address: string, familyOf: (name: string) => string, parent?: SeenFolder) {
+  constructor(address: string, isStack: boolean, parent?: SeenFolder) {
     this.address = address;
-    this.familyOf = familyOf;
+    this.isStack = isStack;
     this.parent = parent;
+  }
+
+  /** All of a stack's files are one family, but for the folder's references. */
+  familyOf(name: string): string {
+    return this.isStack ? familyOf(name) && 'stack' : familyOf(name);
   }
 
   add(name: string, isOld: boolean): SeenFile {

@@ -32,7 +32,6 @@ const restMsPerName = 0.03;
 const coarseTimeMs = 2500;
 // Some shares never change a folder's time.
 const restsBeforeListingAnyway = 100;
-
 // A writer that comes back to a file after this long, and has written others meanwhile, is writing its next frame.
 const nextFrameMs = 500;
 const blockBytes = 4096;
@@ -40,9 +39,9 @@ const blockBytes = 4096;
 /** How a file that was changed in place came by its size. */
 function originAfter(file: SeenFile, stats: Stats): SeenFile['origin'] {
   if (stats.size > file.size || !file.version || stats.size === 0) return 'grown';
-  const isNextFrame =
-    file.origin !== 'presized' && isLeftBehind(file) && performance.now() - file.changedAt > nextFrameMs;
-  if (file.state !== 'writing' || file.origin === 'overwritten' || isNextFrame) return 'overwritten';
+  if (file.state !== 'writing' || file.origin === 'overwritten') return 'overwritten';
+  const isNextFrame = isLeftBehind(file) && performance.now() - file.changedAt > nextFrameMs;
+  if (isNextFrame && file.origin !== 'presized') return 'overwritten';
   // Setting a file's times is no write.
   return stats.ctimeMs > stats.mtimeMs && file.origin === 'grown' ? 'grown' : 'presized';
 }
@@ -116,15 +115,18 @@ export class Tree {
   }
 
   /** Its files are not lost then. An empty folder in its place is a bare mount point. */
-  async #isRootAway(): Promise<boolean> {
-    const stats = await inspect(this.root.address);
+  async #isRootAway(stats: Stats | null | undefined): Promise<boolean> {
     return !stats || (identityOf(stats) !== this.root.identity && showsNothing(this.root.address));
   }
+
+  /** It looks again, since the root may have come back just now. */
+  #isLost = async (address: string) =>
+    !(await this.#isRootAway(await inspect(this.root.address))) && (await inspect(address)) === null;
 
   async #update(folder: SeenFolder, name: string, stats: Stats | null | undefined, hadEvent: boolean): Promise<void> {
     if (stats === undefined || folder.isGone || this.#isStopped) return;
     const [file, below] = [folder.files.get(name), folder.folders.get(name)];
-    if (!stats && (file || below) && (await this.#isRootAway())) return;
+    if (!stats && (file || below) && !(await this.#isLost(childOf(folder.address, name)))) return;
     if (file && !stats?.isFile()) this.#lose(file);
     if (below && !stats?.isDirectory()) this.#leave(below, name);
     if (stats?.isFile()) return this.#updateFile(folder, name, stats, hadEvent);
@@ -183,7 +185,7 @@ export class Tree {
     // Another run's pictures are no frames, and its record would fill the memory.
     const isOfRun = /^(frames|record|ids|inbox)$/.test(name) && (await isRunFolder(parent.address));
     if (isOfRun || parent.folders.has(name)) return;
-    const folder = new SeenFolder(childOf(parent.address, name), parent.familyOf, parent);
+    const folder = new SeenFolder(childOf(parent.address, name), parent.isStack, parent);
     parent.folders.set(name, folder);
     await this.#enter(folder, isOld);
   }
@@ -258,10 +260,9 @@ export class Tree {
     const restMs = (folder.files.size + folder.folders.size) * restMsPerName;
     const sinceListing = performance.now() - folder.listedAt;
     if (sinceListing < restMs) return;
-    if (folder === this.root && (await this.#isRootAway())) {
-      return this.#onUnlistable(folder, 'it is not there. Is its disk or share still mounted?');
-    }
     const stats = await inspect(folder.address);
+    const cause = 'it is gone, or an empty folder is in its place. Is its disk or share still mounted?';
+    if (folder === this.root && (await this.#isRootAway(stats))) return this.#onUnlistable(folder, cause);
     // A folder that was made or mounted anew is not the one that is watched.
     const identity = stats ? identityOf(stats) : undefined;
     const isAnother = identity !== folder.identity;
@@ -272,8 +273,7 @@ export class Tree {
       if (stats) this.#keepWatching(folder);
     }
     const isOverdue = sinceListing > restsBeforeListingAnyway * Math.max(restMs, this.#options.pollMs);
-    if (isOverdue || folder.problem !== undefined || folder.listedAt < folder.stamp.seenAt + coarseTimeMs)
-      await this.#list(folder);
+    if (isOverdue || folder.problem || folder.listedAt < folder.stamp.seenAt + coarseTimeMs) await this.#list(folder);
   }
 
   async #poll(): Promise<void> {

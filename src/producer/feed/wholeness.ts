@@ -1,5 +1,5 @@
 // When a capture counts as whole. docs/line.md states these rules as a table.
-import { groupByImage, isEnviHeader } from '../../imaging/naming.ts';
+import { groupByImage, isEnviHeader, originsOf } from '../../imaging/naming.ts';
 import { endingOf } from '../../pipeline/ending.ts';
 import type { Recipe } from '../../pipeline/recipe.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
@@ -25,6 +25,12 @@ interface Wait {
 // Time for a writer to rename a file that it has just closed.
 const closedMs = 50;
 
+const isUntaken = ({ state }: SeenFile) => state !== 'taken';
+
+/** For what may be a Specim camera's preview: the paths of the cubes that it would have been made from. */
+export const originsOfFile = ({ folder, name }: SeenFile) =>
+  originsOf(nameOf(folder.address), name, (other) => folder.files.has(other));
+
 export function wrongStackSize(input: string, files: string[], size?: number): Frame['fault'] {
   const found = groupByImage(files.map((name) => ({ name }))).length;
   if (!size || found === size) return undefined;
@@ -38,6 +44,8 @@ export class Wholeness {
   readonly #options: WholenessOptions;
   readonly #most: FeedState['most'];
   readonly #onLearnt: () => void;
+  /** When a capture last had more pages than any before it. */
+  #mostPagesAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: WholenessOptions, recipe: Recipe, most: FeedState['most'], onLearnt: () => void) {
     const isUsed = (shade: 'white' | 'dark') => !recipe.ignoreReferences && !recipe.attachments[shade];
@@ -54,22 +62,29 @@ export class Wholeness {
   ];
 
   /** The longest wait of any rule that fits, and the fault of the first. */
-  async judge(capture: SeenCapture): Promise<Wait & { pages: number }> {
+  async judge(capture: SeenCapture): Promise<Wait> {
+    const [main] = capture.files;
     const isNew = (image: SeenFile[]) => capture.files.includes(image[0] as SeenFile) || image.some(isUntaken);
     const images = await Promise.all(groupByImage(filesOf(capture)).filter(isNew).map(this.#judgeImage));
     const pages = images[0]?.pages ?? 0;
-    const waits = [...images, this.#judgeParts(capture, pages), this.#judgeFirst(capture, pages)];
-    return { ms: Math.max(...waits.map(({ ms }) => ms)), fault: waits.find(({ fault }) => fault)?.fault, pages };
+    if (pages > (this.#mostOf(main).pages ?? 0)) {
+      [this.#mostOf(main).pages, this.#mostPagesAt] = [pages, performance.now()];
+      this.#onLearnt();
+    }
+    const waits: Wait[] = [...images, this.#judgeParts(capture, pages), { ms: this.#waitForMore(capture, pages) }];
+    return { ms: Math.max(...waits.map(({ ms }) => ms)), fault: waits.find(({ fault }) => fault)?.fault };
   }
 
-  /** Later captures of its format must have as many references and pages. */
-  learn(format: string, capture: { white?: unknown; dark?: unknown } = {}, pages = 0): void {
-    const before = this.#most[format];
-    const most = { ...before, pages: Math.max(before?.pages ?? 0, pages) };
-    for (const shade of this.shades) if (capture[shade]) most[shade] = true;
-    this.#most[format] = most;
-    if (JSON.stringify(most) !== JSON.stringify(before)) this.#onLearnt();
+  /** From a whole capture. Later ones of its format must have the same. */
+  learnReferences(capture: SeenCapture): void {
+    const most = this.#mostOf(capture.files[0]);
+    const references = this.shades.filter((shade) => capture[shade] ?? most.references?.includes(shade));
+    if (references.length === most.references?.length) return;
+    most.references = references;
+    this.#onLearnt();
   }
+
+  #mostOf = (main: SeenFile) => (this.#most[formatOf(main)] ??= {});
 
   /** For a capture that would give a result, and a wrong one. */
   #unfinished(finding: string): Wait {
@@ -100,8 +115,8 @@ export class Wholeness {
     const input = stackSize ? main.folder.address : addressOf(main);
     const fault = wrongStackSize(input, files.map(addressOf), stackSize);
     if (fault) return { ms: settleMs, fault };
-    const most = this.#most[formatOf(main)] ?? {};
-    const lacking = this.shades.filter((shade) => most[shade] && !capture[shade]).join(' or ');
+    const most = this.#mostOf(main);
+    const lacking = most.references?.filter((shade) => !capture[shade]).join(' or ');
     if (lacking)
       return this.#unfinished(`${input} has no ${lacking} reference, though this run's captures have had one`);
     if (pages > 0 && pages < (most.pages ?? 0)) {
@@ -112,20 +127,18 @@ export class Wholeness {
     return stackSize ? this.#unfinished(`${input} still holds files of the capture before`) : { ms: settleMs };
   }
 
-  /** Nothing tells yet how many references or pages this camera writes. */
-  #judgeFirst(capture: SeenCapture, pages: number): Wait {
+  /** Where nothing tells yet whether more references, pages or a cube will follow. */
+  #waitForMore(capture: SeenCapture, pages: number): number {
     const { settleMs, patienceMs } = this.#options;
     const [main] = capture.files;
-    if (this.#most[formatOf(main)]) return { ms: 0 };
-    if (this.shades.some((shade) => !capture[shade])) {
-      const isCube = isEnviHeader(main.name);
+    const isCube = isEnviHeader(main.name);
+    if (!this.#mostOf(main).references && this.shades.some((shade) => !capture[shade])) {
       const hasOne = this.ownFilesOf(capture).length > capture.files.length;
-      if (hasOne || (isCube && nameOf(main.folder.address) === 'capture')) return { ms: patienceMs };
-      if (isCube) return { ms: settleMs };
+      if (hasOne || (isCube && nameOf(main.folder.address) === 'capture')) return patienceMs;
+      if (isCube) return settleMs;
     }
-    const mayGainPages = pages > 0 && main.origin === 'grown' && !main.isOld && !isLeftBehind(main);
-    return { ms: mayGainPages ? Math.min(3 * settleMs, patienceMs) : 0 };
+    if (originsOfFile(main).length > 0) return settleMs;
+    const mayGainPages = pages > 0 && main.origin === 'grown' && !isLeftBehind(main);
+    return mayGainPages ? this.#mostPagesAt + Math.min(3 * settleMs, patienceMs) - main.changedAt : 0;
   }
 }
-
-const isUntaken = ({ state }: SeenFile) => state !== 'taken';

@@ -11,8 +11,10 @@ export class RecordWriter {
   readonly #outages: Outages;
   readonly #writerId = randomBytes(4).toString('hex');
   #chunkCount = 0;
-  #lines: string[] = [];
-  #written: Promise<void> = Promise.resolve();
+  readonly #lines: string[] = [];
+  #appendedCount = 0;
+  #storedCount = 0;
+  #writing?: Promise<void>;
   #timer?: NodeJS.Timeout;
   #dueAt = Number.POSITIVE_INFINITY;
 
@@ -21,30 +23,43 @@ export class RecordWriter {
     this.#outages = outages;
   }
 
-  /** The line may wait `withinMs` for others to share its chunk. */
-  append(line: RecordLine, withinMs: number): void {
+  /** The line may wait `withinMs` for others to share its chunk. Gives its number, for `flush`. */
+  append(line: RecordLine, withinMs: number): number {
     // A write that fails for good fails every later flush too, so nothing is hidden here.
-    const flushUnseen = () => void this.flush().catch(() => {});
-    if (this.#lines.push(JSON.stringify(line)) >= linesPerChunk) return flushUnseen();
+    const flushUnseen = () => {
+      this.#dueAt = Number.POSITIVE_INFINITY;
+      this.flush().catch(() => {});
+    };
     const dueAt = performance.now() + withinMs;
-    if (dueAt >= this.#dueAt) return;
-    clearTimeout(this.#timer);
-    this.#dueAt = dueAt;
-    this.#timer = setTimeout(flushUnseen, withinMs);
+    this.#appendedCount++;
+    if (this.#lines.push(JSON.stringify(line)) % linesPerChunk === 0) flushUnseen();
+    else if (dueAt < this.#dueAt) {
+      clearTimeout(this.#timer);
+      this.#dueAt = dueAt;
+      this.#timer = setTimeout(flushUnseen, withinMs);
+    }
+    return this.#appendedCount;
   }
 
-  /** Resolves when all that was appended is in the store, through any outage. */
-  flush(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#dueAt = Number.POSITIVE_INFINITY;
-    if (this.#lines.length === 0) return this.#written;
-    const chunk = Buffer.from(`${JSON.stringify({ version: recordVersion })}\n${this.#lines.join('\n')}\n`);
-    this.#lines = [];
+  /** Resolves when the lines up to this number are in the store, through any outage. By default that is all so far. */
+  async flush(through = this.#appendedCount): Promise<void> {
+    // Lines that come during a write share the next chunk, so a slow store gets fewer chunks and never falls behind.
+    while (this.#storedCount < through) await (this.#writing ??= this.#writeChunk());
+  }
+
+  async #writeChunk(): Promise<void> {
+    const lines = this.#lines.splice(0, linesPerChunk);
+    if (this.#lines.length === 0) {
+      clearTimeout(this.#timer);
+      this.#dueAt = Number.POSITIVE_INFINITY;
+    }
+    const chunk = Buffer.from(`${JSON.stringify({ version: recordVersion })}\n${lines.join('\n')}\n`);
     const { store, name } = this.#run;
     const ending = `${this.#writerId}-${String(this.#chunkCount++).padStart(6, '0')}.jsonl`;
     // Named at each attempt, since readers look only at recent names for what is new.
     const write = () => store.put(`${chunkPrefix(name, Date.now())}-${ending}`, chunk, 'application/jsonl');
-    this.#written = this.#written.then(() => this.#outages.waitOut(store.address, write));
-    return this.#written;
+    await this.#outages.waitOut(store.address, write);
+    this.#storedCount += lines.length;
+    this.#writing = undefined;
   }
 }

@@ -293,6 +293,19 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
     await taken(3);
   });
 
+  test('takes nothing again, however often its folder goes and comes back', async (context) => {
+    const { folder, drop, taken, seen, frames } = await follow(context, { pollOnly, pollMs: 1 });
+    for (let index = 0; index < 30; index++) drop(`${index}.png`, png);
+    await taken(30);
+    for (let round = 0; round < 20; round++) {
+      renameSync(folder, `${folder}-away`);
+      await sleep(round % 5);
+      renameSync(`${folder}-away`, folder);
+      await seen();
+    }
+    expect(frames).toHaveLength(30);
+  });
+
   test('goes on when its folder is taken away and made again', async (context) => {
     const { hot, folder, drop, taken } = await follow(context, { pollOnly });
     rmSync(folder, { recursive: true });

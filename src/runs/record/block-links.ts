@@ -1,19 +1,31 @@
 // Finds which blocks of a record speak of the same frames, in 16 MB of memory however long the record is.
-import { appendFileSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 const bucketCount = 256;
 const notesPerBucket = 8192;
+const bytesPerBucket = notesPerBucket * Float64Array.BYTES_PER_ELEMENT;
 // A note is one double: 32 bits of a key's hash, and below them the block's number.
 const mostBlocks = 2 ** 21;
+
+/** It loses its name at once, so not even a kill leaves it behind. */
+function openScratchFile(): number {
+  const path = join(tmpdir(), `segline-${randomUUID()}`);
+  const descriptor = openSync(path, 'ax+', 0o600);
+  rmSync(path);
+  return descriptor;
+}
 
 /** Keys are told apart by 40 bits of hash, so two blocks are now and then linked for nothing, and never missed. */
 export class BlockLinks {
   readonly #notes = new Float64Array(bucketCount * notesPerBucket);
   readonly #counts = new Uint32Array(bucketCount);
   /** Where full buckets go. A record of under two million frames needs none. */
-  #scratch?: string;
+  #scratch?: number;
+  /** Which bucket each part of that file came from. */
+  readonly #spilt: number[] = [];
 
   /** `keys` are the ids and inputs that the block names. */
   add(block: number, keys: Iterable<string>): void {
@@ -46,24 +58,24 @@ export class BlockLinks {
   }
 
   close(): void {
-    if (this.#scratch) rmSync(this.#scratch, { recursive: true, force: true });
-  }
-
-  #heldIn(bucket: number): Float64Array {
-    const start = bucket * notesPerBucket;
-    return this.#notes.subarray(start, start + (this.#counts[bucket] as number));
+    if (this.#scratch !== undefined) closeSync(this.#scratch);
   }
 
   #spill(bucket: number): void {
-    this.#scratch ??= mkdtempSync(join(tmpdir(), 'segline-record-'));
-    const { buffer, byteOffset, byteLength } = this.#heldIn(bucket);
-    appendFileSync(join(this.#scratch, String(bucket)), Buffer.from(buffer, byteOffset, byteLength));
+    this.#scratch ??= openScratchFile();
+    appendFileSync(this.#scratch, Buffer.from(this.#notes.buffer, bucket * bytesPerBucket, bytesPerBucket));
+    this.#spilt.push(bucket);
     this.#counts[bucket] = 0;
   }
 
   #allIn(bucket: number): Float64Array {
-    if (!this.#scratch) return this.#heldIn(bucket);
-    this.#spill(bucket);
-    return new Float64Array(new Uint8Array(readFileSync(join(this.#scratch, String(bucket)))).buffer);
+    const parts = this.#spilt.flatMap((from, part) => (from === bucket ? part : []));
+    const held = this.#notes.subarray(bucket * notesPerBucket).subarray(0, this.#counts[bucket]);
+    const notes = new Float64Array(parts.length * notesPerBucket + held.length);
+    for (const [at, part] of parts.entries()) {
+      readSync(this.#scratch as number, notes, at * bytesPerBucket, bytesPerBucket, part * bytesPerBucket);
+    }
+    notes.set(held, parts.length * notesPerBucket);
+    return notes;
   }
 }

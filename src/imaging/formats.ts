@@ -18,6 +18,9 @@ const formats: [signatures: string[], load: () => Promise<Decoder>][] = [
   [['MATLAB'], () => import('./decoders/mat.ts')],
 ];
 
+// Importing a module again takes a share of a small frame's time.
+const loaded = new Map<unknown, Promise<Decoder>>();
+
 const foreign = Object.entries({
   GIF8: 'a GIF',
   '????ftyp': 'HEIF, AVIF or video',
@@ -45,7 +48,11 @@ export function decoderFor(name: string, head: Uint8Array): Promise<Decoder> {
   if (start === '') throw truncated(`${name} is empty`);
   const startsWith = (signature: string) => start.length >= signature.length && agree(start, signature);
   const format = formats.find(([signatures]) => signatures.some(startsWith));
-  if (format) return format[1]();
+  if (format) {
+    const decoder = loaded.get(format) ?? format[1]();
+    loaded.set(format, decoder);
+    return decoder;
+  }
 
   if (isEnviData(name)) throw truncated(`${name} has no ENVI header (.hdr) of the same name beside it`);
   if (formats.some(([signatures]) => signatures.some((signature) => agree(start, signature)))) {

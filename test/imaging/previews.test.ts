@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { classColours } from '../../src/imaging/pictures/class-colours.ts';
 import { displayPicture } from '../../src/imaging/pictures/display.ts';
+import { forEachBorder } from '../../src/imaging/pictures/draw.ts';
 import { lettering } from '../../src/imaging/pictures/lettering.ts';
 import { previewPicture } from '../../src/imaging/pictures/preview.ts';
 import { segment } from '../../src/segmentation/index.ts';
@@ -37,6 +38,25 @@ test('a pass and a reject differ without colour, and only a defect is marked', a
     [160, 160, 160],
     [20, 20, 20],
   ]);
+});
+
+test('every border is visited once, at any width and across batches', () => {
+  for (const [width, height] of [
+    [1, 7],
+    [7, 1],
+    [5, 6],
+    [301, 230],
+  ]) {
+    const labels = Uint32Array.from({ length: width * height }, (_, pixel) => (pixel * pixel) % 23 < 3);
+    const visited = [];
+    forEachBorder({ width, height, labels }, (first, second) => visited.push(`${first} ${second}`));
+    const expected = [...labels].flatMap((label, pixel) =>
+      [...((pixel + 1) % width ? [pixel + 1] : []), pixel + width]
+        .filter((next) => next < labels.length && labels[next] !== label)
+        .map((next) => `${pixel} ${next}`),
+    );
+    expect(visited.sort().join()).toBe(expected.sort().join());
+  }
 });
 
 test('a grade is written beside the badge', async () => {

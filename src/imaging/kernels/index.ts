@@ -1,5 +1,6 @@
 // What the host calls; ../scratch.ts has the same list as types. The kernels allocate nothing.
 export { binRows } from './bin';
+export { findChanges } from './borders';
 export { expandLzw } from './lzw';
 export { expandPackBits } from './packbits';
 export { undoPngFilters } from './png-filters';

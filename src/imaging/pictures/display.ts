@@ -118,12 +118,12 @@ function readablePixels(image: Image, shown: number[]): Uint8Array | undefined {
 
 /**
  * 8-bit grey and colour pictures are shown as they are, and everything else is stretched to its own range.
- * Invalid pixels are hatched in blue. A label map of the image tells them more quickly.
+ * Invalid pixels are hatched in blue. Where the valid ones are `known`, as by a label map, that spares the search.
  */
-export function displayPicture(image: Image, labels?: Uint8Array | Uint32Array): Picture {
+export function displayPicture(image: Image, known?: Uint8Array | Uint32Array | 'all'): Picture {
   const { width, height, bands, data } = image;
   const shown = displayBands(image);
-  const valid = labels ?? readablePixels(image, shown);
+  const valid = known === 'all' ? undefined : (known ?? readablePixels(image, shown));
   const rgb = new Uint8Array(width * height * 3);
   const isPlain = typeOf(data) === 'uint8' && bands <= 3 && (image.fullScale ?? 255) === 255;
   const isTrueColour = trueColourBands(image) !== undefined;
@@ -137,6 +137,6 @@ export function displayPicture(image: Image, labels?: Uint8Array | Uint32Array):
       paintChannel(rgb, channel, image, band, shared ?? stretchOf(image, [band], valid), tones);
   }
   const picture = { width, height, rgb };
-  if (valid?.includes(0)) paintInvalid(picture, valid);
+  if (valid) paintInvalid(picture, valid);
   return picture;
 }

@@ -1,5 +1,6 @@
 // Lines, boxes and rings on a picture. Whatever falls outside it is left out.
 import type { Box } from '../calibration/selection.ts';
+import { scratchOf } from '../scratch.ts';
 import type { Colour } from './class-colours.ts';
 import type { Picture } from './display.ts';
 
@@ -32,13 +33,28 @@ export function blend(rgb: Uint8Array, pixel: number, colour: Colour, share: num
   }
 }
 
+const batchPixels = 2 ** 15;
+
 /** Calls `visit` with each two pixels of different labels that share a side, the left or upper one first. */
-export function forEachBorder({ width, height, labels }: Canvas, visit: (first: number, second: number) => void): void {
-  for (let y = 0, pixel = 0; y < height; y++) {
-    for (let x = 0; x < width; x++, pixel++) {
-      const label = labels[pixel];
-      if (x + 1 < width && labels[pixel + 1] !== label) visit(pixel, pixel + 1);
-      if (y + 1 < height && labels[pixel + width] !== label) visit(pixel, pixel + width);
+export function forEachBorder({ width, labels }: Canvas, visit: (first: number, second: number) => void): void {
+  const { kernels, memory, start } = scratchOf(4 * (2 * batchPixels + width) + 16);
+  const batch = new Uint32Array(memory.buffer, start, batchPixels + width);
+  const found = new Uint32Array(memory.buffer, start + batch.byteLength + 16, batchPixels);
+  for (let from = 0; from < labels.length; from += batchPixels) {
+    batch.set(labels.subarray(from, from + batch.length));
+    for (const isAcross of [true, false]) {
+      const step = isAcross ? 1 : width;
+      const count = kernels.findChanges(
+        start,
+        Math.min(batchPixels, labels.length - from - step),
+        step,
+        found.byteOffset,
+      );
+      for (let index = 0; index < count; index++) {
+        const pixel = from + (found[index] as number);
+        // A row's last pixel is no neighbour of the next row's first.
+        if (!isAcross || (pixel + 1) % width > 0) visit(pixel, pixel + step);
+      }
     }
   }
 }

@@ -43,8 +43,12 @@ function reduce({ width, height, rgb }: Picture, size: Size): Promise<Uint8Array
     .toBuffer();
 }
 
-async function canvasFor(image: Image, { width, height, labels, verdict, classShares }: Inspection): Promise<Canvas> {
-  const picture = displayPicture(image, labels);
+async function canvasFor(
+  image: Image,
+  { width, height, labels, regions, verdict, classShares }: Inspection,
+): Promise<Canvas> {
+  const hasInvalid = regions.reduce((sum, { area }) => sum + area, 0) < width * height;
+  const picture = displayPicture(image, hasInvalid ? labels : 'all');
   const side = Math.max(width, height);
   const least = shortestLongSide[classShares ? 'legend' : verdict ? 'badges' : 'contours'];
   const scale = side < least ? Math.ceil(least / side) : Math.min(1, longestSide / side);

@@ -1,6 +1,8 @@
 // How well the default method segments, beside OpenCV. Its constants were chosen on bsds500/train, on every other tile
 // and on the fruit; `QUALITY=tuning` reports on those photographs and tiles in place of the rest.
+// Last, how well taught models judge, which `lines` reports alone.
 import { hasData } from '../test/support/data.ts';
+import { reportLines } from './quality/lines.ts';
 import { find, fruit, meanOf, photographs, tiles } from './quality/real.ts';
 import { byOpenCv, bySegline } from './quality/segmenters.ts';
 import {
@@ -109,3 +111,5 @@ printTable('Adjusted Rand index between forms of one scene', [
   spread('fruit at half size', '', await acrossSizes(smallFruitPaths, 0.5)),
   spread('fruit at twice the size', '', await acrossSizes(smallFruitPaths, 2)),
 ]);
+
+await reportLines();

@@ -7,6 +7,8 @@ import type { Surface } from './surface.ts';
 
 /** A zone with less contrast than twice this stays whole: its fault is one of texture, or it covers the object. */
 const leastContrast = 1;
+/** A dark stalk within a large defect must not set the height for all of it, so this share of the zone is capped. */
+const outlierShare = 0.05;
 /** Steps that carry the surround's colour to the middle of a defect 80 cells across. */
 const fillSteps = [1, 2, 4, 8, 12, 12];
 
@@ -31,7 +33,7 @@ function addLargePart(zone: Plane, { planes, area }: Surface, surprise: Plane, u
   // The least of a narrow and a wide blur follows the outline, and leaves out specks.
   const pooled = planes.combine('least', excess, planes.smooth(excess, [4, 8]));
   const level = planes.levelExceededBy(pooled, largeShare * area);
-  planes.workspace.kernels.growFromSeeds(zone, pooled, planes.width, planes.height, level, level / 2);
+  planes.workspace.kernels.growFromSeeds(zone, pooled, planes.width, planes.height, level, 0.6 * level);
 }
 
 /** Where the maps of these figures are over the limit, and the slopes around those places. */
@@ -43,16 +45,24 @@ function zoneOf(
   scoreLimit: number,
 ): Plane {
   const { planes } = surface;
+  const { kernels } = planes.workspace;
+  const { width, height } = planes;
   const zone = planes.constant(0);
   const ofSurface = limits.surface as Limit;
   const isLarge = names.includes('surface');
   if (isLarge) addLargePart(zone, surface, (figures.patch as Figure).map, ofSurface.usual);
   // The other maps are high far around a large defect.
   for (const name of isLarge ? names.filter((name) => name === 'pit' || name === 'line') : names) {
-    const limit = limits[name] as Limit;
+    const [{ map }, limit] = [figures[name] as Figure, limits[name] as Limit];
     const high = valueAt(scoreLimit, limit);
     const low = name === 'patch' ? Math.min(Math.sqrt(ofSurface.limit * limit.usual), high) : high / 2;
-    planes.workspace.kernels.growFromSeeds(zone, (figures[name] as Figure).map, planes.width, planes.height, high, low);
+    planes.workspace.scoped(() => {
+      const part = planes.constant(0);
+      kernels.growFromSeeds(part, map, width, height, high, low);
+      // The slopes of a plain defect can reach a highlight, which no surround would explain. Surprise is a square.
+      kernels.aboveHalfHeight(part, name === 'patch' ? planes.root(map) : map, width, height, 0);
+      kernels.growFromSeeds(zone, part, width, height, 0, 0);
+    });
   }
   return zone;
 }
@@ -79,9 +89,23 @@ export function markDefects(
   );
 
   // The maps are blurred, so the zone has a halo. The defect itself ends where its contrast has fallen to half.
-  const contrast = planes.only(() => contrastIn(surface, zone, inside, model.sound.contrasts));
-  kernels.aboveHalfHeight(zone, contrast, planes.width, planes.height, leastContrast);
-  const tidied = names.includes('surface') ? planes.smooth(zone, [1, 1]) : zone;
+  const isLarge = names.includes('surface');
+  const contrast = planes.only(() => {
+    const plain = contrastIn(surface, zone, inside, model.sound.contrasts);
+    // A highlight has contrast too, but it is less of a surprise.
+    return isLarge || names.includes('patch')
+      ? planes.combine('multiply', plain, planes.root((figures.patch as Figure).map))
+      : plain;
+  });
+
+  const highest = isLarge
+    ? planes.levelExceededBy(
+        planes.combine('where', contrast, planes.between(zone, 1, 1)),
+        planes.countAbove(zone, 0) * outlierShare,
+      )
+    : Infinity;
+  kernels.aboveHalfHeight(zone, planes.clamp(contrast, 0, highest), planes.width, planes.height, leastContrast);
+  const tidied = isLarge ? planes.smooth(zone, [1, 1]) : zone;
   const withRim = rim > 0 ? planes.filter('fill', tidied, Array<number>(rim).fill(1)) : tidied;
   kernels.markDefects(defects, planes.window, withRim, surface.objects, surface.number);
 }

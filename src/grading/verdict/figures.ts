@@ -80,7 +80,7 @@ export function measure(
   const features = surfaceFeatures(surface);
   const [fine = 0] = features;
   const surprise = planes.surprise(features, sound.common);
-  const withRare = planes.only(() => planes.combine('least', surprise, planes.surprise(features, sound.rare)));
+  const withRare = planes.surprise(features, sound.rare, surprise);
   // The sliver that shows of a cut fruit may be all shade, and is no large part of that fruit.
   const wholeArea = isCut ? Math.max(area, sound.usualArea) : area;
   const { grain, step } = breaksInGrain(surface, fine);
@@ -97,8 +97,8 @@ export function measure(
     step: peakOf(() => step),
     ...(faults && {
       known: peakOf(() => {
-        const evidence = planes.combine('subtract', withRare, planes.surprise(features, faults));
-        return planes.smooth(planes.clamp(evidence, 0, Infinity), [1, 2]);
+        const evidence = planes.combine('subtract', withRare, planes.surprise(features, faults, withRare));
+        return planes.smooth(evidence, [1, 2]);
       }),
     }),
   };

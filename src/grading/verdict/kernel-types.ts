@@ -2,7 +2,7 @@
 import type { Address } from '../../segmentation/kernel-memory.ts';
 
 export type Filter = 'smooth' | 'dilate' | 'erode' | 'fill' | 'change';
-export type Operation = 'subtract' | 'distance' | 'least' | 'relativeTo' | 'where';
+export type Operation = 'subtract' | 'multiply' | 'distance' | 'least' | 'relativeTo' | 'where';
 
 export interface VerdictKernels
   extends Record<

@@ -39,7 +39,7 @@ const soundSchema = z.strictObject({
   /** What was added to the surprise of those two, and of the faults. */
   shift: number(),
 
-  /** By channel: the spread of a cell's contrast with its surround. */
+  /** By channel: the median contrast of a cell with its surround. */
   contrasts: z.array(positive()),
   /** In cells: the median object without its rim, or 0 where the goods fill the frame. */
   usualArea: number().check(z.gte(0)),

@@ -18,6 +18,8 @@ export interface Box {
 
 /** Cells of NaN around the box. A dilation may reach this far, and no other filter's step may be over twice as long. */
 const margin = 6;
+/** Higher than any limit, and low enough to be summed. */
+const mostSurprise = 1e6;
 const quantileRounds = 24;
 
 const wholeVectors = (cells: number) => 4 * Math.ceil(cells / 4);
@@ -113,9 +115,9 @@ export class Planes {
     return this.#made((out) => this.workspace.kernels.clamp(out, this.#vectors, plane, low, high));
   }
 
-  /** How unlikely each cell's features are under a mixture, in nats. */
-  surprise(features: Plane[], mixture: Mixture): Plane {
-    return this.#made((out) => writeSurprise(this.workspace, out, this.#vectors, features, mixture));
+  /** How unlikely each cell's features are under a mixture, in nats, and no higher than `ceiling`. */
+  surprise(features: Plane[], mixture: Mixture, ceiling?: Plane): Plane {
+    return this.#made((out) => writeSurprise(this.workspace, out, this.#vectors, features, mixture, ceiling));
   }
 
   /** At least 0. */
@@ -149,8 +151,12 @@ export function writeSurprise(
   vectors: number,
   features: Address[],
   mixture: Mixture,
+  ceiling?: Address,
 ): void {
-  const numbers = Float32Array.from(([] as number[]).concat(...mixture));
+  const values = workspace.view(Float32Array, out, 4 * vectors);
+  if (ceiling === undefined) values.fill(mostSurprise);
+  else values.set(workspace.view(Float32Array, ceiling, 4 * vectors));
+  const numbers = new Float32Array(([] as number[]).concat(...mixture));
   const planes = copyIn(workspace, Uint32Array.from(features));
   workspace.kernels.surprise(out, vectors, planes, features.length, copyIn(workspace, numbers), numbers.length);
 }

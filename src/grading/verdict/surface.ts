@@ -73,7 +73,7 @@ export function surfaceFeatures({ planes, channels }: Surface): Plane[] {
     const fine = planes.smooth(channel, [1]);
     const middle = planes.smooth(fine, [2]);
     const coarse = planes.smooth(middle, [4]);
-    // Tone varies most telling from cell to cell. Colour is noisy there, and shows its mottle at twice the size.
+    // Tone shows roughness from cell to cell. Colour is noisy there, and shows a mottle at twice the size.
     const variation = planes.only(() => {
       const detail =
         index === 0 ? planes.combine('distance', channel, middle) : planes.combine('distance', middle, coarse);

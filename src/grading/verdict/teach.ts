@@ -4,28 +4,39 @@ import type { SegmentOptions } from '../../segmentation/types.ts';
 import { GradingError } from '../errors.ts';
 import type { Example } from '../examples.ts';
 import { causes, measure } from './figures.ts';
-import type { VerdictModel } from './model.ts';
+import type { Belt, FigureName, VerdictModel } from './model.ts';
 import { learnBelt } from './teaching/belt.ts';
 import { learnColour, sampleSpectra } from './teaching/colour.ts';
 import { learnFaults } from './teaching/faults.ts';
 import { type Frame, framesOf, mapFrames, mapObjects } from './teaching/frames.ts';
 import { capMistakes, findMistakes, setLimits, valuesOf } from './teaching/limits.ts';
-import { fitSound, foldCount, measureHeldOut, sampleObjects, withoutSuspects } from './teaching/sound.ts';
+import {
+  fitSound,
+  foldCount,
+  measureHeldOut,
+  type SoundObject,
+  sampleObjects,
+  withoutSuspects,
+} from './teaching/sound.ts';
 import { spaced } from './teaching/statistics.ts';
 
 const leastObjects = 20;
 /** How many sound frames show the scale and the colours. */
 const surveyedFrames = 12;
-
 /** Of the usual object. Less than this in an empty frame is no news. */
 const sliverShare = 0.25;
+
+interface Unlike {
+  name: string;
+  reason: string;
+}
 
 export interface TaughtVerdict {
   model: VerdictModel;
   /** The scale that the examples were segmented at, and that frames should be. */
   fullScale: number;
   /** Examples that look like mistakes. Teaching left out what is odd in them. */
-  unlike: { name: string; reason: string }[];
+  unlike: Unlike[];
   /** How many sound objects the model stands on. */
   soundObjects: number;
 }
@@ -37,20 +48,34 @@ async function survey(sound: Example[], options: SegmentOptions) {
     const { image } = await example.load();
     const segmentation = await segment(image, options);
     fullScale = Math.max(fullScale, segmentation.fullScale);
-    if (segmentation.regionCount > 0) spectra.push(sampleSpectra(image, segmentation.labels));
+    spectra.push(sampleSpectra(image, segmentation.labels));
   }
-  if (spectra.length === 0) {
-    throw new GradingError(
-      'examples',
-      'The sound frames have no valid pixel. Check their mask and their nodata value.',
-    );
-  }
+
   return { fullScale, colour: learnColour(spectra) };
 }
 
 async function withMarks(frames: Frame[]): Promise<Frame[]> {
   const isMarked = await mapFrames(frames, ({ unmarked }) => unmarked !== undefined);
   return frames.filter((_, index) => isMarked[index]);
+}
+
+function oddSound(frames: Frame[], objects: SoundObject[], mistakes: (FigureName | undefined)[]): Unlike[] {
+  const reasons = new Map<Frame, string | undefined>();
+  for (const [index, { frame }] of objects.entries()) {
+    const figure = mistakes[index];
+    reasons.set(frame, figure ? causes[figure] : reasons.get(frame));
+  }
+  return frames.flatMap((frame) => {
+    const reason = reasons.has(frame) ? reasons.get(frame) : 'it shows no goods';
+    return reason ? [{ name: frame.name, reason }] : [];
+  });
+}
+
+async function oddEmpty(frames: Frame[], belt: Belt | undefined, usualArea: number): Promise<Unlike[]> {
+  const areas = await mapObjects(frames, belt, ({ area }) => area);
+  return frames
+    .filter((_, index) => areas[index]?.some((area) => area > sliverShare * usualArea))
+    .map(({ name }) => ({ name, reason: 'it shows more than the belt' }));
 }
 
 const tooFew = (found: string) =>
@@ -80,34 +105,17 @@ export async function teachVerdict(
   const screened = await measureHeldOut(objects, withoutSuspects(objects), belt);
   const mistakes = findMistakes(screened);
   const kept = objects.filter((_, index) => !mistakes[index]);
-
   const surface = fitSound(kept, belt);
 
-  const faults = await learnFaults(
-    [...faulty, ...(await withMarks(ofKind('other')))],
-    belt,
-    surface,
-    setLimits(capMistakes(screened, mistakes), [], falseRejects),
-  );
+  const firstLimits = setLimits(capMistakes(screened, mistakes), [], falseRejects);
+  const faults = await learnFaults([...faulty, ...(await withMarks(ofKind('other')))], belt, surface, firstLimits);
   const values = await measureHeldOut(objects, kept, belt, faults);
   const faultyValues = await mapObjects(faulty, belt, (object) => valuesOf(measure(object, surface, faults)));
   const limits = setLimits(capMistakes(values, mistakes), faultyValues, falseRejects);
-
-  const unlike = new Map<Frame, string>();
-  const withObjects = new Set(objects.map(({ frame }) => frame));
-  for (const frame of sound) if (!withObjects.has(frame)) unlike.set(frame, 'it shows no goods');
-  for (const [index, { frame }] of objects.entries()) {
-    const figure = mistakes[index];
-    if (figure) unlike.set(frame, causes[figure]);
-  }
-  for (const [index, areas] of (await mapObjects(empty, belt, ({ area }) => area)).entries()) {
-    if (areas.some((area) => area > sliverShare * surface.usualArea))
-      unlike.set(empty[index] as Frame, 'it shows more than the belt');
-  }
   return {
     model: { colour, ...(belt && { belt }), sound: surface, ...(faults && { faults }), limits },
     fullScale,
-    unlike: Array.from(unlike, ([{ name }, reason]) => ({ name, reason })),
+    unlike: [...oddSound(sound, objects, mistakes), ...(await oddEmpty(empty, belt, surface.usualArea))],
     soundObjects: kept.length,
   };
 }

@@ -9,6 +9,10 @@ export function subtract(out: Plane, vectors: i32, a: Plane, b: Plane): void {
   for (let v = 0; v < vectors; v++) out[v] = f32x4.sub(a[v], b[v]);
 }
 
+export function multiply(out: Plane, vectors: i32, a: Plane, b: Plane): void {
+  for (let v = 0; v < vectors; v++) out[v] = f32x4.mul(a[v], b[v]);
+}
+
 export function distance(out: Plane, vectors: i32, a: Plane, b: Plane): void {
   for (let v = 0; v < vectors; v++) out[v] = f32x4.abs(f32x4.sub(a[v], b[v]));
 }

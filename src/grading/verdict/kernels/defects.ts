@@ -42,19 +42,18 @@ export function aboveHalfHeight(zone: Span<f32>, contrast: Span<f32>, width: i32
   for (let cell = 0; cell < width * height; cell++) {
     if (seen[cell] || !(zone[cell] > 0)) continue;
     const count = flood(found, seen, zone, width, cell, 0);
-    // The first level is half of a mean in which each cell counts by its contrast, so a wide halo does not lower it.
     let level: f32 = 0;
+    for (let i = 0; i < count; i++) if (contrast[found[i]] > level) level = contrast[found[i]];
+    level /= 3;
     for (let round = 0; round < HEIGHT_ROUNDS; round++) {
       let sum: f32 = 0;
-      let weights: f32 = 0;
+      let kept: f32 = 0;
       for (let i = 0; i < count; i++) {
-        const value = contrast[found[i]];
-        if (!(value > level)) continue;
-        const weight: f32 = round ? 1 : value;
-        sum += weight * value;
-        weights += weight;
+        if (!(contrast[found[i]] > level)) continue;
+        sum += contrast[found[i]];
+        kept++;
       }
-      if (weights > 0) level = sum / weights / 2;
+      level = sum / max<f32>(kept, 1) / 2;
     }
     if (level < least) continue;
     for (let i = 0; i < count; i++) if (contrast[found[i]] < level) zone[found[i]] = 0;

@@ -1,5 +1,17 @@
 // What the host calls; ../kernel-types.ts has the same list as types.
-export { clamp, countAbove, distance, least, peak, relativeTo, root, subtract, total, where } from './arithmetic';
+export {
+  clamp,
+  countAbove,
+  distance,
+  least,
+  multiply,
+  peak,
+  relativeTo,
+  root,
+  subtract,
+  total,
+  where,
+} from './arithmetic';
 export { crop, cropMask, readCells } from './cells';
 export { aboveHalfHeight, growFromSeeds, markDefects } from './defects';
 export { change, dilate, erode, fill, smooth } from './filters';

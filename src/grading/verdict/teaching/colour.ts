@@ -6,15 +6,23 @@ import type { Colour } from '../model.ts';
 import { mean, median, quantile, rounded, scattered } from './statistics.ts';
 
 const spectraPerFrame = 200;
+/** In units of white. */
+const mostLevel = 20;
 /** The flat direction and two more become channels of their own. */
 const keptWhole = 3;
 
 export function sampleSpectra({ data, bands }: Raster, labels: Uint32Array): number[][] {
   const spectra: number[][] = [];
+  // A band may hold no reading at all, while its pixels are valid.
   for (let index = 0; index < labels.length && spectra.length < spectraPerFrame; index++) {
     const pixel = Math.floor(scattered(index) * labels.length);
     if (labels[pixel])
-      spectra.push(Array.from<number | bigint, number>(data.subarray(pixel * bands, (pixel + 1) * bands), Number));
+      spectra.push(
+        Array.from<number | bigint, number>(
+          data.subarray(pixel * bands, (pixel + 1) * bands),
+          (sample) => Number(sample) || 0,
+        ),
+      );
   }
   return spectra;
 }
@@ -22,12 +30,14 @@ export function sampleSpectra({ data, bands }: Raster, labels: Uint32Array): num
 /** From each frame's spectra, of which it has at least one. */
 export function learnColour(frames: number[][][]): Colour {
   const levelAt = (share: number) => median(frames.map((spectra) => quantile(spectra.map(mean), share)));
-  const [low, high] = [levelAt(0), levelAt(0.95)];
+  const [low, high] = [levelAt(0.01), levelAt(0.95)];
   // Heights and the like can be negative, where light cannot.
   const black = low < 0 ? 2 * low - Math.max(high, low / 2) : 0;
   const white = high > black ? high : black + 1;
 
-  const spectra = new Matrix(frames.flat()).div(white - black);
+  // One hot pixel must not become a direction.
+  const level = (sample: number) => Math.min(Math.max((sample - black) / (white - black), -mostLevel), mostLevel);
+  const spectra = new Matrix(frames.flat().map((spectrum) => spectrum.map(level)));
   const bands = spectra.columns;
   const moments = spectra.center('row').transpose().mmul(spectra).div(spectra.rows);
   // Nothing varies along the flat direction any more. Making it the strongest puts it first, and keeps the others across it.

@@ -18,7 +18,7 @@ const gaps = { surface: { quartiles: 2, least: 0.5 }, peak: { quartiles: 6, leas
 /** The share of the objects that the tail is fitted on. */
 const tailShare = 0.25;
 /** Examples of one lot are more alike than lots are, so a figure's tail is taken to fall no faster than this power. */
-const steepestTail = 5;
+const steepestTail = 3.5;
 
 /** A figure's median and spread, on the scale of logarithms. */
 interface Scale {

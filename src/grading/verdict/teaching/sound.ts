@@ -82,7 +82,6 @@ export function fitSound(objects: SoundObject[], belt: Belt | undefined): Sound 
   // Each channel has three features: its value, its contrast and its variation.
   return {
     ...fitSurface(objects),
-
     contrasts: (samples[0] ?? []).flatMap((_, feature) =>
       feature % 3 === 1
         ? [rounded(median(samples.map((sample) => Math.abs(sample[feature] as number))) + leastContrast)]

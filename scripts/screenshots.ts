@@ -14,12 +14,12 @@ import { startServing } from '../test/support/monitor.ts';
 const cwd = join(tmpdir(), 'packhouse');
 const scene = { width: 384, height: 384, fruit: 3, layout: 'cluster', stalks: true } as const;
 const grades = [
-  { grade: 'large', min: { widthMm: 72 } },
-  { grade: 'medium', min: { widthMm: 66 } },
+  { grade: 'large', min: { widthMm: 68 } },
+  { grade: 'medium', min: { widthMm: 62 } },
   { grade: 'small' },
 ];
 // Enough to fill the charts.
-const [frameCount, gapMs] = [240, 500];
+const [followMs, gapMs] = [90_000, 500];
 const faultyShare = 0.22;
 
 mkdirSync(cwd);
@@ -35,20 +35,19 @@ try {
   writeFileSync(join(cwd, 'grades.json'), JSON.stringify(grades));
   const words = 'feed belt --out results --run oranges --model oranges.json --grades grades.json --mm-per-pixel 0.5';
   const feed = await startServing(words.split(' '), { cwd });
-  for (let index = 100; index < 100 + frameCount; index++) {
+  const page = await openPage(browser, feed.url, { deviceScaleFactor: 1.5 });
+  for (let index = 100, endAt = Date.now() + followMs; Date.now() < endAt; index++) {
     const { image } = simulateExample(Math.random() < faultyShare ? 'faulty' : 'sound', { ...scene, index });
     renameInto(join(cwd, 'belt'), `frame-${String(index).padStart(6, '0')}.png`, encodePng(image));
     await sleep(gapMs - (Date.now() % gapMs));
   }
 
-  const page = await openPage(browser, feed.url, { deviceScaleFactor: 1.5 });
   async function save(name: string) {
-    await sleep(1500);
+    await sleep(500);
     await sharp(await page.screenshot())
       .png({ palette: true, effort: 10 })
       .toFile(`docs/images/${name}.png`);
   }
-  await page.locator('.tile').first().waitFor();
   await save('page');
   await page.goto(`${feed.url}/#/runs/oranges?order=highest-score`);
   await page.locator('.row-link').first().click();

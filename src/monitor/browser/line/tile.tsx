@@ -3,14 +3,15 @@ import { errorOf, type ResultSummary, resultOf } from '../../../shared/contracts
 import { counted } from '../../../shared/service/words.ts';
 import type { FrameRow } from '../../server/api.ts';
 import { gradesIn, score } from '../format.ts';
-import { StatusBadge, VerdictBadge } from '../parts/status.tsx';
+import { StatusBadge } from '../parts/status.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';
 import { frameLink } from '../route.ts';
 
 function captionOf(result: ResultSummary): string {
   if (!result.verdict) return `S ${score(result.S)} · ${counted(result.regionCount, 'region')}`;
-  if (!result.objectCount) return 'no object';
-  return `score ${result.score?.toFixed(2)} · ${gradesIn(result) || counted(result.objectCount, 'object')}`;
+  if (!result.objectCount) return 'Empty';
+  const grade = result.objectCount === 1 && result.verdict === 'pass' && gradesIn(result);
+  return `${grade ? `${grade} · ` : ''}score ${result.score?.toFixed(2)}`;
 }
 
 const rejectWords = ({ objectCount = 1, rejectCount }: ResultSummary) =>
@@ -35,19 +36,18 @@ export function Tile({ run, frame, banner }: { run: string; frame: FrameRow; ban
         </strong>
       )}
       <Thumbnail key={id} run={run} frame={frame} />
-      {!isRejected && (
+      {!result?.verdict && (
         <span class="marks">
-          {result?.verdict ? (
-            <VerdictBadge verdict={result.verdict} />
-          ) : (
-            outcome?.status !== 'accepted' && <StatusBadge status={outcome?.status} />
-          )}
+          {outcome?.status !== 'accepted' && <StatusBadge status={outcome?.status} />}
           {salientCount > 0 && <span class="badge salient">{salientCount} salient</span>}
         </span>
       )}
       <span class="caption">
         <span class="name">{name.slice(name.lastIndexOf('/') + 1)}</span>
-        <span class="name dim">{result ? captionOf(result) : errorOf(outcome)?.code}</span>
+        <span class="name dim">
+          {result?.verdict === 'pass' && <b class="good toned">Pass · </b>}
+          {result ? captionOf(result) : errorOf(outcome)?.code}
+        </span>
       </span>
     </a>
   );

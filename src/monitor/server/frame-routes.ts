@@ -56,7 +56,9 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
   async function findSegmented(c: Context) {
     const { frame, outcome, run } = await find(c);
     if (!hasResult(outcome)) throw notFound(`${frame.name} has no result.`);
-    const order = { store: store.address, run: run.name, recipe: run.recipe, frame };
+    // Nothing that is rebuilt is judged, so a model that this release cannot read is no obstacle.
+    const { model: _model, grades: _grades, ...attachments } = run.recipe.attachments;
+    const order = { store: store.address, run: run.name, recipe: { ...run.recipe, attachments }, frame };
     return { order, outcome, read: (file: string) => store.get(frameKey(run.name, frame, file)) };
   }
 

@@ -35,7 +35,7 @@ export interface RunState {
 }
 
 export interface RunFacts {
-  run: Pick<Run, 'state' | 'createdAt' | 'inputs' | 'feeds'>;
+  run: Pick<Run, 'state' | 'createdAt' | 'feeds'>;
   counts: Counts;
   /** One of the run's listings has not reached its end. */
   isListing: boolean;
@@ -94,6 +94,21 @@ function workingFeedCondition(activity: Activity, feeds: FeedStatus[], backlog: 
   return isBehind || (hasEarlier && backlog > 0) ? 'catching-up' : 'keeping-up';
 }
 
+function backlogOf(counts: Counts, { now, pending }: Activity, feeds: FeedStatus[]) {
+  const reported = feeds.reduce((sum, feed) => sum + feed.backlog.frames, 0);
+  const times = [
+    ...Object.values(pending).map(({ since }) => since),
+    ...feeds.map((feed) => feed.backlog.oldestReceivedAt ?? now),
+  ];
+  return { backlog: Math.max(counts.pending, reported), waitingSince: Math.min(...times) };
+}
+
+/** A pause means nothing to a run that has nothing left to do. */
+function wordFor({ state, feeds }: RunFacts['run'], hasArchiveWork: boolean): RunState['state'] {
+  const ifActive = hasArchiveWork ? 'unfinished' : feeds.length > 0 ? 'open' : 'finished';
+  return state === 'active' || (state === 'paused' && ifActive === 'finished') ? ifActive : state;
+}
+
 export function stateOf({ run, counts, isListing, producers, activity }: RunFacts): RunState {
   const { now, startedAt, pending, lately, lastReceived } = activity;
   const latest = activity.latest();
@@ -105,14 +120,7 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
   const ofItsKind = producers.filter(({ feed }) => Boolean(feed) === isFeed);
   const hasProducer = ofItsKind.length > 0 ? alive(ofItsKind, now).length > 0 : undefined;
 
-  const backlog = Math.max(
-    counts.pending,
-    feeds.reduce((sum, feed) => sum + feed.backlog.frames, 0),
-  );
-  const waitingSince = Math.min(
-    ...Object.values(pending).map(({ since }) => since),
-    ...feeds.map((feed) => feed.backlog.oldestReceivedAt ?? now),
-  );
+  const { backlog, waitingSince } = backlogOf(counts, activity, feeds);
   const silenceMs = usualSilenceMs(latest);
   const patienceMs =
     hasProducer === false ? latelyMs : Math.max(silenceMs, hasProducer && !isFeed ? archivePatienceMs : 0);
@@ -121,9 +129,7 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
   const isLosing = isFeed && (lately.lost > 0 || latest.slice(0, 1).some(isLost));
 
   const hasArchiveWork = isListing || (isFed ? pending.listing.count : counts.pending) > 0;
-  const isFinished = !isFed && !hasArchiveWork;
-  const restingState = isFinished ? 'finished' : hasArchiveWork ? 'unfinished' : 'open';
-  const state = run.state === 'active' || (run.state === 'paused' && isFinished) ? restingState : run.state;
+  const state = wordFor(run, hasArchiveWork);
 
   function conditionOf(): Condition {
     if (state === 'paused' || state === 'cancelled') return state;

@@ -203,4 +203,14 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
     await eventually(textsOf('.frames .row-link')).toEqual(['mouldy.png']);
     expect(problems).toEqual([]);
   });
+
+  it("offers a paused feed a command that takes up its run, without the model's file", async () => {
+    await segline(['runs', 'pause', 'oranges', '--out', s3.url]);
+    rmSync(join(cwd, 'model.json'));
+    const progress = async () => (await monitor.api('line?run=oranges')).line?.progress;
+    const { command } = await until('the command', async () => (await progress())?.steps[0]);
+    await startServing([...command.split(' ').slice(1), '--concurrency', '1']);
+    renameInto(join(cwd, 'belt'), 'd.png', picture('sound', 2));
+    await eventually(async () => (await progress())?.counts.accepted).toBe(4);
+  });
 });

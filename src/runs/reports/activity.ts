@@ -44,27 +44,28 @@ export class Activity<Timed extends Timing = Timing> {
   lastReceived?: Timed;
   #latest: Timed[] = [];
   #latestFrom = 0;
+  readonly #latelyFrom: number;
 
   constructor(now: number, startedAt = 0) {
     this.now = this.firstReceivedAt = now;
     this.startedAt = startedAt;
+    this.#latelyFrom = Math.max(now - latelyMs, startedAt);
     const none = () => ({ count: 0, since: now });
     this.pending = { listing: none(), live: none(), earlier: none() };
   }
 
   add(frame: Timed): void {
     const { receivedAt, finishedAt, origin } = frame;
-    const latelyFrom = Math.max(this.now - latelyMs, this.startedAt);
     if (receivedAt < this.firstReceivedAt) this.firstReceivedAt = receivedAt;
     if (receivedAt >= (this.lastReceived?.receivedAt ?? 0)) this.lastReceived = frame;
-    if (receivedAt > latelyFrom && origin === 'live') this.lately.arrived++;
+    if (receivedAt > this.#latelyFrom && origin === 'live') this.lately.arrived++;
     if (finishedAt === Number.POSITIVE_INFINITY) {
       const pending = this.pending[origin];
       pending.count++;
       if (receivedAt < pending.since) pending.since = receivedAt;
       return;
     }
-    if (finishedAt > latelyFrom) {
+    if (finishedAt > this.#latelyFrom) {
       this.lately.finished++;
       if (isLost(frame)) this.lately.lost++;
     }

@@ -1,8 +1,10 @@
 import { rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { WatchedRun } from '../../src/monitor/server/watched-run.ts';
 import { folderWith, smallPng, writeFiles } from '../support/archive.ts';
 import { jsonLines, segline } from '../support/cli.ts';
+import { frameAt } from '../support/records.ts';
 
 test('each input has one current row after it is mended, touched or repointed, and also pointed back', async () => {
   const png = await smallPng();
@@ -35,4 +37,16 @@ test('each input has one current row after it is mended, touched or repointed, a
   expect(JSON.parse(status)).toMatchObject({ listed: 3, failed: 0, pending: 0 });
   expect([current.length, all.length]).toEqual([3, 6]);
   expect(all.filter((row) => row.current).map(({ id }) => id)).toEqual(current.map(({ id }) => id));
+});
+
+test("the page holds one row for an archive's input, and one for each version that a feed took", () => {
+  const [first, second] = ['1', '2'].map((version) => frameAt(0, 'a.png', {}, version));
+  function rowsAfter(frames, origin) {
+    const index = new WatchedRun({ name: 'a', feeds: [] });
+    for (const listed of frames) index.apply({ listed, ...origin });
+    return [...index.rows.keys()];
+  }
+  expect(rowsAfter([first, second], { listing: 'x' })).toEqual([second.id]);
+  expect(rowsAfter([first, second, first], { listing: 'x' })).toEqual([first.id]);
+  expect(rowsAfter([first, second], { isLive: true })).toEqual([first.id, second.id]);
 });

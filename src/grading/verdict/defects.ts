@@ -26,7 +26,12 @@ function contrastIn({ planes, channels }: Surface, zone: Plane, inside: Plane, u
   return planes.root(planes.surprise(differences, [gaussian]));
 }
 
-/** Adds the cells that lie at least half as far from sound goods as the object's worst large part. */
+function withoutOutliers({ planes }: Surface, contrast: Plane, zone: Plane): Plane {
+  const inZone = planes.combine('where', contrast, planes.between(zone, 1, 1));
+  return planes.clamp(contrast, 0, planes.levelExceededBy(inZone, outlierShare * planes.countAbove(zone, 0)));
+}
+
+/** Adds the cells that lie nearly as far from sound goods as the object's worst large part. */
 function addLargePart(zone: Plane, { planes, area }: Surface, surprise: Plane, usual: number): void {
   const distance = planes.root(planes.clamp(surprise, usual, Infinity));
   const excess = planes.smooth(planes.combine('subtract', distance, planes.constant(Math.sqrt(usual))), [1, 2]);
@@ -92,20 +97,13 @@ export function markDefects(
   const isLarge = names.includes('surface');
   const contrast = planes.only(() => {
     const plain = contrastIn(surface, zone, inside, model.sound.contrasts);
+    if (!isLarge && !names.includes('patch')) return plain;
     // A highlight has contrast too, but it is less of a surprise.
-    return isLarge || names.includes('patch')
-      ? planes.combine('multiply', plain, planes.root((figures.patch as Figure).map))
-      : plain;
+    const weighted = planes.combine('multiply', plain, planes.root((figures.patch as Figure).map));
+    return isLarge ? withoutOutliers(surface, weighted, zone) : weighted;
   });
-
-  const highest = isLarge
-    ? planes.levelExceededBy(
-        planes.combine('where', contrast, planes.between(zone, 1, 1)),
-        planes.countAbove(zone, 0) * outlierShare,
-      )
-    : Infinity;
-  kernels.aboveHalfHeight(zone, planes.clamp(contrast, 0, highest), planes.width, planes.height, leastContrast);
-  const tidied = isLarge ? planes.smooth(zone, [1, 1]) : zone;
+  kernels.aboveHalfHeight(zone, contrast, planes.width, planes.height, leastContrast);
+  const tidied = isLarge ? planes.smooth(zone, [1, 2]) : zone;
   const withRim = rim > 0 ? planes.filter('fill', tidied, Array<number>(rim).fill(1)) : tidied;
   kernels.markDefects(defects, planes.window, withRim, surface.objects, surface.number);
 }

@@ -1,0 +1,162 @@
+import { beforeAll, expect, test } from 'vitest';
+import { verdictModelSchema } from '../../../src/grading/verdict/model.ts';
+import { setLimits } from '../../../src/grading/verdict/teaching/limits.ts';
+import { fitMixture } from '../../../src/grading/verdict/teaching/mixture.ts';
+import { surpriseOf } from '../../../src/grading/verdict/teaching/samples.ts';
+import { bell, paint, randomFrom } from '../../support/scenes.ts';
+import {
+  countOf,
+  defectsOf,
+  exampleOf,
+  judged,
+  orange,
+  orangeExamples,
+  sheet,
+  sheetExamples,
+  taught,
+  times,
+} from './support.ts';
+
+const examples = orangeExamples();
+let plain;
+beforeAll(async () => {
+  plain = await taught(examples);
+});
+
+const scoresOf = (count, kind, options, model) =>
+  Promise.all(times(count, async (index) => (await judged(orange(kind, 300 + index, options).image, model)).score));
+
+test('the same examples give the same model, in any order, and name none as unlike', async () => {
+  expect(JSON.stringify(await taught(examples.toReversed()))).toBe(JSON.stringify(plain));
+  expect(plain).toMatchObject({ unlike: [], soundObjects: 20, fullScale: 255 });
+});
+
+test('a model is plain JSON, and a damaged one is refused', () => {
+  const copy = () => JSON.parse(JSON.stringify(plain.model));
+  expect(verdictModelSchema.parse(copy())).toEqual(plain.model);
+  const damages = [
+    (model) => model.sound.common[0].pop(),
+    (model) => model.belt.goods[0].push(1),
+    (model) => model.colour.directions.pop(),
+    (model) => model.colour.directions[1].spectrum.pop(),
+    (model) => model.sound.contrasts.pop(),
+    (model) => model.sound.rare.splice(0),
+    (model) => model.sound.common[0].fill(null),
+    (model) => Object.assign(model.colour, { white: 0 }),
+    (model) => Object.assign(model.limits.patch, { limit: model.limits.patch.usual }),
+    (model) => delete model.limits.surface,
+  ];
+  for (const damage of damages) {
+    const model = copy();
+    damage(model);
+    expect(verdictModelSchema.safeParse(model).success, String(damage)).toBe(false);
+  }
+});
+
+test('mistakes among the examples are named, and do not spoil the model', async () => {
+  const mistakes = [
+    exampleOf('sound', orange('faulty', 60, { defects: ['rot'] }).image, '004a'),
+    exampleOf('sound', orange('faulty', 61, { defects: ['rot'] }).image, '016a'),
+    exampleOf('sound', orange('faulty', 62, { defects: ['russet'] }).image, '011a'),
+    exampleOf('sound', orange('empty', 63).image, '008a'),
+    exampleOf('empty', orange('sound', 64).image, '001a'),
+  ];
+  const belts = times(8, (index) => exampleOf('empty', orange('empty', 70 + index).image, 70 + index));
+  const model = await taught([...examples, ...belts, ...mistakes]);
+  expect(model.unlike.map(({ name }) => name).sort()).toEqual(mistakes.map(({ name }) => name).sort());
+  expect(Math.max(...(await scoresOf(5, 'sound', {}, model)))).toBeLessThan(1);
+  for (const kind of ['rot', 'russet']) {
+    expect(Math.min(...(await scoresOf(3, 'faulty', { defects: [kind] }, model)))).toBeGreaterThan(1);
+  }
+});
+
+test('marked examples reveal a faint defect, and other kinds are still seen', async () => {
+  const faint = { patch: { area: 0.02, darker: 0.04, bands: [1] } };
+  const marked = times(8, (index) => {
+    const frame = orange('faulty', 80 + index, faint);
+    return exampleOf('faulty', frame.image, index, { defect: defectsOf(frame) });
+  });
+  const model = await taught([...examples, ...marked]);
+  const caught = async (taughtModel) => countOf(await scoresOf(10, 'faulty', faint, taughtModel), (score) => score > 1);
+
+  expect(await caught(model)).toBeGreaterThanOrEqual((await caught(plain)) + 2);
+  expect(countOf(await scoresOf(10, 'sound', {}, model), (score) => score > 1)).toBeLessThanOrEqual(1);
+  expect(Math.min(...(await scoresOf(5, 'faulty', {}, model)))).toBeGreaterThan(1);
+});
+
+test('heights below zero are judged like light', async () => {
+  const heights = ({ data, ...shape }) => ({ ...shape, data: Float32Array.from(data, (value) => value / 100 - 40) });
+  const model = await taught(times(20, (index) => exampleOf('sound', heights(sheet(index)), index)));
+  const dented = sheet(100, (x, y, level, streak) => (Math.hypot(x - 70, y - 50) < 4 ? 50 : level + streak));
+  expect((await judged(heights(sheet(100)), model)).score).toBeLessThan(1);
+  expect((await judged(heights(dented), model)).score).toBeGreaterThan(1);
+});
+
+test('examples that are all the same still give a model', async () => {
+  const flat = paint(40, 40, 3, () => 90);
+  const model = await taught(times(20, (index) => exampleOf('sound', flat, index)));
+  expect(verdictModelSchema.safeParse(model.model).success).toBe(true);
+  expect((await judged(flat, model)).score).toBeLessThan(1);
+  expect(
+    (
+      await judged(
+        paint(40, 40, 3, () => 0),
+        model,
+      )
+    ).score,
+  ).toBeGreaterThan(1);
+});
+
+const asKind = (kind, some) => some.map((example) => ({ ...example, kind }));
+const [sound, empty] = [examples.slice(0, 20), examples.slice(20)];
+const whiteBelt = exampleOf(
+  'empty',
+  paint(64, 64, 3, (x, y) => 230 + ((x * y) % 5)),
+  0,
+);
+
+test.each([
+  ['three frames', sheetExamples().slice(0, 3), /at least 20 sound objects.*3 sound frames/],
+  ['twelve oranges', [...sound.slice(0, 12), ...empty], /at least 20 sound objects.*hold 12/],
+  ['oranges as the empty belt', [...sound, ...asKind('empty', sound)], /show anything that the empty frames do not/],
+  ['the belt of another line', [...sound, whiteBelt], /nothing of the belt/],
+])('teaching refuses %s', async (_, given, message) => {
+  await expect(taught(given)).rejects.toMatchObject({ code: 'examples', message: expect.stringMatching(message) });
+});
+
+test("the kernel's surprise is the least of the components' formula, and a fit finds two clusters", () => {
+  const random = randomFrom(1);
+  const samples = times(1001, (index) => times(3, (feature) => (index % 4 ? 0 : 10 * feature) + bell(random)));
+  const mixture = fitMixture(samples, 2);
+  const byFormula = (sample, [constant, ...numbers]) =>
+    sample.reduce((sum, _, row) => {
+      const [offset, ...weights] = numbers.splice(0, row + 2);
+      return sum + weights.reduce((y, weight, column) => y + weight * sample[column], offset) ** 2;
+    }, constant);
+  for (const [index, surprise] of surpriseOf(samples, mixture).entries()) {
+    expect(surprise).toBeCloseTo(Math.min(...mixture.map((component) => byFormula(samples[index], component))), 3);
+  }
+  const [first, second, between] = surpriseOf(
+    [
+      [0, 0, 0],
+      [0, 10, 20],
+      [0, 5, 10],
+    ],
+    mixture,
+  );
+  expect(second - first).toBeCloseTo(Math.log(3), 0);
+  expect(between).toBeGreaterThan(second + 20);
+});
+
+test.each([0.01, 0.05, 0.2])('limits from 60 objects reject up to about %f of new ones', (share) => {
+  const random = randomFrom(2);
+  const object = () => ({ surface: Math.exp(0.5 * bell(random)), pit: random() ** -0.5, line: Math.exp(bell(random)) });
+  const shares = times(40, () => {
+    const limits = setLimits(times(60, object), [], share);
+    const isRejected = (values) => Object.entries(values).some(([name, value]) => value > limits[name].limit);
+    return countOf(times(500, object), isRejected) / 500;
+  });
+  const mean = shares.reduce((sum, value) => sum + value) / shares.length;
+  expect(mean).toBeLessThan(1.2 * share);
+  expect(mean).toBeGreaterThan(0.3 * share);
+});

@@ -55,7 +55,7 @@ export function findObjects(cells: Cells, belt: Belt | undefined): Objects {
   const { width, height, labels, regionCount } = cells;
   if (!belt) {
     const whole = { number: 1, left: 0, top: 0, right: width, bottom: height, area: labels.length };
-    return { numbers: new Uint32Array(labels.length).fill(1), list: regionCount > 0 ? [whole] : [] };
+    return { numbers: new Uint32Array(labels.length).fill(1), list: [whole] };
   }
   const { labels: separated, count } = separate(notBelt(cells, belt), width, height);
   return inWorkspace(cells.labels.length, (workspace) => {

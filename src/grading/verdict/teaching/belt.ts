@@ -84,14 +84,7 @@ function firstGuess(ofSound: Sample[], ofEmpty: Sample[]): Belt {
 
 export async function learnBelt(sound: Frame[], empty: Frame[]): Promise<Belt> {
   const everything = async (frames: Frame[]) => (await sampleFrames(frames)).flatMap(({ belt }) => belt);
-  const bare = await everything(empty);
-  if (bare.length === 0) {
-    throw new GradingError(
-      'examples',
-      'The empty frames have no valid pixel. Check their mask and their nodata value.',
-    );
-  }
-  let model = firstGuess(await everything(sound), bare);
+  let model = firstGuess(await everything(sound), await everything(empty));
 
   for (let round = 0; round < 2; round++) {
     const [ofSound, ofEmpty] = [await sampleFrames(sound, model), await sampleFrames(empty, model)];

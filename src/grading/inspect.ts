@@ -1,5 +1,6 @@
 // Judges and classifies a frame while it is segmented, so that its regions show the objects, defects and classes.
 import type { KeysOf } from '../segmentation/index.ts';
+import { trimmed } from '../segmentation/regions.ts';
 import type { Segmentation } from '../segmentation/types.ts';
 import { classify } from './classes/classify.ts';
 import { GradingError } from './errors.ts';
@@ -23,7 +24,7 @@ const classMask = 0xff;
 const defectShift = 8;
 const objectShift = 9;
 
-const trimmed = (value: number) => Number(value.toPrecision(4));
+const shownDigits = 4;
 
 /** Writes the keys over `objects`. */
 function joinKeys(objects: Uint32Array, defects: Uint8Array, classes?: Uint8Array): Uint32Array {
@@ -62,7 +63,7 @@ function sharesIn(regions: InspectedRegion[], classNames: string[]): ClassShares
     areas.set(name, (areas.get(name) as number) + area);
     total += area;
   }
-  return Object.fromEntries([...areas].map(([name, area]) => [name, trimmed(area / (total || 1))]));
+  return Object.fromEntries([...areas].map(([name, area]) => [name, trimmed(area / (total || 1), shownDigits)]));
 }
 
 function judgementOf(frame: Inspection, findings: Finding[], rules: Rules, classNames?: string[]): Judgement {
@@ -71,7 +72,7 @@ function judgementOf(frame: Inspection, findings: Finding[], rules: Rules, class
   const objects = measureObjects(frame, rules.mmPerPixel).map((measures, index) => {
     const { score, cause } = findings[index] as Finding;
     const classShares = classNames && sharesIn(regionsOf[index] as InspectedRegion[], classNames);
-    const object = { ...measures, ...(classShares && { classShares }), score: trimmed(score) };
+    const object = { ...measures, ...(classShares && { classShares }), score: trimmed(score, shownDigits) };
     return { ...object, ...gradeObject(object, rules.grades, rules.scoreLimit, cause) };
   });
   const isRejected = objects.some(({ verdict }) => verdict === 'reject');

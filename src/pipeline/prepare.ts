@@ -41,14 +41,18 @@ function validUnder(mask: Image, image: Image): Uint8Array {
   return valid;
 }
 
+/** What a model's judging holds beside the segmentation. */
+const judgingBytesPerPixel = 60;
+
 /** The greater of what decoding and segmenting take. */
 function peakBytes(header: Header, fileBytes: number, recipe: Recipe, isCalibrated: boolean): number {
   const { width, height, bands, type } = header;
   const sampleBytes = isCalibrated ? Float32Array.BYTES_PER_ELEMENT : sizeOf(type);
   const size = binnedSize(recipe.crop ?? header, recipe.bin);
   const segmenting = memoryNeeded({ ...size, bands }, recipe.parameters.method, sampleBytes);
+  const judging = recipe.attachments.model ? judgingBytesPerPixel * size.width * size.height : 0;
   const decoding = fileBytes + width * height * bands * (sizeOf(type) + (isCalibrated ? sampleBytes : 0));
-  return Math.max(decoding, segmenting);
+  return Math.max(decoding, segmenting + judging);
 }
 
 /** Masks, calibrates, cuts and bins a decoded image. Whatever of that was done to it before is not done again. */

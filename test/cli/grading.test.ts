@@ -202,7 +202,7 @@ test('evaluate tags each example with its truth, and says how well the model did
     count: sound.filter(({ verdict }) => verdict === 'reject').length,
   });
   expect((await run(words, cwd)).stdout).toMatch(
-    /Faults caught +100% +4 of 4 faulty frames[^]*also taught on 1 picture/,
+    /Faults caught +100.0% +4 of 4 faulty frames[^]*also taught on 1 picture/,
   );
 });
 

@@ -1,7 +1,6 @@
 // What `evaluate` prints.
 import type { Evaluation, Rate } from '../../grading/evaluation.ts';
-import { counted, grouped, printable } from '../../shared/service/words.ts';
-import { percent } from './teaching.ts';
+import { counted, grouped, percent, printable } from '../../shared/service/words.ts';
 
 export interface EvaluationReport extends Evaluation {
   run: string;

@@ -1,8 +1,6 @@
 import type { Model } from '../../pipeline/model.ts';
 import { programName } from '../../runs/reports/commands.ts';
-import { counted, grouped, printable, quoted } from '../../shared/service/words.ts';
-
-export const percent = (share: number) => `${Number((100 * share).toFixed(1))}%`;
+import { counted, grouped, percent, printable, quoted } from '../../shared/service/words.ts';
 
 export function describeTeaching({ examples, verdict, classes }: Model, address: string): string {
   const { counts, soundObjects, falseRejects, unlike } = examples;

@@ -1,8 +1,6 @@
 // A model's verdicts over many frames, as a run's summary and `runs status` print them.
 import { hasVerdicts, rejectRate, type Totals } from '../../runs/reports/totals.ts';
-import { grouped, printable } from '../../shared/service/words.ts';
-
-const percent = (share = 0) => `${(100 * share).toFixed(1)}%`;
+import { grouped, percent, printable } from '../../shared/service/words.ts';
 
 /** Such as `extra 120, juice 7`, the greatest first. */
 const listOf = (values: Record<string, number>, show: (value: number) => string) =>

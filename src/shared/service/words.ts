@@ -28,3 +28,5 @@ export function roughly(seconds: number): string {
   if (seconds < 5400) return `${Math.round(seconds / 60)} min`;
   return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
 }
+
+export const percent = (share = 0) => `${(100 * share).toFixed(1)}%`;

@@ -283,9 +283,12 @@ export class Tree {
       await sleep(this.#options.pollMs);
       const recent = [...this.#recentFolders.keys()].slice(-perPoll.recentFolders);
       const folders = new Set([this.root, ...recent, ...nextFolders()]);
-      const files = new Set([...this.#recentFiles.values(), ...nextFiles()]);
+      const files = [...new Set([...this.#recentFiles.values(), ...nextFiles()])];
       await Promise.all([...folders].map((folder) => this.#check(folder)));
-      await Promise.all([...files].map((file) => this.look(file.folder, file.name)));
+      // Most are unchanged, and need no turn among the looks.
+      const found = await Promise.all(files.map((file) => inspect(addressOf(file))));
+      const changed = files.filter(({ version }, at) => !found[at] || stampOf(found[at]) !== version);
+      await Promise.all(changed.map((file) => this.look(file.folder, file.name)));
     }
   }
 }

@@ -6,10 +6,7 @@ import { Pool } from '../pool';
 import { Span, span } from '../span';
 import { Floors } from './floors';
 import { movement, wardCost } from './formula';
-import { addSums, sumSquaredGaps } from './sums';
-
-/** So many samples of 16 bits add up within an i32, which takes half the room of an f64. */
-const NARROW_AREA = 32767;
+import { addSums, NARROW_AREA, sumSquaredGaps } from './sums';
 
 /** A region of more than one pixel. Its sum in each band follows in memory. */
 @unmanaged

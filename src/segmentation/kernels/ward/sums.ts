@@ -3,6 +3,9 @@ import { loadIntegers } from '../frame';
 import { Span } from '../span';
 import { pairSum, squaredGaps } from './formula';
 
+/** So many samples of 16 bits add up within an i32, which takes half the room of an f64. */
+export const NARROW_AREA = 32767;
+
 /** Two of the four sums at an address, as f64. */
 // @inline
 function loadPair<T>(address: usize, second: bool): v128 {
@@ -15,12 +18,18 @@ function loadPair<T>(address: usize, second: bool): v128 {
   return f64x2.convert_low_i32x4_s(second ? v128.shuffle<f64>(four, four, 1, 1) : four);
 }
 
+/** Four whole-number sums, as i32. */
+// @inline
+function loadWhole<T>(address: usize): v128 {
+  return sizeof<T>() === 4 ? v128.load(address) : loadIntegers<T>(address);
+}
+
 /** Adds `fours` fours of sums to others of i32 or f64, or with `replaces` copies them there. */
 // @inline
 export function addSums<Target, Source>(target: usize, source: usize, fours: i32, replaces: bool): void {
   do {
     if (isInteger<Target>()) {
-      const four = sizeof<Source>() === 4 ? v128.load(source) : loadIntegers<Source>(source);
+      const four = loadWhole<Source>(source);
       v128.store(target, replaces ? four : i32x4.add(v128.load(target), four));
     } else {
       const lower = loadPair<Source>(source, false);
@@ -43,8 +52,16 @@ export function sumSquaredGaps<A, B>(
   fours: i32,
   lastBands: Span<v128>,
 ): f64 {
-  const areaA = f64x2.splat(areaOfA);
-  const areaB = f64x2.splat(areaOfB);
+  if (isInteger<A>() && isInteger<B>()) {
+    if (areaOfA * areaOfB <= NARROW_AREA)
+      return sumGaps<A, B, i32>(a, i32x4.splat(i32(areaOfA)), b, i32x4.splat(i32(areaOfB)), fours, lastBands);
+  }
+  return sumGaps<A, B, f64>(a, f64x2.splat(areaOfA), b, f64x2.splat(areaOfB), fours, lastBands);
+}
+
+/** The gaps are worked out in `Gap`. An i32 is quicker, and gives the same wherever it holds them. */
+// @inline
+function sumGaps<A, B, Gap>(a: usize, areaA: v128, b: usize, areaB: v128, fours: i32, lastBands: Span<v128>): f64 {
   let lower = f64x2.splat(0);
   let upper = lower;
   let nextLower = lower;
@@ -52,8 +69,16 @@ export function sumSquaredGaps<A, B>(
   do {
     lower = f64x2.add(lower, nextLower);
     upper = f64x2.add(upper, nextUpper);
-    nextLower = squaredGaps(loadPair<A>(a, false), areaA, loadPair<B>(b, false), areaB);
-    nextUpper = squaredGaps(loadPair<A>(a, true), areaA, loadPair<B>(b, true), areaB);
+    if (isInteger<Gap>()) {
+      const gaps = i32x4.sub(i32x4.mul(loadWhole<A>(a), areaB), i32x4.mul(loadWhole<B>(b), areaA));
+      const lowerGaps = f64x2.convert_low_i32x4_s(gaps);
+      const upperGaps = f64x2.convert_low_i32x4_s(v128.shuffle<f64>(gaps, gaps, 1, 1));
+      nextLower = f64x2.mul(lowerGaps, lowerGaps);
+      nextUpper = f64x2.mul(upperGaps, upperGaps);
+    } else {
+      nextLower = squaredGaps(loadPair<A>(a, false), areaA, loadPair<B>(b, false), areaB);
+      nextUpper = squaredGaps(loadPair<A>(a, true), areaA, loadPair<B>(b, true), areaB);
+    }
     a += 4 * sizeof<A>();
     b += 4 * sizeof<B>();
   } while (--fours);

@@ -15,7 +15,7 @@ const LARGEST_SHARE: f32 = 0.03;
 const BLEMISH_CLARITY: f32 = 0.8;
 const STAIN_SHARE: f32 = 0.0007;
 /** So are this many more, the best of those with this clarity. */
-const RUNNERS_UP = 4;
+const RUNNERS_UP = 2;
 const RUNNER_UP_CLARITY: f32 = 0.3;
 /** Probing is dear, so only the most promising nodes of each size get it. Each class is four times the area of the last. */
 const SIZE_CLASSES = 16;

@@ -154,8 +154,8 @@ test('labels are the recorded ones', async () => {
     {
       "batch": "24af73f780f5",
       "inspection": [
-        "37798aa9d8da",
-        "bf7c0edafda5",
+        "c567d8625e94",
+        "458b2e869a30",
       ],
       "methodRevision": 2,
       "normals": "baf546459996",

@@ -111,7 +111,7 @@ describe('salient', () => {
       [2, 24],
       [4, 24],
       [4, 40],
-      [6, 20],
+      [7, 22],
     ]) {
       const random = randomFrom(across);
       const pitch = 512 / across;
@@ -119,6 +119,15 @@ describe('salient', () => {
         (isNear(x % pitch, y % pitch, pitch / 2, pitch / 2, radius) ? spot : ground) + 2 * bell(random);
       expect((await segment(paint(512, 512, 1, valueAt))).salientCount).toBe(across ** 2);
     }
+  });
+
+  test.each([1, 3, 6])('a spot on an object that is barely larger is a region, with %i bands', async (bands) => {
+    const random = randomFrom(bands);
+    const isOnSpot = (x, y) => isNear(x, y, 34, 22, 3.8);
+    const shade = (x, y, band) => (isNear(x, y, 30, 24, 18) ? (50 + 25 * band) / (isOnSpot(x, y) ? 2 : 1) : 20);
+    const image = paint(64, 48, bands, (x, y, band) => shade(x, y, band) + bell(random));
+    const { regions } = await segment(image);
+    expect(regions.map(({ area }) => area).slice(2)).toEqual([45]);
   });
 
   test('more holes than are probed at first are all found', async () => {

@@ -27,7 +27,7 @@ const MATERIAL_WEIGHT: f32 = 0.7;
 /** The lit side of one material may be this much richer in colour than its shaded side. */
 const RICHEST: f32 = 1.4;
 /** The borders of a region thinner than this count for less, in proportion: slivers line every soft edge. */
-const SLIVER_THICKNESS: f32 = 8;
+const SLIVER_THICKNESS: f32 = 7;
 /** A region thinner than this joins a neighbour from which it differs by less than this share of their border's contrast. */
 const FRINGE_THICKNESS: f32 = 4;
 const FRINGE_SHARE: f32 = 0.7;
@@ -35,9 +35,7 @@ const FRINGE_SHARE: f32 = 0.7;
 const OUTLINE_SHARE: f32 = 0.43;
 /** ...up to this contrast, since a black backdrop does not deepen the shading... */
 const MOST_OUTLINE: f32 = 175;
-/** ...in which the frame's edge has no contrast and counts this many times, since only whole objects are round and shaded... */
-const RIM_WEIGHT: f32 = 2.5;
-/** ...plus this share of the frame's grain. */
+/** ...plus this share of the frame's grain. The frame's edge is part of that outline, with no contrast. */
 const GRAIN_SHARE: f32 = 0.4;
 
 /** A region of the cut. */
@@ -146,7 +144,7 @@ class Faintness {
     const edge = (evidence.step / length) * prominence * sqrt<f32>(prominence);
     const thickness = min<f32>(min(a.thickness, b.thickness) / SLIVER_THICKNESS, 1);
     const strength = (edge + MATERIAL_WEIGHT * changeOfMaterial(a.mean, b.mean)) * thickness;
-    const outlineLength = a.perimeter + b.perimeter - 2 * length + RIM_WEIGHT * (a.rim + b.rim);
+    const outlineLength = a.perimeter + b.perimeter - 2 * length + a.rim + b.rim;
     const outline = max<f32>(a.contrast + b.contrast - 2 * evidence.contrast, 0) / outlineLength;
     return (this.detail * strength) / (OUTLINE_SHARE * min(outline, MOST_OUTLINE) + this.noise);
   }

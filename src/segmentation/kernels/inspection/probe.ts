@@ -19,8 +19,11 @@ const WEAK_SHARE: f32 = 0.25;
 
 /** The outline is laid at this many places on a sunflower spiral. */
 const PLACES = 24;
-/** From this many places on, the search ends when three in four of them find too much. */
-const EARLY_SAMPLES = 6;
+/**
+ * On a small object most places meet its outline, and in a crowd most meet other spots. So the surround counts for no more than
+ * this many times what its calmest tenth finds.
+ */
+const MOST_OVER_CALMEST: f32 = 4;
 const NEAREST_PLACE: f32 = 5.5;
 const NEAREST_PLACE_SHARE: f32 = 2;
 /** How much the squared radius grows from place to place. */
@@ -101,27 +104,25 @@ export class Probe {
     return true;
   }
 
-  /** The median contrast that the outline last measured finds nearby, or Infinity once that looks to be over `most`. */
-  contrastAround(most: f32): f32 {
+  /** The median contrast that the outline last measured finds nearby. `calm` is the least that any place is taken to find. */
+  contrastAround(calm: f32): f32 {
     const shape = this.start.shapes[this.node];
     const nearestPlace = NEAREST_PLACE + NEAREST_PLACE_SHARE * shape.thickness;
     let cos: f32 = 1;
     let sin: f32 = 0;
     let count = 0;
-    let calmCount = 0;
     for (let place = 0; place < PLACES; place++) {
       const radius = nearestPlace * sqrt<f32>(1 + SPIRAL_GROWTH * f32(place));
       const shift = i32x4.trunc_sat_f32x4_s(f32x4.nearest(times(f32x4(cos, sin, cos, sin), radius)));
       const contrast = this.contrastAt(shift);
       this.samples[count] = contrast;
       count += i32(contrast >= 0);
-      calmCount += i32(contrast >= 0) & i32(contrast <= most);
-      if (count >= EARLY_SAMPLES && 4 * calmCount < count) return Infinity;
       const turned = cos * GOLDEN_COS - sin * GOLDEN_SIN;
       sin = sin * GOLDEN_COS + cos * GOLDEN_SIN;
       cos = turned;
     }
-    return count < FEWEST_SAMPLES ? Infinity : quantile(this.samples, count, 0.5);
+    if (count < FEWEST_SAMPLES) return Infinity;
+    return min(quantile(this.samples, count, 0.5), MOST_OVER_CALMEST * (calm + quantile(this.samples, count, 0.1)));
   }
 
   /** What the outline finds at a shift, or -1 unless most of it lies in the surround there. */

@@ -32,8 +32,7 @@ function cubeRoot(value: f32): f32 {
 function standingOut(start: InspectionStart, probe: Probe, weight: f32, least: f32): f32 {
   const contrast = probe.contrast * weight;
   const calmest = CALM + GRAIN_SHARE * start.grain;
-  const mostAround = contrast / least - calmest;
-  return mostAround < 0 ? 0 : contrast / (calmest + probe.contrastAround(mostAround));
+  return contrast < least * calmest ? 0 : contrast / (calmest + probe.contrastAround(CALM));
 }
 
 /** What is left of a score once the node last probed is discounted as a possible glint. */

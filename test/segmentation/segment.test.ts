@@ -154,8 +154,8 @@ test('labels are the recorded ones', async () => {
     {
       "batch": "24af73f780f5",
       "inspection": [
-        "c567d8625e94",
-        "458b2e869a30",
+        "ab1b3e186b59",
+        "f47eaf245cd5",
       ],
       "methodRevision": 2,
       "normals": "baf546459996",

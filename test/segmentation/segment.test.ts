@@ -155,7 +155,7 @@ test('labels are the recorded ones', async () => {
       "batch": "24af73f780f5",
       "inspection": [
         "ab1b3e186b59",
-        "f47eaf245cd5",
+        "b05668c17821",
       ],
       "methodRevision": 2,
       "normals": "baf546459996",

@@ -23,7 +23,7 @@ const PLACES = 24;
  * On a small object most places meet its outline, and in a crowd most meet other spots. So the surround counts for no more than
  * this many times what its calmest tenth finds.
  */
-const MOST_OVER_CALMEST: f32 = 4;
+const MOST_OVER_CALMEST: f32 = 6;
 const NEAREST_PLACE: f32 = 5.5;
 const NEAREST_PLACE_SHARE: f32 = 2;
 /** How much the squared radius grows from place to place. */

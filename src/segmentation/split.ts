@@ -9,7 +9,7 @@ import type { Workspace } from './workspace.ts';
 /** Gives one key a pixel. Regions are cut wherever the key changes. */
 export type KeysOf = (parts: Parts) => Uint32Array;
 
-export function partsOf(tree: Tree, frame: Frame, { partition, salience }: Cut): Parts {
+export function partsOf(tree: Tree, frame: Frame, { partition }: Cut): Parts {
   const { workspace } = tree;
   const { width, height, fullScale, offset } = frame;
   const regionCount = workspace.kernels.regionCountOf(partition);
@@ -25,7 +25,6 @@ export function partsOf(tree: Tree, frame: Frame, { partition, salience }: Cut):
     },
     labels: workspace.view(Uint32Array, workspace.kernels.labelsOf(partition), width * height).slice(),
     regionCount,
-    salience: salience?.slice() ?? new Float32Array(regionCount + 1),
   };
 }
 

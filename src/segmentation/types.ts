@@ -152,8 +152,6 @@ export interface Parts {
   /** The method's own regions. `inspection` moves their borders by a few pixels, so they need not follow the start regions. */
   labels: Uint32Array;
   regionCount: number;
-  /** By label, so it has `regionCount` + 1 entries. */
-  salience: Float32Array;
 }
 
 /** A tree that is built once and cut many times. */

@@ -19,22 +19,18 @@ export interface Rules {
   mmPerPixel?: number;
 }
 
-// A pixel's key holds its class in the low byte, then whether it is a defect, and above that its object's number.
-const classMask = 0xff;
-const defectShift = 8;
-const objectShift = 9;
+// A pixel's key holds its object's number in the low bits, then whether it is a defect, and its class in the top byte.
+const defectBit = 1 << 23;
+const classShift = 24;
 
 const shownDigits = 4;
 
-/** Writes the keys over `objects`. */
-function joinKeys(objects: Uint32Array, defects: Uint8Array, classes?: Uint8Array): Uint32Array {
-  for (let pixel = 0; pixel < objects.length; pixel++) {
-    objects[pixel] =
-      ((objects[pixel] as number) << objectShift) |
-      ((defects[pixel] as number) << defectShift) |
-      (classes ? (classes[pixel] as number) : 0);
-  }
-  return objects;
+function addDefects(keys: Uint32Array, defects: Uint8Array): void {
+  for (let pixel = 0; pixel < keys.length; pixel++) if (defects[pixel]) (keys[pixel] as number) |= defectBit;
+}
+
+function addClasses(keys: Uint32Array, classes: Uint8Array): void {
+  for (let pixel = 0; pixel < keys.length; pixel++) (keys[pixel] as number) |= (classes[pixel] as number) << classShift;
 }
 
 /** Labels are numbered in order of first appearance, so one walk meets a pixel of each in turn. */
@@ -50,8 +46,8 @@ function markRegions(
     const key = keys[pixel] as number;
     return {
       ...region,
-      ...(hasVerdict && { object: key >>> objectShift, defect: ((key >>> defectShift) & 1) === 1 }),
-      ...(classNames && { class: classNames[(key & classMask) - 1] ?? unknownClass }),
+      ...(hasVerdict && { object: key & (defectBit - 1), defect: (key & defectBit) !== 0 }),
+      ...(classNames && { class: classNames[(key >>> classShift) - 1] ?? unknownClass }),
     };
   });
 }
@@ -103,10 +99,11 @@ export async function inspectWith(
   let judgingMs = 0;
   const segmentation = await segment((parts) => {
     const started = performance.now();
-    const classed = classes && classify(image, parts, classes);
     const judged = verdict && judge(image, parts, verdict, rules.scoreLimit);
     findings = judged?.findings;
-    keys = judged ? joinKeys(judged.objects, judged.defects, classed) : new Uint32Array(classed as Uint8Array);
+    keys = judged?.objects ?? new Uint32Array(parts.labels.length);
+    if (judged?.findings.some(({ score }) => score > rules.scoreLimit)) addDefects(keys, judged.defects);
+    if (classes) addClasses(keys, classify(image, parts, classes));
     judgingMs = performance.now() - started;
     return keys;
   });

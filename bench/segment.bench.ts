@@ -1,4 +1,5 @@
 // The library's `segment` against each method's fastest peer, both on one thread with the image in memory.
+// MOST_PIXELS=2000000 leaves out the largest images, on which the peers take minutes.
 import { images, sizeOf } from './support/images.ts';
 import { printTable } from './support/report.ts';
 import { floorMs, methods, runPeer, timeSegment } from './support/segmenting.ts';
@@ -12,6 +13,7 @@ for (const method of methods) await timeSegment(await images.tree(), { method },
 const rows = { inspection: [], perceptual: [], ward: [] };
 for (const [name, load] of Object.entries(images)) {
   const image = await load();
+  if (image.width * image.height > Number(process.env.MOST_PIXELS ?? Infinity)) continue;
   const peerMs = {};
   for (const method of methods) {
     const peer = method === 'ward' ? 'vigra' : 'opencv';

@@ -9,10 +9,11 @@ let spare: ChildProcess | undefined;
 export function forkProcess(entry?: string): ChildProcess {
   const child = spare;
   if (entry || !child?.connected) {
-    // The parent's flags, such as --inspect, are not for it.
     return fork(entry ?? createRequire(import.meta.url).resolve('#pool-child'), {
       serialization: 'advanced',
-      execArgv: [],
+      // The parent's flags, such as --inspect, are not for it. The pool has a process for each core, so helper threads
+      // for collecting garbage only compete with the others.
+      execArgv: ['--single-threaded-gc'],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
   }

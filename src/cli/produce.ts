@@ -28,7 +28,7 @@ const redisPatienceMs = 10_000;
 export async function produce({ settings, index, batches, needsFrames, quiet }: Production): Promise<number> {
   const { run } = index;
   keepHeapTight();
-  const tally = new Tally(settings.json && !quiet ? { store: run.store, run: run.name } : undefined);
+  const tally = new Tally(index, settings.json && !quiet);
   const { log, end } = showProgress(tally);
   const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand. Signal again to stop at once.'));
   const outages = new Outages(log, signal);

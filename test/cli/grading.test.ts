@@ -12,11 +12,14 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { globSync } from 'tinyglobby';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { drawPreview, inspect, readImage, teach } from '../../src/index.ts';
+import { openStore } from '../../src/shared/storage/stores/open.ts';
 import { folderWith, readJson, writeFiles } from '../support/archive.ts';
 import { criterionOf } from '../support/brute-force.ts';
 import { jsonLines, segline } from '../support/cli.ts';
+import { s3Program, startS3 } from '../support/servers.ts';
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'segline-grading-')));
 const at = (...parts) => join(top, ...parts);
@@ -92,6 +95,20 @@ describe('teach', () => {
     });
     expect(readdirSync(cwd)).toEqual(['examples']);
   });
+});
+
+test.skipIf(!s3Program())('examples and the model may lie in S3', async () => {
+  const s3 = await startS3();
+  onTestFinished(() => s3.close());
+  const store = await openStore(`${s3.url}/examples`);
+  for (const name of globSync('**', { cwd: at('teach') })) await store.put(name, readFileSync(at('teach', name)));
+  const model = `${s3.url}/examples/model.json`;
+  expect(await run(`teach ${store.address} --model ${model}`)).toMatchObject({ status: 0 });
+  expect(await store.get('model.json')).toEqual(readFileSync(at('model.json')));
+  const report = JSON.parse(
+    (await run(`evaluate ${store.address} --model ${model} --out ${s3.url}/out --json`)).stdout,
+  );
+  expect([report.frames, report.alsoTaught.length, report.defects.onMark.of]).toEqual([48, 48, 12]);
 });
 
 describe('a model', () => {

@@ -1,5 +1,5 @@
 import type { ProducerEvents } from '../../producer/archive/produce.ts';
-import { noCounts } from '../../runs/record/run-index.ts';
+import { noCounts, type RunIndex } from '../../runs/record/run-index.ts';
 import { addToTotals, noTotals } from '../../runs/reports/totals.ts';
 import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
 import {
@@ -9,7 +9,6 @@ import {
   type ResultSummary,
   resultFile,
 } from '../../shared/contracts/result.ts';
-import type { Store } from '../../shared/storage/stores/store.ts';
 
 const examplesPerCause = 3;
 
@@ -47,13 +46,16 @@ export class Tally implements ProducerEvents {
   isListed = false;
   /** Frames that ended during this command. */
   doneNow = 0;
-  /** The first rejected frame, else the first with a result. */
+  /** Of the frames that still have their files: the first rejected one, else the first with a result. */
   example?: Frame;
   beforePrinting?: () => void;
-  readonly #json?: { store: Store; run: string };
+  readonly #index?: RunIndex;
+  readonly #json: boolean;
+  #isExampleRejected = false;
   #unprinted = '';
 
-  constructor(json?: { store: Store; run: string }) {
+  constructor(index?: RunIndex, json = false) {
+    this.#index = index;
     this.#json = json;
   }
 
@@ -77,15 +79,19 @@ export class Tally implements ProducerEvents {
     this.counts[outcome.status]++;
     addToTotals(this.totals, { outcome });
     if (!isEarlier) this.doneNow++;
+    const run = this.#index?.isPruned({ frame, outcome }) ? undefined : this.#index?.run;
     if (hasResult(outcome)) {
-      if (!this.example || (outcome.verdict === 'reject' && this.totals.verdicts.reject === 1)) this.example = frame;
+      const isRejected = outcome.verdict === 'reject';
+      if (run && (!this.example || (isRejected && !this.#isExampleRejected))) {
+        this.example = frame;
+        this.#isExampleRejected = isRejected;
+      }
       this.fullScales.add(outcome.fullScale);
     } else this.causes.add(outcome);
     if (!this.#json) return;
 
-    const { store, run } = this.#json;
     const ending = hasResult(outcome)
-      ? { ...pickVerdict(outcome), result: store.addressOf(frameKey(run, frame, resultFile)) }
+      ? { ...pickVerdict(outcome), result: run?.store.addressOf(frameKey(run.name, frame, resultFile)) }
       : { error: outcome.error };
     // One write for all that ended in this turn.
     if (!this.#unprinted) setImmediate(() => this.print());

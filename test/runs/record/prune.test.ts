@@ -51,6 +51,7 @@ test('frames that were pruned whole still count, and no command does them again'
 
   for (const words of ['run in --run night', 'runs resume night', 'runs retry night']) await command(words);
   expect([left(), await command('runs status night')]).toEqual([[], status]);
+  expect(jsonLines(await command('run in --run night')).map(({ result }) => result)).toEqual(Array(3).fill(undefined));
 });
 
 test.skipIf(!s3Program())('in S3, daily prunes leave packs, the newer frames and one that is pending', async () => {

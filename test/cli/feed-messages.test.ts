@@ -57,13 +57,22 @@ describe.concurrent('a feed', () => {
 
   test('sends a new message at once, behind 5,000 that are refused and one that hangs', async (context) => {
     const [line, hook] = [createLine(context), await startWebhook()];
-    hook.answer = ({ input }) => (input.endsWith('hangs.png') ? undefined : input.endsWith('new.png') ? 200 : 400);
-    const feed = await line.start(['--webhook', hook.url]);
-    line.drop('hangs.png', png);
+    let isHanging = false;
+    hook.answer = ({ input }) => {
+      isHanging ||= input.endsWith('hangs.png');
+      return input.endsWith('hangs.png') ? undefined : input.endsWith('new.png') ? 200 : 400;
+    };
+    const earlier = await line.start(['--webhook', hook.url]);
+    line.drop('refused.png', png);
     const [key] = await until('a message in the inbox', async () => hook.requests.length > 0 && line.inbox());
+    // A feed that looked while they are written would count only some until its next round.
+    await earlier.stop();
     const owed = JSON.stringify({ version: 1, item: { input: 'refused.png' } });
     for (let index = 0; index < 5000; index++) writeFileSync(join(line.out, key, `../0-${index}.json`), owed);
+    const feed = await line.start(['--webhook', hook.url]);
     await until('all to be counted', async () => (await feed.metric('segline_messages_owed')) === 5001);
+    line.drop('hangs.png', png);
+    await until('the message that hangs', () => isHanging);
     line.drop('new.png', png);
     await until('the new message', () => hook.messages.length === 1);
     expect(hook.requests.length).toBeLessThan(5000);

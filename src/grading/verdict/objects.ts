@@ -12,6 +12,8 @@ export interface Objects {
   /** One a cell, and 0 on the belt. */
   numbers: Uint32Array;
   list: (Box & { number: number; area: number })[];
+  /** Otherwise the goods fill the frame, and have no outline. */
+  onBelt: boolean;
 }
 
 /** Each channel, and the roughness of the tone. */
@@ -55,7 +57,7 @@ export function findObjects(cells: Cells, belt: Belt | undefined): Objects {
   const { width, height, labels, regionCount } = cells;
   if (!belt) {
     const whole = { number: 1, left: 0, top: 0, right: width, bottom: height, area: labels.length };
-    return { numbers: new Uint32Array(labels.length).fill(1), list: [whole] };
+    return { numbers: new Uint32Array(labels.length).fill(1), list: [whole], onBelt: false };
   }
   const { labels: separated, count } = separate(notBelt(cells, belt), width, height);
   return inWorkspace(cells.labels.length, (workspace) => {
@@ -68,6 +70,6 @@ export function findObjects(cells: Cells, belt: Belt | undefined): Objects {
       const [left = 0, top = 0, right = 0, bottom = 0, area = 0] = boxes.subarray(5 * number);
       if (area > 0) list.push({ number, left, top, right, bottom, area });
     }
-    return { numbers: workspace.view(Uint32Array, numbers, labels.length).slice(), list };
+    return { numbers: workspace.view(Uint32Array, numbers, labels.length).slice(), list, onBelt: true };
   });
 }

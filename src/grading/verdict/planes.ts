@@ -81,6 +81,18 @@ export class Planes {
     return this.#made((out) => this.workspace.kernels.cropMask(out, this.window, labels, objects, object));
   }
 
+  /** Sets a mask's cells to -1 beyond the frame, as if the belt lay there. */
+  withBeltAround(mask: Plane): Plane {
+    const [left = 0, top = 0, , , frameWidth = 0, frameHeight = 0] = this.workspace.view(Int32Array, this.window, 6);
+    const values = this.values(mask);
+    for (let y = 0; y < this.height; y++) {
+      const row = values.subarray(y * this.width, (y + 1) * this.width);
+      if (top + y < 0 || top + y >= frameHeight) row.fill(-1);
+      else row.fill(-1, 0, Math.max(0, -left)).fill(-1, frameWidth - left);
+    }
+    return mask;
+  }
+
   /** A filter of three taps, once for each step between the taps, along one axis or both. */
   filter(name: Filter, source: Plane, steps: number[], axis?: Axis): Plane {
     const kernel = this.workspace.kernels[name];

@@ -9,6 +9,8 @@ import { copyIn, type Workspace } from './workspace.ts';
 const rimShare = 0.06;
 /** Beside another object it is this share, since the cut between them is not exact, and may take in its stalk. */
 const contactShare = 0.15;
+/** In radii. A cut of this length takes an eighth of the radius off a round fruit, which is twice its rim. */
+const shallowCut = 1;
 
 export interface Surface {
   number: number;
@@ -33,11 +35,19 @@ function awayFromOthers(planes: Planes, labels: Address, objects: Address, numbe
   return planes.filter('erode', offOthers, steps);
 }
 
+/** Where the frame's edge cuts off little, the outline lies just beyond it and the rim shows within. The edge then counts as belt. */
+function withRimAtShallowCut(planes: Planes, mask: Plane, area: number): Plane {
+  const onBelt = planes.withBeltAround(planes.only(() => mask));
+  const innerArea = (of: Plane) => planes.countAbove(planes.filter('erode', of, [1]), -1);
+  const cutLength = innerArea(mask) - innerArea(onBelt);
+  return cutLength < shallowCut * Math.sqrt(area / Math.PI) ? onBelt : mask;
+}
+
 /** Each surface lives only while `visit` runs. */
 export function mapSurfaces<Result>(
   workspace: Workspace,
   cells: Cells,
-  { numbers, list }: Objects,
+  { numbers, list, onBelt }: Objects,
   visit: (surface: Surface) => Result,
 ): Result[] {
   const [labels, objects] = [copyIn(workspace, cells.labels), copyIn(workspace, numbers)];
@@ -45,9 +55,11 @@ export function mapSurfaces<Result>(
   return list.map(({ number, area, ...box }) =>
     workspace.scoped(() => {
       const planes = new Planes(workspace, cells, box);
+      const isCut = box.left === 0 || box.top === 0 || box.right === cells.width || box.bottom === cells.height;
       let rim = 0;
       const inner = planes.only(() => {
         let mask = planes.mask(labels, objects, number);
+        if (onBelt && isCut) mask = withRimAtShallowCut(planes, mask, area);
         for (let left = planes.countAbove(mask, -1); rim < rimShare * Math.sqrt(area / Math.PI); rim++) {
           const eroded = planes.filter('erode', mask, [1]);
           const remaining = planes.countAbove(eroded, -1);
@@ -61,7 +73,6 @@ export function mapSurfaces<Result>(
       const channels = frameChannels.map((channel) =>
         planes.only(() => planes.combine('where', planes.crop(channel), inner)),
       );
-      const isCut = box.left === 0 || box.top === 0 || box.right === cells.width || box.bottom === cells.height;
       return visit({ number, planes, channels, area: planes.countAbove(inner, -1), rim, isCut, objects });
     }),
   );

@@ -3,6 +3,13 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 
+const collectorFlags = [
+  // The pool has a process for each core, so helper threads only compete with the others.
+  '--single-threaded-gc',
+  // V8 counts a frame's arrays against the heap, and would mark all of a small heap every few frames.
+  '--initial-old-space-size=64',
+];
+
 let spare: ChildProcess | undefined;
 
 /** `entry` is the process's script, if not segline's own. */
@@ -11,9 +18,8 @@ export function forkProcess(entry?: string): ChildProcess {
   if (entry || !child?.connected) {
     return fork(entry ?? createRequire(import.meta.url).resolve('#pool-child'), {
       serialization: 'advanced',
-      // The parent's flags, such as --inspect, are not for it. The pool has a process for each core, so helper threads
-      // for collecting garbage only compete with the others.
-      execArgv: ['--single-threaded-gc'],
+      // In place of the parent's flags, such as --inspect.
+      execArgv: collectorFlags,
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
   }

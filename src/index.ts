@@ -10,10 +10,10 @@ export {
   teach,
 } from './library/grading.ts';
 export type { Model } from './pipeline/model.ts';
-export { type CalibratedImage, type Calibration, calibrate } from './imaging/calibration/calibrate.ts';
+export type { CalibratedImage, Calibration } from './imaging/calibration/calibrate.ts';
 export { ImageError, type ImageErrorCode } from './imaging/errors.ts';
 export type { Header, Image } from './imaging/image.ts';
 export { drawPreview } from './library/preview.ts';
-export { type FrameOptions, readFrame, readHeader, readImage } from './library/read.ts';
+export { calibrate, type FrameOptions, readFrame, readHeader, readImage } from './library/read.ts';
 export { buildHierarchy, SegmentationError, segment } from './segmentation/index.ts';
 export type * from './segmentation/types.ts';

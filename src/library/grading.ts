@@ -1,6 +1,5 @@
 // The library's way to teach and to judge, on images in memory.
 import * as z from 'zod/mini';
-import english from 'zod/v4/locales/en.js';
 import { GradingError } from '../grading/errors.ts';
 import { defectMark, type Example, type ExampleKind, exampleKinds } from '../grading/examples.ts';
 import type { Grade } from '../grading/grades/measures.ts';
@@ -14,6 +13,7 @@ import { marksOnFrame, prepareImage } from '../pipeline/prepare.ts';
 import { falseRejectsSetting, recipeOf, recipeSettings, taughtSettings } from '../pipeline/recipe.ts';
 import { teachModel } from '../pipeline/teach.ts';
 import type { SegmentOptions } from '../segmentation/types.ts';
+import { checkOptions, requireImage, requireImages } from './checks.ts';
 
 /** How an image is prepared and segmented. */
 interface ImageOptions extends Selection, Omit<SegmentOptions, 'mask'> {
@@ -47,17 +47,18 @@ export interface InspectOptions extends ImageOptions {
   grades?: Grade[];
 }
 
-function checked<Schema extends z.ZodMiniType>(schema: Schema, given: unknown): z.output<Schema> {
-  const { data, error } = schema.safeParse(given, { error: english().localeError });
-  if (!error) return data;
-  throw new GradingError('invalid', error.issues.map(({ path, message }) => [...path, message].join(': ')).join('\n'));
+const invalid = (message: string) => new GradingError('invalid', message);
+
+function asImage(mask: Image | Uint8Array, { width, height }: Image, name = '`mask`'): Image {
+  if (!(mask instanceof Uint8Array)) {
+    requireImage(mask, name);
+    return mask;
+  }
+  if (mask.length === width * height) return { width, height, bands: 1, data: mask };
+  throw invalid(`${name} has ${mask.length} bytes, but its image has ${width} × ${height} pixels.`);
 }
 
-function asImage(mask: Image | Uint8Array, { width, height }: Image): Image {
-  if (!(mask instanceof Uint8Array)) return mask;
-  if (mask.length === width * height) return { width, height, bands: 1, data: mask };
-  throw new GradingError('invalid', `A mask has ${mask.length} bytes, but its image has ${width} × ${height} pixels.`);
-}
+const isMarked = (given: Image | MarkedImage): given is MarkedImage => 'image' in Object(given);
 
 const examplesSchema = z.partialRecord(z.enum(exampleKinds), z.optional(z.array(z.unknown())));
 const teachSchema = z.strictObject({ ...taughtSettings, falseRejects: falseRejectsSetting });
@@ -66,17 +67,21 @@ const inspectSchema = z.strictObject({ ...taughtSettings, sensitivity, discardBe
 
 /** Learns a verdict from `sound` images, and classes from marks. Throws a `GradingError` where the examples will not do. */
 export async function teach(examples: Examples, { white, dark, mask, ...options }: TeachOptions = {}): Promise<Model> {
-  checked(examplesSchema, examples);
-  const { falseRejects, ...settings } = checked(teachSchema, options);
+  checkOptions(examplesSchema, examples, invalid);
+  requireImages({ white, dark });
+  const { falseRejects, ...settings } = checkOptions(teachSchema, options, invalid);
   const recipe = recipeOf(settings);
   function exampleOf(kind: ExampleKind, given: Image | MarkedImage, index: number): Example {
     const {
       image,
       name = `${kind}/${String(index).padStart(4, '0')}`,
       marks = {},
-    } = 'image' in given ? given : { image: given };
-    const markOf = ([name, mark]: [string, Image | Uint8Array]) =>
-      [name, marksOnFrame(asImage(mark, image), image, recipe, name === defectMark ? 0 : 0.5)] as const;
+    } = isMarked(given) ? given : { image: given };
+    requireImage(image, `The example ${name}`);
+    const markOf = ([className, mark]: [string, Image | Uint8Array]) => {
+      const drawn = asImage(mark, image, `The mark ${className} of ${name}`);
+      return [className, marksOnFrame(drawn, image, recipe, className === defectMark ? 0 : 0.5)] as const;
+    };
     const load = async () => ({
       image: prepareImage(image, recipe, { white, dark, mask: mask && asImage(mask, image) }),
       marks: Object.fromEntries(Object.entries(marks).map(markOf)),
@@ -98,10 +103,16 @@ export async function inspect(
   given: Model,
   { white, dark, mask, grades, ...options }: InspectOptions = {},
 ): Promise<Inspection & Pick<Selection, 'crop' | 'bin'>> {
+  requireImage(image);
+  requireImages({ white, dark });
+  if (typeof given === 'string')
+    throw new GradingError('model', "The model is text. Give what JSON.parse makes of the model file's contents.");
   const model = checkedModels.get(given) ?? checkModel(given, 'The model');
   checkedModels.set(given, model);
   const origins = Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : [[name, name]]));
-  const recipe = recipeOf(withModelSettings(checked(inspectSchema, options), Object.fromEntries(origins), model));
+  const recipe = recipeOf(
+    withModelSettings(checkOptions(inspectSchema, options, invalid), Object.fromEntries(origins), model),
+  );
   const prepared = prepareImage(image, recipe, { white, dark, mask: mask && asImage(mask, image) });
   return { ...(await inspectImage(prepared, recipe, { model, grades })), crop: prepared.crop, bin: prepared.bin };
 }

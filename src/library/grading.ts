@@ -4,7 +4,9 @@ import { GradingError } from '../grading/errors.ts';
 import { defectMark, type Example, type ExampleKind, exampleKinds } from '../grading/examples.ts';
 import type { Grade } from '../grading/grades/measures.ts';
 import type { Inspection } from '../grading/types.ts';
+import type { CalibratedImage } from '../imaging/calibration/calibrate.ts';
 import type { Selection } from '../imaging/calibration/cut.ts';
+import { remainingSelection } from '../imaging/calibration/remaining.ts';
 import type { Image } from '../imaging/image.ts';
 import { inspectImage } from '../pipeline/analyse.ts';
 import { checkModel, type Model } from '../pipeline/model.ts';
@@ -41,7 +43,7 @@ export interface TeachOptions extends Omit<ImageOptions, 'sensitivity' | 'discar
 export interface InspectOptions extends ImageOptions {
   /** An object whose score is over this is rejected. Default 1. */
   scoreLimit?: number;
-  /** The size of one of the image's pixels. */
+  /** The size of one of the camera's pixels, before any bin. */
   mmPerPixel?: number;
   /** Best first. */
   grades?: Grade[];
@@ -60,6 +62,21 @@ function asImage(mask: Image | Uint8Array, { width, height }: Image, name = '`ma
 
 const isMarked = (given: Image | MarkedImage): given is MarkedImage => 'image' in Object(given);
 
+type NamedExample = Required<MarkedImage> & { kind: ExampleKind };
+
+function named(given: Image | MarkedImage, kind: ExampleKind, index: number): NamedExample {
+  const byNumber = `${kind}/${String(index).padStart(4, '0')}`;
+  const { image, name = byNumber, marks = {} } = isMarked(given) ? given : { image: given };
+  requireImage(image, `The example ${name}`);
+  return { image, name, kind, marks };
+}
+
+/** A model must keep the bin that its examples were read with, or it would judge whole frames at another scale. */
+function sharedBin(images: CalibratedImage[]): number | undefined {
+  const bin = images[0]?.bin;
+  return images.every((image) => image.bin === bin) ? bin : undefined;
+}
+
 const examplesSchema = z.partialRecord(z.enum(exampleKinds), z.optional(z.array(z.unknown())));
 const teachSchema = z.strictObject({ ...taughtSettings, falseRejects: falseRejectsSetting });
 const { sensitivity, discardBelow, scoreLimit, mmPerPixel } = recipeSettings;
@@ -70,17 +87,13 @@ export async function teach(examples: Examples, { white, dark, mask, ...options 
   checkOptions(examplesSchema, examples, invalid);
   requireImages({ white, dark });
   const { falseRejects, ...settings } = checkOptions(teachSchema, options, invalid);
-  const recipe = recipeOf(settings);
-  function exampleOf(kind: ExampleKind, given: Image | MarkedImage, index: number): Example {
-    const {
-      image,
-      name = `${kind}/${String(index).padStart(4, '0')}`,
-      marks = {},
-    } = isMarked(given) ? given : { image: given };
-    requireImage(image, `The example ${name}`);
+  const all = exampleKinds.flatMap((kind) => (examples[kind] ?? []).map((given, index) => named(given, kind, index)));
+  const recipe = recipeOf({ ...settings, bin: settings.bin ?? sharedBin(all.map(({ image }) => image)) });
+  function exampleOf({ image, name, kind, marks }: NamedExample): Example {
     const markOf = ([className, mark]: [string, Image | Uint8Array]) => {
       const drawn = asImage(mark, image, `The mark ${className} of ${name}`);
-      return [className, marksOnFrame(drawn, image, recipe, className === defectMark ? 0 : 0.5)] as const;
+      const leastShare = className === defectMark ? 0 : 0.5;
+      return [className, marksOnFrame(drawn, image, remainingSelection(image, recipe), leastShare)] as const;
     };
     const load = async () => ({
       image: prepareImage(image, recipe, { white, dark, mask: mask && asImage(mask, image) }),
@@ -88,10 +101,7 @@ export async function teach(examples: Examples, { white, dark, mask, ...options 
     });
     return { name, kind, load };
   }
-  const all = exampleKinds.flatMap((kind) =>
-    (examples[kind] ?? []).map((given, index) => exampleOf(kind, given, index)),
-  );
-  return teachModel(all, recipe, falseRejects);
+  return teachModel(all.map(exampleOf), recipe, falseRejects);
 }
 
 // Checking a model takes longer than judging a frame.
@@ -114,5 +124,7 @@ export async function inspect(
     withModelSettings(checkOptions(inspectSchema, options, invalid), Object.fromEntries(origins), model),
   );
   const prepared = prepareImage(image, recipe, { white, dark, mask: mask && asImage(mask, image) });
-  return { ...(await inspectImage(prepared, recipe, { model, grades })), crop: prepared.crop, bin: prepared.bin };
+  // The image may have been read with a bin that the model lacks, and millimetres must allow for it.
+  const { crop, bin } = prepared;
+  return { ...(await inspectImage(prepared, { ...recipe, bin }, { model, grades })), crop, bin };
 }

@@ -1,6 +1,7 @@
 import type { Inspection } from '../grading/types.ts';
 import { calibrate } from '../imaging/calibration/calibrate.ts';
 import type { Selection } from '../imaging/calibration/cut.ts';
+import { remainingSelection } from '../imaging/calibration/remaining.ts';
 import type { Image } from '../imaging/image.ts';
 import { encodePreview } from '../imaging/outputs.ts';
 import { SegmentationError } from '../segmentation/index.ts';
@@ -14,5 +15,5 @@ export async function drawPreview(
   requireImage(image);
   if (!found?.labels)
     throw new SegmentationError('invalid', 'drawPreview needs the awaited result of segment or inspect.');
-  return encodePreview(calibrate(image, { crop: found.crop, bin: found.bin }), found);
+  return encodePreview(calibrate(image, remainingSelection(image, { crop: found.crop, bin: found.bin })), found);
 }

@@ -131,6 +131,7 @@ test.each([
   ['export line --by Lot', /one of: lot, hour, day/],
   ['export line --rows objects', /has no verdicts/],
   ['runs prune line --older-than 0 --until 1h', /not for "runs prune"/],
+  ['runs retry line --older-than 3d', /--older-than is for "runs prune", not for "runs retry"/],
 ])('%s is refused with its cause', async (words, cause) => {
   const out = folderWith();
   await writeRun(out, 'line', [{ tags: { lot: '1' }, findings: {} }]);

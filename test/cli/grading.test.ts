@@ -97,6 +97,14 @@ describe('teach', () => {
   });
 });
 
+test.for([
+  ['teach typo --model new.json', 'typo does not exist'],
+  ['evaluate model.json --model model.json --out refused', 'model.json is a file'],
+  ['teach teach --model check', 'check is a folder'],
+])('%s is refused before any work', async ([words, cause]) => {
+  expect(await run(words)).toMatchObject({ status: 2, stderr: expect.stringMatching(`^error: .*${cause}`) });
+});
+
 test.skipIf(!s3Program())('examples and the model may lie in S3', async () => {
   const s3 = await startS3();
   onTestFinished(() => s3.close());

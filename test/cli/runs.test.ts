@@ -90,6 +90,12 @@ test('retry does a failed frame again, or the mended file in its place', async (
   expect(JSON.parse(all.stdout)).toMatchObject({ listed: 6, pending: 0, failed: 1, superseded: 2 });
 });
 
+test('retry says so when nothing has failed', async () => {
+  const cwd = folderWith(await numberedPngs(1));
+  await segline(['run', 'in'], { cwd, env });
+  expect(await runs(cwd, 'retry')).toMatchObject({ status: 0, stderr: expect.stringContaining('no frame to do') });
+});
+
 test("a feed's run is never finished, and after a pause only its feed takes it up", async (context) => {
   const line = createLine(context);
   const ask = (verb) => segline(['runs', verb, 'line', '--out', line.out]);

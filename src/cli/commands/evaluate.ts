@@ -9,18 +9,20 @@ import { programName } from '../../runs/reports/commands.ts';
 import { hashOf } from '../../shared/contracts/frame.ts';
 import { printable, quoted } from '../../shared/service/words.ts';
 import { jsonSettings, runSettings, setting, storeSettings, text } from '../../shared/settings/settings.ts';
-import { toAddress } from '../../shared/storage/address.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
 import { dispatchSettings } from '../dispatch.ts';
+import { requireExamplesFolder } from '../examples-folder.ts';
 import { describeEvaluation } from '../output/evaluation.ts';
 import { produce } from '../produce.ts';
+import { runNameSetting } from '../run-name.ts';
 
 export default defineCommand({
   arguments: { '<examples>': 'a folder or S3 prefix laid out as for teach, with pictures that were not taught' },
   settings: {
     ...storeSettings,
     ...runSettings,
+    run: runNameSetting('evaluate and a hash of the recipe and the folder'),
     ...jsonSettings,
     ...recipeSettings,
     model: setting('the model to try', text(), { placeholder: 'file' }),
@@ -32,7 +34,7 @@ export default defineCommand({
   ],
 
   async action(settings, [typed = '']) {
-    const folder = toAddress(typed);
+    const folder = await requireExamplesFolder(typed);
     const planned = await planRun(settings);
     // A name of its own keeps the examples out of a run over real goods with the same recipe.
     const plan = { ...planned, name: settings.run ?? `evaluate-${hashOf([planned.name, folder], 8)}` };

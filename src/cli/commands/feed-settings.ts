@@ -13,6 +13,7 @@ import {
   tokenSettings,
 } from '../../shared/settings/settings.ts';
 import { dispatchSettings } from '../dispatch.ts';
+import { runNameSetting } from '../run-name.ts';
 
 const time = { placeholder: 'time' };
 const secretUrl = { placeholder: 'url', secret: true };
@@ -22,6 +23,7 @@ const upToADay = (least: number) =>
 export const feedSettings = {
   ...storeSettings,
   ...runSettings,
+  run: runNameSetting('the line and a hash of the recipe'),
   stackSize: setting('as --stack, and take each folder once it holds this many image files', z.optional(count()), {
     placeholder: 'files',
   }),

@@ -7,9 +7,9 @@ export const commands: Record<string, CommandEntry> = {
   teach: { summary: 'Learn a model from pictures of sound goods, and from marks', load: () => import('./teach.ts') },
   evaluate: { summary: 'Show how well a model does on other examples', load: () => import('./evaluate.ts') },
   worker: { summary: 'Take frames from the queue and segment them', load: () => import('./worker.ts') },
-  runs: { summary: "List a store's runs; follow, pause, resume, cancel or retry one", load: () => import('./runs.ts') },
+  runs: { summary: "List a store's runs; follow, steer, prune or rebuild one", load: () => import('./runs.ts') },
   export: {
-    summary: "Print a run's frames or regions as a table, or compare two runs",
+    summary: "Print a run's frames, regions, objects or totals as a table, or compare two runs",
     load: () => import('./export.ts'),
   },
   monitor: { summary: "Serve the page, and the queue's metrics", load: () => import('./monitor.ts') },

@@ -7,7 +7,7 @@ import { openRun, type Run, requireRun, saveRun } from '../../runs/record/run-fi
 import { RunIndex, readRun } from '../../runs/record/run-index.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { counted } from '../../shared/service/words.ts';
-import type { Settings } from '../../shared/settings/resolve-settings.ts';
+import { flagOf, type Settings } from '../../shared/settings/resolve-settings.ts';
 import { jsonSettings, setting, storeSettings, toggle } from '../../shared/settings/settings.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
@@ -101,6 +101,22 @@ const verbs: Record<string, Verb> = {
 
 const verbNames = ['list', ...Object.keys(verbs)];
 
+const verbsBySetting = {
+  since: 'status',
+  until: 'status',
+  allVersions: 'status',
+  olderThan: 'prune',
+  wholeFrames: 'prune',
+};
+
+/** Were such a flag ignored, a prune or a retry would act on more frames than were meant. */
+function refuseOtherVerbsFlags(verb: string, { origins }: Settings<typeof runsSettings>): void {
+  const problems = Object.entries(verbsBySetting)
+    .filter(([name, owner]) => owner !== verb && origins?.[name]?.startsWith('--'))
+    .map(([name, owner]) => `--${flagOf(name)} is for "runs ${owner}", not for "runs ${verb}".`);
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+}
+
 export default defineCommand({
   arguments: { '<verb>': verbNames.join(', '), '[name]': "the run's name, for every verb but list" },
   settings: runsSettings,
@@ -116,9 +132,7 @@ export default defineCommand({
 
   async action(settings, [verb = '', name]) {
     if (!verbNames.includes(verb)) throw new UsageError(`"${verb}" is not one of ${verbNames.join(', ')}.`);
-    // Were these ignored, a prune or a retry would act on more frames than were meant.
-    if (verb !== 'status' && [settings.origins?.since, settings.origins?.until].some((from) => from?.startsWith('--')))
-      throw new UsageError(`--since and --until are for "runs status" and "export", not for "runs ${verb}".`);
+    refuseOtherVerbsFlags(verb, settings);
     keepHeapTight();
     const store = await openStore(settings.out);
     if (verb === 'list') return printRuns(store, settings.json);

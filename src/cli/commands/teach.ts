@@ -1,10 +1,13 @@
 import { falseRejectsSetting, referenceSettings, taughtSettings } from '../../pipeline/recipe.ts';
+import { UsageError } from '../../shared/contracts/errors.ts';
 import { jsonSettings, runSettings, setting, text } from '../../shared/settings/settings.ts';
 import { counted, printable } from '../../shared/service/words.ts';
-import { nameOf, parentOf, toAddress } from '../../shared/storage/address.ts';
+import { isS3, nameOf, parentOf, toAddress } from '../../shared/storage/address.ts';
+import { fileSource } from '../../shared/storage/sources/files.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { jsonType } from '../../shared/storage/stores/store.ts';
 import { defineCommand } from '../command.ts';
+import { requireExamplesFolder } from '../examples-folder.ts';
 
 export default defineCommand({
   arguments: {
@@ -31,8 +34,12 @@ export default defineCommand({
       import('../../pipeline/teach.ts'),
       import('../output/teaching.ts'),
     ]);
+    const address = toAddress(path);
+    if (!isS3(address) && (await fileSource.kindOf(address)) === 'folder')
+      throw new UsageError(`--model: ${address} is a folder. Name the file to write, such as model.json.`);
+    const folder = await requireExamplesFolder(typed);
     const plan = await planRun(settings);
-    const found = await findExamples(toAddress(typed), stack, { excluded: new Set(plan.attached) });
+    const found = await findExamples(folder, stack, { excluded: new Set(plan.attached) });
     const { examples, unreadable } = await loadExamples(found.examples, plan);
     const leftOut = unreadable.map(({ name, reason }) => `${name} is left out: ${reason}`);
     for (const warning of [...plan.warnings, ...found.warnings, ...leftOut])
@@ -40,7 +47,6 @@ export default defineCommand({
     if (!json) console.error(`Teaching on ${counted(examples.length, 'example')}`);
 
     const model = await teachModel(examples, plan.recipe, falseRejects);
-    const address = toAddress(path);
     await (await openStore(parentOf(address))).put(nameOf(address), `${JSON.stringify(model)}\n`, jsonType);
     const { fingerprints: _, ...taught } = model.examples;
     const classes = model.classes?.classes ?? [];

@@ -65,11 +65,10 @@ export function summarise(run: Run, tally: Tally, ending: Ending, flags: string)
     earlier > 0 && `${grouped(earlier)} done earlier`,
   ];
   const scales = [...fullScales].sort((a, b) => a - b).slice(0, 6);
+  const frames =
+    counts.listed === 0 && ending === 'finished' ? 'there was no frame to do' : counted(counts.listed, 'frame');
   return [
-    [
-      `Run ${run.name} ${ending === 'finished' && isOnlyFed(run) ? 'caught up' : ending}: ${counted(counts.listed, 'frame')}`,
-      ...work,
-    ]
+    [`Run ${run.name} ${ending === 'finished' && isOnlyFed(run) ? 'caught up' : ending}: ${frames}`, ...work]
       .filter(Boolean)
       .join(', '),
     ...countLines(counts),

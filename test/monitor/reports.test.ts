@@ -17,7 +17,7 @@ it('gives the latest frames newest first, with their medians', () => {
 
 describe('the timeline', () => {
   it('has the rates and the latency of a steady line', () => {
-    const timeline = timelineOf(indexOf(line({ from: 400, count: 800 })).rows, fiveMinutes);
+    const timeline = timelineOf(indexOf(line({ from: 400, count: 800 })).entries, fiveMinutes);
     expect(timeline.times).toHaveLength(60);
     for (const [series, value] of Object.entries({ arrived: 2, finished: 2, medianLatency: 0.1, lowestS: 0.5 })) {
       expect(new Set(timeline[series])).toEqual(new Set([value]));
@@ -30,14 +30,14 @@ describe('the timeline', () => {
       { verdict: 'pass', score: 0.5, objectCount: 1, rejectCount: 0, gradeCounts: { juice: 1 } },
     ];
     const frames = line({ from: 400, count: 800 }).map((frame, place) => ({ ...frame, ...kinds[place % 2] }));
-    const { verdicts } = timelineOf(indexOf(frames).rows, { ...fiveMinutes, grades: ['extra', 'juice', 'reject'] });
+    const { verdicts } = timelineOf(indexOf(frames).entries, { ...fiveMinutes, grades: ['extra', 'juice', 'reject'] });
     expect(verdicts.total).toMatchObject({ objects: 3000, rejects: 600 });
     const series = [verdicts.rejectShare, ...verdicts.grades.map(({ shares }) => shares), verdicts.highScore];
     expect(series.map((values) => [...new Set(values)])).toEqual([[0.2], [0.7], [0.1], [0.2], [3]]);
   });
 
   it('has no empty steps where few of many frames are done', () => {
-    const { finished } = timelineOf(indexOf(line({ count: 5000, gap: 0, takes: 3 })).rows, fiveMinutes);
+    const { finished } = timelineOf(indexOf(line({ count: 5000, gap: 0, takes: 3 })).entries, fiveMinutes);
     expect(finished).not.toContain(0);
   });
 
@@ -47,7 +47,7 @@ describe('the timeline', () => {
       fc.property(fc.array(frame, { minLength: 1, maxLength: 40 }), fc.nat(9), (pairs, offset) => {
         const frames = pairs.map(([age, takes]) => ({ receivedAt: ago(age), finishedAt: takes && ago(age - takes) }));
         const index = indexOf(frames.map((each) => ({ ...each, finishedAt: each.finishedAt || undefined })));
-        const { times, backlog } = timelineOf(index.rows, { ...fiveMinutes, to: now + offset * 1000 });
+        const { times, backlog } = timelineOf(index.entries, { ...fiveMinutes, to: now + offset * 1000 });
         const waitingAt = (time) =>
           frames.filter((each) => each.receivedAt < time && !(each.finishedAt && each.finishedAt < time));
         expect(backlog.map((count) => count ?? 0)).toEqual(times.map((time) => waitingAt(time).length));
@@ -66,8 +66,8 @@ describe("a run's frames", () => {
     { name: 'd.png', receivedAt: ago(100) },
     { name: 'e.png', ...done(2), S: 0.5, salientCount: 2, salientArea: 90 },
   ]);
-  const places = new Map([...index.rows.values()].map((row, place) => [row, place]));
-  const searched = (query) => searchFrames(index.rows.values(), queryOf(query));
+  const places = new Map([...index.entries.values()].map((row, place) => [row, place]));
+  const searched = (query) => searchFrames(index.entries.values(), queryOf(query));
   const queryOf = (query) => listQuerySchema.parse({ order: 'newest', ...query });
 
   it.each([
@@ -114,7 +114,7 @@ describe("a run's frames", () => {
 
   it('are forgotten past a limit in a feed, except those that wait', () => {
     const held = indexOf([{ receivedAt: ago(200) }, ...line({})], { limit: 20 });
-    expect([held.rows.size, held.entries.size]).toEqual([20, 20]);
+    expect(held.entries.size).toBe(20);
     expect(held.counts).toMatchObject({ listed: 20, pending: 1, accepted: 19 });
     expect(held.since).toBe(ago(10));
   });

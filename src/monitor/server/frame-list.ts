@@ -30,13 +30,13 @@ export const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
 
 /** The choices of each filter that a frame answers to. */
 const choicesOf: Record<ChoiceFilter, (row: Row) => string[]> = {
-  status: ({ status = 'pending', entry }) => (resultOf(entry.outcome)?.salientCount ? [status, 'salient'] : [status]),
-  verdict({ entry }) {
-    const verdict = resultOf(entry.outcome)?.verdict;
-    return verdict ? (isMistake(entry) ? [verdict, 'mistake'] : [verdict]) : [];
+  status: ({ status = 'pending', outcome }) => (resultOf(outcome)?.salientCount ? [status, 'salient'] : [status]),
+  verdict(row) {
+    const verdict = resultOf(row.outcome)?.verdict;
+    return verdict ? (isMistake(row) ? [verdict, 'mistake'] : [verdict]) : [];
   },
-  grade({ entry }) {
-    const counts = resultOf(entry.outcome)?.gradeCounts;
+  grade({ outcome }) {
+    const counts = resultOf(outcome)?.gradeCounts;
     return counts ? Object.keys(counts) : [];
   },
 };
@@ -60,7 +60,7 @@ function withTag(rows: Row[], typed: string): Row[] {
     return matches.get(tag);
   }
   for (const row of rows) {
-    const { tags } = row.entry.frame;
+    const { tags } = row.frame;
     for (const key in tags) {
       const found = matchOf(key, tags[key] as string);
       if (found && found.at(-1) !== row) found.push(row);
@@ -74,9 +74,8 @@ export function searchFrames(all: Iterable<Row>, { cause, name, tag }: ListQuery
   const namePart = folded(name);
   let rows = [...all];
   if (tag.trim()) rows = withTag(rows, tag);
-  if (cause) rows = rows.filter(({ entry }) => errorOf(entry.outcome)?.code === cause);
-  if (namePart)
-    rows = rows.filter(({ entry: { frame } }) => folded(frame.name).includes(namePart) || frame.id === namePart);
+  if (cause) rows = rows.filter(({ outcome }) => errorOf(outcome)?.code === cause);
+  if (namePart) rows = rows.filter(({ frame }) => folded(frame.name).includes(namePart) || frame.id === namePart);
   return rows;
 }
 
@@ -100,7 +99,7 @@ export function countChoices(searched: Row[], query: ListQuery): ChoiceCounts {
 
 const last = Number.MAX_VALUE;
 const byResult = (measure: (result: ResultSummary) => number) => (row: Row) => {
-  const result = resultOf(row.entry.outcome);
+  const result = resultOf(row.outcome);
   return result ? measure(result) : last;
 };
 
@@ -116,7 +115,7 @@ const sortKeys: Record<Exclude<Order, 'name'>, (row: Row) => number> = {
 
 export function sorted(rows: Row[], order?: Order): Row[] {
   if (!order) return rows;
-  if (order === 'name') return rows.toSorted((a, b) => naturalOrder(a.entry.frame.name, b.entry.frame.name));
+  if (order === 'name') return rows.toSorted((a, b) => naturalOrder(a.frame.name, b.frame.name));
   // Comparing the rows themselves would chase pointers all over the heap.
   const keys = Float64Array.from(rows.map(sortKeys[order]));
   const places = rows.map((_, place) => place).sort((a, b) => (keys[a] as number) - (keys[b] as number));

@@ -31,7 +31,7 @@ export function lineRoutes(runs: StoreWatch): Hono {
       : ['finished', 'paused', 'cancelled'].includes(progress.condition);
     const to = isOver ? lastAt : now;
     const timeline = keptTimeline([watch.name, to, rangeMs, isOver && index.revision, grading], () =>
-      timelineOf(index.rows, { to, rangeMs, shortestMs: isOver ? 1000 : undefined, grades: grading?.grades }),
+      timelineOf(index.entries, { to, rangeMs, shortestMs: isOver ? 1000 : undefined, grades: grading?.grades }),
     );
     return {
       run: watch.outline,

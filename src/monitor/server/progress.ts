@@ -8,7 +8,7 @@ import type { Progress, Recent } from './api.ts';
 import type { Row, WatchedRun } from './watched-run.ts';
 
 export function recentOf(latest: Row[]): Recent {
-  const results = latest.map((row) => row.entry.outcome).filter(hasResult);
+  const results = latest.map((row) => row.outcome).filter(hasResult);
   const median = (values: number[]) => quantile(values, 0.5);
   const countOf = (status: Status) => latest.filter((row) => row.status === status).length;
   return {
@@ -29,7 +29,7 @@ export function recentOf(latest: Row[]): Recent {
 export function assess(index: WatchedRun, producers: ProducerReport[], now = Date.now()) {
   const { run, counts, since } = index;
   const activity = activityFor<Row>(producers, now);
-  for (const row of index.rows.values()) activity.add(row);
+  for (const row of index.entries.values()) activity.add(row);
   const state = stateOf({ run, counts, isListing: index.unfinishedListings().length > 0, producers, activity });
   const progress: Progress = { ...state, since, steps: nextSteps(run, state, producers) };
   return { progress, latest: activity.latest() };

@@ -26,7 +26,9 @@ export function runRoutes(runs: StoreWatch): Hono {
   const keptFacts = lastAnswer<ReturnType<typeof factsOf>>();
   const keptTotals = lastAnswer<RunReport['totals']>();
   const search = (index: WatchedRun, query: ListQuery) =>
-    keptSearch([versionOf(index), query.cause, query.name, query.tag], () => searchFrames(index.rows.values(), query));
+    keptSearch([versionOf(index), query.cause, query.name, query.tag], () =>
+      searchFrames(index.entries.values(), query),
+    );
   const find = (index: WatchedRun, query: ListQuery) =>
     keptFrames([versionOf(index), query], () => findFrames(search(index, query), query));
 
@@ -41,7 +43,7 @@ export function runRoutes(runs: StoreWatch): Hono {
     const { objects, ...facts } = keptFacts(versionOf(index), () => factsOf(index));
     const query = listQuerySchema.parse({ order: 'newest', ...filters });
     const rows = find(index, query);
-    const place = rows.indexOf(index.rows.get(at) as Row);
+    const place = rows.indexOf(index.entries.get(at) as Row);
     const wanted = place >= 0 ? place / pageSize + 1 : Number(page) || 1;
     const shown = Math.max(1, Math.min(Math.floor(wanted), Math.ceil(rows.length / pageSize)));
     return {
@@ -65,13 +67,13 @@ export function runRoutes(runs: StoreWatch): Hono {
     filters: Record<string, string>,
   ): Promise<Neighbours> {
     const index = await (await runs.require(run)).current();
-    const [row, query] = [index.rows.get(id), listQuerySchema.parse(filters)];
+    const [row, query] = [index.entries.get(id), listQuerySchema.parse(filters)];
     if (!row) return {};
     const rows = find(index, query);
     // A frame that has left its list, as a pending one does, keeps the place that it would have.
     const list = rows.includes(row) ? rows : sorted([row, ...rows], query.order);
     const place = list.indexOf(row);
-    return { previous: list[place - 1]?.entry.frame.id, next: list[place + 1]?.entry.frame.id };
+    return { previous: list[place - 1]?.frame.id, next: list[place + 1]?.frame.id };
   }
 
   const runList = async (): Promise<RunList> => ({ ...(await runs.state()), runs: await runs.summaries() });

@@ -87,13 +87,14 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
     time < to ? steps[Math.min(count - 1, Math.floor((time - from) / step))] : undefined;
 
   let backlog = 0;
-  for (const { receivedAt, finishedAt, entry } of rows.values()) {
+  for (const row of rows.values()) {
+    const { receivedAt, finishedAt } = row;
     if (finishedAt < from) continue;
     const [first, last] = [stepAt(receivedAt), stepAt(finishedAt)];
     if (first) first.arrived++;
     else if (receivedAt < from) backlog++;
     last?.latencies.push((finishedAt - receivedAt) / 1000);
-    last?.entries.push(entry);
+    last?.entries.push(row);
   }
 
   const series = (valueOf: (step: (typeof steps)[number]) => number | undefined) =>

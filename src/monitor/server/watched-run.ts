@@ -3,20 +3,19 @@ import type { RecordLine } from '../../runs/record/record.ts';
 import { isOnlyFed, type Run } from '../../runs/record/run-file.ts';
 import { type Entry, RunIndex } from '../../runs/record/run-index.ts';
 import { type Timing, timingOf } from '../../runs/reports/activity.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
 import { resultOf } from '../../shared/contracts/result.ts';
 import type { FrameRow, ObjectCounts } from './api.ts';
 import { countObjects } from './grading.ts';
 
 /** An entry with its times as numbers, since each report goes through all of them. */
-export interface Row extends Timing {
-  entry: Entry;
-}
+export type Row = Entry & Timing;
 
 // A feed's record grows for weeks, so only its end is read and held.
 const framesToRead = 20_000;
 const framesToHold = 200_000;
 
-export const toFrameRow = ({ entry: { frame, outcome } }: Row): FrameRow => ({
+export const toFrameRow = ({ frame, outcome }: Row): FrameRow => ({
   id: frame.id,
   name: frame.name,
   tags: frame.tags,
@@ -25,8 +24,8 @@ export const toFrameRow = ({ entry: { frame, outcome } }: Row): FrameRow => ({
 
 /** A run's index as the page holds it. */
 export class WatchedRun extends RunIndex {
-  /** By frame id, in the order of listing. */
-  readonly rows = new Map<string, Row>();
+  /** `apply` gives each its times, since a second map of a large run's frames is slow to fill. */
+  declare readonly entries: Map<string, Row>;
   /** Rises with every change. */
   revision = 0;
   /** Set where earlier frames are left out. */
@@ -46,24 +45,26 @@ export class WatchedRun extends RunIndex {
   }
 
   override apply(line: RecordLine): Entry | undefined {
-    const entry = super.apply(line);
-    if (!entry) return undefined;
-    const { receivedAt, finishedAt, status, origin } = timingOf(entry);
-    const row = { entry, receivedAt, finishedAt, status, origin };
-    this.rows.set(entry.frame.id, row);
-    const verdict = resultOf(entry.outcome)?.verdict;
+    const row = super.apply(line) as Row | undefined;
+    if (!row) return undefined;
+    const { receivedAt, finishedAt, status, origin } = timingOf(row);
+    row.receivedAt = receivedAt;
+    row.finishedAt = finishedAt;
+    row.status = status;
+    row.origin = origin;
+    const verdict = resultOf(row.outcome)?.verdict;
     if (verdict) this.hasVerdicts = true;
     if (verdict === 'reject' && finishedAt >= (this.lastReject?.finishedAt ?? 0)) this.lastReject = row;
     this.revision++;
     if (
-      this.rows.size > this.#limit &&
+      this.entries.size > this.#limit &&
       origin !== 'listing' &&
       this.run.feeds.length > 0 &&
       this.revision % Math.ceil(this.#limit / 20) === 0
     ) {
       this.#forgetOldest();
     }
-    return entry;
+    return row;
   }
 
   countObjects(): ObjectCounts | undefined {
@@ -71,19 +72,31 @@ export class WatchedRun extends RunIndex {
     return countObjects(this.entries.values());
   }
 
-  protected override onReplaced({ frame }: Entry): void {
-    this.rows.delete(frame.id);
-    if (this.lastReject?.entry.frame === frame) this.lastReject = undefined;
+  /** An object that is made with all its fields is smaller and quicker than one that gains them. */
+  protected override newEntry(frame: Frame): Row {
+    return {
+      frame,
+      listing: undefined,
+      isLive: undefined,
+      outcome: undefined,
+      receivedAt: 0,
+      finishedAt: 0,
+      status: undefined,
+      origin: 'listing',
+    };
+  }
+
+  protected override onReplaced(entry: Entry): void {
+    if (this.lastReject === entry) this.lastReject = undefined;
   }
 
   #forgetOldest(): void {
-    for (const [id, { entry, receivedAt }] of this.rows) {
-      if (this.rows.size <= this.#limit) return;
-      if (!entry.outcome) continue;
-      this.rows.delete(id);
+    for (const [id, { outcome, receivedAt }] of this.entries) {
+      if (this.entries.size <= this.#limit) return;
+      if (!outcome) continue;
       this.entries.delete(id);
       this.counts.listed--;
-      this.counts[entry.outcome.status]--;
+      this.counts[outcome.status]--;
       this.since = receivedAt;
     }
   }

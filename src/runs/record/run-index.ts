@@ -32,8 +32,8 @@ export class RunIndex {
   /** By frame id: the versions that others have replaced. They are not in `counts`. */
   readonly older = new Map<string, Entry>();
   readonly counts = noCounts();
-  /** The version of each input of an archive that was listed last, and by which of the run's `inputs`. */
-  readonly #current = new Map<string, { id: string; listing: string }>();
+  /** The version of each input of an archive that was listed last. */
+  readonly #current = new Map<string, Entry>();
   /** Outcomes that were read before their frames, as when two writers' clocks differ. */
   readonly #early = new Map<string, Outcome>();
   readonly #listings = new Listings();
@@ -116,6 +116,11 @@ export class RunIndex {
     return entry.isReplaced ? undefined : entry;
   }
 
+  /** The page adds fields of its own. */
+  protected newEntry(frame: Frame): Entry {
+    return { frame, listing: undefined, isLive: undefined, outcome: undefined };
+  }
+
   /** Called when an entry moves from `entries` to `older`. */
   protected onReplaced(_entry: Entry): void {}
 
@@ -132,19 +137,22 @@ export class RunIndex {
     const current = isLive === undefined ? this.#current.get(input) : undefined;
     // A mended file that `runs retry` finds comes from no listing, and takes its forerunner's place in one.
     const listing = line.listing ?? current?.listing;
-    if (current && current.id !== id) this.#replace(current.id);
-    if (listing !== undefined) this.#current.set(input, { id, listing });
+    if (current && current.frame.id !== id) this.#replace(current.frame.id);
 
     let entry = this.entries.get(id) ?? this.older.get(id);
     if (entry) {
       this.#count(entry, -1);
-      Object.assign(entry, { frame, listing, isLive: isLive ?? entry.isLive });
+      entry.frame = frame;
       if (this.older.delete(id)) entry.isReplaced = false;
     } else {
-      entry = { frame, listing, isLive, outcome: this.#early.get(id) };
-      this.#early.delete(id);
+      entry = this.newEntry(frame);
+      entry.outcome = this.#early.get(id);
+      if (entry.outcome) this.#early.delete(id);
     }
+    entry.listing = listing;
+    entry.isLive = isLive ?? entry.isLive;
     this.entries.set(id, entry);
+    if (listing !== undefined) this.#current.set(input, entry);
     this.#count(entry, 1);
     return entry;
   }

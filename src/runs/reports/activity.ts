@@ -12,11 +12,15 @@ export interface Timing {
   origin: 'listing' | 'live' | 'earlier';
 }
 
+// Parsing a time is slow, and a listing gives many frames in a row the same one.
+let received = { text: '', time: Number.NaN };
+
 export function timingOf({ frame, outcome, listing, isLive }: Entry): Timing {
+  if (frame.receivedAt !== received.text) received = { text: frame.receivedAt, time: Date.parse(frame.receivedAt) };
   const finishedAt = outcome ? Date.parse(outcome.finishedAt) : Number.POSITIVE_INFINITY;
   return {
     // Another machine's clock, or a frame that was listed again, can put the two the wrong way round.
-    receivedAt: Math.min(Date.parse(frame.receivedAt), finishedAt),
+    receivedAt: Math.min(received.time, finishedAt),
     finishedAt,
     status: outcome?.status,
     origin: listing ? 'listing' : isLive ? 'live' : 'earlier',

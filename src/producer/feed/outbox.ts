@@ -10,7 +10,9 @@ import type { Receiver } from './receivers.ts';
 const newAtOnce = 256;
 const oldAtOnce = 16;
 const restAfterRefusalMs = 250;
-const betweenRoundsMs = 1000;
+const betweenListingsMs = 1000;
+// This keeps the listing of a full outbox to a few per cent of a core.
+const restMsPerMessage = 0.1;
 
 /**
  * Delivers messages to one receiver, at least once. Each stays in the store until it is confirmed. A new message is
@@ -18,31 +20,40 @@ const betweenRoundsMs = 1000;
  */
 export class Outbox {
   readonly receiver: Receiver;
-  owed = 0;
   readonly #files: JsonFolder<Message>;
   readonly #log: Log;
   readonly #sending = new Map<string, Promise<unknown>>();
   readonly #newTurns = pLimit(newAtOnce);
-  /** The latest refusal, for as long as that message is owed. */
-  #refusal?: { key: string; cause: string };
+  readonly #owed = new Set<string>();
+  /** Put or struck off since the latest listing began, which may therefore be wrong about them. */
+  readonly #changed = new Set<string>();
+  /** Those of the owed that were refused, and the latest cause. */
+  readonly #refused = new Set<string>();
+  #cause = '';
+  #isInRound = false;
   #isClosed = false;
 
   constructor(receiver: Receiver, files: JsonFolder<Message>, log: Log) {
     this.receiver = receiver;
     this.#files = files;
     this.#log = log;
-    void this.#goRound();
+    void this.#follow();
+  }
+
+  get owed(): number {
+    return this.#owed.size;
   }
 
   get problem(): string | undefined {
-    const { place } = this.receiver;
-    return this.#refusal && `Keeping the messages for ${place}: ${this.#refusal.cause}. Owed: ${this.owed}.`;
+    if (this.#refused.size === 0) return undefined;
+    return `Keeping the messages for ${this.receiver.place}: ${this.#cause}. Owed: ${this.owed}.`;
   }
 
   /** Resolves once the message is in the store, whatever the receiver does. */
   async put(key: string, message: Message): Promise<void> {
     await this.#files.put(key, message);
-    this.owed++;
+    this.#owed.add(key);
+    this.#changed.add(key);
     if (this.#sending.has(key) || this.#newTurns.pendingCount > 20 * newAtOnce) return;
     const delivery = this.#newTurns(() => this.#deliver(key, message));
     this.#sending.set(key, delivery);
@@ -55,22 +66,36 @@ export class Outbox {
     this.receiver.close();
   }
 
-  async #goRound(): Promise<void> {
-    for (; !this.#isClosed; await sleep(betweenRoundsMs)) {
+  /** Others add and delete messages too, so the store is listed also while a long round goes on. */
+  async #follow(): Promise<void> {
+    for (; !this.#isClosed; await sleep(betweenListingsMs + restMsPerMessage * this.owed)) {
+      this.#changed.clear();
       // An outage of the store shows where it holds up frames.
       const keys = await this.#files.ids().catch(() => undefined);
       if (!keys) continue;
-      this.owed = keys.length;
-      if (this.#refusal && !keys.includes(this.#refusal.key)) {
-        this.#refusal = undefined;
-        this.#log.info({}, `Delivering to ${this.receiver.place} again`);
-      }
-      await pMap(keys, this.#sendAgain, { concurrency: oldAtOnce });
+      const listed = new Set(keys);
+      for (const key of this.#owed) if (!listed.has(key) && !this.#changed.has(key)) this.#strikeOff(key);
+      for (const key of keys) if (!this.#changed.has(key)) this.#owed.add(key);
+      if (!this.#isInRound) void this.#goRound(keys);
+    }
+  }
+
+  async #goRound(keys: string[]): Promise<void> {
+    this.#isInRound = true;
+    await pMap(keys, this.#sendAgain, { concurrency: oldAtOnce });
+    this.#isInRound = false;
+  }
+
+  #strikeOff(key: string): void {
+    this.#owed.delete(key);
+    this.#changed.add(key);
+    if (this.#refused.delete(key) && this.#refused.size === 0) {
+      this.#log.info({}, `Delivering to ${this.receiver.place} again`);
     }
   }
 
   readonly #sendAgain = async (key: string): Promise<void> => {
-    if (this.#isClosed || this.#sending.has(key)) return;
+    if (this.#isClosed || this.#sending.has(key) || !this.#owed.has(key)) return;
     const delivery = this.#deliver(key);
     this.#sending.set(key, delivery);
     if (!(await delivery)) await sleep(restAfterRefusalMs);
@@ -82,11 +107,14 @@ export class Outbox {
       if (!message) return true;
       await this.receiver.send({ ...message, kind: message.kind ?? 'late' });
       await this.#files.delete(key);
-      this.owed = Math.max(0, this.owed - 1);
+      this.#strikeOff(key);
       return true;
     } catch (error) {
-      const isFirst = !this.#refusal;
-      this.#refusal = { key, cause: messageOf(error) };
+      // A message that was given up meanwhile is no problem.
+      if (!this.#owed.has(key)) return false;
+      const isFirst = this.#refused.size === 0;
+      this.#refused.add(key);
+      this.#cause = messageOf(error);
       if (isFirst) this.#log.warn({ place: this.receiver.place }, this.problem as string);
       return false;
     } finally {

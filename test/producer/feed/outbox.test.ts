@@ -26,6 +26,22 @@ test('a refused message is a problem until it is delivered, and one with no kind
   expect([hook.messages, outbox.owed, await files.ids()]).toEqual([[{ id: 'old', kind: 'late' }], 0, []]);
 });
 
+test('what others add to the outbox or give up is counted while a long round goes on', async (context) => {
+  const [hook, files] = [await startWebhook(), jsonFolder(await newRun(), 'owed')];
+  const keys = Array.from({ length: 400 }, (_, at) => `old-${at}`);
+  await Promise.all(keys.map((id) => files.put(id, { id })));
+  // Each of the rest hangs until its time is up, so this round would take minutes.
+  hook.answer = ({ id }) => (id === 'old-0' ? 400 : undefined);
+  const outbox = new Outbox(await webhookReceiver(hook.url), files, { info() {}, warn() {} });
+  context.onTestFinished(() => outbox.close());
+  expect(await until('a problem', () => outbox.problem)).toMatch(/Owed: 400\./);
+  await files.put('retried', { id: 'retried' });
+  await until('one more', () => outbox.problem.endsWith('Owed: 401.'));
+  await Promise.all([...keys, 'retried'].map(files.delete));
+  await until('none', () => outbox.owed === 0);
+  expect(outbox.problem).toBeUndefined();
+});
+
 test("a webhook's password may hold a bare per cent sign", async () => {
   const hook = await startWebhook();
   await (await webhookReceiver(hook.url.replace('//', '//sorter:100%p%40ss@'))).send({ id: 'a' });

@@ -28,8 +28,8 @@ const perPoll = { recentFiles: 32, recentFolders: 16, files: 64, folders: 32 };
 const watchedFolders = 1000;
 // Listing a folder costs about a microsecond a name, so this rest keeps it to a few per cent of a core.
 const restMsPerName = 0.03;
-// A folder's time can be this coarse, so a change may hide behind a time that was already seen.
-const coarseTimeMs = 2500;
+// A change may hide for this long behind a folder's time that was already seen. Whole seconds mean a coarse clock.
+const hidingMs = (time: number) => (time % 1000 === 0 ? 2500 : 100);
 // Some shares never change a folder's time.
 const restsBeforeListingAnyway = 100;
 // A writer that comes back to a file after this long, and has written others meanwhile, is writing its next frame.
@@ -273,7 +273,8 @@ export class Tree {
       if (stats) this.#keepWatching(folder);
     }
     const isOverdue = sinceListing > restsBeforeListingAnyway * Math.max(restMs, this.#options.pollMs);
-    if (isOverdue || folder.problem || folder.listedAt < folder.stamp.seenAt + coarseTimeMs) await this.#list(folder);
+    const mayHaveChanged = folder.listedAt < folder.stamp.seenAt + hidingMs(folder.stamp.value);
+    if (isOverdue || folder.problem || mayHaveChanged) await this.#list(folder);
   }
 
   async #poll(): Promise<void> {

@@ -10,16 +10,16 @@ import { ago, indexOf, line, now } from '../support/monitor.ts';
 const fiveMinutes = { to: now, rangeMs: 300_000 };
 
 it('gives the latest frames newest first, with their medians', () => {
-  const { latest } = assess(indexOf(line({ from: 2500, count: 5000 }).reverse()), [], now);
-  expect(recentOf(latest)).toMatchObject({ frames: 100, medianLatency: 0.1, medianS: 0.5, failed: 0 });
+  const { latest } = assess(indexOf(line({ from: 2500, count: 5000, S: 0.1 }).reverse()), [], now);
+  expect(recentOf(latest)).toMatchObject({ frames: 100, medianLatency: 0.1, medianPeakS: 0.5, failed: 0 });
   expect(latest.map((row) => row.finishedAt)).toEqual(latest.map((_, place) => ago(0.4 + place / 2)));
 });
 
 describe('the timeline', () => {
   it('has the rates and the latency of a steady line', () => {
-    const timeline = timelineOf(indexOf(line({ from: 400, count: 800 })).entries, fiveMinutes);
+    const timeline = timelineOf(indexOf(line({ from: 400, count: 800, S: 0.1 })).entries, fiveMinutes);
     expect(timeline.times).toHaveLength(60);
-    for (const [series, value] of Object.entries({ arrived: 2, finished: 2, medianLatency: 0.1, lowestS: 0.5 })) {
+    for (const [series, value] of Object.entries({ arrived: 2, finished: 2, medianLatency: 0.1, lowestPeakS: 0.5 })) {
       expect(new Set(timeline[series])).toEqual(new Set([value]));
     }
   });

@@ -53,7 +53,10 @@ export type Series = (number | null)[];
 
 /** Each series has one value for each of `times`, which is where its step ends. */
 export interface Timeline
-  extends Record<'arrived' | 'finished' | 'medianLatency' | 'slowLatency' | 'backlog' | 'medianS' | 'lowestS', Series> {
+  extends Record<
+    'arrived' | 'finished' | 'medianLatency' | 'slowLatency' | 'backlog' | 'medianPeakS' | 'lowestPeakS',
+    Series
+  > {
   times: number[];
   verdicts?: VerdictTimeline;
 }
@@ -71,7 +74,7 @@ export interface Recent extends Record<'frames' | 'salient' | 'rejected' | 'disc
   expired: number;
   superseded: number;
   medianLatency?: number;
-  medianS?: number;
+  medianPeakS?: number;
   medianScore?: number;
 }
 

@@ -20,7 +20,7 @@ export function recentOf(latest: Row[]): Recent {
     expired: countOf('expired'),
     superseded: countOf('superseded'),
     medianLatency: median(latest.map((row) => (row.finishedAt - row.receivedAt) / 1000)),
-    medianS: median(results.map(({ S }) => S)),
+    medianPeakS: median(results.map(({ peakS }) => peakS)),
     medianScore: median(results.flatMap(({ score, objectCount }) => (objectCount ? (score as number) : []))),
   };
 }

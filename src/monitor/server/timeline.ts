@@ -16,7 +16,8 @@ const rounded = (value?: number) => (value === undefined ? null : Number(value.t
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const resultsOf = (entries: Entry[]) => entries.map(({ outcome }) => outcome).filter(hasResult);
-const criteriaOf = (entries: Entry[]) => resultsOf(entries).map(({ S }) => S);
+// The published regions' own S falls with each defect that is cut out, so discarding and the alerts go by the peak too.
+const criteriaOf = (entries: Entry[]) => resultsOf(entries).map(({ peakS }) => peakS);
 
 interface TimelineOptions {
   to: number;
@@ -108,8 +109,8 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
     backlog: steps.map(({ arrived, latencies, end }) =>
       end <= startedAt ? null : (backlog += arrived - latencies.length),
     ),
-    medianS: series(({ entries }) => quantile(criteriaOf(entries), 0.5)),
-    lowestS: series(({ entries }) => quantile(criteriaOf(entries), 0)),
+    medianPeakS: series(({ entries }) => quantile(criteriaOf(entries), 0.5)),
+    lowestPeakS: series(({ entries }) => quantile(criteriaOf(entries), 0)),
     verdicts:
       grades &&
       verdictsOf(

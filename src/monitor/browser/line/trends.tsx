@@ -8,7 +8,7 @@ const axisDuration = (seconds: number) =>
 
 /** How the work goes. Beside verdicts, these are small. */
 export function Trends({ progress, recent, timeline, grading }: Line) {
-  const { times, arrived, finished, medianLatency, slowLatency, backlog, medianS, lowestS } = timeline;
+  const { times, arrived, finished, medianLatency, slowLatency, backlog, medianPeakS, lowestPeakS } = timeline;
   const isFinished = progress.condition === 'finished';
   const rates = finished.filter((rate) => rate !== null);
   const meanRate = rates.reduce((sum, rate) => sum + rate / rates.length, 0);
@@ -50,12 +50,12 @@ export function Trends({ progress, recent, timeline, grading }: Line) {
       />
       <Trend
         {...common}
-        label="Criterion S"
-        figure={recent.medianS === undefined ? none : score(recent.medianS)}
+        label="Peak S"
+        figure={recent.medianPeakS === undefined ? none : score(recent.medianPeakS)}
         unit="median"
         series={[
-          { label: 'lowest', colour: 'dim', values: lowestS },
-          { label: 'median', colour: 'violet', values: medianS, isFilled: true },
+          { label: 'lowest', colour: 'dim', values: lowestPeakS },
+          { label: 'median', colour: 'violet', values: medianPeakS, isFilled: true },
         ]}
         formatY={short}
         leastTop={1}

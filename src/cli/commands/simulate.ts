@@ -64,7 +64,7 @@ export default defineCommand({
   examples: [
     'segline simulate frames --count 20',
     'segline simulate belt --count 0 --rate 5 --width 640 --height 480 --bands 66',
-    'segline simulate examples --examples --count 40 --fruit 3 --layout row --stalks',
+    'segline simulate oranges --examples --count 40 --fruit 3 --layout row --stalks',
   ],
   async action(settings, args) {
     const folder = args[0] as string;

@@ -22,7 +22,7 @@ export default defineCommand({
     ...referenceSettings,
   },
   examples: [
-    'segline teach examples --model lemons.json',
+    'segline teach lemons --model lemons.json',
     'segline teach s3://lines/dates --model dates.json --bands 450-900nm --white white.hdr --false-rejects 2%',
   ],
 

@@ -229,6 +229,31 @@ describe.skipIf(!chromiumProgram())('the page of a store', () => {
     await heading(' 9.png');
   });
 
+  it('on a phone, shows the first frame of a line that had none, and a failed one once it is done', async () => {
+    const arrive = (frames) => writeRecord(out, 'early', frames, { feed: '/early' });
+    await arrive([]);
+    await eventually(async () => (await monitor.api('line?run=early')).line?.run.name).toBe('early');
+    await visit('?run=early', phone);
+    await heading('No frame is done yet');
+    await arrive(framesUntil(0, 1, () => ({ code: 'corrupt' })));
+    await page.locator('.tile', { hasText: 'corrupt' }).waitFor();
+    await arrive(framesUntil(0, 1));
+    await page.locator('.tile', { hasNotText: 'corrupt' }).waitFor();
+  });
+
+  it('says so where a view cannot be drawn, and goes on to another', async () => {
+    await writeRecord(
+      out,
+      'odd',
+      framesUntil(600, 1, () => ({ S: 'high' })),
+    );
+    await eventually(async () => (await monitor.api('runs/odd')).matches).toBe(1);
+    await visit('runs/odd');
+    await page.getByRole('alert').getByText('The page could not draw this').waitFor();
+    await page.keyboard.press('r');
+    await page.getByRole('link', { name: 'night' }).waitFor();
+  });
+
   it('fits a narrow phone, and gives most of an upright wall screen to the frames', async () => {
     await visit('?run=night', phone);
     await page.locator('.tile').first().waitFor();

@@ -4,6 +4,7 @@ import { FrameView } from './frame/frame-view.tsx';
 import { useKeys } from './keys.ts';
 import { LineView } from './line/line-view.tsx';
 import { Header, LostConnection, useConnection } from './parts/header.tsx';
+import { Guarded } from './parts/notices.tsx';
 import { lineLink, scroller } from './place.ts';
 import { go, useRoute } from './route.ts';
 import { RunView } from './runs/run-view.tsx';
@@ -29,7 +30,9 @@ function App() {
     <>
       <Header section={section === 'runs' ? 'runs' : 'line'} loss={loss} />
       {loss && <LostConnection {...loss} />}
-      <main class={loss && 'stale'}>{view()}</main>
+      <main class={loss && 'stale'}>
+        <Guarded>{view()}</Guarded>
+      </main>
     </>
   );
 }

@@ -41,7 +41,7 @@ function useHold() {
 
 /** A finger gives no warning before it lands, so on a touch screen no tile moves: a new frame takes the oldest one's place. */
 function inPlace(shown: FrameRow[], fresh: FrameRow[], room: number): FrameRow[] {
-  if (shown.length < room) return [...shown, ...fresh].slice(0, room);
+  if (shown.length < room || room === 0) return [...shown, ...fresh].slice(0, room);
   const endOf = ({ outcome }: FrameRow) => outcome?.finishedAt ?? '';
   const oldest = shown.reduce((a, b) => (endOf(b) < endOf(a) ? b : a));
   return shown.map((frame) => (frame === oldest && fresh[0] && endOf(fresh[0]) >= endOf(oldest) ? fresh[0] : frame));
@@ -62,7 +62,9 @@ function useShown(line: Line, isHeld: boolean): FrameRow[] {
   useEffect(() => {
     if (isHeld) return;
     const isNew = ({ id }: FrameRow) => !shown.some((frame) => frame.id === id);
-    const frames = nextShown(line, shown, latest.filter(isNew));
+    // A frame that failed keeps its id when it is done again.
+    const kept = shown.map((frame) => latest.find(({ id }) => id === frame.id) ?? frame);
+    const frames = nextShown(line, kept, latest.filter(isNew));
     const fresh = frames.filter((frame) => resultOf(frame.outcome) && isNew(frame));
     const loads = fresh.map(
       ({ id }) =>

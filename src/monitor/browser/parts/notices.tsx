@@ -1,7 +1,8 @@
 import { Check, Copy, Images, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
 import type { Step } from '../../../runs/reports/next-steps.ts';
+import { messageOf } from '../../../shared/contracts/errors.ts';
 import { quoted } from '../../../shared/service/words.ts';
 import type { StoreState } from '../../server/api.ts';
 
@@ -35,6 +36,22 @@ export function Awaited({ problem }: { problem?: string }) {
       </a>
     </Empty>
   );
+}
+
+const retryAfterMs = 3000;
+
+/** A view that throws would otherwise stand still as it was last drawn, though the line may have stopped since. */
+export function Guarded({ children }: { children: ComponentChildren }) {
+  const [error, retry] = useErrorBoundary(console.error) as [unknown, () => void];
+  useEffect(() => {
+    const timer = error ? setTimeout(retry, retryAfterMs) : undefined;
+    addEventListener('hashchange', retry);
+    return () => {
+      clearTimeout(timer);
+      removeEventListener('hashchange', retry);
+    };
+  }, [error]);
+  return error ? <Awaited problem={`The page could not draw this. ${messageOf(error)}`} /> : children;
 }
 
 export function NoRuns({ store, absence }: StoreState) {

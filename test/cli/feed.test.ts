@@ -47,6 +47,16 @@ describe.concurrent('segline feed', () => {
     expect([status, stderr.match(/"frame":/g).length]).toEqual([0, 1]);
   });
 
+  test('is known to have stopped as soon as it has', async (context) => {
+    const line = createLine(context);
+    const feed = await line.start();
+    line.drop('a.png', png);
+    await line.ended(1);
+    await feed.stop();
+    const { stdout } = await segline(['runs', 'status', 'line', '--out', line.out]);
+    expect(stdout).toMatch(/No frames arriving\..*Its feed has stopped[^]*Start its feed/);
+  });
+
   test('gives one result and no failure for a file that was renamed into place too early', async (context) => {
     const line = createLine(context);
     const feed = await line.start(['--settle', '1m']);

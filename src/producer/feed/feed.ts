@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import pTimeout from 'p-timeout';
-import type { FeedStatus } from '../../runs/record/producer-status.ts';
+import { type FeedStatus, writeReport } from '../../runs/record/producer-status.ts';
 import { prunedBefore } from '../../runs/record/pruned.ts';
 import { mendRecord } from '../../runs/record/rebuild.ts';
 import { findRecorded } from '../../runs/record/run-index.ts';
@@ -48,6 +48,7 @@ export class Feed {
   #hasRecalled = Promise.resolve();
   #checkpoints?: NodeJS.Timeout;
   #isStopped = false;
+  #hasStopped = false;
 
   /** From when it resolves, a new file is a live frame. */
   static async start(options: FeedOptions): Promise<Feed> {
@@ -91,7 +92,8 @@ export class Feed {
     const { frames, oldestReceivedAt, hasOld } = this.#intake.backlog();
     const backlog = { frames: frames + this.#hotFolder.heldBack.size, oldestReceivedAt };
     const undelivered = this.outboxes.flatMap(({ problem }) => problem ?? []);
-    return { folder, stackSize, backlog, isCatchingUp: hasOld || !this.#checkpoints, undelivered };
+    const isCatchingUp = hasOld || !this.#checkpoints;
+    return { folder, stackSize, backlog, isCatchingUp, undelivered, hasStopped: this.#hasStopped };
   }
 
   /** Takes what an earlier feed left undone, and then the files that came while there was none. */
@@ -112,6 +114,10 @@ export class Feed {
     await this.#intake.stop();
     await Promise.all(this.outboxes.map((outbox) => outbox.close()));
     if (this.#checkpoints) await this.#checkpoint();
+    this.#hasStopped = true;
+    const { run, line } = this.#parts;
+    const report = { line, problems: [], feed: this.status(), startedAt: this.#startedAt, reportedAt: Date.now() };
+    await promptly(writeReport(run, report)).catch(() => {});
     // The clients that were waiting get their answers.
     await sleep(20);
   }

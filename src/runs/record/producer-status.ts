@@ -25,6 +25,8 @@ export interface FeedStatus {
   isCatchingUp: boolean;
   /** One sentence for each receiver that does not take its messages. */
   undelivered: string[];
+  /** This is its last report. A feed that is killed gives none, and only its silence tells. */
+  hasStopped?: boolean;
 }
 
 /** Times are milliseconds since 1970. */
@@ -37,6 +39,12 @@ export interface ProducerReport extends ProducerStatus {
 const keyOf = (run: Run, folder?: string) =>
   `${run.name}/producers/${folder === undefined ? 'archive' : `feed-${hashOf(folder, 8)}`}.json`;
 
+/** An outage shows where it holds up frames, and readers see the copy grow old. */
+export async function writeReport(run: Run, report: ProducerReport): Promise<void> {
+  const text = JSON.stringify({ version: statusVersion, ...report });
+  await run.store.put(keyOf(run, report.feed?.folder), text, jsonType).catch(() => {});
+}
+
 /** Keeps the store's copy fresh until `stop`. `current` gives the report as it is now. */
 export function reportStatus(run: Run, status: () => ProducerStatus) {
   const startedAt = Date.now();
@@ -44,9 +52,7 @@ export function reportStatus(run: Run, status: () => ProducerStatus) {
   let isStopped = false;
   async function write(): Promise<void> {
     if (isStopped) return;
-    const report = { version: statusVersion, ...current() };
-    // An outage shows where it holds up frames, and readers see the copy grow old.
-    await run.store.put(keyOf(run, report.feed?.folder), JSON.stringify(report), jsonType).catch(() => {});
+    await writeReport(run, current());
     setTimeout(() => void write(), reportEveryMs).unref();
   }
   setTimeout(() => void write(), firstReportMs).unref();

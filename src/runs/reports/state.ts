@@ -56,7 +56,7 @@ export const isAtRest = (condition: Condition) =>
   ['paused', 'cancelled', 'finished', 'empty', 'stalled', 'waiting', 'idle'].includes(condition);
 
 const alive = (producers: ProducerReport[], now: number) =>
-  producers.filter(({ reportedAt }) => now - reportedAt < latelyMs);
+  producers.filter(({ reportedAt, feed }) => now - reportedAt < latelyMs && !feed?.hasStopped);
 
 export const activityFor = <Timed extends Timing>(producers: ProducerReport[], now = Date.now()) =>
   new Activity<Timed>(now, Math.max(0, ...alive(producers, now).map(({ startedAt }) => startedAt)));
@@ -124,7 +124,9 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
   const silenceMs = usualSilenceMs(latest);
   const patienceMs =
     hasProducer === false ? latelyMs : Math.max(silenceMs, hasProducer && !isFeed ? archivePatienceMs : 0);
-  const isQuietSince = (...times: number[]) => now - Math.max(lastEndedAt, ...times) > patienceMs;
+  // Silence needs time to tell anything, but a feed's last report does not.
+  const hasStopped = hasProducer === false && reports.length === 0 && ofItsKind.every(({ feed }) => feed?.hasStopped);
+  const isQuietSince = (...times: number[]) => hasStopped || now - Math.max(lastEndedAt, ...times) > patienceMs;
   const blockers = [...new Set(reports.flatMap(({ problems }) => problems))];
   const isLosing = isFeed && (lately.lost > 0 || latest.slice(0, 1).some(isLost));
 

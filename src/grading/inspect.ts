@@ -10,7 +10,7 @@ import { type Grade, unknownClass } from './grades/measures.ts';
 import type { Learnt } from './learnt.ts';
 import { measureObjects } from './objects/measure.ts';
 import type { ClassShares, InspectedRegion, Inspection, Judgement } from './types.ts';
-import { type Finding, judge } from './verdict/judge.ts';
+import { defectBit, type Finding, judge } from './verdict/judge.ts';
 
 export interface Rules {
   scoreLimit: number;
@@ -19,15 +19,10 @@ export interface Rules {
   mmPerPixel?: number;
 }
 
-// A pixel's key holds its object's number in the low bits, then whether it is a defect, and its class in the top byte.
-const defectBit = 1 << 23;
+/** A pixel's key is the verdict's, with its class in the top byte. */
 const classShift = 24;
 
 const shownDigits = 4;
-
-function addDefects(keys: Uint32Array, defects: Uint8Array): void {
-  for (let pixel = 0; pixel < keys.length; pixel++) if (defects[pixel]) (keys[pixel] as number) |= defectBit;
-}
 
 function addClasses(keys: Uint32Array, classes: Uint8Array): void {
   for (let pixel = 0; pixel < keys.length; pixel++) (keys[pixel] as number) |= (classes[pixel] as number) << classShift;
@@ -101,8 +96,7 @@ export async function inspectWith(
     const started = performance.now();
     const judged = verdict && judge(image, parts, verdict, rules.scoreLimit);
     findings = judged?.findings;
-    keys = judged?.objects ?? new Uint32Array(parts.labels.length);
-    if (judged?.findings.some(({ score }) => score > rules.scoreLimit)) addDefects(keys, judged.defects);
+    keys = judged?.keys ?? new Uint32Array(parts.labels.length);
     if (classes) addClasses(keys, classify(image, parts, classes));
     judgingMs = performance.now() - started;
     return keys;

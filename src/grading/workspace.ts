@@ -6,6 +6,15 @@ import type { VerdictKernels } from './verdict/kernel-types.ts';
 /** What kernels/index.ts exports. */
 interface GradingKernels extends FrameKernels, VerdictKernels {
   findLobes(mask: Address, width: number, height: number): Address;
+  numberCells(lobes: Address, width: number, height: number, numbers: Address): Address;
+  traceSilhouettes(
+    labels: Address,
+    width: number,
+    height: number,
+    objectOf: Address,
+    shapes: Address,
+    count: number,
+  ): void;
 
   findPatches(frame: Address, labels: Address, startLabels: Address, patchOf: Address, startCount: number): Address;
   looksOf(spectra: Address, count: number, bands: number, dark: number, brightnessWeight: number): Address;
@@ -24,3 +33,10 @@ export type GradingWorkspace = KernelMemory<GradingKernels>;
 
 /** Lends an empty workspace to work that needs about `bytes`. */
 export const inGradingWorkspace = workspacesOf<GradingKernels>(kernelsBase64).inSpareWorkspace;
+
+/** Copies an array into the kernels' memory, as it is. */
+export function copyIn(workspace: GradingWorkspace, { buffer, byteOffset, byteLength }: ArrayBufferView): Address {
+  const address = workspace.kernels.reserve(byteLength);
+  workspace.view(Uint8Array, address, byteLength).set(new Uint8Array(buffer, byteOffset, byteLength));
+  return address;
+}

@@ -2,6 +2,7 @@
 import { trimmed } from '../../segmentation/regions.ts';
 import type { Region } from '../../segmentation/types.ts';
 import type { InspectedObject, InspectedRegion } from '../types.ts';
+import { copyIn, inGradingWorkspace } from '../workspace.ts';
 import { calipersOf, type Point } from './calipers.ts';
 
 export type ObjectMeasures = Omit<InspectedObject, 'score' | 'verdict' | 'reason' | 'classShares' | 'grade'>;
@@ -15,18 +16,6 @@ interface CutFrame {
   regions: InspectedRegion[];
 }
 
-/** An object's first and last pixel in each row and each column of its box, or -1 where it has none. */
-interface Silhouette {
-  box: Region['box'];
-  left: Int32Array;
-  right: Int32Array;
-  top: Int32Array;
-  bottom: Int32Array;
-}
-
-/** How far an object reaches past the centres of its outer pixels: about 0.5 along an upright side, and 0 along a slanted one. */
-const overhang = 0.25;
-
 const areaOf = (regions: Region[]) => regions.reduce((sum, { area }) => sum + area, 0);
 
 function boxAround(regions: Region[]): Region['box'] {
@@ -38,49 +27,34 @@ function boxAround(regions: Region[]): Region['box'] {
   return { x, y, width: right - x, height: bottom - y };
 }
 
-function traceSilhouettes({ width, height, labels, regions }: CutFrame, objects: Region[][]): Silhouette[] {
-  const none = (length: number) => new Int32Array(length).fill(-1);
-  const silhouettes = objects.map(boxAround).map((box) => {
-    return { box, left: none(box.height), right: none(box.height), top: none(box.width), bottom: none(box.width) };
-  });
-  const objectOf = Uint32Array.from([0, ...regions.map(({ object }) => object ?? 0)]);
-  for (let y = 0, row = 0; y < height; y++, row += width) {
-    for (let start = 0, end = 0; start < width; start = end) {
-      const label = labels[row + start] as number;
-      while (end < width && labels[row + end] === label) end++;
-      if (objectOf[label] === 0) continue;
-      const { box, left, right, top, bottom } = silhouettes[(objectOf[label] as number) - 1] as Silhouette;
-      if (left[y - box.y] === -1) left[y - box.y] = start;
-      right[y - box.y] = end - 1;
-      for (let column = start - box.x; column < end - box.x; column++) {
-        if (top[column] === -1) top[column] = y;
-        bottom[column] = y;
-      }
-    }
-  }
-  return silhouettes;
-}
+/** The numbers of 32 bits in `Silhouette` of kernels/silhouettes.ts. */
+const silhouetteFields = 11;
 
-/** Invalid pixels beside the outline may hide more of the object, as the frame's edge does. Those inside it cannot. */
-function measureSilhouette({ box, left, right, top, bottom }: Silhouette, { width, height, labels }: CutFrame) {
-  const points: Point[] = [];
-  let touchesEdge = false;
-  function addSide(x: number, y: number, dx: number, dy: number): void {
-    if (x === -1 || y === -1) return;
-    points.push([x + dx * overhang, y + dy * overhang]);
-    const [column, row] = [x + dx, y + dy];
-    touchesEdge ||= column < 0 || column === width || row < 0 || row === height || labels[row * width + column] === 0;
-  }
-  for (let row = 0; row < box.height; row++) {
-    addSide(left[row] as number, box.y + row, -1, 0);
-    addSide(right[row] as number, box.y + row, 1, 0);
-  }
-  for (let column = 0; column < box.width; column++) {
-    addSide(box.x + column, top[column] as number, 0, -1);
-    addSide(box.x + column, bottom[column] as number, 0, 1);
-  }
-  const calipers = calipersOf(points);
-  return { length: trimmed(calipers.length), width: trimmed(calipers.width), touchesEdge };
+function measureSilhouettes({ width, height, labels, regions }: CutFrame, boxes: Region['box'][]) {
+  const table = new Uint32Array(silhouetteFields * boxes.length);
+  for (const [index, box] of boxes.entries())
+    table.set([box.x, box.y, box.width, box.height], silhouetteFields * index);
+  const objectOf = Uint32Array.from([0, ...regions.map(({ object }) => object ?? 0)]);
+  return inGradingWorkspace(labels.byteLength, (workspace) => {
+    const shapes = copyIn(workspace, table);
+    workspace.kernels.traceSilhouettes(
+      copyIn(workspace, labels),
+      width,
+      height,
+      copyIn(workspace, objectOf),
+      shapes,
+      boxes.length,
+    );
+    const traced = workspace.view(Uint32Array, shapes, table.length);
+    return boxes.map((_, index) => {
+      const [touchesEdge, cornersAt = 0, count = 0] = traced.subarray(silhouetteFields * index + 4);
+      const corners = workspace.view(Float32Array, cornersAt, 2 * count);
+      const calipers = calipersOf(
+        Array.from({ length: count }, (_, at) => [corners[2 * at], corners[2 * at + 1]] as Point),
+      );
+      return { length: trimmed(calipers.length), width: trimmed(calipers.width), touchesEdge: touchesEdge === 1 };
+    });
+  });
 }
 
 /** Regions that touch are one defect. */
@@ -112,7 +86,8 @@ export function measureObjects(frame: CutFrame, mmPerPixel?: number): ObjectMeas
   const objects: InspectedRegion[][] = [];
   for (const region of frame.regions) if (region.object) (objects[region.object - 1] ??= []).push(region);
 
-  return traceSilhouettes(frame, objects).map((silhouette, index) => {
+  const boxes = objects.map(boxAround);
+  return measureSilhouettes(frame, boxes).map((silhouette, index) => {
     const regions = objects[index] as InspectedRegion[];
     const area = areaOf(regions);
     const meanOf = (valueOf: (region: Region) => number) =>
@@ -122,9 +97,9 @@ export function measureObjects(frame: CutFrame, mmPerPixel?: number): ObjectMeas
     const measures = {
       number: index + 1,
       area,
-      box: silhouette.box,
+      box: boxes[index] as Region['box'],
       centroid: { x: meanOf(({ centroid }) => centroid.x), y: meanOf(({ centroid }) => centroid.y) },
-      ...measureSilhouette(silhouette, frame),
+      ...silhouette,
       mean: (regions[0] as Region).mean.map((_, band) => meanOf(({ mean }) => mean[band] as number)),
       defectCount: countDefects(defects),
       defectArea,

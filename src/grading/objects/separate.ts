@@ -1,6 +1,5 @@
 // Tells touching objects apart by the outline of their mask alone.
-import { copySamples } from '../../segmentation/samples.ts';
-import { inGradingWorkspace } from '../workspace.ts';
+import { copyIn, inGradingWorkspace } from '../workspace.ts';
 import { directions, Extent, opposite } from './extent.ts';
 
 /** Two lobes are two objects if both stick out past their border, on both sides, by this share of the narrower's half-width. */
@@ -30,14 +29,16 @@ interface Lobe {
 
 /** The arrays of `Lobes` in kernels/lobes.ts. */
 interface LobeMap {
-  count: number;
   pitch: number;
   labels: Int32Array;
   distances: Float32Array;
+  /** The first is of label 1. */
+  thicknesses: Float32Array;
+  rim: Int32Array;
 }
 
-function describeLobes({ count, pitch, labels, distances }: LobeMap, width: number, height: number) {
-  const lobes = Array.from({ length: count }, (): Lobe => ({ extent: new Extent(), thickness: 0, borders: new Map() }));
+function describeLobes({ pitch, labels, distances, thicknesses, rim }: LobeMap, width: number, height: number) {
+  const lobes = Array.from(thicknesses, (thickness): Lobe => ({ extent: new Extent(), thickness, borders: new Map() }));
   const borders: Border[] = [];
 
   function cross(lobe: Lobe, otherLabel: number, x: number, y: number, thickness: number): void {
@@ -53,20 +54,19 @@ function describeLobes({ count, pitch, labels, distances }: LobeMap, width: numb
     border.thickness = Math.max(border.thickness, thickness);
   }
 
-  for (let y = 0; y < height; y++) {
-    for (let x = 0, cell = y * pitch; x < width; x++, cell++) {
-      const label = labels[cell] as number;
-      if (label === 0) continue;
-      const lobe = lobes[label - 1] as Lobe;
-      const distance = distances[cell] as number;
-      if (distance > lobe.thickness) lobe.thickness = distance;
-      const [right, below] = [labels[cell + 1] as number, labels[cell + pitch] as number];
-      // What the frame's edge cuts is taken to go on beyond it, as far as it is thick there.
-      if (x === 0 || y === 0 || x === width - 1 || y === height - 1) lobe.extent.addDisc(x, y, distance - 1);
-      else if (right !== label || labels[cell - 1] !== label) lobe.extent.addDisc(x, y, 0);
-      if (right !== label && right !== 0) cross(lobe, right, x + 0.5, y, distance);
-      if (below !== label && below !== 0) cross(lobe, below, x, y + 0.5, distance);
-    }
+  for (const cell of rim) {
+    const x = cell % pitch;
+    const y = (cell - x) / pitch;
+    const label = labels[cell] as number;
+    const lobe = lobes[label - 1] as Lobe;
+    const distance = distances[cell] as number;
+    const right = labels[cell + 1] as number;
+    const below = labels[cell + pitch] as number;
+    // What the frame's edge cuts is taken to go on beyond it, as far as it is thick there.
+    if (x === 0 || y === 0 || x === width - 1 || y === height - 1) lobe.extent.addDisc(x, y, distance - 1);
+    else if (right !== label || labels[cell - 1] !== label) lobe.extent.addDisc(x, y, 0);
+    if (right !== label && right !== 0) cross(lobe, right, x + 0.5, y, distance);
+    if (below !== label && below !== 0) cross(lobe, below, x, y + 0.5, distance);
   }
   return { lobes, borders };
 }
@@ -141,19 +141,22 @@ function numberObjects(lobes: Lobe[]): { numbers: Uint32Array; count: number } {
  * Leave the mask's holes open: the gaps in a cluster are what parts its inner objects.
  */
 export function separate(mask: Uint8Array, width: number, height: number): { labels: Uint32Array; count: number } {
-  return inGradingWorkspace(13 * mask.length, (workspace) => {
-    const found = workspace.kernels.findLobes(copySamples(workspace, mask).address, width, height);
-    const [lobeCount = 0, pitch = 0, labelsAt = 0, distancesAt = 0] = workspace.view(Uint32Array, found, 4);
-    const lobeLabels = workspace.view(Int32Array, labelsAt, pitch * (height + 1));
-    const distances = workspace.view(Float32Array, distancesAt, pitch * height);
-    const { lobes, borders } = describeLobes({ count: lobeCount, pitch, labels: lobeLabels, distances }, width, height);
+  return inGradingWorkspace(17 * mask.length, (workspace) => {
+    const found = workspace.kernels.findLobes(copyIn(workspace, mask), width, height);
+    const [lobeCount = 0, pitch = 0, labelsAt = 0, distancesAt = 0, thicknessesAt = 0, rimAt = 0, rimCount = 0] =
+      workspace.view(Uint32Array, found, 7);
+    const map = {
+      pitch,
+      labels: workspace.view(Int32Array, labelsAt, pitch * (height + 1)),
+      distances: workspace.view(Float32Array, distancesAt, pitch * height),
+      thicknesses: workspace.view(Float32Array, thicknessesAt + 4, lobeCount),
+      rim: workspace.view(Int32Array, rimAt, rimCount),
+    };
+    const { lobes, borders } = describeLobes(map, width, height);
     // The surest joins come first, since the pieces of an object with a hole stick out less than it does whole.
     for (const least of [leastNotch / 3, leastNotch]) joinLobes(borders, least);
     const { numbers, count } = numberObjects(lobes);
-    const labels = new Uint32Array(mask.length);
-    for (let y = 0; y < height; y++) {
-      for (let x = 0; x < width; x++) labels[y * width + x] = numbers[lobeLabels[y * pitch + x] as number] as number;
-    }
-    return { labels, count };
+    const cells = workspace.kernels.numberCells(found, width, height, copyIn(workspace, numbers));
+    return { labels: workspace.view(Uint32Array, cells, mask.length).slice(), count };
   });
 }

@@ -2,7 +2,8 @@
 import { copySamples } from '../../segmentation/samples.ts';
 import type { Parts, Raster } from '../../segmentation/types.ts';
 import type { Colour } from './model.ts';
-import { copyIn, inWorkspace } from './workspace.ts';
+import { copyIn } from '../workspace.ts';
+import { inWorkspace } from './workspace.ts';
 
 /** Tone is the logarithm of brightness plus this share of white, and colour is divided by that sum. It keeps the noise of black small. */
 export const darkness = 0.08;
@@ -46,11 +47,12 @@ export function readCells(image: Raster, { labels, regionCount }: Regions, colou
     inWorkspace(cells.labels.length, (workspace) => {
       const { kernels } = workspace;
       const samples = copySamples(workspace, data.subarray(first * bands, end * bands));
-      const [values, cellLabels] = [kernels.reserve(16 * count), kernels.reserve(4 * count)];
+      const pitch = 4 * Math.ceil(count / 4);
+      const [values, cellLabels] = [kernels.reserve(16 * pitch), kernels.reserve(4 * count)];
       kernels.readCells(
         values,
         cellLabels,
-        count,
+        pitch,
         samples.address,
         samples.type,
         copyIn(workspace, labels.subarray(first, end)),
@@ -64,7 +66,7 @@ export function readCells(image: Raster, { labels, regionCount }: Regions, colou
         darkness,
       );
       for (const [index, channel] of channels.entries()) {
-        channel.set(workspace.view(Float32Array, values + 4 * index * count, count), firstCell);
+        channel.set(workspace.view(Float32Array, values + 4 * index * pitch, count), firstCell);
       }
       cells.labels.set(workspace.view(Uint32Array, cellLabels, count), firstCell);
     });

@@ -6,7 +6,8 @@ import { causes, type Figures, measure, scoreOf } from './figures.ts';
 import { figureNames, type VerdictModel } from './model.ts';
 import { findObjects } from './objects.ts';
 import { mapSurfaces } from './surface.ts';
-import { copyIn, inWorkspace } from './workspace.ts';
+import { copyIn } from '../workspace.ts';
+import { inWorkspace } from './workspace.ts';
 
 export interface Finding {
   /** 0 for the usual sound object, and 1 at the model's limit. */
@@ -15,11 +16,14 @@ export interface Finding {
   cause: string;
 }
 
+export const defectBit = 1 << 23;
+
 export interface Judged {
-  /** One a pixel: 0 on the belt, and from 1 in order of first appearance. */
-  objects: Uint32Array;
-  /** One a pixel: 1 on a defect. Only objects over the score limit have any. */
-  defects: Uint8Array;
+  /**
+   * One a pixel: 0 on the belt, or its object's number, from 1 in order of first appearance.
+   * A defect has `defectBit` too. Only objects over the score limit have any.
+   */
+  keys: Uint32Array;
   /** The first is of object 1. */
   findings: Finding[];
 }
@@ -46,13 +50,12 @@ export function judge(image: Raster, regions: Regions, model: VerdictModel, scor
       return { number: surface.number, finding };
     });
 
-    const pixelCount = regions.labels.length;
     const numberCount = (objects.list.at(-1)?.number ?? 1) + 1;
-    const [pixels, pixelDefects] = [copyIn(workspace, regions.labels), kernels.reserve(pixelCount)];
+    const pixels = copyIn(workspace, regions.labels);
     const numbers = copyIn(workspace, new Uint32Array(numberCount));
     kernels.paintPixels(
       pixels,
-      pixelDefects,
+      defectBit,
       image.width,
       image.height,
       numbers,
@@ -67,10 +70,6 @@ export function judge(image: Raster, regions: Regions, model: VerdictModel, scor
       const newNumber = newNumbers[number];
       if (newNumber) findings[newNumber - 1] = finding;
     }
-    return {
-      objects: workspace.view(Uint32Array, pixels, pixelCount).slice(),
-      defects: workspace.view(Uint8Array, pixelDefects, pixelCount).slice(),
-      findings,
-    };
+    return { keys: workspace.view(Uint32Array, pixels, regions.labels.length).slice(), findings };
   });
 }

@@ -54,7 +54,7 @@ export interface VerdictKernels
   markDefects(defects: Address, window: Address, zone: Address, objects: Address, object: number): void;
   paintPixels(
     pixels: Address,
-    pixelDefects: Address,
+    defectBit: number,
     width: number,
     height: number,
     numbers: Address,

@@ -3,7 +3,8 @@ import { separate } from '../objects/separate.ts';
 import type { Cells } from './cells.ts';
 import type { Belt } from './model.ts';
 import { type Box, type Plane, Planes } from './planes.ts';
-import { copyIn, inWorkspace, type Workspace } from './workspace.ts';
+import { copyIn } from '../workspace.ts';
+import { inWorkspace, type Workspace } from './workspace.ts';
 
 /** In nats. One cell's say is capped, so that its neighbours can outvote it. */
 const mostEvidence = 4;

@@ -3,7 +3,8 @@ import type { Address } from '../../segmentation/kernel-memory.ts';
 import type { Cells } from './cells.ts';
 import type { Mixture } from './model.ts';
 import type { Filter, Operation } from './kernel-types.ts';
-import { copyIn, type Workspace } from './workspace.ts';
+import { copyIn } from '../workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 export type Plane = Address;
 export type Axis = 'x' | 'y';

@@ -3,7 +3,8 @@ import type { Address } from '../../segmentation/kernel-memory.ts';
 import type { Cells } from './cells.ts';
 import type { Objects } from './objects.ts';
 import { type Plane, Planes } from './planes.ts';
-import { copyIn, type Workspace } from './workspace.ts';
+import { copyIn } from '../workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 /** The rim mixes with the belt, and on a round fruit it turns from the light. This share of the radius is left out. */
 const rimShare = 0.06;

@@ -1,4 +1,5 @@
 import { Frame } from './frame';
+import { endOfRun } from './runs';
 import { Span, span } from './span';
 
 /** A label for each pixel: 0 if it is invalid, else from 1 to `count` in order of first appearance. Regions are connected. */
@@ -13,12 +14,7 @@ export class Partition {
 
   /** The first pixel after `start`, at most `limit`, that has another label. */
   @inline runEnd(start: i32, limit: i32): i32 {
-    const labels = this.labels;
-    const label = i32x4.splat(labels[start]);
-    let end = start + 1;
-    let others = 0;
-    while (end < limit && !(others = i32x4.bitmask(i32x4.ne(v128.load(labels.addressOf(end)), label)))) end += 4;
-    return min(others ? end + ctz(others) : end, limit);
+    return endOfRun(this.labels, start, limit);
   }
 
   /** Becomes `source`, which may be this partition, with its regions joined as in `joins`. */

@@ -1,6 +1,6 @@
 // Cuts regions further, along the borders of a map that the host brings.
-import { mark, release } from './arena';
 import { Joins, Partition } from './partition';
+import { fillRun } from './runs';
 import { Span, span } from './span';
 
 /** ../split.ts reads these fields in this order. */
@@ -17,32 +17,38 @@ export class Pieces {
 export function splitByKeys(source: Partition, keys: Partition): Pieces {
   const frame = source.frame;
   const width = frame.width;
-  const partition = new Partition(frame);
-  const runs = partition.labels;
-  // Numbers the runs of equal label and key along each row.
-  let runCount = 0;
+  // The runs of equal label and key along each row, from 1.
+  const starts = span<i32>(frame.pixelCount + 2);
+  let count = 0;
   for (let row = 0; row < frame.pixelCount; row += width) {
     for (let pixel = row; pixel < row + width; ) {
-      const end = keys.runEnd(pixel, row + width);
-      while (pixel < end) {
-        const run = source.labels[pixel] ? ++runCount : 0;
-        for (const runEnd = source.runEnd(pixel, end); pixel < runEnd; pixel++) runs[pixel] = run;
-      }
+      for (const end = keys.runEnd(pixel, row + width); pixel < end; pixel = source.runEnd(pixel, end))
+        starts[++count] = pixel;
     }
   }
+  starts[count + 1] = frame.pixelCount;
 
-  const origins = span<i32>(runCount + 1);
-  const scratch = mark();
-  const joins = new Joins(runCount);
-  for (let pixel = width; pixel < frame.pixelCount; pixel++) {
-    const above = pixel - width;
-    if (pixel > width && runs[pixel] === runs[pixel - 1] && runs[above] === runs[above - 1]) continue;
-    if (source.labels[pixel] === source.labels[above] && keys.labels[pixel] === keys.labels[above])
-      joins.join(runs[pixel], runs[above]);
+  const joins = new Joins(count);
+  for (let run = 1, above = 1; run <= count; ) {
+    const here = starts[run];
+    const there = starts[above];
+    const end = starts[run + 1];
+    const endAbove = here < width ? i32.MAX_VALUE : starts[above + 1] + width;
+    const label = source.labels[here];
+    if (!label) joins.join(run, 0);
+    else if (here >= width && label === source.labels[there] && keys.labels[here] === keys.labels[there])
+      joins.join(run, above);
+    run += i32(end <= endAbove);
+    above += i32(endAbove <= end);
   }
-  partition.relabel(partition, joins.settle());
-  release(scratch);
-  for (let pixel = 0; pixel < frame.pixelCount; pixel = partition.runEnd(pixel, frame.pixelCount))
-    origins[partition.labels[pixel]] = source.labels[pixel];
+
+  const pieces = joins.settle().newLabels;
+  const partition = new Partition(frame);
+  const origins = span<i32>(joins.newCount + 1);
+  partition.count = joins.newCount;
+  for (let run = 1; run <= count; run++) {
+    fillRun(partition.labels, starts[run], starts[run + 1], pieces[run]);
+    origins[pieces[run]] = source.labels[starts[run]];
+  }
   return new Pieces(partition, origins);
 }

@@ -1,4 +1,4 @@
-import { judge } from '../../../src/grading/verdict/judge.ts';
+import { defectBit, judge } from '../../../src/grading/verdict/judge.ts';
 import { teachVerdict } from '../../../src/grading/verdict/teach.ts';
 import { segment } from '../../../src/segmentation/index.ts';
 import { simulateExample } from '../../../src/simulator/examples.ts';
@@ -27,8 +27,13 @@ export const orangeExamples = (options = {}) => [
 export const taught = (examples, falseRejects = 0.05) => teachVerdict(examples, { falseRejects, options: {} });
 
 export async function judged(image, { model, fullScale }, scoreLimit = 1) {
-  const result = judge(image, await segment(image, { fullScale }), model, scoreLimit);
-  return { ...result, score: Math.max(0, ...result.findings.map(({ score }) => score)) };
+  const { keys, findings } = judge(image, await segment(image, { fullScale }), model, scoreLimit);
+  return {
+    objects: keys.map((key) => key % defectBit),
+    defects: Uint8Array.from(keys, (key) => Number(key >= defectBit)),
+    findings,
+    score: Math.max(0, ...findings.map(({ score }) => score)),
+  };
 }
 
 /** A grey sheet that was ground from top to bottom. `change` gives a pixel's value from its plain one and its streak. */

@@ -1,6 +1,6 @@
 // A watershed of the distance to the background. Each of its basins is a lobe: a part of the mask with one thickest place.
 import { Joins } from '../../../segmentation/kernels/partition';
-import { Span, span } from '../../../segmentation/kernels/span';
+import { Span, span, zeros } from '../../../segmentation/kernels/span';
 import { distancesToBackground, paddedGrid, pitchFor } from './distance';
 
 /** Basins are one lobe where the mask between them keeps this share of its thickness. The grid alone makes many such. */
@@ -18,6 +18,11 @@ export class Lobes {
     /** By cell, with `pitch` cells to a row. They count from 1, in order of first appearance. */
     public labels: Span<i32>,
     public distances: Span<f32>,
+    /** By label: the radius of the largest disc inside. */
+    public thicknesses: Span<f32>,
+    /** A lobe's cells on the frame's edge, and those with another label to the left, to the right or below. */
+    public rim: Span<i32>,
+    public rimCount: i32,
   ) {}
 }
 
@@ -77,6 +82,21 @@ function joinIfLevel(joins: Joins, heights: Span<f32>, a: i32, b: i32, pass: f32
   heights[joins.root(a)] = height;
 }
 
+/** Gives how many there are. The grid's margin is 0, so a row's ends differ from it. */
+function listRim(labels: Span<i32>, width: i32, height: i32, rim: Span<i32>): i32 {
+  const pitch = pitchFor(width);
+  let count = 0;
+  for (let cell = 0; cell < pitch * height; cell++) {
+    const label = labels[cell];
+    if (
+      label &&
+      (cell < pitch || label !== labels[cell - 1] || label !== labels[cell + 1] || label !== labels[cell + pitch])
+    )
+      rim[count++] = cell;
+  }
+  return count;
+}
+
 export function findLobes(mask: Span<u8>, width: i32, height: i32): Lobes {
   const pitch = pitchFor(width);
   const cells = pitch * height;
@@ -95,5 +115,20 @@ export function findLobes(mask: Span<u8>, width: i32, height: i32): Lobes {
   }
   const newLabels = joins.settle().newLabels;
   for (let cell = 0; cell < cells; cell++) labels[cell] = newLabels[labels[cell]];
-  return new Lobes(joins.newCount, pitch, labels, distances);
+  const thicknesses = zeros<f32>(joins.newCount + 1);
+  for (let peak = 1; peak <= peaks; peak++)
+    thicknesses[newLabels[peak]] = max(thicknesses[newLabels[peak]], heights[peak]);
+  // The steps have served.
+  const rim = steps;
+  return new Lobes(joins.newCount, pitch, labels, distances, thicknesses, rim, listRim(labels, width, height, rim));
+}
+
+/** Gives each cell, with `width` to a row, the number that its lobe has in `numbers`. */
+export function numberCells(lobes: Lobes, width: i32, height: i32, numbers: Span<i32>): Span<i32> {
+  const cells = span<i32>(width * height);
+  for (let y = 0; y < height; y++) {
+    const row = lobes.labels.from(y * lobes.pitch);
+    for (let x = 0; x < width; x++) cells[y * width + x] = numbers[row[x]];
+  }
+  return cells;
 }

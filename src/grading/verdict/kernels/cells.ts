@@ -70,8 +70,27 @@ function averageCell(
   return label;
 }
 
+/** In this order the limits replace NaN too, which would hide the cell. */
+// @inline
+function limited(values: v128): v128 {
+  return f32x4.pmin(f32x4.splat(CHANNEL_LIMIT), f32x4.pmax(f32x4.splat(-CHANNEL_LIMIT), values));
+}
+
+/** Turns a plane of brightness into tone, and divides the planes of colour after it by the light. A residual is not colour. */
+function takeOutLight(planes: Span<v128>, vectors: i32, black: f32, darkness: f32, endsInResidual: bool): void {
+  for (let v = 0; v < vectors; v++) {
+    const brightness = f32x4.sub(planes[v], f32x4.splat(black));
+    const light = f32x4.add(f32x4.pmax(f32x4.splat(0), brightness), f32x4.splat(darkness));
+    const last = planes[3 * vectors + v];
+    planes[v] = limited(logarithm(light));
+    planes[vectors + v] = limited(f32x4.div(planes[vectors + v], light));
+    planes[2 * vectors + v] = limited(f32x4.div(planes[2 * vectors + v], light));
+    planes[3 * vectors + v] = limited(endsInResidual ? last : f32x4.div(last, light));
+  }
+}
+
 /**
- * Writes four planes of `cellCount` cells, and the cells' labels. `directions` are eight orthonormal spectra, the
+ * Writes four planes of `cellCount` cells, a multiple of 4, and the cells' labels. `directions` are eight orthonormal spectra, the
  * first of them flat. Past four bands, the last channel is the length that is left of a spectrum once the share
  * `explained` of its square along each direction is taken out.
  */
@@ -98,7 +117,6 @@ export function readCells(
   const rows = frame.spectra(2 * width);
   const mean = frame.spectra(1);
   const perBand = f32x4.splat(1 / sqrt<f32>(f32(bands)));
-  const blackLevel = f32x4.splat(f32(black * frame.scale));
   let cell = 0;
   for (let y = 0; y < height; y += 2) {
     const below = y + 1 < height ? width : 0;
@@ -108,10 +126,7 @@ export function readCells(
       // A band may hold no reading at all, while its pixels are valid.
       for (let v = 0; v < vectors; v++) mean[v] = orElse(mean[v], f32x4.splat(0));
       const first = project(mean, directions, vectors);
-      const parts = f32x4.mul(first, perBand);
-      const brightness = f32x4.sub(v128.shuffle<f32>(parts, parts, 0, 0, 0, 0), blackLevel);
-      const light = f32x4.add(f32x4.pmax(f32x4.splat(0), brightness), f32x4.splat(darkness));
-      let values = v128.shuffle<f32>(logarithm(light), f32x4.div(parts, light), 0, 5, 6, 7);
+      let values = f32x4.mul(first, perBand);
       if (vectors > 1) {
         const second = project(mean, directions.from(4 * vectors), vectors);
         const taken = addProduct(f32x4.mul(square(first), explained[0]), square(second), explained[1]);
@@ -121,8 +136,6 @@ export function readCells(
           sqrt<f32>(abs<f32>(dot(mean, mean, vectors) - laneSum(taken)) / f32(bands)),
         );
       }
-      // In this order the limits replace NaN too, which would hide the cell.
-      values = f32x4.pmin(f32x4.splat(CHANNEL_LIMIT), f32x4.pmax(f32x4.splat(-CHANNEL_LIMIT), values));
       channels[cell] = f32x4.extract_lane(values, 0);
       channels[cellCount + cell] = f32x4.extract_lane(values, 1);
       channels[2 * cellCount + cell] = f32x4.extract_lane(values, 2);
@@ -130,6 +143,7 @@ export function readCells(
     }
   }
   release(scratch);
+  takeOutLight(channels.as<v128>(), cellCount / 4, f32(black * frame.scale), darkness, vectors > 1);
 }
 
 /** Where a plane lies on the frame's cells. ../planes.ts writes these fields in this order. */

@@ -1,18 +1,26 @@
 // Filters of three taps on a plane, where NaN marks a cell outside the object. Wider filters are chains of these.
 import { Span } from '../../../segmentation/kernels/span';
 
+/** V8 rebuilds a constant vector wherever it is used, which takes longer than loading it. */
+const QUARTER = memory.data<f32>([0.25]);
+
 /** `value`, or `other` in the lanes where it is NaN. */
 // @inline
 export function orElse(value: v128, other: v128): v128 {
   return v128.bitselect(value, other, f32x4.eq(value, value));
 }
 
+/** The sum of a tap and the centre, or twice the centre where the tap is NaN. This takes fewer steps than `orElse`. */
+// @inline
+function withCentre(tap: v128, centre: v128): v128 {
+  return f32x4.add(f32x4.pmin(centre, tap), f32x4.pmax(centre, tap));
+}
+
 /** Taps outside the object count as the centre, so nothing outside it has any effect. */
 @unmanaged
 class Smooth {
   @inline of(before: v128, centre: v128, after: v128): v128 {
-    const sides = f32x4.add(orElse(before, centre), orElse(after, centre));
-    return f32x4.mul(f32x4.add(sides, f32x4.add(centre, centre)), f32x4.splat(0.25));
+    return f32x4.mul(f32x4.add(withCentre(before, centre), withCentre(after, centre)), v128.load32_splat(QUARTER));
   }
 }
 

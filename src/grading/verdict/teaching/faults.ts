@@ -3,7 +3,7 @@ import { measure, scoreOf } from '../figures.ts';
 import type { Belt, Limits, Mixture, Sound } from '../model.ts';
 import type { Plane } from '../planes.ts';
 import { type Surface, surfaceFeatures } from '../surface.ts';
-import { copyIn } from '../workspace.ts';
+import { copyIn } from '../../workspace.ts';
 import { type Frame, type FrameCells, mapObjects } from './frames.ts';
 import { fitMixture, shifted } from './mixture.ts';
 import { type Sample, sampleCells } from './samples.ts';

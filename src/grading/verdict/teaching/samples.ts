@@ -1,7 +1,8 @@
 // A sample is the features of one cell.
 import type { Mixture } from '../model.ts';
 import { type Plane, type Planes, writeSurprise } from '../planes.ts';
-import { copyIn, inWorkspace } from '../workspace.ts';
+import { copyIn } from '../../workspace.ts';
+import { inWorkspace } from '../workspace.ts';
 import { scattered } from './statistics.ts';
 
 export type Sample = number[];

@@ -52,6 +52,19 @@ describe('a line', () => {
     expect(stateOf(indexOf(overwritten)).words).toMatch(/^71 of 106 frames were lost/);
   });
 
+  it('is not behind for what a retry finds superseded or leaves undone, and gives the command for that', () => {
+    const index = indexOf([...line({ from: 900, count: 20, code: 'truncated' }), ...line({})]);
+    const [mended, ...reopened] = [...index.entries.values()].slice(0, 20).map(({ outcome }) => outcome);
+    index.apply({ outcome: { ...mended, status: 'superseded', finishedAt: new Date(ago(1)).toISOString() } });
+    for (const { id } of reopened) index.apply({ reopened: id });
+    expect(stateOf(index, feed(), producer())).toMatchObject({ condition: 'catching-up', backlog: 19, commands: [] });
+    expect(stateOf(index, feed(), producer({ reported: 40 }))).toMatchObject({
+      condition: 'keeping-up',
+      backlog: 0,
+      commands: ['segline runs resume line --out /results'],
+    });
+  });
+
   it('has its rate', () => {
     expect(stateOf(indexOf(line({ from: 2500, count: 5000 }))).rate).toBeCloseTo(2, 1);
   });

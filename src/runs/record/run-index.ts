@@ -15,6 +15,8 @@ export interface Entry {
   outcome?: Outcome;
   /** Another version of the same input of an archive has been listed since. */
   isReplaced?: boolean;
+  /** Its first outcome no longer stands. */
+  isRetried?: boolean;
 }
 
 /** `listed` is the sum of the others. */
@@ -110,6 +112,7 @@ export class RunIndex {
     if (!entry && outcome) this.#early.set(id, outcome);
     if (!entry || (outcome && hasResult(entry.outcome))) return undefined;
     if (outcome) outcome.id = entry.frame.id;
+    if (entry.outcome && entry.outcome.status !== outcome?.status) entry.isRetried = true;
     this.#count(entry, -1);
     entry.outcome = outcome;
     this.#count(entry, 1);

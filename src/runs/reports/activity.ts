@@ -8,14 +8,14 @@ export interface Timing {
   /** Infinite while it is pending. */
   finishedAt: number;
   status?: Status;
-  /** An archive's listing, a camera as the feed watched, or neither: a file from before the feed started. */
-  origin: 'listing' | 'live' | 'earlier';
+  /** An archive's listing; or of a feed: its camera as it watched, a file from before it started, or `runs retry`. */
+  origin: 'listing' | 'live' | 'earlier' | 'retry';
 }
 
 // Parsing a time is slow, and a listing gives many frames in a row the same one.
 let received = { text: '', time: Number.NaN };
 
-export function timingOf({ frame, outcome, listing, isLive }: Entry): Timing {
+export function timingOf({ frame, outcome, listing, isLive, isRetried }: Entry): Timing {
   if (frame.receivedAt !== received.text) received = { text: frame.receivedAt, time: Date.parse(frame.receivedAt) };
   const finishedAt = outcome ? Date.parse(outcome.finishedAt) : Number.POSITIVE_INFINITY;
   return {
@@ -23,11 +23,13 @@ export function timingOf({ frame, outcome, listing, isLive }: Entry): Timing {
     receivedAt: Math.min(received.time, finishedAt),
     finishedAt,
     status: outcome?.status,
-    origin: listing ? 'listing' : isLive ? 'live' : 'earlier',
+    origin: listing ? 'listing' : isRetried ? 'retry' : isLive ? 'live' : 'earlier',
   };
 }
 
-export const isLost = ({ status }: Timing) => status === 'expired' || status === 'superseded';
+/** A retry that finds a newer version of an old failure says nothing of the line's pace. */
+export const isLost = ({ status, origin }: Timing) =>
+  origin !== 'retry' && (status === 'expired' || status === 'superseded');
 
 export const quantile = (values: number[], share: number): number | undefined =>
   Float64Array.from(values).sort()[Math.floor((values.length - 1) * share)];
@@ -55,7 +57,7 @@ export class Activity<Timed extends Timing = Timing> {
     this.startedAt = startedAt;
     this.#latelyFrom = Math.max(now - latelyMs, startedAt);
     const none = () => ({ count: 0, since: now });
-    this.pending = { listing: none(), live: none(), earlier: none() };
+    this.pending = { listing: none(), live: none(), earlier: none(), retry: none() };
   }
 
   add(frame: Timed): void {

@@ -1,5 +1,5 @@
 // Whole commands that get a run going again.
-import { printable, quoted } from '../../shared/service/words.ts';
+import { counted, printable, quoted } from '../../shared/service/words.ts';
 import type { ProducerReport } from '../record/producer-status.ts';
 import type { Run } from '../record/run-file.ts';
 import { commandFor, programName } from './commands.ts';
@@ -33,7 +33,7 @@ function feedStep(run: Run, folder: string, producers: ProducerReport[]): Step {
 }
 
 /** None where the run is under way, over or cancelled. */
-export function nextSteps(run: Run, { condition, isFeed, hasProducer }: RunState, producers: ProducerReport[]): Step[] {
+function stepsToMove(run: Run, { condition, isFeed, hasProducer }: RunState, producers: ProducerReport[]): Step[] {
   if (condition === 'waiting') {
     return run.feeds.map((folder) => ({
       purpose: `Have the camera write into ${printable(folder)}, or copy an image there. To try it with no camera`,
@@ -46,6 +46,13 @@ export function nextSteps(run: Run, { condition, isFeed, hasProducer }: RunState
   if (condition !== 'paused' && condition !== 'stalled' && (condition !== 'idle' || hasProducer)) return [];
   if (isFeed) return run.feeds.map((folder) => feedStep(run, folder, producers));
   return [{ purpose: 'Go on with it', command: commandFor('runs resume', run) }];
+}
+
+export function nextSteps(run: Run, state: RunState, producers: ProducerReport[]): Step[] {
+  const steps = stepsToMove(run, state, producers);
+  if (state.leftOver === 0 || state.condition === 'cancelled') return steps;
+  const purpose = `Do the ${counted(state.leftOver, 'frame')} that a retry left`;
+  return [...steps, { purpose, command: commandFor('runs resume', run) }];
 }
 
 /** Nothing where no frame needs it, or where it would be refused. */

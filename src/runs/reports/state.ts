@@ -19,6 +19,8 @@ export interface RunState {
   isListing: boolean;
   /** The frames that wait, with those that a feed has not recorded yet. */
   backlog: number;
+  /** Frames of a feed that a retry left undone when it stopped. No feed takes them, so they are not in `backlog`. */
+  leftOver: number;
   /** How long the oldest of them has waited. */
   oldestWait: number;
   /** Outcomes a second, lately. */
@@ -84,23 +86,33 @@ function isFailing(latest: Timing[]): boolean {
   return failed >= 5 || failed > lastTen.length / 2;
 }
 
-function workingFeedCondition(activity: Activity, feeds: FeedStatus[], backlog: number, isLosing: boolean): Condition {
+type Backlog = ReturnType<typeof backlogOf>;
+
+function workingFeedCondition(
+  activity: Activity,
+  feeds: FeedStatus[],
+  { backlog, leftOver }: Backlog,
+  isLosing: boolean,
+): Condition {
   const { now, lately, pending } = activity;
   // Live frames go first, so they wait only where more come than can be done.
   const isBehind = pending.live.count > fewFrames && now - pending.live.since > shortWaitMs;
   if (isLosing || (isBehind && lately.arrived > lately.finished)) return 'falling-behind';
   if (feeds.some(({ undelivered }) => undelivered.length > 0)) return 'undelivered';
-  const hasEarlier = pending.earlier.count > 0 || feeds.some(({ isCatchingUp }) => isCatchingUp);
+  const hasEarlier =
+    pending.earlier.count + pending.retry.count - leftOver > 0 || feeds.some(({ isCatchingUp }) => isCatchingUp);
   return isBehind || (hasEarlier && backlog > 0) ? 'catching-up' : 'keeping-up';
 }
 
-function backlogOf(counts: Counts, { now, pending }: Activity, feeds: FeedStatus[]) {
+function backlogOf(counts: Counts, { now, pending }: Activity, feeds: FeedStatus[], hasCommand: boolean) {
+  const leftOver = hasCommand ? 0 : pending.retry.count;
   const reported = feeds.reduce((sum, feed) => sum + feed.backlog.frames, 0);
   const times = [
-    ...Object.values(pending).map(({ since }) => since),
+    ...[pending.listing, pending.live, pending.earlier].map(({ since }) => since),
+    hasCommand ? pending.retry.since : now,
     ...feeds.map((feed) => feed.backlog.oldestReceivedAt ?? now),
   ];
-  return { backlog: Math.max(counts.pending, reported), waitingSince: Math.min(...times) };
+  return { backlog: Math.max(counts.pending - leftOver, reported), leftOver, waitingSince: Math.min(...times) };
 }
 
 /** A pause means nothing to a run that has nothing left to do. */
@@ -120,7 +132,8 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
   const ofItsKind = producers.filter(({ feed }) => Boolean(feed) === isFeed);
   const hasProducer = ofItsKind.length > 0 ? alive(ofItsKind, now).length > 0 : undefined;
 
-  const { backlog, waitingSince } = backlogOf(counts, activity, feeds);
+  const waiting = backlogOf(counts, activity, feeds, reports.length > feeds.length);
+  const { backlog, leftOver, waitingSince } = waiting;
   const silenceMs = usualSilenceMs(latest);
   const patienceMs =
     hasProducer === false ? latelyMs : Math.max(silenceMs, hasProducer && !isFeed ? archivePatienceMs : 0);
@@ -144,7 +157,7 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
       return isFailing(latest) ? 'failing' : 'running';
     }
     if (backlog === 0 && isQuietSince()) return counts.listed === 0 && hasProducer !== false ? 'waiting' : 'idle';
-    return isFailing(latest) ? 'failing' : workingFeedCondition(activity, feeds, backlog, isLosing);
+    return isFailing(latest) ? 'failing' : workingFeedCondition(activity, feeds, waiting, isLosing);
   }
   const condition = conditionOf();
   const rate = isAtRest(condition) ? 0 : rateOf(activity, latest, silenceMs);
@@ -155,6 +168,7 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
     counts: { ...counts },
     isListing,
     backlog,
+    leftOver,
     oldestWait: Math.max(0, now - waitingSince) / 1000,
     rate,
     secondsLeft: condition === 'running' && !isListing && rate > 0 ? backlog / rate : undefined,

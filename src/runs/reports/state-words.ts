@@ -43,7 +43,7 @@ export function explanation(state: RunState): string {
       ? `${lost}: they expired, or were overwritten before their turn. Add workers, and give each frame a name of its own.`
       : `${waiting} More arrive than can be segmented: add workers.`,
     undelivered: `Frames are segmented, but a receiver does not hear of them. ${problems}`,
-    waiting: 'The feed is running, and no image has reached its folder.',
+    waiting: 'The feed is running, and no image that it reads has reached its folder.',
     idle: `${lastOne} ${suspect('Is the camera?')}`,
     blocked: `${problems} ${waiting}`,
     stalled: `${isFeed ? waiting : `${done}.`} ${lastOne} ${suspect('Is a worker?')}`,

@@ -2,7 +2,6 @@
 import type { Inspection } from '../grading/types.ts';
 import type { MergeTree } from '../segmentation/types.ts';
 import { encodeJpeg, encodePng } from './encode.ts';
-import { ImageError } from './errors.ts';
 import { encodeGeojson } from './geojson.ts';
 import type { Image } from './image.ts';
 import { encodeLinkage } from './linkage.ts';
@@ -53,15 +52,6 @@ function treeFiles(image: Image, tree: MergeTree): OutputFile[] {
   return [start, linkage, file('tree', 'json', `${JSON.stringify(index)}\n`)];
 }
 
-/** The bytes of `preview.jpg`, for a segmentation or an inspection of this image. */
-export async function encodePreview(image: Image, inspection: Inspection): Promise<Uint8Array> {
-  if (image.width !== inspection.width || image.height !== inspection.height) {
-    const sizes = `The image is ${image.width} × ${image.height} pixels, but its regions are of ${inspection.width} × ${inspection.height}`;
-    throw new ImageError('mismatch', `${sizes}. Give the image as it was segmented, after any crop or bin.`);
-  }
-  return encodeJpeg(await previewPicture(image, inspection));
-}
-
 /** The label map comes first, then the preview, then the extras. `tree` is needed for the extra of that name. */
 export async function encodeOutputs(
   image: Image,
@@ -77,10 +67,9 @@ export async function encodeOutputs(
     tree: () => (tree ? treeFiles(image, tree) : []),
     polygons: () => file('regions', 'geojson', encodeGeojson(segmentation, image.georeferencing)),
   };
-  const preview = await encodePreview(image, segmentation);
-  return [
-    labelMap('labels', image, segmentation.labels, segmentation.regionCount),
-    file('preview', 'jpg', preview),
-    ...extras.flatMap((extra) => makers[extra]()),
-  ];
+  const picture = await previewPicture(image, segmentation);
+  const encodeLabels = async () => labelMap('labels', image, segmentation.labels, segmentation.regionCount);
+  // sharp encodes on a thread of its own, so it starts first.
+  const [preview, labels] = await Promise.all([encodeJpeg(picture), encodeLabels()]);
+  return [labels, file('preview', 'jpg', preview), ...extras.flatMap((extra) => makers[extra]())];
 }

@@ -6,29 +6,36 @@ function loadPixel(at: usize): v128 {
   return v128.load8x8_u(at);
 }
 
-/** Of left, above and above left, the one nearest to left + above − above left. */
+/**
+ * Of left, above and above left, the one nearest to left + above − above left. That is the greater of left and above where
+ * left is over one bound, the lesser where it is under another, and else the corner. Each pixel waits for the one to its
+ * left, and the bounds do not.
+ */
 // @inline
 function paeth(left: v128, above: v128, corner: v128): v128 {
-  const fromLeft = i16x8.sub(above, corner);
-  const fromAbove = i16x8.sub(left, corner);
-  const toLeft = i16x8.abs(fromLeft);
-  const toAbove = i16x8.abs(fromAbove);
-  const toCorner = i16x8.abs(i16x8.add(fromLeft, fromAbove));
-  const other = v128.bitselect(corner, above, i16x8.gt_s(toAbove, toCorner));
-  return v128.bitselect(other, left, i16x8.gt_s(toLeft, i16x8.min_s(toAbove, toCorner)));
+  const pivot = i16x8.sub(i16x8.add(corner, i16x8.add(corner, corner)), above);
+  const half = i16x8.shr_s(pivot, 1);
+  const rest = i16x8.sub(pivot, above);
+  const notLesser = i16x8.gt_s(left, i16x8.min_s(half, rest));
+  const notGreater = i16x8.lt_s(left, i16x8.max_s(i16x8.sub(pivot, half), rest));
+  const outer = v128.or(
+    v128.andnot(i16x8.min_s(left, above), notLesser),
+    v128.andnot(i16x8.max_s(left, above), notGreater),
+  );
+  return v128.or(outer, v128.and(v128.and(corner, notLesser), notGreater));
 }
 
 /** Filters 1, 3 and 4, which need each pixel before the next. */
 // @inline
 function undoByPixel(filter: i32, source: usize, target: usize, rowBytes: usize, pixelBytes: usize): void {
-  const lowBytes = i16x8.splat(255);
   let left = i16x8.splat(0);
   let corner = left;
   for (let at: usize = 0; at < rowBytes; at += pixelBytes) {
     const above = loadPixel(target - rowBytes + at);
     const guess =
       filter === 1 ? left : filter === 3 ? i16x8.shr_u(i16x8.add(left, above), 1) : paeth(left, above, corner);
-    left = v128.and(i16x8.add(loadPixel(source + at), guess), lowBytes);
+    // Adding as bytes drops the carry.
+    left = i8x16.add(loadPixel(source + at), guess);
     corner = above;
     v128.store64_lane(target + at, i8x16.narrow_i16x8_u(left, left), 0);
   }

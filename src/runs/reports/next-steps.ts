@@ -27,7 +27,7 @@ function feedStep(run: Run, folder: string, producers: ProducerReport[]): Step {
     ...recipeFlags(run, implied),
   ];
   return {
-    purpose: 'Start its feed, adding any --mqtt, --webhook or --redis that it had',
+    purpose: 'Start its feed, adding any other flags that it had, such as --webhook, --redis or --posted-only',
     command: [programName, ...words.map(quoted)].join(' '),
   };
 }

@@ -9,6 +9,12 @@ import type { Surface } from './surface.ts';
 const leastContrast = 1;
 /** A dark stalk within a large defect must not set the height for all of it, so this share of the zone is capped. */
 const outlierShare = 0.05;
+/** Of its object. A smaller part is no fault of the surface at large. */
+const smallShare = 0.05;
+/** A defect ends where its contrast has fallen to this share. */
+const sharpEdge = 0.5;
+/** A large one's contrast is weighted by its surprise, and so falls sooner across a soft border. */
+const softEdge = 0.4;
 /** Steps that carry the surround's colour to the middle of a defect 80 cells across. */
 const fillSteps = [1, 2, 4, 8, 12, 12];
 
@@ -65,11 +71,29 @@ function zoneOf(
       const part = planes.constant(0);
       kernels.growFromSeeds(part, map, width, height, high, low);
       // The slopes of a plain defect can reach a highlight, which no surround would explain. Surprise is a square.
-      kernels.aboveHalfHeight(part, name === 'patch' ? planes.root(map) : map, width, height, 0);
+      kernels.trimToHeight(part, name === 'patch' ? planes.root(map) : map, width, height, 0, sharpEdge);
       kernels.growFromSeeds(zone, part, width, height, 0, 0);
     });
   }
   return zone;
+}
+
+/** A zone can reach a stalk, which has contrast too. So a small part of it must be over a limit by itself. */
+function dropSoundParts(
+  zone: Plane,
+  { planes, area }: Surface,
+  figures: Figures,
+  { limits }: VerdictModel,
+  scoreLimit: number,
+): void {
+  const { kernels } = planes.workspace;
+  const seeds = planes.constant(0);
+  for (const name of figureNames) {
+    if (name === 'surface' || scoreOf(figures[name]?.value, limits[name]) <= scoreLimit) continue;
+    const level = valueAt(scoreLimit, limits[name] as Limit);
+    kernels.growFromSeeds(seeds, (figures[name] as Figure).map, planes.width, planes.height, level, level);
+  }
+  kernels.keepSeeded(zone, seeds, planes.width, planes.height, smallShare * area);
 }
 
 /** Sets the object's defects among the frame's cells. */
@@ -93,7 +117,7 @@ export function markDefects(
     planes.combine('where', planes.filter('dilate', zoneOf(surface, figures, names, model, scoreLimit), [1]), inside),
   );
 
-  // The maps are blurred, so the zone has a halo. The defect itself ends where its contrast has fallen to half.
+  // The maps are blurred, so the zone has a halo. The defect itself ends where its contrast has fallen off.
   const isLarge = names.includes('surface');
   const contrast = planes.only(() => {
     const plain = contrastIn(surface, zone, inside, model.sound.contrasts);
@@ -102,7 +126,8 @@ export function markDefects(
     const weighted = planes.combine('multiply', plain, planes.root((figures.patch as Figure).map));
     return isLarge ? withoutOutliers(surface, weighted, zone) : weighted;
   });
-  kernels.aboveHalfHeight(zone, contrast, planes.width, planes.height, leastContrast);
+  kernels.trimToHeight(zone, contrast, planes.width, planes.height, leastContrast, isLarge ? softEdge : sharpEdge);
+  dropSoundParts(zone, surface, figures, model, scoreLimit);
   const tidied = isLarge ? planes.smooth(zone, [1, 2]) : zone;
   const withRim = rim > 0 ? planes.filter('fill', tidied, Array<number>(rim).fill(1)) : tidied;
   kernels.markDefects(defects, planes.window, withRim, surface.objects, surface.number);

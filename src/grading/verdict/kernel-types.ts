@@ -50,7 +50,8 @@ export interface VerdictKernels
   ): void;
 
   growFromSeeds(zone: Address, map: Address, width: number, height: number, high: number, low: number): void;
-  aboveHalfHeight(zone: Address, contrast: Address, width: number, height: number, least: number): void;
+  trimToHeight(zone: Address, contrast: Address, width: number, height: number, least: number, share: number): void;
+  keepSeeded(zone: Address, seeds: Address, width: number, height: number, leastCells: number): void;
   markDefects(defects: Address, window: Address, zone: Address, objects: Address, object: number): void;
   paintPixels(
     pixels: Address,

@@ -15,6 +15,18 @@ import {
 
 const scoresOf = (images, model) => Promise.all(images.map(async (image) => (await judged(image, model)).score));
 
+test('on a faulty orange the stalk is no defect, and a soft patch has its true area', async () => {
+  const look = { width: 256, height: 256, diameter: 150, stalks: true };
+  const model = await taught(orangeExamples(look));
+  const errors = [];
+  for (const index of [13, 17, 34, 35]) {
+    const frame = orange('faulty', index, { ...look, elongation: 1 + (index % 4) / 10, seed: 7 });
+    const { defects } = await judged(frame.image, model);
+    errors.push(Math.abs(countOf(defects) / countOf(defectsOf(frame)) - 1));
+  }
+  expect(Math.max(...errors)).toBeLessThan(0.15);
+});
+
 describe('oranges on a belt', () => {
   let model;
   beforeAll(async () => {

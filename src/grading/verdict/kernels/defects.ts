@@ -34,8 +34,15 @@ export function growFromSeeds(zone: Span<f32>, map: Span<f32>, width: i32, heigh
   release(scratch);
 }
 
-/** Keeps, of each connected part of a zone, the cells whose contrast is at least half of the mean of those kept. A part where that is under `least` stays whole. */
-export function aboveHalfHeight(zone: Span<f32>, contrast: Span<f32>, width: i32, height: i32, least: f32): void {
+/** Keeps, of each connected part of a zone, the cells whose contrast is at least `share` of the mean of those kept. A part where that is under `least` stays whole. */
+export function trimToHeight(
+  zone: Span<f32>,
+  contrast: Span<f32>,
+  width: i32,
+  height: i32,
+  least: f32,
+  share: f32,
+): void {
   const scratch = mark();
   const found = span<i32>(width * height);
   const seen = zeros<bool>(width * height);
@@ -53,10 +60,33 @@ export function aboveHalfHeight(zone: Span<f32>, contrast: Span<f32>, width: i32
         sum += contrast[found[i]];
         kept++;
       }
-      level = sum / max<f32>(kept, 1) / 2;
+      level = (share * sum) / max<f32>(kept, 1);
     }
     if (level < least) continue;
     for (let i = 0; i < count; i++) if (contrast[found[i]] < level) zone[found[i]] = 0;
+  }
+  release(scratch);
+}
+
+/** Keeps, of the connected parts of a zone, the largest, those of at least `leastCells`, and those with a cell in `seeds`. */
+export function keepSeeded(zone: Span<f32>, seeds: Span<f32>, width: i32, height: i32, leastCells: i32): void {
+  const scratch = mark();
+  const found = span<i32>(width * height);
+  const seen = zeros<bool>(width * height);
+  const ends = zeros<i32>(width * height + 1);
+  let parts = 0;
+  let largest = 0;
+  for (let cell = 0; cell < width * height; cell++) {
+    if (seen[cell] || !(zone[cell] > 0)) continue;
+    const count = flood(found.from(ends[parts]), seen, zone, width, cell, 0);
+    ends[parts + 1] = ends[parts] + count;
+    largest = max(largest, count);
+    parts++;
+  }
+  for (let part = 0; part < parts; part++) {
+    let isKept = ends[part + 1] - ends[part] >= min(leastCells, largest);
+    for (let i = ends[part]; i < ends[part + 1] && !isKept; i++) isKept = seeds[found[i]] > 0;
+    for (let i = ends[part]; i < ends[part + 1] && !isKept; i++) zone[found[i]] = 0;
   }
   release(scratch);
 }

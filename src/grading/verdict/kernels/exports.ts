@@ -13,7 +13,7 @@ export {
   where,
 } from './arithmetic';
 export { crop, cropMask, readCells } from './cells';
-export { aboveHalfHeight, growFromSeeds, markDefects } from './defects';
+export { trimToHeight, growFromSeeds, keepSeeded, markDefects } from './defects';
 export { change, dilate, erode, fill, smooth } from './filters';
 export { surprise } from './mixture';
 export { addWholeRegions, completeObjects, measureBoxes, positiveCells } from './objects';

@@ -142,6 +142,11 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
       await eventually('segline_queue_jobs{state="waiting"}').toEqual([0]);
     });
 
+    it("has each frame's verdict in the feed's log too", async () => {
+      const judged = () => jsonLines(feed.output.stderr).filter(({ verdict, score }) => verdict && score >= 0);
+      await expect.poll(() => judged().length, { timeout: 20_000 }).toBe(33);
+    });
+
     it('counts the frames of a line that no worker was told of', async () => {
       await segline(['run', join(belt, 'broken.png'), '--out', out, '--redis', redis.url, '--line', 'b']);
       await eventually('sum(segline_frames_total{line="b", status="failed"})').toEqual([1]);

@@ -145,6 +145,7 @@ export default defineCommand({
     });
     await Promise.race([stopped, Promise.all([opened, feed.catchUp(), stopped])]);
     await feed.stop();
+    await status.stopWithReport();
     page.close();
     // All is written down, but a connection to Redis or a receiver may still be trying.
     process.exit(0);

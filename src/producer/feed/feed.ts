@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import pTimeout from 'p-timeout';
-import { type FeedStatus, writeReport } from '../../runs/record/producer-status.ts';
+import type { FeedStatus } from '../../runs/record/producer-status.ts';
 import { prunedBefore } from '../../runs/record/pruned.ts';
 import { mendRecord } from '../../runs/record/rebuild.ts';
 import { findRecorded } from '../../runs/record/run-index.ts';
@@ -115,9 +115,6 @@ export class Feed {
     await Promise.all(this.outboxes.map((outbox) => outbox.close()));
     if (this.#checkpoints) await this.#checkpoint();
     this.#hasStopped = true;
-    const { run, line } = this.#parts;
-    const report = { line, problems: [], feed: this.status(), startedAt: this.#startedAt, reportedAt: Date.now() };
-    await promptly(writeReport(run, report)).catch(() => {});
     // The clients that were waiting get their answers.
     await sleep(20);
   }

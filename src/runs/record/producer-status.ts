@@ -1,4 +1,5 @@
 // What a producer knows and the record cannot show. It keeps a copy in the store, for `runs status` and any page.
+import pTimeout from 'p-timeout';
 import { hashOf } from '../../shared/contracts/frame.ts';
 import { getJson, jsonType } from '../../shared/storage/stores/store.ts';
 import type { Run } from './run-file.ts';
@@ -40,7 +41,7 @@ const keyOf = (run: Run, folder?: string) =>
   `${run.name}/producers/${folder === undefined ? 'archive' : `feed-${hashOf(folder, 8)}`}.json`;
 
 /** An outage shows where it holds up frames, and readers see the copy grow old. */
-export async function writeReport(run: Run, report: ProducerReport): Promise<void> {
+async function writeReport(run: Run, report: ProducerReport): Promise<void> {
   const text = JSON.stringify({ version: statusVersion, ...report });
   await run.store.put(keyOf(run, report.feed?.folder), text, jsonType).catch(() => {});
 }
@@ -56,7 +57,13 @@ export function reportStatus(run: Run, status: () => ProducerStatus) {
     setTimeout(() => void write(), reportEveryMs).unref();
   }
   setTimeout(() => void write(), firstReportMs).unref();
-  return { current, stop: () => void (isStopped = true) };
+  const stop = () => void (isStopped = true);
+  /** A store that hangs must not keep the command from ending. */
+  async function stopWithReport(): Promise<void> {
+    stop();
+    await pTimeout(writeReport(run, current()), { milliseconds: reportEveryMs, message: false });
+  }
+  return { current, stop, stopWithReport };
 }
 
 /** The last report of each of the run's producers, however old. One that cannot be read tells nothing. */

@@ -46,5 +46,9 @@ export function logOutcome(log: Log, { run, frame }: Pick<Job, 'run' | 'frame'>,
   const fields = { frame: frame.id, run, input: frame.input, status: outcome.status };
   if (!hasResult(outcome)) return log.warn({ ...fields, code: outcome.error.code }, outcome.error.message);
   const measures = { regions: outcome.regionCount, salient: outcome.salientCount, S: Number(outcome.S.toFixed(4)) };
-  log.info({ ...fields, ...measures }, `Segmented ${frame.input} into ${counted(outcome.regionCount, 'region')}`);
+  const { verdict, score } = outcome;
+  log.info(
+    { ...fields, ...measures, verdict, score },
+    `Segmented ${frame.input} into ${counted(outcome.regionCount, 'region')}`,
+  );
 }

@@ -207,12 +207,12 @@ const parts = {
         measure(
           `A ${kind} lemon from file to outputs, with a model against without`,
           'at most 1.5',
-          await ratioOf(processAll({ model }), processAll({}), 5),
+          await ratioOf(processAll({ model }), processAll({}), 25),
         ),
         measure(
           'The same in memory: `inspect` against `segment`',
           '',
-          await ratioOf(inspectAll, segmentAll(frames), 5),
+          await ratioOf(inspectAll, segmentAll(frames), 25),
         ),
       );
     }

@@ -7,7 +7,9 @@ const collectorFlags = [
   // The pool has a process for each core, so helper threads only compete with the others.
   '--single-threaded-gc',
   // V8 counts a frame's arrays against the heap, and would mark all of a small heap every few frames.
-  '--initial-old-space-size=64',
+  '--initial-old-space-size=48',
+  // This frees those arrays sooner, so that the process holds no more for it.
+  '--max-semi-space-size=4',
 ];
 
 let spare: ChildProcess | undefined;

@@ -1,13 +1,12 @@
 // How well taught models judge the lines of real goods, and simulated cubes. Each is taught on teach/ and measured on check/.
-import { existsSync } from 'node:fs';
-import { basename, parse } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join, parse } from 'node:path';
 import { inspect, readImage, segment, teach } from 'segline';
 import { countMarks, evaluate } from '../../src/grading/evaluation.ts';
-import { analyseFrame } from '../../src/pipeline/analyse.ts';
-import { recipeOf } from '../../src/pipeline/recipe.ts';
 import { simulateExample } from '../../src/simulator/examples.ts';
 import { dataPath } from '../../test/support/data.ts';
 import { paint } from '../../test/support/scenes.ts';
+import { archiveOf, newStore, scratch, timed } from '../support/archives.ts';
 import { printTable } from '../support/report.ts';
 import { find, meanOf } from './real.ts';
 
@@ -96,20 +95,19 @@ const sameAfter = async (change, trials, model) =>
 
 const measure = (what, target, measured) => ({ Measure: what, Target: target, Measured: measured });
 
-async function cpuSecondsOf(work) {
-  const before = process.cpuUsage();
+async function msOf(work) {
+  const started = performance.now();
   await work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1e6;
+  return performance.now() - started;
 }
 
 /** The best of a few turns each, so that neither pays for compiling. */
 async function ratioOf(work, base, turns) {
-  const seconds = await mapInTurn(
+  const pairs = await mapInTurn(
     times(turns, () => 0),
-    async () => [await cpuSecondsOf(work), await cpuSecondsOf(base)],
+    async () => [await msOf(work), await msOf(base)],
   );
-  return (Math.min(...seconds.map(([ours]) => ours)) / Math.min(...seconds.map(([, theirs]) => theirs))).toFixed(2);
+  return (Math.min(...pairs.map(([ours]) => ours)) / Math.min(...pairs.map(([, theirs]) => theirs))).toFixed(2);
 }
 
 /** Each gives rows of verdicts, and of other measures. */
@@ -196,18 +194,26 @@ const parts = {
       measure('Teaching on 100 lemons, as times segmenting them', 'under 20', teaching),
       measure("The model's size", 'under 2 MB', `${Math.round(JSON.stringify(model).length / 1000)} kB`),
     ];
-    const recipe = recipeOf({});
+    const modelFile = join(scratch, 'lemons.json');
+    writeFileSync(modelFile, JSON.stringify(model));
     for (const kind of ['sound', 'faulty']) {
       const paths = find(`lines/lemons/teach/${kind}/*`).slice(0, 20);
       const frames = await mapInTurn(paths, async (path) => ({ image: await readImage(path) }));
       const inspectAll = () => mapInTurn(frames, ({ image }) => inspect(image, model));
-      const processAll = (attached) => () =>
-        mapInTurn(paths, async (path) => analyseFrame({ image: await readImage(path) }, recipe, attached));
+      const archive = archiveOf(
+        find(`lines/lemons/check/${kind}/*`).map((path) => readFileSync(path)),
+        600,
+        'jpg',
+      );
+      const runAll =
+        (...words) =>
+        () =>
+          timed(['run', archive, '--out', newStore(), ...words]);
       rows.push(
         measure(
-          `A ${kind} lemon from file to outputs, with a model against without`,
+          `\`run\` on 600 ${kind} lemons, with a model against without`,
           'at most 1.5',
-          await ratioOf(processAll({ model }), processAll({}), 25),
+          await ratioOf(runAll('--model', modelFile), runAll(), 2),
         ),
         measure(
           'The same in memory: `inspect` against `segment`',

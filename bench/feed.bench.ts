@@ -19,7 +19,7 @@ import { createFrame } from '../src/shared/contracts/frame.ts';
 import { Outages } from '../src/shared/service/outage.ts';
 import { versionFrom } from '../src/shared/storage/sources/files.ts';
 import { openStore } from '../src/shared/storage/stores/open.ts';
-import { startWorker } from '../test/support/cli.ts';
+import { jsonLines, startWorker } from '../test/support/cli.ts';
 import { renameInto, startFeed } from '../test/support/feed.ts';
 import { chunkWriter, iso } from '../test/support/records.ts';
 import { startRedis } from '../test/support/servers.ts';
@@ -54,7 +54,7 @@ async function passOne(feed, folder: string, name: string, bytes: Buffer) {
   return renamedAt;
 }
 
-/** One frame at a time. The end is the time that the file system gives for the link that publishes `result.json`. */
+/** One frame at a time. The end is when the feed logs the outcome, which it does once `result.json` is published. */
 async function latency(args: string[], count: number) {
   const [folder, out] = [newFolder(), newStore()];
   const feed = await startFeed(folder, out, args);
@@ -65,10 +65,11 @@ async function latency(args: string[], count: number) {
     if (index >= 0) renames.set(join(folder, name), renamedAt);
   }
   await feed.stop();
+  const loggedAt = new Map(jsonLines(feed.output.stderr).map(({ input, time }) => [input, Date.parse(time)]));
   const frames = readdirSync(join(out, 'line/frames')).flatMap((name) => {
     const path = join(out, 'line/frames', name, 'result.json');
     const { input, timingsMs: stages } = JSON.parse(readFileSync(path, 'utf8'));
-    const whole = statSync(path).ctimeMs - renames.get(input);
+    const whole = loggedAt.get(input) - renames.get(input);
     const added = whole - stages.decode - stages.initialise - stages.merge - stages.select - stages.finish;
     return renames.has(input) ? [{ whole, added, ...stages }] : [];
   });

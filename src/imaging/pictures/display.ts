@@ -69,23 +69,32 @@ const tonesFor = (gamma: number) =>
   new Uint8ClampedArray(toneSteps).map((_, step) => 255 * (step / (toneSteps - 1)) ** (1 / gamma));
 const [linearTones, cubeTones] = [tonesFor(1), tonesFor(cubeGamma)];
 
-function copyChannel(rgb: Uint8Array, channel: number, data: Uint8Array, bands: number, band: number): void {
-  for (let from = band, to = channel; to < rgb.length; from += bands, to += 3) rgb[to] = data[from] as number;
+const toneAt = (tones: Uint8ClampedArray, step: number) =>
+  tones[step > 0 ? (step < tones.length - 1 ? (step + 0.5) | 0 : tones.length - 1) : 0] as number;
+
+function copyBands(rgb: Uint8Array, data: Uint8Array, bands: number, [red = 0, green = 0, blue = 0]: number[]): void {
+  for (let from = 0, to = 0; to < rgb.length; from += bands, to += 3) {
+    rgb[to] = data[from + red] as number;
+    rgb[to + 1] = data[from + green] as number;
+    rgb[to + 2] = data[from + blue] as number;
+  }
 }
 
-/** Fills one channel from one band. */
-function paintChannel(
+/** Each of the three has its own stretch. They go together, since a cube's pixel is a trip to memory. */
+function paintBands(
   rgb: Uint8Array,
-  channel: number,
   { data, bands }: Image,
-  band: number,
-  [black, white]: Stretch,
+  shown: number[],
+  stretches: Stretch[],
   tones: Uint8ClampedArray,
 ): void {
-  const gain = (toneSteps - 1) / (white - black);
-  for (let from = band, to = channel; to < rgb.length; from += bands, to += 3) {
-    const step = (Number(data[from]) - black) * gain + 0.5;
-    rgb[to] = tones[step > 0 ? (step < toneSteps ? step | 0 : toneSteps - 1) : 0] as number;
+  const blacks = Float64Array.from(stretches, ([black]) => black);
+  const gains = Float64Array.from(stretches, ([black, white]) => (toneSteps - 1) / (white - black));
+  const [red = 0, green = 0, blue = 0] = shown;
+  for (let from = 0, to = 0; to < rgb.length; from += bands, to += 3) {
+    rgb[to] = toneAt(tones, (Number(data[from + red]) - (blacks[0] as number)) * (gains[0] as number));
+    rgb[to + 1] = toneAt(tones, (Number(data[from + green]) - (blacks[1] as number)) * (gains[1] as number));
+    rgb[to + 2] = toneAt(tones, (Number(data[from + blue]) - (blacks[2] as number)) * (gains[2] as number));
   }
 }
 
@@ -128,13 +137,17 @@ export function displayPicture(image: Image, known?: Uint8Array | Uint32Array | 
   const isPlain = typeOf(data) === 'uint8' && bands <= 3 && (image.fullScale ?? 255) === 255;
   const isTrueColour = trueColourBands(image) !== undefined;
   if (isPlain && shown.join() === '0,1,2') rgb.set(bytesOf(data));
-  else if (isPlain)
-    for (const [channel, band] of shown.entries()) copyChannel(rgb, channel, bytesOf(data), bands, band);
+  else if (isPlain) copyBands(rgb, bytesOf(data), bands, shown);
   else {
     const tones = bands > 3 && isTrueColour ? cubeTones : linearTones;
     const shared = isTrueColour || bands === 1 ? stretchOf(image, [...new Set(shown)], valid) : undefined;
-    for (const [channel, band] of shown.entries())
-      paintChannel(rgb, channel, image, band, shared ?? stretchOf(image, [band], valid), tones);
+    paintBands(
+      rgb,
+      image,
+      shown,
+      shown.map((band) => shared ?? stretchOf(image, [band], valid)),
+      tones,
+    );
   }
   const picture = { width, height, rgb };
   if (valid) paintInvalid(picture, valid);

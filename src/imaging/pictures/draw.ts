@@ -98,8 +98,9 @@ export function drawRing(canvas: Canvas, box: Box, colour: Colour): void {
     const down = (y - centreY) * (y - centreY);
     const [reach, hollow] = [Math.sqrt(outer * outer - down), Math.sqrt(Math.max(inner * inner - down, 0))];
     for (let x = Math.max(0, Math.ceil(centreX - reach)); x <= Math.min(width - 1, centreX + reach); x++) {
+      if (Math.abs(x - centreX) < hollow) x = Math.ceil(centreX + hollow);
+      if (x >= width) break;
       const across = x - centreX;
-      if (Math.abs(across) < hollow) continue;
       const nearness = 0.5 - Math.abs(Math.sqrt(across * across + down) - radius);
       blend(rgb, y * width + x, black, clamped(halfShadow + nearness) * shadow);
       blend(rgb, y * width + x, colour, clamped(halfLine + nearness));

@@ -30,7 +30,10 @@ printTable('Time against a smaller input', [
 
 const random = randomFrom(1);
 const noise = (side) => paint(side, side, 3, () => 255 * random());
-printTable('Noise at 16 times the pixels', [await ratios('1024² against 256², RGB', 30, noise(1024), noise(256))]);
+printTable('Noise at 16 times the pixels', [
+  await ratios('1024² against 256², RGB', 30, noise(1024), noise(256)),
+  await ratios('4096² against 1024², RGB', 30, noise(4096), noise(1024)),
+]);
 
 const memory = [];
 for (const [image, side] of [

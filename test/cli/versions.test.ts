@@ -44,7 +44,7 @@ test("the page holds one row for an archive's input, and one for each version th
   function rowsAfter(frames, origin) {
     const index = new WatchedRun({ name: 'a', feeds: [] });
     for (const listed of frames) index.apply({ listed, ...origin });
-    return [...index.rows.keys()];
+    return [...index.entries.keys()];
   }
   expect(rowsAfter([first, second], { listing: 'x' })).toEqual([second.id]);
   expect(rowsAfter([first, second, first], { listing: 'x' })).toEqual([first.id]);

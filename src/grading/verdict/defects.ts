@@ -9,6 +9,12 @@ import type { Surface } from './surface.ts';
 const leastContrast = 1;
 /** A dark stalk within a large defect must not set the height for all of it, so this share of the zone is capped. */
 const outlierShare = 0.05;
+/** In a halo, the contrast that a quarter of the zone exceeds is under this share of its core's. */
+const haloContrast = 0.2;
+/** Of the zone. */
+const coreShare = 0.005;
+/** Of the object. A fault that covers more has no surround to contrast with. */
+const widestHalo = 2 / 3;
 /** Of its object. A smaller part is no fault of the surface at large. */
 const smallShare = 0.05;
 /** A defect ends where its contrast has fallen to this share. */
@@ -32,10 +38,16 @@ function contrastIn({ planes, channels }: Surface, zone: Plane, inside: Plane, u
   return planes.root(planes.surprise(differences, [gaussian]));
 }
 
-function withoutOutliers({ planes }: Surface, contrast: Plane, zone: Plane): Plane {
-  const inZone = planes.combine('where', contrast, planes.between(zone, 1, 1));
-  return planes.clamp(contrast, 0, planes.levelExceededBy(inZone, outlierShare * planes.countAbove(zone, 0)));
+/** The contrast that this share of the zone exceeds. */
+function levelIn({ planes }: Surface, contrast: Plane, zone: Plane, share: number): number {
+  const inZone = () => planes.combine('where', contrast, planes.between(zone, 1, 1));
+  return planes.workspace.scoped(() => planes.levelExceededBy(inZone(), share * planes.countAbove(zone, 0)));
 }
+
+/** The maps are high far around small defects, which can then pass for one large one. Most of its zone has no contrast. */
+const isHalo = (surface: Surface, contrast: Plane, zone: Plane) =>
+  surface.planes.countAbove(zone, 0) < widestHalo * surface.area &&
+  levelIn(surface, contrast, zone, 0.25) < haloContrast * levelIn(surface, contrast, zone, coreShare);
 
 /** Adds the cells that lie nearly as far from sound goods as the object's worst large part. */
 function addLargePart(zone: Plane, { planes, area }: Surface, surprise: Plane, usual: number): void {
@@ -109,22 +121,28 @@ export function markDefects(
   const [tone = 0] = surface.channels;
   const inside = planes.combine('subtract', tone, tone);
 
-  // A plain defect lifts the other figures too, and their maps would blur its outline.
-  const scores = figureNames.map((name) => scoreOf(figures[name]?.value, model.limits[name]));
-  const least = Math.max(scoreLimit, Math.max(...scores) / 2);
-  const names = figureNames.filter((_, index) => (scores[index] as number) > least);
-  const zone = planes.only(() =>
-    planes.combine('where', planes.filter('dilate', zoneOf(surface, figures, names, model, scoreLimit), [1]), inside),
-  );
+  function zoneAndContrast(names: FigureName[]) {
+    const zone = planes.only(() =>
+      planes.combine('where', planes.filter('dilate', zoneOf(surface, figures, names, model, scoreLimit), [1]), inside),
+    );
+    return { names, zone, plain: planes.only(() => contrastIn(surface, zone, inside, model.sound.contrasts)) };
+  }
 
-  // The maps are blurred, so the zone has a halo. The defect itself ends where its contrast has fallen off.
-  const isLarge = names.includes('surface');
+  // A plain defect lifts the other figures too, and their maps would blur its outline.
+  const scoreBy = (name: FigureName) => scoreOf(figures[name]?.value, model.limits[name]);
+  const worst = Math.max(...figureNames.map(scoreBy));
+  const first = zoneAndContrast(figureNames.filter((name) => scoreBy(name) > Math.max(scoreLimit, worst / 2)));
+  const seemsLarge = first.names.includes('surface');
+  const areSmall = seemsLarge && first.names.length > 1 && isHalo(surface, first.plain, first.zone);
+  const { names, zone, plain } = areSmall ? zoneAndContrast(first.names.filter((name) => name !== 'surface')) : first;
+  const isLarge = seemsLarge && !areSmall;
+
+  // The maps are blurred, so the zone is too wide. The defect itself ends where its contrast has fallen off.
   const contrast = planes.only(() => {
-    const plain = contrastIn(surface, zone, inside, model.sound.contrasts);
     if (!isLarge && !names.includes('patch')) return plain;
     // A highlight has contrast too, but it is less of a surprise.
     const weighted = planes.combine('multiply', plain, planes.root((figures.patch as Figure).map));
-    return isLarge ? withoutOutliers(surface, weighted, zone) : weighted;
+    return isLarge ? planes.clamp(weighted, 0, levelIn(surface, weighted, zone, outlierShare)) : weighted;
   });
   kernels.trimToHeight(zone, contrast, planes.width, planes.height, leastContrast, isLarge ? softEdge : sharpEdge);
   dropSoundParts(zone, surface, figures, model, scoreLimit);

@@ -15,12 +15,13 @@ import {
 
 const scoresOf = (images, model) => Promise.all(images.map(async (image) => (await judged(image, model)).score));
 
-test('on a faulty orange the stalk is no defect, and a soft patch has its true area', async () => {
+test('defects have their true area beside a stalk, with a soft border, and where several are small', async () => {
   const look = { width: 256, height: 256, diameter: 150, stalks: true };
   const model = await taught(orangeExamples(look));
   const errors = [];
-  for (const index of [13, 17, 34, 35]) {
-    const frame = orange('faulty', index, { ...look, elongation: 1 + (index % 4) / 10, seed: 7 });
+  const specks = { diameter: 130, defects: ['hole', 'scar', 'hole'] };
+  for (const [index, more] of [[13], [17], [34], [35], [0, specks], [12, specks], [42, specks], [48, specks]]) {
+    const frame = orange('faulty', index, { ...look, elongation: 1 + (index % 4) / 10, seed: 7, ...more });
     const { defects } = await judged(frame.image, model);
     errors.push(Math.abs(countOf(defects) / countOf(defectsOf(frame)) - 1));
   }

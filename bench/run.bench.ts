@@ -7,20 +7,14 @@ import { bin } from '../test/support/cli.ts';
 import { dataPath, hasData } from '../test/support/data.ts';
 import { archiveOf, newStore, simulatedFrames, timed } from './support/archives.ts';
 import { pythonSeconds } from './support/peers.ts';
-import { median, printTable } from './support/report.ts';
-
-function secondsOf(work: () => unknown): number {
-  const started = performance.now();
-  work();
-  return (performance.now() - started) / 1000;
-}
+import { median, printTable, secondsOf } from './support/report.ts';
 
 const small = archiveOf(await simulatedFrames(128, 1), 1);
 const starts = { bare: [], help: [], run: [] };
 for (let round = 0; round < 9; round++) {
   const commands = { bare: ['-e', '0'], help: [bin, '--help'], run: [bin, 'run', small, '--out', newStore()] };
   for (const [name, words] of Object.entries(commands))
-    starts[name].push(secondsOf(() => execFileSync(process.execPath, words)));
+    starts[name].push(await secondsOf(() => execFileSync(process.execPath, words)));
 }
 const start = (command: string, times: number[], target: string) => ({
   command,

@@ -7,7 +7,7 @@ import { simulateExample } from '../../src/simulator/examples.ts';
 import { dataPath } from '../../test/support/data.ts';
 import { paint } from '../../test/support/scenes.ts';
 import { archiveOf, newStore, scratch, timed } from '../support/archives.ts';
-import { printTable } from '../support/report.ts';
+import { printTable, secondsOf } from '../support/report.ts';
 import { find, meanOf } from './real.ts';
 
 const percent = (share) => (share === undefined ? '' : `${(100 * share).toFixed(1)}%`);
@@ -95,17 +95,11 @@ const sameAfter = async (change, trials, model) =>
 
 const measure = (what, target, measured) => ({ Measure: what, Target: target, Measured: measured });
 
-async function msOf(work) {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
-}
-
 /** The best of a few turns each, so that neither pays for compiling. */
 async function ratioOf(work, base, turns) {
   const pairs = await mapInTurn(
     times(turns, () => 0),
-    async () => [await msOf(work), await msOf(base)],
+    async () => [await secondsOf(work), await secondsOf(base)],
   );
   return (Math.min(...pairs.map(([ours]) => ours)) / Math.min(...pairs.map(([, theirs]) => theirs))).toFixed(2);
 }

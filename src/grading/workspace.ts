@@ -40,3 +40,6 @@ export function copyIn(workspace: GradingWorkspace, { buffer, byteOffset, byteLe
   workspace.view(Uint8Array, address, byteLength).set(new Uint8Array(buffer, byteOffset, byteLength));
   return address;
 }
+
+/** A count of floats, rounded up to whole vectors. */
+export const padded = (length: number) => 4 * Math.ceil(length / 4);

@@ -8,14 +8,20 @@ import { RunIndex, readRun } from '../../runs/record/run-index.ts';
 import { programName } from '../../runs/reports/commands.ts';
 import { hashOf } from '../../shared/contracts/frame.ts';
 import { printable, quoted } from '../../shared/service/words.ts';
-import { jsonSettings, runSettings, setting, storeSettings, text } from '../../shared/settings/settings.ts';
+import {
+  jsonSettings,
+  runNameSetting,
+  runSettings,
+  setting,
+  storeSettings,
+  text,
+} from '../../shared/settings/settings.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
 import { dispatchSettings } from '../dispatch.ts';
 import { requireExamplesFolder } from '../examples-folder.ts';
 import { describeEvaluation } from '../output/evaluation.ts';
 import { produce } from '../produce.ts';
-import { runNameSetting } from '../run-name.ts';
 
 export default defineCommand({
   arguments: { '<examples>': 'a folder or S3 prefix laid out as for teach, with pictures that were not taught' },

@@ -4,6 +4,7 @@ import {
   count,
   duration,
   logSettings,
+  runNameSetting,
   runSettings,
   serverSettings,
   setting,
@@ -13,7 +14,6 @@ import {
   tokenSettings,
 } from '../../shared/settings/settings.ts';
 import { dispatchSettings } from '../dispatch.ts';
-import { runNameSetting } from '../run-name.ts';
 
 const time = { placeholder: 'time' };
 const secretUrl = { placeholder: 'url', secret: true };

@@ -1,6 +1,6 @@
 // Rows of numbers in the kernels' memory, each padded with zeros to whole vectors.
 import type { Address } from '../../segmentation/kernel-memory.ts';
-import type { GradingWorkspace } from '../workspace.ts';
+import { type GradingWorkspace, padded } from '../workspace.ts';
 
 export interface Table {
   address: Address;
@@ -8,8 +8,6 @@ export interface Table {
   /** Of a row, without its padding. */
   length: number;
 }
-
-export const padded = (length: number) => 4 * Math.ceil(length / 4);
 
 /** There is at least one row, and all are equally long. */
 export function putRows(workspace: GradingWorkspace, rows: number[][]): Table {

@@ -2,7 +2,7 @@
 import { copySamples } from '../../segmentation/samples.ts';
 import type { Parts, Raster } from '../../segmentation/types.ts';
 import type { Colour } from './model.ts';
-import { copyIn } from '../workspace.ts';
+import { copyIn, padded } from '../workspace.ts';
 import { inWorkspace } from './workspace.ts';
 
 /** Tone is the logarithm of brightness plus this share of white, and colour is divided by that sum. It keeps the noise of black small. */
@@ -31,11 +31,10 @@ export function readCells(image: Raster, { labels, regionCount }: Regions, colou
   const channels = Array.from({ length: channelCount(bands) }, () => new Float32Array(width * height));
   const cells = { width, height, channels, labels: new Uint32Array(width * height), regionCount };
 
-  const padded = 4 * Math.ceil(bands / 4);
-  const directions = new Float32Array(mostDirections * padded);
+  const directions = new Float32Array(mostDirections * padded(bands));
   const explained = new Float32Array(mostDirections);
   for (const [index, direction] of colour.directions.entries()) {
-    directions.set(direction.spectrum, index * padded);
+    directions.set(direction.spectrum, index * padded(bands));
     explained[index] = direction.explained;
   }
 
@@ -47,7 +46,7 @@ export function readCells(image: Raster, { labels, regionCount }: Regions, colou
     inWorkspace(cells.labels.length, (workspace) => {
       const { kernels } = workspace;
       const samples = copySamples(workspace, data.subarray(first * bands, end * bands));
-      const pitch = 4 * Math.ceil(count / 4);
+      const pitch = padded(count);
       const [values, cellLabels] = [kernels.reserve(16 * pitch), kernels.reserve(4 * count)];
       kernels.readCells(
         values,

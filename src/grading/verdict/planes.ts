@@ -3,7 +3,7 @@ import type { Address } from '../../segmentation/kernel-memory.ts';
 import type { Cells } from './cells.ts';
 import type { Mixture } from './model.ts';
 import type { Filter, Operation } from './kernel-types.ts';
-import { copyIn } from '../workspace.ts';
+import { copyIn, padded } from '../workspace.ts';
 import type { Workspace } from './workspace.ts';
 
 export type Plane = Address;
@@ -23,8 +23,6 @@ const margin = 6;
 const mostSurprise = 1e6;
 const quantileRounds = 24;
 
-const wholeVectors = (cells: number) => 4 * Math.ceil(cells / 4);
-
 /** Each plane that it gives lives until the end of the workspace's scope. */
 export class Planes {
   readonly workspace: Workspace;
@@ -37,8 +35,8 @@ export class Planes {
 
   constructor(workspace: Workspace, frame: Pick<Cells, 'width' | 'height'>, box: Box) {
     this.workspace = workspace;
-    this.width = wholeVectors(box.right - box.left + 2 * margin);
-    this.height = wholeVectors(box.bottom - box.top + 2 * margin);
+    this.width = padded(box.right - box.left + 2 * margin);
+    this.height = padded(box.bottom - box.top + 2 * margin);
     this.#vectors = (this.width * this.height) / 4;
     const window = [box.left - margin, box.top - margin, this.width, this.height, frame.width, frame.height];
     this.window = copyIn(workspace, Int32Array.from(window));

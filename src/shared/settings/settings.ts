@@ -121,10 +121,12 @@ export const logSettings = {
   logLevel: setting('the least that is logged', z._default(z.enum(['debug', 'info', 'warn', 'error']), 'info')),
 };
 
+/** `--run`. Each command names its runs in its own way. */
+export const runNameSetting = (byDefault: string) =>
+  setting(`the run's name (default: ${byDefault})`, z.optional(plainName()), { placeholder: 'name' });
+
 export const runSettings = {
-  run: setting("the run's name (default: the method and a hash of the recipe)", z.optional(plainName()), {
-    placeholder: 'name',
-  }),
+  run: runNameSetting('the method and a hash of the recipe'),
   stack: toggle('make one frame of each folder, with a file for each band'),
 };
 

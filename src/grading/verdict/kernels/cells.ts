@@ -142,8 +142,8 @@ export function readCells(
       channels[3 * cellCount + cell] = f32x4.extract_lane(values, 3);
     }
   }
-  release(scratch);
   takeOutLight(channels.as<v128>(), cellCount / 4, f32(black * frame.scale), darkness, vectors > 1);
+  release(scratch);
 }
 
 /** Where a plane lies on the frame's cells. ../planes.ts writes these fields in this order. */

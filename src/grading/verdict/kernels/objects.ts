@@ -1,5 +1,6 @@
 // Objects as one number a cell, where 0 is the belt.
 import { mark, release } from '../../../segmentation/kernels/arena';
+import { endOfRun } from '../../../segmentation/kernels/runs';
 import { Span, span, zeros } from '../../../segmentation/kernels/span';
 import { Window } from './cells';
 
@@ -38,7 +39,7 @@ export function measureBoxes(objects: Span<i32>, width: i32, height: i32, count:
     const row = objects.from(y * width);
     for (let x = 0; x < width; ) {
       const start = x;
-      while (x < width && row[x] === row[start]) x++;
+      x = endOfRun(row, start, width);
       const box = boxes[row[start]];
       box.left = box.area ? min(box.left, start) : start;
       if (!box.area) box.top = y;

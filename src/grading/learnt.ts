@@ -4,6 +4,8 @@ import { classModelSchema } from './classes/model.ts';
 import { frameKindSchema } from './frame-kind.ts';
 import { verdictModelSchema } from './verdict/model.ts';
 
+const scoresSchema = z.array(z.object({ name: z.string(), score: z.number() }));
+
 export const learntSchema = z.object({
   frames: frameKindSchema,
   /** From sound examples. */
@@ -18,6 +20,8 @@ export const learntSchema = z.object({
     falseRejects: z.number(),
     /** Examples that look like mistakes. */
     unlike: z.array(z.object({ name: z.string(), reason: z.string() })),
+    /** Each example's score by a fit that left it out. */
+    heldOut: z.optional(z.object({ sound: scoresSchema, faulty: scoresSchema })),
     /** Of each example's samples, so that `evaluate` can tell which of its pictures were taught. */
     fingerprints: z.array(z.string()),
   }),

@@ -15,7 +15,8 @@ export interface InspectedObject extends Pick<Region, 'area' | 'box' | 'centroid
   touchesEdge: boolean;
   /** How unlike sound goods it is. The model's own limit is 1. */
   score: number;
-  verdict: 'pass' | 'reject';
+  /** `partial` is a small piece that the frame's edge cuts, with no fault in sight. It is in no total, and takes no grade. */
+  verdict: 'pass' | 'reject' | 'partial';
   /** Why it has this verdict and grade, in plain words. */
   reason: string;
   defectCount: number;
@@ -30,13 +31,28 @@ export interface InspectedObject extends Pick<Region, 'area' | 'box' | 'centroid
   defectAreaMm2?: number;
 }
 
+/** How a picture compares with the taught ones. Each figure is a ratio to the taught value. */
+export interface CameraReport {
+  /** Otherwise the frame cannot be judged: it has no objects, and its verdict is `reject`. */
+  fit: boolean;
+  /** Why it is not fit, and what to check. */
+  cause?: string;
+  size: number;
+  brightness: number;
+  colourBalance: number;
+  sharpness: number;
+  noise: number;
+}
+
 /** What a model says of a frame. One that was taught only classes gives only `classShares`. */
 export interface Judgement {
-  /** `reject` if any object is, and `empty` where there is none. */
-  verdict?: 'pass' | 'reject' | 'empty';
+  /** `reject` if any object is or the picture is not fit, `empty` where there is no object, and `partial` where all are. */
+  verdict?: 'pass' | 'reject' | 'empty' | 'partial';
   /** The highest of its objects' scores, and 0 for an empty frame. */
   score?: number;
   objects?: InspectedObject[];
+  /** Models of 0.2.0 give none. */
+  camera?: CameraReport;
   classShares?: ClassShares;
 }
 

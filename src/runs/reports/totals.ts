@@ -27,7 +27,7 @@ const noSums = () => Object.create(null) as Record<string, number>;
 export const noTotals = (): Totals => ({
   counts: noCounts(),
   salient: 0,
-  verdicts: { pass: 0, reject: 0, empty: 0 },
+  verdicts: { pass: 0, reject: 0, empty: 0, partial: 0 },
   objects: 0,
   rejects: 0,
   grades: noSums(),
@@ -56,7 +56,7 @@ export function addToTotals(totals: Totals, { outcome }: Pick<Entry, 'outcome'>)
   if (outcome.classShares && outcome.verdict !== 'empty') totals.classes.frames++;
 }
 
-export const hasVerdicts = ({ verdicts }: Totals) => verdicts.pass + verdicts.reject + verdicts.empty > 0;
+export const hasVerdicts = ({ verdicts }: Totals) => Object.values(verdicts).some((count) => count > 0);
 
 /** The share of the objects that were rejected. Nothing where there is none. */
 export const rejectRate = ({ objects, rejects }: Totals) => (objects > 0 ? rejects / objects : undefined);

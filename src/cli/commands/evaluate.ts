@@ -1,7 +1,7 @@
 import { evaluate } from '../../grading/evaluation.ts';
 import { recipeSettings } from '../../pipeline/recipe.ts';
 import { batchesToRun, notFramesOf } from '../../producer/archive/batches.ts';
-import { findExamples } from '../../producer/examples.ts';
+import { findExamples } from '../../examples/find.ts';
 import { planRun, storeAttachments } from '../../producer/plan.ts';
 import { openRun } from '../../runs/record/run-file.ts';
 import { RunIndex, readRun } from '../../runs/record/run-index.ts';
@@ -47,7 +47,7 @@ export default defineCommand({
     const { name, recipe, attached } = plan;
     const store = await openStore(settings.out);
     const excluded = notFramesOf({ store, name, attached });
-    const { examples, listings, warnings } = await findExamples(folder, settings.stack, { excluded });
+    const { examples, listings, warnings } = await findExamples(folder, { stack: settings.stack, excluded });
     for (const warning of [...plan.warnings, ...warnings]) console.error(`warning: ${printable(warning)}`);
 
     const inputs = Object.fromEntries(listings.map((listing) => [hashOf(listing, 8), listing]));
@@ -67,7 +67,7 @@ export default defineCommand({
     const finished = await readRun(run);
     if (finished.counts.pending > 0)
       throw new Error(`The run ${name} is unfinished. The same command goes on with it.`);
-    const { readTrials } = await import('../../producer/trials.ts');
+    const { readTrials } = await import('../../examples/trials.ts');
     const { trials, ...doubts } = await readTrials(finished, examples, plan);
     const report = {
       run: name,

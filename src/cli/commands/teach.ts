@@ -29,8 +29,8 @@ export default defineCommand({
   async action({ model: path, falseRejects, stack, json, ...settings }, [typed = '']) {
     const [{ planRun }, { findExamples }, { loadExamples }, { teachModel }, { describeTeaching }] = await Promise.all([
       import('../../producer/plan.ts'),
-      import('../../producer/examples.ts'),
-      import('../../producer/load-examples.ts'),
+      import('../../examples/find.ts'),
+      import('../../examples/load.ts'),
       import('../../pipeline/teach.ts'),
       import('../output/teaching.ts'),
     ]);
@@ -39,7 +39,7 @@ export default defineCommand({
       throw new UsageError(`--model: ${address} is a folder. Name the file to write, such as model.json.`);
     const folder = await requireExamplesFolder(typed);
     const plan = await planRun(settings);
-    const found = await findExamples(folder, stack, { excluded: new Set(plan.attached) });
+    const found = await findExamples(folder, { stack, excluded: new Set(plan.attached) });
     const { examples, unreadable } = await loadExamples(found.examples, plan);
     const leftOut = unreadable.map(({ name, reason }) => `${name} is left out: ${reason}`);
     for (const warning of [...plan.warnings, ...found.warnings, ...leftOut])

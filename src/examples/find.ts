@@ -1,20 +1,15 @@
 // Finds the pictures and marks in a folder of examples, here or in S3.
-import { defectMark, type ExampleKind, exampleKinds } from '../grading/examples.ts';
+import { defectMark, exampleKinds } from '../grading/examples.ts';
 import type { Listing } from '../runs/record/run-file.ts';
 import { UsageError } from '../shared/contracts/errors.ts';
 import type { Frame } from '../shared/contracts/frame.ts';
 import { childOf } from '../shared/storage/address.ts';
 import { openStore } from '../shared/storage/stores/open.ts';
-import { Lister, type ListOptions } from './archive/list-frames.ts';
-
-export interface ExampleFile {
-  /** Its path from the folder of examples. */
-  name: string;
-  kind: ExampleKind;
-  frame: Frame;
-  /** By class. */
-  marks: Map<string, Frame>;
-}
+import { Lister } from '../producer/archive/list-frames.ts';
+import { maskFor } from '../imaging/valid-pixels.ts';
+import { readNamedImage } from '../pipeline/files.ts';
+import { inputSet } from '../shared/storage/file-sets.ts';
+import type { ExampleFile } from './types.ts';
 
 const layout = 'Put the pictures in its subfolders sound, empty, faulty and other, and any marks in marks/CLASS.';
 
@@ -48,13 +43,19 @@ function attachMarks(examples: ExampleFile[], marks: Frame[]): void {
       problems.push(
         `${mark.input} could mark ${picture.name} or ${other.name}. Name it by the path: marks/${folder}/${withoutExtension(picture.name)}.png.`,
       );
-    else picture.marks.set(className, mark);
+    else
+      picture.marks.push({
+        className,
+        address: mark.input,
+        draw: async (size) => maskFor(size, await readNamedImage(inputSet(mark.files)), mark.input),
+      });
   }
   if (problems.length > 0) throw new UsageError(problems.slice(0, 10).join('\n'));
 }
 
 /** `listings` give the same frames, each tagged with its kind as `truth`. */
-export async function findExamples(folder: string, stack: boolean, options: ListOptions) {
+export async function findExamples(folder: string, { stack = false, excluded = new Set<string>() } = {}) {
+  const options = { excluded };
   const examples: ExampleFile[] = [];
   const marks: Frame[] = [];
   const listings: Listing[] = [];
@@ -66,16 +67,14 @@ export async function findExamples(folder: string, stack: boolean, options: List
       const listing = { paths, stack, workingFolder: folder, tags: { truth: kind } };
       listings.push(listing);
       for await (const frames of new Lister(listing, options).frames()) {
-        examples.push(
-          ...frames.map((frame) => ({ name: `${subfolder}/${frame.name}`, kind, frame, marks: new Map() })),
-        );
+        examples.push(...frames.map((frame) => ({ name: `${subfolder}/${frame.name}`, kind, frame, marks: [] })));
       }
     } else if (subfolder.toLowerCase() === 'marks') {
       for await (const frames of new Lister({ paths, stack: false, workingFolder: folder }, options).frames())
         marks.push(...frames);
     } else strays.push(subfolder);
   }
-  if (examples.length === 0) {
+  if (examples.length === 0 && strays.length > 0) {
     throw new UsageError(
       `${folder} holds no examples${strays.length > 0 ? `, only the folders ${strays.slice(0, 5).join(', ')}` : ''}. ${layout}`,
     );

@@ -7,9 +7,9 @@ import type { RunIndex } from '../runs/record/run-index.ts';
 import { frameKey } from '../shared/contracts/frame.ts';
 import { errorOf } from '../shared/contracts/result.ts';
 import { readResult } from '../shared/contracts/result-files.ts';
-import type { ExampleFile } from './examples.ts';
-import { loadExample } from './load-examples.ts';
-import type { Plan } from './plan.ts';
+import type { ExampleFile } from './types.ts';
+import { loadExample } from './load.ts';
+import type { Plan } from '../producer/plan.ts';
 
 export async function readTrials({ run, entries }: RunIndex, examples: ExampleFile[], plan: Plan) {
   const fingerprints = new Set(plan.contents.model?.examples.fingerprints);
@@ -22,7 +22,7 @@ export async function readTrials({ run, entries }: RunIndex, examples: ExampleFi
     const result = await readResult(run.store, run.name, frame);
     if (!result) return { example, message: errorOf(outcome)?.message ?? 'It has no result.' };
     const { image, marks } = await loadExample(example, plan);
-    const bytes = example.marks.size > 0 ? await run.store.get(frameKey(run.name, frame, result.labels)) : undefined;
+    const bytes = example.marks.length > 0 ? await run.store.get(frameKey(run.name, frame, result.labels)) : undefined;
     const labels = bytes && ((await decodeImage([{ name: result.labels, bytes }])).data as ArrayLike<number>);
     const { verdict, score, objects, regions } = result;
     const reason = objects?.find((object) => object.score === score)?.reason;

@@ -10,14 +10,24 @@ const fruit = { widthMm: 60, score: 0.4, defectAreaMm2: 0, defectShare: 0, touch
 test.each([
   [{}, 'extra', 'Meets extra.'],
   [{ widthMm: 58 }, 'extra', 'Meets extra.'],
-  [{ widthMm: 55.23 }, 'class-1', 'Meets class-1. Misses extra: widthMm 55.2 is 2.8 under 58.'],
-  [{ widthMm: 57.9996 }, 'class-1', 'Meets class-1. Misses extra: widthMm 57.9996 is 0.0004 under 58.'],
-  [{ score: 1.2 }, 'class-2', 'Meets class-2. Misses class-1: score 1.2 is 0.2 over 1 (a dark spot).'],
-  [{ touchesEdge: true }, 'juice', "Meets juice. Misses class-2: widthMm was not seen. The frame's edge cuts it."],
+  [{ widthMm: 55.23 }, 'class-1', 'Meets class-1. It is 55.2 mm wide; extra needs 58 mm.'],
+  [{ widthMm: 57.9996 }, 'class-1', 'Meets class-1. It is 57.9996 mm wide; extra needs 58 mm.'],
+  [{ defectAreaMm2: 31.42 }, 'class-1', 'Meets class-1. Its defects cover 31.4 mm²; extra allows 20 mm².'],
   [
-    { defectShare: 0.25, defectAreaMm2: 700 },
+    { score: 1.2 },
+    'class-2',
+    'Meets class-2, which allows a score of 1.5. A dark spot: its score is 1.2; class-1 allows 1.',
+  ],
+  [
+    { touchesEdge: true },
+    'juice',
+    "Meets juice. The frame's edge hides its full size; class-2 needs a width of 45 mm.",
+  ],
+  [{ defectShare: 0.261, defectAreaMm2: 700 }, 'reject', '26% of its surface is unlike sound goods; juice allows 10%.'],
+  [
+    { defectShare: 0.1004, defectAreaMm2: 700 },
     'reject',
-    'Meets no grade. Misses juice: defectShare 0.25 is 0.15 over 0.1.',
+    '10.04% of its surface is unlike sound goods; juice allows 10%.',
   ],
 ])('a fruit with %j is %s', (change, grade, reason) => {
   const verdict = grade === 'reject' ? 'reject' : 'pass';
@@ -27,7 +37,7 @@ test.each([
 test('without grades the score decides, and one that is no number rejects', () => {
   const judge = (score) => gradeObject({ ...fruit, score }, undefined, 1.5, 'a dark spot');
   expect(judge(1.5)).toEqual({ verdict: 'pass', reason: 'Its score is within the limit of 1.5.' });
-  expect(judge(2)).toEqual({ verdict: 'reject', reason: 'Its score 2 is 0.5 over 1.5 (a dark spot).' });
+  expect(judge(2)).toEqual({ verdict: 'reject', reason: 'A dark spot: its score is 2; the limit is 1.5.' });
   expect([Number.NaN, Infinity].map((score) => judge(score).verdict)).toEqual(['reject', 'reject']);
 });
 
@@ -82,4 +92,29 @@ test('a looser score is reachable only above the score limit', () => {
   const value = [{ grade: 'a' }, { grade: 'b', max: { score: 2 } }];
   expect(parseGrades(value, { ...context, scoreLimit: 1 })).toHaveLength(2);
   expect(() => parseGrades(value, { ...context, scoreLimit: 2 })).toThrow(/nothing can reach it/);
+});
+
+test('no reason shows the name of a measure', () => {
+  const names = 'area length width areaMm2 lengthMm widthMm defectCount defectArea defectShare defectAreaMm2';
+  for (const measure of [...names.split(' '), 'classShares.fat']) {
+    const grades = parseGrades([{ grade: 'fine', max: { [measure]: 0.07 } }], context);
+    for (const touchesEdge of [false, true]) {
+      const object = { score: 0, [measure]: 1, classShares: { fat: 1 }, touchesEdge };
+      const { reason } = gradeObject(object, grades, 1);
+      expect(reason).toMatch(/; fine allows (an? \w+ of )?(0\.07|7%)/);
+      expect(reason).not.toMatch(/[a-z][A-Z]|undefined/);
+    }
+  }
+});
+
+test.each(['Rejected', 'REJECTS', 'class 4 (waste)', 'NG', 'not OK', 'Fail', 'Ausschuss'])(
+  'a grade named %s is refused, since its objects would pass',
+  (grade) => {
+    const value = [{ grade: 'extra' }, { grade, max: { score: null } }];
+    expect(() => parseGrades(value, context)).toThrow(/Grade 2 .*whatever meets a grade passes/);
+  },
+);
+
+test.each(['non-defective', 'long', 'Baden', 'juice'])('a grade may be named %s', (grade) => {
+  expect(parseGrades([{ grade }], context)).toHaveLength(1);
 });

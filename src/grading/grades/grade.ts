@@ -1,41 +1,29 @@
 // An object's verdict and grade, and the reason for them.
 import type { InspectedObject } from '../types.ts';
 import { type Grade, isSize, type MeasuredObject, measureOf, rejectGrade } from './measures.ts';
+import { describeMiss, type Miss } from './words.ts';
 
-const rounded = (value: number, digits = 3) => Number(value.toPrecision(Math.max(digits, value.toFixed(0).length)));
-
-/** Such as `widthMm 55.2 is 2.8 under 58`, with the digits that it takes to tell the value from the bound. */
-function missBy(measure: string, value: number, bound: number): string {
-  let digits = 3;
-  while (digits < 17 && Math.sign(rounded(value, digits) - bound) !== Math.sign(value - bound)) digits++;
-  const shown = rounded(value, digits);
-  return `${measure} ${shown} is ${rounded(Math.abs(shown - bound))} ${value < bound ? 'under' : 'over'} ${bound}`;
-}
-
-/** The bounds of a grade that the object does not meet, in words. A size that was not seen whole meets no bound. */
-function missesOf(
-  object: MeasuredObject,
-  { min, max }: Omit<Grade, 'grade'>,
-  scoreLimit: number,
-  cause: string,
-): string[] {
-  const misses = new Set<string>();
-  const sides = [
-    { bounds: { ...min }, meets: (value: number, bound: number) => value >= bound },
-    { bounds: { score: scoreLimit, ...max }, meets: (value: number, bound: number) => value <= bound },
-  ];
-  for (const { bounds, meets } of sides) {
+/** The bounds of a grade that the object does not meet. A size that was not seen whole meets no bound. */
+function missesOf(object: MeasuredObject, { min, max }: Omit<Grade, 'grade'>, scoreLimit: number): Miss[] {
+  const misses: Miss[] = [];
+  const sides = [['min', { ...min }] as const, ['max', { score: scoreLimit, ...max }] as const];
+  for (const [side, bounds] of sides) {
     for (const [measure, bound] of Object.entries(bounds)) {
       if (bound === null) continue;
-      const value = measureOf(object, measure);
-      if (object.touchesEdge && isSize(measure)) misses.add(`${measure} was not seen`);
-      else if (!meets(value, bound)) {
-        const isExplained = measure === 'score' && value > bound && cause;
-        misses.add(missBy(measure, value, bound) + (isExplained ? ` (${cause})` : ''));
-      }
+      const value = object.touchesEdge && isSize(measure) ? undefined : measureOf(object, measure);
+      const isMet = value !== undefined && (side === 'min' ? value >= bound : value <= bound);
+      if (!isMet) misses.push({ measure, side, bound, value });
     }
   }
-  return [...misses];
+  return misses;
+}
+
+/** What was measured comes first, and then once that the frame's edge cuts the object. */
+function sentencesOn({ touchesEdge }: MeasuredObject, misses: Miss[], grade: string | undefined, cause: string) {
+  const measured = misses.filter(({ value }) => value !== undefined).map((miss) => describeMiss(miss, grade, cause));
+  if (!touchesEdge) return measured;
+  const hidden = misses.find(({ value }) => value === undefined);
+  return [...measured, hidden ? describeMiss(hidden, grade, cause) : "The frame's edge cuts it."];
 }
 
 /**
@@ -48,19 +36,23 @@ export function gradeObject(
   scoreLimit: number,
   cause = '',
 ): Pick<InspectedObject, 'verdict' | 'grade' | 'reason'> {
-  const edge = object.touchesEdge ? " The frame's edge cuts it." : '';
   if (!grades) {
-    const [miss] = missesOf(object, {}, scoreLimit, cause);
-    if (miss) return { verdict: 'reject', reason: `Its ${miss}.${edge}` };
-    return { verdict: 'pass', reason: `Its score is within the limit of ${scoreLimit}.${edge}` };
+    const misses = missesOf(object, {}, scoreLimit);
+    const sentences = sentencesOn(object, misses, undefined, cause);
+    if (misses.length > 0) return { verdict: 'reject', reason: sentences.join(' ') };
+    return { verdict: 'pass', reason: [`Its score is within the limit of ${scoreLimit}.`, ...sentences].join(' ') };
   }
   // The grade just missed says what kept the object from a better one, or from any.
-  let missed = '';
-  for (const grade of grades) {
-    const misses = missesOf(object, grade, scoreLimit, cause);
-    if (misses.length === 0)
-      return { verdict: 'pass', grade: grade.grade, reason: `Meets ${grade.grade}.${missed}${edge}` };
-    missed = ` Misses ${grade.grade}: ${misses.join('; ')}.`;
+  let missed: { grade?: string; misses: Miss[] } = { misses: [] };
+  const explain = () => sentencesOn(object, missed.misses, missed.grade, cause);
+  for (const { grade, ...bounds } of grades) {
+    const misses = missesOf(object, bounds, scoreLimit);
+    if (misses.length === 0) {
+      const allowed = bounds.max?.score === null ? 'any score' : `a score of ${bounds.max?.score}`;
+      const leniency = object.score > scoreLimit ? `, which allows ${allowed}` : '';
+      return { verdict: 'pass', grade, reason: [`Meets ${grade}${leniency}.`, ...explain()].join(' ') };
+    }
+    missed = { grade, misses };
   }
-  return { verdict: 'reject', grade: rejectGrade, reason: `Meets no grade.${missed}${edge}` };
+  return { verdict: 'reject', grade: rejectGrade, reason: explain().join(' ') };
 }

@@ -27,6 +27,9 @@ const sizes = ['area', 'length', 'width', 'areaMm2', 'lengthMm', 'widthMm'];
 const measures = [...sizes, 'score', 'defectCount', 'defectArea', 'defectShare', 'defectAreaMm2'];
 const classPrefix = 'classShares.';
 
+/** The class whose share a measure such as `classShares.fat` is. */
+export const classOf = (measure: string) => measure.slice(classPrefix.length);
+
 export const isSize = (measure: string) => sizes.includes(measure);
 
 export const highestOf = (measure: string) =>
@@ -37,9 +40,7 @@ export function whyUnknown(measure: string, { hasScale, classes }: MeasureContex
   if (measure.startsWith(classPrefix)) {
     if (classes.length === 0) return 'needs classes, but the model has none. Teach it with marks.';
     const known = [...classes, unknownClass];
-    return known.includes(measure.slice(classPrefix.length))
-      ? undefined
-      : `names no class of the model. It has ${known.join(', ')}.`;
+    return known.includes(classOf(measure)) ? undefined : `names no class of the model. It has ${known.join(', ')}.`;
   }
   if (!measures.includes(measure)) return `is no measure. Use ${measures.join(', ')} or ${classPrefix}CLASS.`;
   if (measure.includes('Mm') && !hasScale) return 'is in millimetres, but there is no scale. Give --mm-per-pixel.';
@@ -48,5 +49,5 @@ export function whyUnknown(measure: string, { hasScale, classes }: MeasureContex
 
 export function measureOf(object: MeasuredObject, measure: string): number {
   if (!measure.startsWith(classPrefix)) return object[measure as keyof MeasuredObject] as number;
-  return object.classShares?.[measure.slice(classPrefix.length)] ?? 0;
+  return object.classShares?.[classOf(measure)] ?? 0;
 }

@@ -65,6 +65,17 @@ function contradictionsIn({ min = {}, max: given }: Grade, scoreLimit: number): 
   return problems;
 }
 
+const rejectionWord =
+  /^(reje[ct]\p{L}*|fail(s|ed|ure)?|refused?|discard(s|ed)?|scrap(ped)?|waste|trash|culls?|bad|faulty|defective|ng|nok|nio|ausschuss|afkeur|rebuts?|rechaz\p{L}+|descarte|scarto)$/u;
+
+/** `Rejected`, `class 4 (waste)` and `not OK` do, and `non-defective` does not. */
+function meansRejection(name: string): boolean {
+  const words = name.toLowerCase().match(/\p{L}+/gu) ?? [];
+  return words.some((word, at) =>
+    /^(no|non|not|zero)$/.test(words[at - 1] ?? '') ? /^(ok|good|pass)$/.test(word) : rejectionWord.test(word),
+  );
+}
+
 function readGrade(value: unknown, context: Required<Context>, problems: string[]): Grade {
   if (!isRecord(value)) {
     problems.push(
@@ -78,8 +89,10 @@ function readGrade(value: unknown, context: Required<Context>, problems: string[
   const name = typeof grade === 'string' || typeof grade === 'number' ? String(grade).trim() : '';
   if (!/^\P{Cc}{1,100}$/u.test(name)) {
     problems.push(`"grade" is ${shown(grade)}, but must be a name of 1 to 100 characters on one line.`);
-  } else if (name.toLowerCase() === rejectGrade) {
-    problems.push(`"${rejectGrade}" is the grade of what meets no other. Remove it, or give it another name.`);
+  } else if (meansRejection(name)) {
+    problems.push(
+      `its name says that it is rejected, but whatever meets a grade passes. Remove it: what meets no other gets the grade "${rejectGrade}". If these objects should pass, give it another name.`,
+    );
   }
   const read = {
     grade: name,

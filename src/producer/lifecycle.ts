@@ -4,7 +4,7 @@ import { RecordWriter } from '../runs/record/record-writer.ts';
 import type { Run } from '../runs/record/run-file.ts';
 import type { Frame } from '../shared/contracts/frame.ts';
 import type { Job } from '../shared/contracts/job.ts';
-import type { Outcome } from '../shared/contracts/result.ts';
+import { type Outcome, recordedPartOf } from '../shared/contracts/result.ts';
 import type { Outages } from '../shared/service/outage.ts';
 
 /** A frame is listed, dispatched as a job, announced, and ended. Until the last, a later producer takes it up. */
@@ -38,6 +38,6 @@ export class Lifecycle {
   /** `announce` may be repeated. The outcome is recorded after it, so that a kill in between loses no message. */
   async end(outcome: Outcome, withinMs: number, announce?: () => Promise<void>): Promise<void> {
     if (announce) await this.patiently(announce);
-    this.record.append({ outcome }, withinMs);
+    this.record.append({ outcome: recordedPartOf(outcome) }, withinMs);
   }
 }

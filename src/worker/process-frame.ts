@@ -7,6 +7,7 @@ import { type Frame, frameKey } from '../shared/contracts/frame.ts';
 import type { Job } from '../shared/contracts/job.ts';
 import { type Outcome, type Result, resultFile } from '../shared/contracts/result.ts';
 import { headingOf, publishFailure, readResult, summariseResult } from '../shared/contracts/result-files.ts';
+import { modelNameOf } from '../shared/contracts/switches.ts';
 import type { FrameObserver, Work } from '../shared/service/metrics.ts';
 import type { Outages } from '../shared/service/outage.ts';
 import { isS3 } from '../shared/storage/address.ts';
@@ -87,6 +88,7 @@ async function publishResult(store: Store, { run, frame, recipe }: Job, segmente
     result = {
       ...headingOf(run, frame),
       ...findings,
+      model: modelNameOf(recipe),
       parameters: recipe.parameters,
       methodRevision,
       timingsMs: Object.fromEntries(timings.map(([stage, ms]) => [stage, Number(ms.toFixed(3))])) as Work['timingsMs'],

@@ -2,7 +2,7 @@
 import type { Run } from '../../runs/record/run-file.ts';
 import { type Frame, frameKey, hashOf } from '../../shared/contracts/frame.ts';
 import { failureFile, hasResult, type Outcome, resultFile } from '../../shared/contracts/result.ts';
-import { readResult } from '../../shared/contracts/result-files.ts';
+import { readDetails } from '../../shared/contracts/result-files.ts';
 import { endedFrames, type JsonFolder, type Kind } from './files.ts';
 
 export interface Message extends Pick<Frame, 'id' | 'input' | 'tags' | 'receivedAt'> {
@@ -27,8 +27,6 @@ export interface Sender {
 }
 
 const messageVersion = 1;
-// Keeps the message short for a frame that is all specks.
-const mostRegions = 20;
 
 export async function messageFor({ run, line }: Sender, { frame, kind, outcome }: News): Promise<Message> {
   const { id, input, tags, receivedAt } = frame;
@@ -40,17 +38,20 @@ export async function messageFor({ run, line }: Sender, { frame, kind, outcome }
 async function findingsOf({ store, name }: Run, frame: Frame, outcome: Outcome) {
   const addressOf = (file: string) => store.addressOf(frameKey(name, frame, file));
   if (!hasResult(outcome)) return { error: outcome.error, failure: addressOf(failureFile) };
-  const { verdict, score, classShares, S, peakS, regionCount, salientCount, salientArea } = outcome;
-  const result = salientCount > 0 || outcome.objectCount ? await readResult(store, name, frame) : undefined;
+  const { model, verdict, score, camera, classShares, S, peakS, regionCount, salientCount, salientArea } = outcome;
+  const details = await readDetails(store, name, frame, outcome);
   // A mean can hold hundreds of bands.
-  const objects = verdict && (result?.objects ?? []).map((object) => ({ ...object, mean: undefined }));
-  const salientRegions = (result?.regions ?? [])
-    .filter((region) => region.salient)
-    .sort((a, b) => b.area - a.area)
-    .slice(0, mostRegions)
-    .map(({ label, area, box, centroid, contrast }) => ({ label, area, box, centroid, contrast }));
-  const segmentation = { S, peakS, regionCount, salientCount, salientArea, salientRegions };
-  return { verdict, score, classShares, objects, ...segmentation, result: addressOf(resultFile) };
+  const objects = verdict && (details?.objects ?? []).map((object) => ({ ...object, mean: undefined }));
+  const segmentation = {
+    S,
+    peakS,
+    regionCount,
+    salientCount,
+    salientArea,
+    salientRegions: details?.salientRegions ?? [],
+  };
+  const result = outcome.isFileless ? undefined : addressOf(resultFile);
+  return { model, verdict, score, camera, classShares, objects, ...segmentation, result };
 }
 
 /** Owes each receiver the frame's message, and then files the frame by its id. A repeat writes the same files. */

@@ -30,6 +30,10 @@ export const frameSchema = z.object({
   fault: z.optional(z.object({ code: z.string(), message: z.string() })),
   /** It was in the folder before its run had a feed, so no receiver is told of it. */
   isSilent: z.optional(z.boolean()),
+  /** The number of the run's switch that was in force when a feed took it. No later one changes how it is judged. */
+  switch: z.optional(z.int()),
+  /** Its picture was posted: to the feed of which folder, and where it lies in the run's folder. */
+  posted: z.optional(z.object({ folder: z.string(), path: z.string() })),
 });
 export type Frame = z.output<typeof frameSchema>;
 export type Tags = Frame['tags'];
@@ -62,7 +66,7 @@ function lastBytes(text: string, limit: number): string {
 }
 
 /** A path that any file system and S3 can hold, and that cannot lead out of its folder. */
-function readablePath(name: string): string {
+export function readablePath(name: string): string {
   const parts = lastBytes(name, 600)
     .replace(/[\p{Cc}\p{Cs}\\:*?"<>|]/gu, '_')
     .split('/');
@@ -79,6 +83,9 @@ export const isFrameFolder = (name: string) => /-f[0-9a-f]{16}$/.test(name);
 
 export const runFileKey = (run: string) => `${run}/run.json`;
 export const attachmentKey = (run: string, { sha256 }: { sha256: string }) => `${run}/attachments/${sha256}`;
+
+/** The key of a frame's picture, if that was posted. */
+export const postedKey = (run: string, { posted }: Frame) => posted && `${run}/${posted.path}`;
 
 /** A stack is named by its folder, and any other frame by its first file. */
 export const isStack = ({ input, files }: Frame) => files[0]?.address !== input;

@@ -4,6 +4,7 @@ import { getJson, jsonType, type Store } from '../storage/stores/store.ts';
 import type { InspectedObject } from '../../grading/types.ts';
 import { type Frame, frameKey, hashOf } from './frame.ts';
 import {
+  type Details,
   defectMeasures,
   type Failure,
   type ObjectSums,
@@ -18,6 +19,8 @@ import {
 } from './result.ts';
 
 const resultVersion = 1;
+// Keeps a message short for a frame that is all specks.
+const mostRegions = 20;
 
 function sumsOf(objects: InspectedObject[], names: readonly (keyof ObjectSums)[]): ObjectSums {
   const sums: ObjectSums = {};
@@ -29,7 +32,8 @@ function sumsOf(objects: InspectedObject[], names: readonly (keyof ObjectSums)[]
   return sums;
 }
 
-function countObjects(objects: InspectedObject[]) {
+function countObjects(seen: InspectedObject[]) {
+  const objects = seen.filter(({ verdict }) => verdict !== 'partial');
   const grades = new Map<string, number>();
   for (const { grade } of objects) if (grade !== undefined) grades.set(grade, (grades.get(grade) ?? 0) + 1);
   const rejectCount = objects.filter(({ verdict }) => verdict === 'reject').length;
@@ -37,6 +41,7 @@ function countObjects(objects: InspectedObject[]) {
   return {
     objectCount: objects.length,
     rejectCount,
+    ...(objects.length < seen.length && { partialCount: seen.length - objects.length }),
     ...(grades.size > 0 && { gradeCounts: Object.fromEntries(grades) }),
     wholeCount: whole.length,
     objectSums: { ...sumsOf(whole, objectSizes), ...sumsOf(objects, defectMeasures) },
@@ -54,6 +59,15 @@ export function summariseResult(result: Omit<Result, 'regions' | 'curve'>): Resu
   };
 }
 
+export function detailsOf({ objects, regions }: Pick<Result, 'objects' | 'regions'>): Details {
+  const salientRegions = regions
+    .filter((region) => region.salient)
+    .sort((a, b) => b.area - a.area)
+    .slice(0, mostRegions)
+    .map(({ label, area, box, centroid, contrast }) => ({ label, area, box, centroid, contrast }));
+  return { objects, salientRegions };
+}
+
 export const summariseFailure = ({ id, status, finishedAt, error }: Failure) => ({ id, status, finishedAt, error });
 
 export function headingOf(run: string, { id, input, tags, receivedAt, ...capture }: Frame): Heading {
@@ -64,6 +78,13 @@ type FramePlace = Pick<Frame, 'id' | 'name'>;
 
 export const readResult = (store: Store, run: string, frame: FramePlace) =>
   getJson<Result>(store, frameKey(run, frame, resultFile));
+
+/** From the summary where that has them, and else from `result.json`. Nothing for a frame that was pruned. */
+export async function readDetails(store: Store, run: string, frame: FramePlace, { details }: ResultSummary) {
+  if (details) return details;
+  const result = await readResult(store, run, frame);
+  return result && detailsOf(result);
+}
 
 /** From the frame's own files, among which a result outranks a failure. */
 export async function readOutcome(store: Store, run: string, frame: FramePlace): Promise<Outcome | undefined> {

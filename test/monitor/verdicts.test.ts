@@ -167,7 +167,7 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
 
     it("shows an evaluation's scores with the limit, and its mistakes in one click", async () => {
       await page.goto(`${monitor.url}/#/runs/proof`);
-      await page.getByText('Limit 1.2').waitFor();
+      await page.getByText('Limit 1.2', { exact: true }).waitFor();
       expect(await page.locator('.histogram .mistaken').count()).toBe(2);
       await page.getByRole('link', { name: /False rejects.*1 of 4/ }).click();
       await eventually(listed).toEqual(['mouldy.png']);

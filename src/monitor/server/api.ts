@@ -115,18 +115,9 @@ export type ChoiceCounts = Record<ChoiceFilter, [choice: string, count: number][
 
 /** Of frames with the tag `truth`, as `segline evaluate` gives them. */
 export interface Evaluation {
-  /** The borders of the histograms' bars. The last bar also holds every higher score. */
-  edges: number[];
-  auroc?: number;
-  sound: TruthScores;
-  faulty: TruthScores;
-  empty: TruthScores;
-}
-
-export interface TruthScores {
-  /** Absent where there is no such frame. */
-  mistakes?: Rate;
-  bars: number[];
+  scores: Record<'sound' | 'faulty', number[]>;
+  /** Of the verdicts that were given. Absent where there is no such frame. */
+  mistakes: Partial<Record<'sound' | 'faulty' | 'empty', Rate>>;
 }
 
 export interface RunReport {

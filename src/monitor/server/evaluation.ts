@@ -1,11 +1,8 @@
 // How the verdicts of a run compare with its frames' tag `truth`.
-import { aurocOf, rateOf } from '../../grading/evaluation.ts';
+import { rateOf } from '../../grading/evaluation.ts';
 import type { Entry } from '../../runs/record/run-index.ts';
-import { quantile } from '../../runs/reports/activity.ts';
 import { resultOf } from '../../shared/contracts/result.ts';
-import type { Evaluation, TruthScores } from './api.ts';
-
-const barCount = 40;
+import type { Evaluation } from './api.ts';
 
 /** A sound frame that is rejected, a faulty one that is not, or a bare belt with an object on it. */
 export function isMistake({ frame, outcome }: Entry): boolean {
@@ -15,30 +12,21 @@ export function isMistake({ frame, outcome }: Entry): boolean {
   return truth === 'faulty' ? verdict !== 'reject' : truth === 'empty' && verdict !== 'empty';
 }
 
-const scoresOf = (entries: Entry[]) => entries.map(({ outcome }) => resultOf(outcome)?.score ?? 0);
+/** A frame that was not fit to judge is rejected at any limit. */
+function scoreOf({ outcome }: Entry): number {
+  const { verdict, objectCount, score = 0 } = resultOf(outcome) ?? {};
+  return verdict === 'reject' && !objectCount ? Number.MAX_VALUE : score;
+}
 
 /** Nothing where no sound or faulty frame has a verdict. */
-export function evaluationOf(all: Entry[], scoreLimit: number): Evaluation | undefined {
+export function evaluationOf(all: Entry[]): Evaluation | undefined {
   const having = (truth: string) =>
     all.filter(({ frame, outcome }) => frame.tags.truth === truth && resultOf(outcome)?.verdict);
   const [sound, faulty] = [having('sound'), having('faulty')];
-  const reach = quantile(scoresOf([...sound, ...faulty]), 0.9);
-  if (reach === undefined) return undefined;
-  // The limit lies on the border of two bars, and a few huge scores do not squeeze the rest.
-  const barsToLimit = [20, 10].find((bars) => (barCount / bars) * scoreLimit >= reach) ?? 5;
-  function summarise(entries: Entry[]): TruthScores {
-    const bars = Array.from({ length: barCount }, () => 0);
-    for (const score of scoresOf(entries)) {
-      const bar = Math.max(0, Math.min(barCount, Math.ceil((score / scoreLimit) * barsToLimit)) - 1);
-      bars[bar] = (bars[bar] as number) + 1;
-    }
-    return { mistakes: rateOf(entries.filter(isMistake).length, entries.length), bars };
-  }
+  if (sound.length + faulty.length === 0) return undefined;
+  const mistakesIn = (entries: Entry[]) => rateOf(entries.filter(isMistake).length, entries.length);
   return {
-    edges: Array.from({ length: barCount + 1 }, (_, edge) => (edge * scoreLimit) / barsToLimit),
-    auroc: aurocOf(scoresOf(sound), scoresOf(faulty)),
-    sound: summarise(sound),
-    faulty: summarise(faulty),
-    empty: summarise(having('empty')),
+    scores: { sound: sound.map(scoreOf), faulty: faulty.map(scoreOf) },
+    mistakes: { sound: mistakesIn(sound), faulty: mistakesIn(faulty), empty: mistakesIn(having('empty')) },
   };
 }

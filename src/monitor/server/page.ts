@@ -1,13 +1,10 @@
 // The page: its files, and the routes that its script reads. Nothing here writes.
-import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { getMimeType } from 'hono/utils/mime';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { problem } from '../../shared/service/guards.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
+import { fileRoutes } from './files.ts';
 import { frameRoutes } from './frame-routes.ts';
 import { lineRoutes } from './line-routes.ts';
 import { Rebuilder } from './rebuilder.ts';
@@ -19,20 +16,6 @@ export interface PageOptions {
   store: Store;
   /** The line view opens on its run, and else on the one that is most alive. */
   feed?: OwnFeed;
-}
-
-const policy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-
-/** They are read once, so an upgrade in place never mixes a new script with an old server. */
-function fileRoutes(): Hono {
-  const folder = dirname(createRequire(import.meta.url).resolve('#page'));
-  const routes = new Hono();
-  for (const name of readdirSync(folder)) {
-    const bytes = readFileSync(join(folder, name));
-    const headers = { 'Content-Type': getMimeType(name) ?? 'text/plain', 'Content-Security-Policy': policy };
-    routes.get(name === 'index.html' ? '/' : `/assets/${name}`, (c) => c.body(bytes, 200, headers));
-  }
-  return routes;
 }
 
 /** It costs nothing until a browser asks. */
@@ -49,5 +32,5 @@ export function createPage({ store, feed }: PageOptions): { routes: Hono; close(
     .route('/line', lineRoutes(runs))
     .route('/runs', runRoutes(runs))
     .route('/runs/:run/frames/:id', frameRoutes(runs, rebuilder));
-  return { routes: fileRoutes().route('/api', api), close: () => rebuilder.close() };
+  return { routes: fileRoutes('#page').route('/api', api), close: () => rebuilder.close() };
 }

@@ -4,7 +4,6 @@ import { retryCommand } from '../../runs/reports/next-steps.ts';
 import { type Neighbours, pageSize, type RunList, type RunReport } from './api.ts';
 import { evaluationOf } from './evaluation.ts';
 import { countChoices, findFrames, type ListQuery, listQuerySchema, searchFrames, sorted } from './frame-list.ts';
-import { scoreLimitOf } from './grading.ts';
 import { assess } from './progress.ts';
 import { lastAnswer, promptly } from './reuse.ts';
 import { causesOf, tagsOf, totalsOf } from './run-facts.ts';
@@ -15,7 +14,7 @@ const versionOf = ({ run, revision }: WatchedRun) => [run.name, run.createdAt, r
 
 function factsOf(index: WatchedRun) {
   const entries = [...index.entries.values()];
-  const evaluation = index.hasVerdicts ? evaluationOf(entries, scoreLimitOf(index.run)) : undefined;
+  const evaluation = index.hasVerdicts ? evaluationOf(entries) : undefined;
   return { causes: causesOf(entries), ...tagsOf(entries), evaluation, objects: index.countObjects() };
 }
 

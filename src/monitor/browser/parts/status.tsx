@@ -5,6 +5,7 @@ import {
   Check,
   CircleCheck,
   CircleDashed,
+  Crop,
   CirclePause,
   CirclePlay,
   Hourglass,
@@ -81,6 +82,12 @@ export const verdicts = {
   pass: { title: 'Pass', tone: 'good', icon: Check, meaning: 'Every object passed.' },
   reject: { title: 'Reject', tone: 'bad', icon: X, meaning: 'At least one object was rejected.' },
   empty: { title: 'Empty', tone: 'quiet', icon: CircleDashed, meaning: 'No object was found.' },
+  partial: {
+    title: 'Partial',
+    tone: 'quiet',
+    icon: Crop,
+    meaning: "Only a small piece shows, cut by the frame's edge. It is in no total.",
+  },
 };
 
 export function VerdictBadge({ verdict }: { verdict: keyof typeof verdicts }) {

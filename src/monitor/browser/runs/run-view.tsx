@@ -122,7 +122,7 @@ export function RunView({ name, query }: { name: string; query: Query }) {
         </a>
       </header>
       <Overview {...report} />
-      {evaluation && grading && <EvaluationCard run={name} evaluation={evaluation} limit={grading.scoreLimit} />}
+      {evaluation && grading && <EvaluationCard run={name} evaluation={evaluation} grading={grading} />}
       {report.causes.length > 0 && <Causes {...report} />}
       {(grading ?? report.tagKeys.length > 0) && (
         <Totals report={report} change={(by) => change({ page: query.page, ...by })} />

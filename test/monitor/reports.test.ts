@@ -120,25 +120,19 @@ describe("a run's frames", () => {
   });
 });
 
-it("puts each score of an evaluation on its verdict's side of the limit", () => {
-  const example = fc.tuple(
-    fc.constantFrom('sound', 'faulty'),
-    fc.oneof(fc.constant(1), fc.double({ min: 0, max: 9, noNaN: true })),
+it("puts each score of an evaluation on its verdict's side of the limit, also that of a frame with no object", () => {
+  const judged = fc.oneof(
+    fc
+      .double({ min: 0, max: 2, noNaN: true })
+      .map((score) => ({ score, objectCount: 1, verdict: score > 1 ? 'reject' : 'pass' })),
+    fc.constantFrom('empty', 'reject').map((verdict) => ({ score: 0, objectCount: 0, verdict })),
   );
   fc.assert(
-    fc.property(fc.array(example, { minLength: 1 }), fc.constantFrom(0.3, 1, 1.7), (examples, limit) => {
-      const frames = examples.map(([truth, share]) => {
-        const judged = { score: share * limit, verdict: share * limit > limit ? 'reject' : 'pass' };
-        return { receivedAt: 0, finishedAt: 1, tags: { truth }, ...judged };
-      });
-      const { edges, sound, faulty } = evaluationOf([...indexOf(frames).entries.values()], limit);
-      const limitAt = edges.findIndex((edge) => Math.abs(edge - limit) < 1e-9);
-      const sum = (bars) => bars.reduce((a, b) => a + b, 0);
-      expect(sum(sound.bars) + sum(faulty.bars)).toBe(examples.length);
-      expect([sum(sound.bars.slice(limitAt)), sum(faulty.bars.slice(0, limitAt))]).toEqual([
-        sound.mistakes?.count ?? 0,
-        faulty.mistakes?.count ?? 0,
-      ]);
+    fc.property(fc.array(fc.tuple(fc.constantFrom('sound', 'faulty'), judged), { minLength: 1 }), (examples) => {
+      const frames = examples.map(([truth, result]) => ({ receivedAt: 0, finishedAt: 1, tags: { truth }, ...result }));
+      const { scores, mistakes } = evaluationOf([...indexOf(frames).entries.values()]);
+      expect(scores.sound.filter((score) => score > 1)).toHaveLength(mistakes.sound?.count ?? 0);
+      expect(scores.faulty.filter((score) => score <= 1)).toHaveLength(mistakes.faulty?.count ?? 0);
     }),
   );
 });

@@ -4,8 +4,7 @@ import pMap from 'p-map';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import type { Log } from '../../shared/service/log.ts';
 import type { JsonFolder } from './files.ts';
-import type { Message } from './message.ts';
-import type { Receiver } from './receivers.ts';
+import type { OwedMessage, Receiver } from './receivers.ts';
 
 const newAtOnce = 256;
 const oldAtOnce = 16;
@@ -20,7 +19,7 @@ const restMsPerMessage = 0.1;
  */
 export class Outbox {
   readonly receiver: Receiver;
-  readonly #files: JsonFolder<Message>;
+  readonly #files: JsonFolder<OwedMessage>;
   readonly #log: Log;
   readonly #sending = new Map<string, Promise<unknown>>();
   readonly #newTurns = pLimit(newAtOnce);
@@ -33,7 +32,7 @@ export class Outbox {
   #isInRound = false;
   #isClosed = false;
 
-  constructor(receiver: Receiver, files: JsonFolder<Message>, log: Log) {
+  constructor(receiver: Receiver, files: JsonFolder<OwedMessage>, log: Log) {
     this.receiver = receiver;
     this.#files = files;
     this.#log = log;
@@ -50,7 +49,7 @@ export class Outbox {
   }
 
   /** Resolves once the message is in the store, whatever the receiver does. */
-  async put(key: string, message: Message): Promise<void> {
+  async put(key: string, message: OwedMessage): Promise<void> {
     await this.#files.put(key, message);
     this.#owed.add(key);
     this.#changed.add(key);
@@ -101,7 +100,7 @@ export class Outbox {
     if (!(await delivery)) await sleep(restAfterRefusalMs);
   };
 
-  async #deliver(key: string, held?: Message): Promise<boolean> {
+  async #deliver(key: string, held?: OwedMessage): Promise<boolean> {
     try {
       const message = held ?? (await this.#files.get(key));
       if (!message) return true;

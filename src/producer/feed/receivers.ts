@@ -5,14 +5,19 @@ import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf } from '../../shared/contracts/errors.ts';
-import type { Message } from './message.ts';
+import type { Kind } from './files.ts';
+
+/** A frame's message or an item's. Those that 0.1.0 left owed have no kind. */
+export interface OwedMessage {
+  kind?: Kind;
+}
 
 export interface Receiver {
   kind: 'webhook' | 'mqtt';
   /** For logs. It leaves out the URL's password, path and query, any of which can be a secret. */
   place: string;
   /** Resolves only once the receiver has confirmed the message. */
-  send(message: Message): Promise<void>;
+  send(message: OwedMessage): Promise<void>;
   close(): void;
 }
 
@@ -45,6 +50,7 @@ export async function webhookReceiver(address: string): Promise<Receiver> {
 
 /** How MQTT 3.1.1 and MQTT 5 refuse a protocol version. */
 const wrongVersionCodes: unknown[] = [1, 132];
+const noSubscriberCode = 16;
 
 /** Only in MQTT 5 can a broker say that it refuses a message, so 3.1.1 is just for brokers that know no better. */
 export async function mqttReceiver(address: string, topic: string): Promise<Receiver> {
@@ -62,11 +68,17 @@ export async function mqttReceiver(address: string, topic: string): Promise<Rece
   await Promise.race([once(client as unknown as NodeJS.EventEmitter, 'connect').catch(() => {}), sleep(200)]);
   // A broker may hang up on a client with more than its Receive Maximum unconfirmed, which can be as low as this.
   const turns = pLimit(10);
-  async function publish(message: Message): Promise<void> {
+  // The client reports this answer as a success, though the broker has dropped the message.
+  const unheard = new Set<number | undefined>();
+  client.on('packetreceive', (packet) => {
+    if (packet.cmd === 'puback' && packet.reasonCode === noSubscriberCode) unheard.add(packet.messageId);
+  });
+  async function publish(message: OwedMessage): Promise<void> {
     if (!client.connected) throw new Error(lastError);
-    await client.publishAsync(topic, JSON.stringify(message), { qos: 1 }).catch((error: unknown) => {
+    const sent = await client.publishAsync(topic, JSON.stringify(message), { qos: 1 }).catch((error: unknown) => {
       throw new Error(client.connected ? `it refused the topic ${topic} (${messageOf(error)})` : lastError);
     });
+    if (unheard.delete(sent?.messageId)) throw new Error(`nobody subscribes to the topic ${topic}`);
   }
   const place = `the MQTT broker at ${new URL(address).host}`;
   return { kind: 'mqtt', place, send: (message) => turns(publish, message), close: () => void client.end(true) };

@@ -1,4 +1,4 @@
-// The metrics of a process that takes or segments frames. docs/monitoring.md lists them.
+// The metrics of a process that takes or segments frames. docs/alerts.md lists them.
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { Job } from '../contracts/job.ts';
 import { hasResult, type Outcome, type Result, stages, statuses } from '../contracts/result.ts';
@@ -120,4 +120,50 @@ export function watchBacklog(
   gauge('backlog_oldest_seconds', 'How long the oldest of them has waited.', ['line'], function () {
     this.set({ line }, ageOf(backlog().oldestReceivedAt));
   });
+}
+
+/** Each is asked at every scrape. */
+export interface LineFacts {
+  /** The frames with no outcome yet, wherever they wait. The queue holds only a window of them. */
+  backlog(): { frames: number; oldestReceivedAt?: number };
+  outboxes(): { receiver: { kind: string }; owed: number }[];
+  /** What judges the next frame. */
+  model(): { id: string; name: string } | undefined;
+  /** How many switches this process has followed. */
+  switches(): number;
+}
+
+export function watchLine(registry: Registry, line: string, facts: LineFacts): void {
+  const { counter, gauge } = metricsIn(registry);
+  gauge('backlog_frames', 'Frames that the feed took and that have no outcome yet.', ['line'], function () {
+    this.set({ line }, facts.backlog().frames);
+  });
+  gauge('backlog_oldest_seconds', 'How long the oldest of them has waited.', ['line'], function () {
+    this.set({ line }, ageOf(facts.backlog().oldestReceivedAt));
+  });
+  gauge('messages_owed', 'Messages not yet confirmed.', ['line', 'receiver'], function () {
+    for (const { receiver, owed } of facts.outboxes()) this.set({ line, receiver: receiver.kind }, owed);
+  });
+  gauge('model_info', 'The model in use.', ['line', 'model', 'name'], function () {
+    const model = facts.model();
+    this.reset();
+    if (model) this.set({ line, model: model.id, name: model.name }, 1);
+  });
+  counter('switches_total', 'Changes of the model, the grades or the limit.', ['line'], function () {
+    this.reset();
+    this.inc({ line }, facts.switches());
+  });
+}
+
+/** For a feed that tracks, and no other: alerts and dashboards go by a line's items wherever it has this metric. */
+export function createItemMetrics(registry: Registry, line: string) {
+  const { counter } = metricsIn(registry);
+  const items = counter('items_total', 'Items that left the view.', ['line', 'verdict', 'grade']);
+  const views = counter('item_views_total', 'The views that those items had.', ['line']);
+  for (const verdict of ['pass', 'reject']) items.inc({ line, verdict, grade: '' }, 0);
+  views.inc({ line }, 0);
+  return (item: { verdict: string; grade?: string; views: number }) => {
+    items.inc({ line, verdict: item.verdict, grade: item.grade ?? '' });
+    views.inc({ line }, item.views);
+  };
 }

@@ -1,40 +1,17 @@
 // The fixture is what segline 0.1.0 wrote for simulated frames. Its run `night` has a mask, trees and one failure.
 // Its feed `oranges` was killed with two messages owed to a webhook, and one posted frame still to do.
-import { cpSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { globSync } from 'tinyglobby';
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { methodRevision } from '../../src/segmentation/parameters.ts';
 import { readJson, smallPng } from '../support/archive.ts';
-import { jsonLines, killCommands, segline, startSegline } from '../support/cli.ts';
+import { jsonLines } from '../support/cli.ts';
 import { renameInto, startWebhook } from '../support/feed.ts';
 import { until } from '../support/until.ts';
+import { contentsOf, useFixtureOf } from './support.ts';
 
-// A frame's id follows from its path, size and time, so the files go back to where and when they were.
-const cwd = '/tmp/segline-0.1.0';
-const writtenAt = 1_798_761_600;
+const { cwd, filesIn, inStore, serve } = useFixtureOf('0.1.0');
 const ids = { fifth: 'fa08131a7d78079cd', sixth: 'fb8c75e4bd5485fe5', posted: 'fbe7b98ff02ed7ff9' };
-
-const filesIn = (pattern) => globSync(pattern, { cwd, absolute: true }).sort();
-const inStore = (words) => segline([...words.split(' '), '--out', 'store'], { cwd });
-const contentsOf = (paths) => paths.map((path) => readFileSync(path, 'hex'));
-
-function clear() {
-  killCommands();
-  rmSync(cwd, { recursive: true, force: true, maxRetries: 3 });
-}
-afterEach(clear);
-beforeEach(() => {
-  clear();
-  cpSync('test/upgrade/fixtures/0.1.0', cwd, { recursive: true });
-  for (const path of filesIn('**')) utimesSync(path, writtenAt, writtenAt);
-});
-
-async function serve(words) {
-  const server = startSegline([...words.split(' '), '--out', 'store', '--port', '0'], { cwd });
-  const [, url] = await server.says(/"url":"(.+?)"/);
-  return (path) => fetch(url + path);
-}
 
 test('export and status show every frame and region', async () => {
   const frames = jsonLines((await inStore('export night --format jsonl')).stdout);

@@ -10,6 +10,10 @@ import { Pool } from '../worker/pool/pool.ts';
 
 /** The settings of every command that produces frames. */
 export const dispatchSettings = {
+  keep: setting(
+    'with "rejects", a frame that passes or is empty keeps only its rows in the record, but for one in a hundred',
+    z._default(z.enum(['all', 'rejects']), 'all'),
+  ),
   ...poolSettings,
   ...queueSettings,
   window: setting('with --redis: the most frames that are in the queue at once', z._default(count(), 2000)),

@@ -1,5 +1,14 @@
+import type { Judgement } from '../../grading/types.ts';
 import type { Job } from './job.ts';
 import type { Outcome } from './result.ts';
+
+/** What goes with a job whose client is waiting. */
+export interface Posting {
+  /** Hears the verdict of a job that `isAwaited`, unless the outcome comes first. It may hear it twice. */
+  onVerdict?(judgement: Judgement): void;
+  /** For the local pool: the frame's picture, which it judges while that is still being `stored`. */
+  picture?: { bytes: Uint8Array; stored: Promise<unknown> };
+}
 
 /** Gets frames processed: by this machine's pool, or by workers through the queue. */
 export interface Dispatcher {
@@ -8,7 +17,7 @@ export interface Dispatcher {
   /** The local pool, for its metrics. */
   readonly pool?: { size: number; busySeconds: number };
   /** Resolves once the frame's outcome is in the store, through any outage. Gives nothing for a withdrawn job. */
-  submit(job: Job): Promise<Outcome | undefined>;
+  submit(job: Job, posting?: Posting): Promise<Outcome | undefined>;
   /** Takes back the jobs that have not begun. Submit none after it. */
   withdraw(): Promise<void>;
   close(): Promise<void>;

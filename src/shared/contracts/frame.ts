@@ -84,6 +84,10 @@ export const isFrameFolder = (name: string) => /-f[0-9a-f]{16}$/.test(name);
 export const runFileKey = (run: string) => `${run}/run.json`;
 export const attachmentKey = (run: string, { sha256 }: { sha256: string }) => `${run}/attachments/${sha256}`;
 
+/** A feed is known by its folder. This stands for that where it has none. */
+export const postsOnly = (line: string) => `posts:${line}`;
+export const isPostsOnly = (folder: string) => folder.startsWith(postsOnly(''));
+
 /** The key of a frame's picture, if that was posted. */
 export const postedKey = (run: string, { posted }: Frame) => posted && `${run}/${posted.path}`;
 

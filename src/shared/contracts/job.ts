@@ -3,7 +3,7 @@ import { recipeSchema } from '../../pipeline/recipe.ts';
 import { frameSchema, hashOf } from './frame.ts';
 
 /** Part of the queue's name, so that workers never meet a job of another format. */
-export const jobVersion = 1;
+export const jobVersion = 2;
 
 /** All that a worker needs for one frame. It carries addresses, never pixels. */
 export const jobSchema = z.object({
@@ -16,6 +16,10 @@ export const jobSchema = z.object({
   line: z.string(),
   /** In milliseconds since 1970. A frame that has not begun by then is `expired`. */
   deadline: z.optional(z.number()),
+  /** With `rejects`, most other frames keep no file. */
+  keep: z.optional(z.enum(['all', 'rejects'])),
+  /** A client waits for the verdict, so it is told before the rest of the work is done. */
+  isAwaited: z.optional(z.boolean()),
   /** A worker could not see its run, and its producer has sent it again. */
   wasHandedBack: z.optional(z.boolean()),
 });

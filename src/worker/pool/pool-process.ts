@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { FrameError } from '../../shared/contracts/errors.ts';
 import { processBytes } from './capacity.ts';
 import { forkProcess } from './fork.ts';
-import type { TaskReply, TaskRequest } from './serve-tasks.ts';
+import type { TaskNews, TaskReply, TaskRequest } from './serve-tasks.ts';
 
 /** One child process, which does one task at a time. */
 export class PoolProcess {
@@ -16,6 +16,7 @@ export class PoolProcess {
   #allowedBytes = 0;
   readonly #child: ChildProcess;
   #awaited?: { resolve(reply: TaskReply): void; reject(error: Error): void };
+  #onNews?: (news: unknown) => void;
   #lastWords = '';
 
   constructor(entry?: string) {
@@ -23,7 +24,8 @@ export class PoolProcess {
     this.#child.stderr?.on('data', (bytes: Buffer) => {
       this.#lastWords = (this.#lastWords + bytes.toString()).slice(-8000);
     });
-    this.#child.on('message', (reply: TaskReply) => {
+    this.#child.on('message', (reply: TaskReply | TaskNews) => {
+      if ('news' in reply) return this.#onNews?.(reply.news);
       this.residentBytes = reply.residentBytes;
       this.#awaited?.resolve(reply);
     });
@@ -37,7 +39,8 @@ export class PoolProcess {
     return Math.max(this.residentBytes, processBytes + this.#allowedBytes);
   }
 
-  async run(request: TaskRequest, timeLimitSeconds: number): Promise<TaskReply> {
+  async run(request: TaskRequest, timeLimitSeconds: number, onNews?: (news: unknown) => void): Promise<TaskReply> {
+    this.#onNews = onNews;
     const reply = this.#nextReply();
     const timer = setTimeout(() => {
       const message = `It took more than the time limit of ${timeLimitSeconds} s. Raise --time-limit if it needs more.`;

@@ -1,6 +1,7 @@
 import { codeOf, FrameError } from '../../shared/contracts/errors.ts';
 import { processBytes, usableCores, usableMemory } from './capacity.ts';
 import { PoolProcess } from './pool-process.ts';
+import type { TaskTable } from './serve-tasks.ts';
 import type { Tasks } from './tasks.ts';
 
 export interface PoolOptions {
@@ -19,6 +20,8 @@ export interface TaskOptions {
   urgent?: boolean;
   /** Called when a process is free for the task. If it throws, the task fails with that error, unstarted. */
   onTurn?(): void;
+  /** Hears what the task tells with `tellEarly`. */
+  onNews?: (news: unknown) => void;
 }
 
 interface WaitingTask extends TaskOptions {
@@ -42,7 +45,7 @@ const heldBy = (children: Iterable<PoolProcess>) => [...children].reduce((sum, c
  * A task starts with an equal share of the memory. One that claims more goes back to the head of the line until that
  * much is free, or until it is alone.
  */
-export class Pool {
+export class Pool<Served extends TaskTable = Tasks> {
   readonly size: number;
   readonly memory: number;
   readonly #timeLimit: number;
@@ -75,8 +78,12 @@ export class Pool {
   }
 
   /** Rejects with a `FrameError`. */
-  run<Name extends keyof Tasks>(name: Name, argument: Parameters<Tasks[Name]>[0], options: TaskOptions = {}) {
-    return new Promise<Awaited<ReturnType<Tasks[Name]>>>((resolve, reject) => {
+  run<Name extends keyof Served & string>(
+    name: Name,
+    argument: Parameters<Served[Name]>[0],
+    options: TaskOptions = {},
+  ) {
+    return new Promise<Awaited<ReturnType<Served[Name]>>>((resolve, reject) => {
       this.#lineOf(options).push({ ...options, name, argument, resolve, reject });
       this.#assign();
     });
@@ -138,7 +145,7 @@ export class Pool {
     try {
       task.onTurn?.();
       const request = { task: task.name, argument: task.argument, allowedBytes };
-      const { value, error, claimedBytes } = await child.run(request, this.#timeLimit);
+      const { value, error, claimedBytes } = await child.run(request, this.#timeLimit, task.onNews);
       // A large process is worth keeping only while large frames keep coming.
       if (claimedBytes && child.residentBytes > Math.max(largeProcessBytes, 4 * claimedBytes)) child.stop();
       if (claimedBytes && claimedBytes > allowedBytes) this.#putBack({ ...task, neededBytes: claimedBytes });

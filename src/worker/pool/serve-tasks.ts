@@ -4,11 +4,18 @@ import { runInNewContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
 import { codeOf, messageOf } from '../../shared/contracts/errors.ts';
 
+export type TaskTable = Record<string, (argument: never) => Promise<unknown>>;
+
 export interface TaskRequest {
   task: string;
   argument: unknown;
   /** The memory that the task may claim. */
   allowedBytes: number;
+}
+
+/** What a task tells before it is done. */
+export interface TaskNews {
+  news: unknown;
 }
 
 export interface TaskReply {
@@ -27,6 +34,8 @@ export function claimMemory(bytes: number): void {
   claimedBytes = bytes;
   if (bytes > allowedBytes) throw new Error('The memory is not free.');
 }
+
+export const tellEarly = (news: unknown) => void process.send?.({ news } satisfies TaskNews);
 
 const largeClaimBytes = 200e6;
 let collect: (() => void) | undefined;
@@ -48,7 +57,7 @@ function endWithParent(): void {
 }
 
 /** Answers the pool's requests, one at a time, after a first reply that says that the process is ready. */
-export function serveTasks(tasks: Record<string, (argument: never) => Promise<unknown>>): void {
+export function serveTasks(tasks: TaskTable): void {
   function reply(answer: Pick<TaskReply, 'value' | 'error'>): void {
     if (claimedBytes && claimedBytes > largeClaimBytes) collectGarbage();
     process.send?.({ ...answer, claimedBytes, residentBytes: process.memoryUsage.rss() });
@@ -63,7 +72,7 @@ export function serveTasks(tasks: Record<string, (argument: never) => Promise<un
     );
   });
   // A terminal and systemd signal the whole group. It is the parent that decides when a frame in hand is given up.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
   reply({});
   endWithParent();
 }

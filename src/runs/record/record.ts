@@ -1,6 +1,7 @@
 // The format of a run's record: chunks of JSON Lines that are never rewritten, in folders by the hour and minute.
 import type { Frame } from '../../shared/contracts/frame.ts';
 import type { Outcome } from '../../shared/contracts/result.ts';
+import type { Item } from '../../tracking/types.ts';
 import type { Listing, Run } from './run-file.ts';
 
 /** Each chunk's first line is `{"version": 1}`. */
@@ -17,6 +18,10 @@ export interface RecordLine {
   outcome?: Outcome;
   /** The id of a frame whose outcome no longer stands, as it is to be done again. */
   reopened?: string;
+  /** With `--track`: an item that has left the view. Each is recorded once, unless it is withdrawn. */
+  item?: Item;
+  /** The id of an archive's item that no longer stands, as its frames have changed. It may be recorded anew. */
+  withdrawnItem?: string;
   /** The record was rebuilt when so many of its chunks were missing. */
   rebuiltWithout?: number;
 }

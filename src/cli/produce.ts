@@ -33,7 +33,15 @@ export async function produce({ settings, index, batches, needsFrames, quiet }: 
   const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand. Signal again to stop at once.'));
   const outages = new Outages(log, signal);
   const dispatcher = await openDispatcher(settings, { log, outages, patienceMs: redisPatienceMs });
-  const producer = new Producer({ index, dispatcher, line: settings.line, outages, events: tally, signal });
+  const producer = new Producer({
+    index,
+    dispatcher,
+    line: settings.line,
+    keep: settings.keep,
+    outages,
+    events: tally,
+    signal,
+  });
 
   const status = reportStatus(run, () => ({ line: settings.line, problems: outages.problems() }));
   const ending = await producer.produce(batches(tally, outages)).finally(() => {

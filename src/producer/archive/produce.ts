@@ -4,6 +4,7 @@ import type { Entry, RunIndex } from '../../runs/record/run-index.ts';
 import { storedOutcomes } from '../../runs/record/stored-outcomes.ts';
 import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
+import type { Job } from '../../shared/contracts/job.ts';
 import type { Outcome } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
@@ -31,6 +32,7 @@ interface ProducerOptions {
   index: RunIndex;
   dispatcher: Dispatcher;
   line: string;
+  keep?: Job['keep'];
   outages: Outages;
   events: ProducerEvents;
   /** Dispatch no more, and finish the frames in hand. */
@@ -88,6 +90,7 @@ export class Producer {
   }
 
   async #takeAll(batches: AsyncIterable<Batch>): Promise<void> {
+    await this.#lifecycle.readSwitches();
     this.#feedOf = await this.#lifecycle.patiently(() => readFeeds(this.#run));
     for await (const { frames, listing, endsListing } of batches) {
       if (this.#ending !== 'finished') return;

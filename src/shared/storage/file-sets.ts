@@ -24,8 +24,11 @@ export const inputSet = (files: InputFile[]): FileSet => ({
   open: () => Promise.all(files.map(viewInput)),
 });
 
-/** With `place`, the references that the run keeps are read from its store. */
-export function captureFiles({ files, white, dark }: Frame, place?: { store: string; run: string }): CaptureFiles {
+/** With `place`, a posted picture and the references that the run keeps are read from its store. */
+export function captureFiles(frame: Frame, place?: { store: string; run: string }): CaptureFiles {
+  const { files, white, dark, posted } = frame;
+  if (place && posted)
+    return { image: storedSet(place.store, place.run, [{ name: frame.name, key: `${place.run}/${posted.path}` }]) };
   const referenceSet = (reference: InputFile[]) => {
     const kept = reference.flatMap(({ address, sha256 }) => (sha256 ? { name: address, sha256 } : []));
     return place && kept.length > 0 ? attachmentSet(place.store, place.run, kept) : inputSet(reference);
@@ -34,15 +37,19 @@ export function captureFiles({ files, white, dark }: Frame, place?: { store: str
 }
 
 export function attachmentSet(address: string, run: string, files: AttachedFile[]): FileSet {
-  async function view(file: AttachedFile): Promise<InputView> {
+  const copies = files.map((file) => ({ name: file.name, key: attachmentKey(run, file) }));
+  return { ...storedSet(address, run, copies), identity: JSON.stringify(files) };
+}
+
+function storedSet(address: string, run: string, files: { name: string; key: string }[]): FileSet {
+  async function view({ name, key }: (typeof files)[number]): Promise<InputView> {
     const store = (await openStore(address)).forRun(run);
-    const key = attachmentKey(run, file);
     const bytes = await store.get(key).catch((error: unknown) => {
       throw new FrameError(outageCode, messageOf(error));
     });
-    if (!bytes) throw new FrameError('gone', `${store.addressOf(key)}, the run's copy of ${file.name}, was deleted.`);
+    if (!bytes) throw new FrameError('gone', `${store.addressOf(key)}, the run's copy of ${name}, was deleted.`);
     const read = async (offset: number, length: number) => bytes.subarray(offset, offset + length);
-    return { name: file.name, size: bytes.length, read, readAll: async () => bytes };
+    return { name, size: bytes.length, read, readAll: async () => bytes };
   }
   return { identity: JSON.stringify(files), open: () => Promise.all(files.map(view)) };
 }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -5,6 +6,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     // Most tests wait for processes and servers, so more can run at once than there are cores.
     maxWorkers: 3,
+    // Feeds note there which stores they have used.
+    env: { XDG_STATE_HOME: resolve('.tools/state') },
     setupFiles: ['test/support/seed.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Period } from '../runs/record/record-scan.ts';
 import { UsageError } from '../shared/contracts/errors.ts';
 import type { Settings } from '../shared/settings/resolve-settings.ts';
-import { duration, setting, toggle } from '../shared/settings/settings.ts';
+import { duration, noCapitalM, setting, toggle } from '../shared/settings/settings.ts';
 
 // A bare 30 would be seconds, and take the frames of someone who meant days.
 export const age = () => duration(z.regex(/^0$|[a-z]$/i, 'expected a time with its unit, such as 12h or 30d'));
@@ -21,7 +21,7 @@ function parseTime(written: string): number {
 
 function time(description: string) {
   const form = 'expected a time ago such as 1h or 7d, or a date such as 2027-01-31 or 2027-01-31T06:00';
-  const schema = z.pipe(z.pipe(z.coerce.string(), z.transform(parseTime)), z.number(form));
+  const schema = z.pipe(z.pipe(z.coerce.string().check(noCapitalM), z.transform(parseTime)), z.number(form));
   return setting(description, z.optional(schema), { placeholder: 'time' });
 }
 

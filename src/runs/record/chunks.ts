@@ -18,6 +18,8 @@ export interface ChunkRange {
   after?: string;
   /** Tells the files and chunks that need not be read. */
   isKnown?: (key: string) => boolean;
+  /** Hears of each file that is read, even a pack whose chunks are all known. */
+  onFile?: (key: string) => void;
 }
 
 export class DamagedRecord extends SyntaxError {
@@ -62,7 +64,7 @@ function chunksIn(run: Run, hour: string, file: string, bytes: Buffer): Chunk[] 
   }
 }
 
-const byKey = (a: { key: string }, b: { key: string }) => (a.key < b.key ? -1 : Number(a.key > b.key));
+export const byKey = (a: { key: string }, b: { key: string }) => (a.key < b.key ? -1 : Number(a.key > b.key));
 
 /** The record's files in an hour's folder, each with the key of its first chunk, in the order of those. */
 export async function filesOfHour({ store }: Run, hour: string, after = '') {
@@ -91,6 +93,7 @@ async function* chunksOfHour(run: Run, hour: string, range: ChunkRange, gone: st
   let held: Chunk[] = [];
   for await (const { file, at, bytes } of pMapIterable(files, read, { concurrency: readsAtOnce })) {
     if (!bytes) return yield* chunksOfHour(run, hour, { ...range, after }, [...gone, file]);
+    range.onFile?.(file);
     held = held.concat(chunksIn(run, hour, file, bytes)).sort(byKey);
     // A chunk that was written late can belong among those of a pack.
     const next = files[at + 1]?.key;

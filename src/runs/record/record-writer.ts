@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { isFileless } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
+import { OwnChunks } from './pack.ts';
 import { chunkPrefix, type RecordLine, recordVersion } from './record.ts';
 import type { Run } from './run-file.ts';
 
@@ -15,6 +17,8 @@ export class RecordWriter {
   #appendedCount = 0;
   #storedCount = 0;
   #writing?: Promise<void>;
+  /** From the first frame that has no files of its own, since the record's would then be most of the run's. */
+  #packer?: OwnChunks;
   #timer?: NodeJS.Timeout;
   #dueAt = Number.POSITIVE_INFINITY;
 
@@ -32,6 +36,7 @@ export class RecordWriter {
     };
     const dueAt = performance.now() + withinMs;
     this.#appendedCount++;
+    if (isFileless(line.outcome)) this.#packer ??= new OwnChunks(this.#run);
     if (this.#lines.push(JSON.stringify(line)) % linesPerChunk === 0) flushUnseen();
     else if (dueAt < this.#dueAt) {
       clearTimeout(this.#timer);
@@ -47,17 +52,27 @@ export class RecordWriter {
     while (this.#storedCount < through) await (this.#writing ??= this.#writeChunk());
   }
 
+  /** Call it last, in place of `flush`. */
+  async close(): Promise<void> {
+    await this.flush();
+    await this.#packer?.packAll();
+  }
+
   async #writeChunk(): Promise<void> {
     const lines = this.#lines.splice(0, linesPerChunk);
     if (this.#lines.length === 0) {
       clearTimeout(this.#timer);
       this.#dueAt = Number.POSITIVE_INFINITY;
     }
-    const chunk = Buffer.from(`${JSON.stringify({ version: recordVersion })}\n${lines.join('\n')}\n`);
+    const chunk = `${JSON.stringify({ version: recordVersion })}\n${lines.join('\n')}\n`;
     const { store, name } = this.#run;
     const ending = `${this.#writerId}-${String(this.#chunkCount++).padStart(6, '0')}.jsonl`;
     // Named at each attempt, since readers look only at recent names for what is new.
-    const write = () => store.put(`${chunkPrefix(name, Date.now())}-${ending}`, chunk, 'application/jsonl');
+    const write = async () => {
+      const key = `${chunkPrefix(name, Date.now())}-${ending}`;
+      await store.put(key, chunk, 'application/jsonl');
+      this.#packer?.add(key, chunk);
+    };
     await this.#outages.waitOut(store.address, write);
     this.#storedCount += lines.length;
     this.#writing = undefined;

@@ -61,13 +61,16 @@ export class RunIndex {
     if (now - this.#pruned.readAt > pruneCheckMs) this.#pruned = { before: await prunedBefore(this.run), readAt: now };
     const nextAfter = chunkPrefix(this.run.name, now - lateChunkMs);
     const recent = this.#recentChunks;
-    for await (const chunk of readChunks(this.run, { after: this.#after, isKnown: (key) => recent.has(key) })) {
+    const files: string[] = [];
+    const onFile = (key: string) => key > nextAfter && files.push(key);
+    for await (const chunk of readChunks(this.run, { after: this.#after, isKnown: (key) => recent.has(key), onFile })) {
       for (const line of linesOf(this.run, chunk)) {
         const entry = this.apply(line);
         if (entry) onChange?.(entry);
       }
       if (chunk.key > nextAfter) recent.add(chunk.key);
     }
+    for (const key of files) recent.add(key);
     if (nextAfter > this.#after) this.#after = nextAfter;
     for (const key of recent) if (key <= this.#after) recent.delete(key);
   }

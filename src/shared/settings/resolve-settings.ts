@@ -53,6 +53,21 @@ function findValue(name: string, { flags, env, config }: SettingSources): [origi
   return key ? [`"${key}" in ${config?.path}`, trimmed(config?.values[key])] : undefined;
 }
 
+/** Why a number is refused for how it is written, as people write them in their own language or with a unit. */
+function numberFault(value: unknown, schema: z.ZodMiniType): string | undefined {
+  if (typeof value !== 'string') return undefined;
+  const isTaken = (text: string) => text !== value && schema.safeParse(fromText(text, schema)).success;
+  const decimal = value.replace(/(?<=^-?\d*),(?=\d+\D*$)/, '.');
+  const ungrouped = /^-?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d+)?[a-z ]*$/i.test(value)
+    ? value.replace(/[,'’\s](?=\d)/g, '')
+    : value;
+  const spellings = [decimal, ungrouped].filter(isTaken);
+  if (spellings.length > 0)
+    return `a number takes a decimal point, and no comma or mark between thousands. Write ${spellings.join(' or ')}`;
+  const isText = inputOf(schema).type === 'number' && typeof fromText(value, schema) === 'string';
+  return isText ? 'expected a number such as 12 or 0.4, with a decimal point and no unit' : undefined;
+}
+
 /** Takes each setting from its flag, else its variable, else the config file, else its default. */
 export function resolveSettings<Schemas extends SettingSchemas>(
   schemas: Schemas,
@@ -72,7 +87,8 @@ export function resolveSettings<Schemas extends SettingSchemas>(
     if (parsed.success) settings[name] = parsed.data;
     else if (!origin) problems.push(`--${flagOf(name)} is required: ${meta?.description}`);
     else {
-      const reason = parsed.error.issues[0]?.message.replace(/^[A-Z][a-z ]+: /, '');
+      const reason =
+        (!meta?.secret && numberFault(value, schema)) || parsed.error.issues[0]?.message.replace(/^[A-Z][a-z ]+: /, '');
       problems.push(`${origin} is ${meta?.secret ? 'wrong' : JSON.stringify(value)}: ${reason}`);
     }
   }

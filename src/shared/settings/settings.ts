@@ -20,13 +20,19 @@ export const toggle = (description: string) => setting(description, z._default(z
 export const text = () => z.string().check(z.minLength(1, 'expected some text'));
 export const count = () => z.int().check(z.gte(1));
 
+/** Some tools write months as `M`, and others minutes. */
+export const noCapitalM = z.regex(
+  /^(?![\d.]+ ?M$)/,
+  'M could mean minutes or months. Write 6m for six minutes, or 180d for six months',
+);
+
 /** `90`, `500ms`, `30s`, `10m`, `12h` or `7d`, as seconds. */
 export function duration(...checks: z.core.$ZodCheck<string>[]) {
   const form = /^(\d*\.?\d+) ?(ms|s|m|h|d)?$/i;
   const error = 'expected a time such as 500ms, 30s, 10m, 12h or 7d';
   // The library would read a bare number as milliseconds.
   const toSeconds = (written: string) => ms(written.replace(/\d$/, '$&s') as StringValue) / 1000;
-  return z.pipe(z.coerce.string().check(z.regex(form, error), ...checks), z.transform(toSeconds));
+  return z.pipe(z.coerce.string().check(noCapitalM, z.regex(form, error), ...checks), z.transform(toSeconds));
 }
 
 /** `800MB`, `4G` or `1.5GiB`, as bytes. */

@@ -41,6 +41,35 @@ describe('a setting', () => {
     (flags) => expect(() => resolve(flags)).toThrow(`--${flagOf(Object.keys(flags)[0])} is`),
   );
 
+  test.each([
+    [{ mmPerPixel: '0,4' }, /decimal point.* Write 0\.4$/],
+    [{ sigma: '1,500' }, /Write 1\.500 or 1500$/],
+    [{ fullScale: '65 535' }, /Write 65535$/],
+    [{ timeLimit: '1,5h' }, /Write 1\.5h$/],
+    [{ memory: '1,5GB' }, /Write 1\.5GB$/],
+    [{ mmPerPixel: '0.4mm' }, /no unit$/],
+    [{ timeLimit: '6M' }, /minutes or months/],
+  ])('%o is refused with its cause', (flags, cause) => expect(() => resolve(flags)).toThrow(cause));
+
+  test('of any command names a decimal comma where it takes the number, and refuses M where it takes a time', async () => {
+    const faults = { '0,4': ['0.4', /Write 0\.4/], '0,5s': ['0.5s', /Write 0\.5s/], '6M': ['6m', /minutes or months/] };
+    const tried = new Set();
+    for (const entry of Object.values(commands)) {
+      for (const [name, schema] of Object.entries((await entry.load()).default.settings)) {
+        const read = (text) => resolveSettings({ [name]: schema }, { flags: { [name]: text }, env: {} })[name];
+        for (const [wrong, [right, cause]] of Object.entries(faults)) {
+          const value = await Promise.resolve(right)
+            .then(read)
+            .catch(() => undefined);
+          if (typeof value !== 'number' || name === 'memory') continue;
+          expect(() => read(wrong), name).toThrow(cause);
+          tried.add(name);
+        }
+      }
+    }
+    expect([...tried]).toEqual(expect.arrayContaining(['mmPerPixel', 'falseRejects', 'olderThan', 'since', 'settle']));
+  });
+
   test('that may hold a password is not repeated', () => {
     expect(() => resolve({ redis: 'http://:hunter2@localhost' })).toThrow(/^--redis is wrong: expected redis:/);
   });

@@ -22,8 +22,8 @@ const draftLifeMs = 3_600_000;
 
 /** Resolves once the bytes are on the disk. */
 async function writeToDisk(path: string, body: Uint8Array | string): Promise<void> {
-  // This flag spares a call, but on macOS only `fsync` empties the drive's own cache.
-  if (process.platform !== 'darwin') return writeFile(path, body, { flag: 'as' });
+  // This flag spares a call, but Node lacks it on Windows, and on macOS only `fsync` empties the drive's own cache.
+  if (process.platform === 'linux') return writeFile(path, body, { flag: 'as' });
   const descriptor = await open(path, 'w');
   try {
     await writeFile(descriptor, body);
@@ -48,6 +48,7 @@ async function moveUnlessTaken(draft: string, path: string): Promise<boolean> {
 
 export class FolderStore implements Store {
   readonly address: string;
+  readonly keepsDeleted = false;
   /** Set by `forRun`: the folder that must be there, and that is never made. */
   readonly #runFolder?: string;
 
@@ -71,6 +72,11 @@ export class FolderStore implements Store {
 
   put(key: string, body: Uint8Array | string) {
     return this.#throughDraft(key, body, rename);
+  }
+
+  async replace(key: string, body: Uint8Array | string) {
+    await this.put(key, body);
+    return true;
   }
 
   create(key: string, body: Uint8Array | string) {

@@ -7,6 +7,9 @@ import { isSystemFile, type NamedFile, putThenCreate, type Store } from './store
 
 export class S3Store implements Store {
   readonly address: string;
+  keepsDeleted = false;
+  /** By key: the version that `replace` wrote last. */
+  readonly #versions = new Map<string, string | undefined>();
 
   constructor(url: string) {
     this.address = toAddress(url);
@@ -25,8 +28,20 @@ export class S3Store implements Store {
     return (await getObject(this.addressOf(key)))?.bytes;
   }
 
-  put(key: string, body: Uint8Array | string, contentType?: string) {
-    return this.#write(key, body, contentType);
+  async put(key: string, body: Uint8Array | string, contentType?: string) {
+    await this.#write(key, body, contentType);
+  }
+
+  async replace(key: string, body: Uint8Array | string, contentType?: string) {
+    const written = (await this.#write(key, body, contentType)).VersionId;
+    const VersionId = this.#versions.get(key);
+    this.#versions.set(key, written);
+    // While versioning is suspended, each write has the id `null`.
+    if (!VersionId || !written || VersionId === written) return true;
+    return s3.send(new DeleteObjectCommand({ ...locate(this.addressOf(key)), VersionId })).then(
+      () => true,
+      (error: unknown) => statusOf(error) === 404,
+    );
   }
 
   async create(key: string, body: Uint8Array | string, contentType?: string) {
@@ -48,7 +63,8 @@ export class S3Store implements Store {
 
   /** Google answers 404 for a missing key, where Amazon answers 204. */
   async delete(key: string) {
-    await s3.send(new DeleteObjectCommand(locate(this.addressOf(key)))).catch(ifNoSuchKey);
+    const answer = await s3.send(new DeleteObjectCommand(locate(this.addressOf(key)))).catch(ifNoSuchKey);
+    if (answer?.DeleteMarker) this.keepsDeleted = true;
   }
 
   /** A folder is no more than the start of some keys. */
@@ -75,9 +91,11 @@ export class S3Store implements Store {
   /** A put that is cut short leaves nothing. */
   async sweep() {}
 
-  async #write(key: string, Body: Uint8Array | string, ContentType?: string, IfNoneMatch?: string): Promise<void> {
+  #write(key: string, Body: Uint8Array | string, ContentType?: string, IfNoneMatch?: string) {
     // A bucket with Object Lock takes no write without a checksum, and this is the one that all servers know.
     const ContentMD5 = createHash('md5').update(Body).digest('base64');
-    await s3.send(new PutObjectCommand({ ...locate(this.addressOf(key)), Body, ContentType, ContentMD5, IfNoneMatch }));
+    return s3.send(
+      new PutObjectCommand({ ...locate(this.addressOf(key)), Body, ContentType, ContentMD5, IfNoneMatch }),
+    );
   }
 }

@@ -21,6 +21,11 @@ export interface Store {
   addressOf(key: string): string;
   get(key: string): Promise<Buffer | undefined>;
   put(key: string, body: Uint8Array | string, contentType?: string): Promise<void>;
+  /**
+   * `put`, for a file that is written over and over: in a versioned bucket it removes the version that it wrote before.
+   * Says whether it could, which it cannot where versions are locked.
+   */
+  replace(key: string, body: Uint8Array | string, contentType?: string): Promise<boolean>;
   /** Writes only where nothing is, and says whether it did. */
   create(key: string, body: Uint8Array | string, contentType?: string): Promise<boolean>;
   /**
@@ -29,6 +34,8 @@ export interface Store {
    */
   createLast(folder: string, files: NamedFile[], makeLast: () => NamedFile): Promise<boolean>;
   delete(key: string): Promise<void>;
+  /** Set once a `delete` has only hidden its file, as in a versioned bucket, and freed no space. */
+  readonly keepsDeleted: boolean;
   /** Removes a folder of a run if it is empty, and so each one above it that this empties, short of the run's own. */
   removeEmptyFolder(folder: string): Promise<void>;
   /**

@@ -2,6 +2,7 @@
 import { ImageError } from './errors.ts';
 import { isEnviHeader, isMaskFile } from './file-names.ts';
 import { decoderFor, signatureLength } from './formats.ts';
+import { headerWithGains, withGains } from './gains.ts';
 import {
   type FileView,
   type Header,
@@ -25,12 +26,14 @@ async function decodeOne([file, ...others]: [ImageFile, ...ImageFile[]]): Promis
     : await decodeFile(file);
   const mask = others.find((other) => !isData(other));
   if (mask) image.valid = bothValid(image.valid, maskFor(image, await decodeFile(mask), mask.name));
-  return withExactFill(image);
+  return withGains(withExactFill(image));
 }
 
 async function headerOfOne([file, ...others]: [FileView, ...FileView[]]): Promise<StoredHeader> {
-  if (isEnviHeader(file.name)) return (await import('./envi/read.ts')).readEnviHeader(file, others.filter(isData));
-  return (await decoderFor(file.name, await file.read(0, signatureLength))).readHeader(file);
+  const header = isEnviHeader(file.name)
+    ? (await import('./envi/read.ts')).readEnviHeader(file, others.filter(isData))
+    : (await decoderFor(file.name, await file.read(0, signatureLength))).readHeader(file);
+  return headerWithGains(await header);
 }
 
 async function headerBy(read: typeof headerOfOne, files: FileView[]): Promise<StoredHeader> {

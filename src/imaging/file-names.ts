@@ -14,7 +14,7 @@ const formatOfExtension = new Map(
     envi: 'hdr',
   }).flatMap(([format, extensions]) => words(extensions).map((extension) => [extension, format])),
 );
-const dataExtensions = new Set(words('raw img dat bil bsq bip bin cube envi hyspex'));
+const dataExtensions = new Set(words('raw img dat bil bsq bip flt bin cube envi hyspex'));
 const sidecarExtensions = new Set(
   words('hdr xml log txt json csv ini yaml yml xmp tfw pgw jgw blw wld prj aux ovr msk sta stx enp qml md5'),
 );

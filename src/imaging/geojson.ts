@@ -6,8 +6,9 @@ import type { Georeferencing } from './image.ts';
 import { type Ring, traceOutlines } from './outlines.ts';
 
 const geojsonVersion = 1;
-/** A map's coordinates with no system named would be taken for longitudes and latitudes. */
+// Coordinates with no system named would be taken for longitudes and latitudes.
 const unknownSystem = 'LOCAL_CS["unknown"]';
+const pixelSystem = 'LOCAL_CS["pixels",UNIT["pixel",1]]';
 const inPixels: Affine = [0, 1, 0, 0, 0, 1];
 
 /** GeoJSON wants a ring closed, and an outer one anticlockwise where y rises upwards. */
@@ -31,12 +32,12 @@ function propertiesOf({ box: _box, neighbours: _neighbours, centroid, ...measure
 /** In the map's coordinates where the image lies on a regular grid of them, and else in the label map's pixels. */
 export function encodeGeojson(inspection: Inspection, georeferencing?: Georeferencing): Uint8Array {
   const affine = georeferencing && affineOf(georeferencing);
-  const system = affine && (systemNameOf(georeferencing) ?? unknownSystem);
+  const system = affine ? (systemNameOf(georeferencing) ?? unknownSystem) : pixelSystem;
   const head = {
     type: 'FeatureCollection',
     version: geojsonVersion,
     units: affine ? 'map' : 'pixels',
-    crs: system ? { type: 'name', properties: { name: system } } : null,
+    crs: { type: 'name', properties: { name: system } },
   };
   const outlines = traceOutlines(inspection);
   // Feature by feature, since the whole may be longer than a string can be.

@@ -61,6 +61,12 @@ export interface Header extends Shape, Metadata {
   type: SampleType;
 }
 
+/** One number a band in each. */
+export interface Gains {
+  factors: number[];
+  offsets: number[];
+}
+
 /** With what only the file's own readers and the feed need. */
 export interface StoredHeader extends Header {
   /** The length that the whole file must have, where the header fixes one. */
@@ -69,6 +75,8 @@ export interface StoredHeader extends Header {
   pages?: number;
   /** Only the pixels tell whether the last of its `bands` is transparency, and so no band. */
   mayHaveAlpha?: boolean;
+  /** A decoder passes them on with its image, and `decodeImage` applies them. */
+  gains?: Gains;
 }
 
 /** What each format's module exports. Both throw an `ImageError`, and call `checkShape` before they allocate. */

@@ -33,6 +33,16 @@ export const asNumbers = (samples: Samples): Numbers =>
     ? Float64Array.from<bigint>(samples, Number)
     : samples;
 
+/** The same values in another type, which must be able to hold them. */
+export function converted(samples: Samples, type: SampleType): Samples {
+  if (typeOf(samples) === type) return samples;
+  const target = allocate(type, samples.length);
+  if (target instanceof BigInt64Array || target instanceof BigUint64Array) {
+    for (let at = 0; at < target.length; at++) target[at] = BigInt(samples[at] as number);
+  } else target.set(asNumbers(samples));
+  return target;
+}
+
 export const bytesOf = (view: ArrayBufferView) => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 
 /** Little-endian bytes as samples, which share their memory unless it is misaligned. */

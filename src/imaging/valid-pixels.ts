@@ -41,6 +41,20 @@ export function validPixels({ width, height, bands, data, valid, nodata }: Raste
   return found;
 }
 
+/**
+ * `floats` are the image's samples on another scale. This makes NaN those that were nodata, so that the same pixels
+ * are invalid and the same bands are empty.
+ */
+export function nodataAsNaN(image: Raster, floats: Float32Array | Float64Array): void {
+  const { bands, data, nodata } = image;
+  if (nodata === undefined) return;
+  const valid = validPixels({ ...image, valid: undefined }) as Uint8Array;
+  const missing = data instanceof Float32Array ? Math.fround(nodata) : nodata;
+  for (let pixel = valid.indexOf(0); pixel >= 0; pixel = valid.indexOf(0, pixel + 1)) {
+    for (let at = pixel * bands; at < (pixel + 1) * bands; at++) if (Number(data[at]) === missing) floats[at] = NaN;
+  }
+}
+
 /** One byte a pixel of `image`: 1 where the mask is neither black nor transparent. `role` names the mask in an error. */
 export function maskFor(
   image: Pick<Shape, 'width' | 'height'>,

@@ -2,14 +2,16 @@
 import { deflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { calibrate } from '../../src/imaging/calibration/calibrate.ts';
+import { decodeImage } from '../../src/imaging/decode.ts';
 import { captureFinder, familyOf, findCaptures } from '../../src/imaging/naming.ts';
-import { bytesOf } from '../../src/imaging/samples.ts';
+import { bytesOf, typeOf } from '../../src/imaging/samples.ts';
 import { encodePage, encodeTiff } from '../../src/imaging/tiff/write.ts';
 import { readPages, read as readTiff } from './tiff/reading.ts';
 import { tiffOf } from './tiff/writer.ts';
-import { enviOf, plain, ramp, read, refusal } from './writers.ts';
+import { enviOf, named, plain, ramp, read, refusal } from './writers.ts';
 
 const cube = ramp(8, 5, 3, Uint16Array);
+const typeIn = async (files) => typeOf((await decodeImage(named(files))).data);
 const filesOf = (names) => findCaptures(names.split(' ')).captures.map(({ files }) => files.join(' '));
 
 describe('a fill value that its header rounds', () => {
@@ -243,6 +245,18 @@ describe("ESRI's header", () => {
   });
 
   test.each([
+    ['a.flt', 'nbits 32', 'float32'],
+    ['a.FLT', '', 'float32'],
+    ['a.flt', 'nbits 32\nnodata_value -9999', 'float32'],
+    ['a.bil', 'nbits 32\nnodata -3.4e38', 'float32'],
+    ['a.flt', 'nbits 32\npixeltype signedint', 'int32'],
+    ['a.bil', 'nbits 32\nnodata -9999', 'int32'],
+    ['a.bil', 'nbits 32', 'uint32'],
+  ])('makes %s with %j %s', async (name, keys, type) => {
+    expect(await typeIn({ 'a.hdr': size + keys, [name]: bytesOf(ramp(8, 5, 3, Float32Array).data) })).toBe(type);
+  });
+
+  test.each([
     ['NBITS 4', '4 bits'],
     ['NBITS 16\nBANDROWBYTES 18', 'padding'],
   ])('is refused with %j', async (keys, cause) => {
@@ -255,8 +269,8 @@ describe('a MATLAB file', () => {
   const element = (type, body) => Buffer.concat([words(type, body.length), body], 8 + 8 * Math.ceil(body.length / 8));
   const start = (title = 'MATLAB 5.0 MAT-file') => Buffer.from(`${title.padEnd(124)}\0\x01IM`, 'latin1');
 
-  /** Of the class double, stored as uint16. */
-  function variable(name, { width, height, bands, data }, compressed = false) {
+  /** Stored as uint16, and of the class double unless another is given. */
+  function variable(name, { width, height, bands, data }, compressed = false, classCode = 6) {
     const columns = data.map(
       (_, at) =>
         data[((at % height) * width + (Math.floor(at / height) % width)) * bands + Math.floor(at / height / width)],
@@ -265,7 +279,7 @@ describe('a MATLAB file', () => {
     const matrix = element(
       14,
       Buffer.concat([
-        element(6, words(6, 0)),
+        element(6, words(classCode, 0)),
         element(5, axes),
         element(1, Buffer.from(name)),
         element(4, bytesOf(columns)),
@@ -288,6 +302,17 @@ describe('a MATLAB file', () => {
   });
 
   test.each([
+    [6, 'float64'],
+    [7, 'float32'],
+    [11, 'uint16'],
+    [12, 'int32'],
+    [15, 'uint64'],
+  ])('of the class %i is %s, however it is stored', async (classCode, type) => {
+    const files = matOf(variable('cube', cube, true, classCode));
+    expect([await typeIn(files), (await read(files)).data.map(Number)]).toEqual([type, [...cube.data]]);
+  });
+
+  test.each([
     [matOf(variable('raw', cube), variable('white', cube, true)), 'several cubes: "raw" (5 × 8 × 3), "white"'],
     [
       matOf(variable('V', matrix), variable('nRow', ramp(1, 1, 1, Uint16Array))),
@@ -296,5 +321,31 @@ describe('a MATLAB file', () => {
     [{ 'a.mat': start('MATLAB 7.3 MAT-file') }, '-v7'],
   ])('is refused where it is not clear (%#)', async (files, cause) => {
     expect(await refusal(files)).toEqual({ code: 'unsupported', message: expect.stringContaining(cause) });
+  });
+});
+
+describe("the bands' gains and offsets", () => {
+  const counts = { width: 2, height: 1, bands: 2, data: Int16Array.of(10, 20, 30, -9) };
+  const withKeys = (extra) => read(enviOf(counts, { extra }));
+  const item = (name, sample, value) => `<Item name="${name}" sample="${sample}" role="${name}">${value}</Item>`;
+  const withItems = (items) =>
+    read({
+      'a.tif': tiffOf([{ width: 2, height: 1, bands: 2, samples: [10, 20, 30, 40], tags: { GDAL_METADATA: items } }]),
+    });
+
+  test("are applied to ENVI's samples, and nodata stays invalid", async () => {
+    const keys = 'data gain values = {0.5, 2}\ndata offset values = {1, -1}\ndata ignore value = -9\nceiling = 4095';
+    const image = await withKeys(keys);
+    expect([image.data, image.fullScale]).toEqual([[6, 39, 16, NaN], undefined]);
+    expect((await withKeys('data offset values = {1, 2}')).data).toEqual([11, 22, 31, -7]);
+  });
+
+  test.each(['{1, 1}', '{0, 0}', '{2}'])('leave the samples as they are where the gains are %s', async (gains) => {
+    expect(await withKeys(`data gain values = ${gains}`)).toMatchObject({ data: [...counts.data] });
+  });
+
+  test('are applied to a TIFF where they differ', async () => {
+    expect((await withItems(item('scale', 0, 2) + item('offset', 1, 1))).data).toEqual([20, 21, 60, 41]);
+    expect((await withItems(item('scale', 0, 2) + item('scale', 1, 2))).data).toEqual([10, 20, 30, 40]);
   });
 });

@@ -61,7 +61,7 @@ test("the file names its version and coordinate system, and has each region's me
   expect(geojsonOf(segmentation)).toMatchObject({
     version: 1,
     units: 'pixels',
-    crs: null,
+    crs: { properties: { name: 'LOCAL_CS["pixels",UNIT["pixel",1]]' } },
     features: [
       { properties: { label: 1, area: 2, mean: [5], centroidX: 0.5, object: 1, defect: true, class: '"fat"' } },
     ],

@@ -9,8 +9,11 @@ export interface Variable {
   axes: number[];
   /** Where its element lies in the file: whole, or as a zlib stream. */
   element: { start: number; end: number; isCompressed: boolean };
-  /** For an array of real numbers: where they lie in the unpacked element. MATLAB stores them in the narrowest type. */
-  samples?: { start: number; end: number; type: SampleType; isLogical: boolean };
+  /**
+   * For an array of real numbers: where they lie in the unpacked element. MATLAB stores them in the narrowest type that
+   * holds them, and `type` is that of the array's class.
+   */
+  samples?: { start: number; end: number; storedType: SampleType; type: SampleType; isLogical: boolean };
 }
 
 const headerBytes = 128;
@@ -31,7 +34,19 @@ const sampleTypes: Record<number, SampleType> = {
   12: 'int64',
   13: 'uint64',
 };
-const numericClasses = { first: 6, last: 15 };
+const numericClasses: Record<number, SampleType> = {
+  6: 'float64',
+  7: 'float32',
+  8: 'int8',
+  9: 'uint8',
+  10: 'int16',
+  11: 'uint16',
+  12: 'int32',
+  13: 'uint32',
+  14: 'int64',
+  15: 'uint64',
+};
+const firstClassWithoutAxes = 17;
 const flagBits = { complex: 0x800, logical: 0x200 };
 
 /** Reads what precedes a variable's samples. Throws a `RangeError` where that ends early. */
@@ -49,15 +64,20 @@ function describe(bytes: Buffer, bigEndian: boolean): Omit<Variable, 'element'> 
   const flags = wordAt(nextPart().start);
   const kind = flags & 0xff;
   // An object, such as a table or a string, has a name but no axes.
-  const sizes = kind > numericClasses.last + 1 ? { start: 0, end: 0 } : nextPart();
+  const sizes = kind >= firstClassWithoutAxes ? { start: 0, end: 0 } : nextPart();
   const axes = [];
   for (let size = sizes.start; size < sizes.end; size += 4) axes.push(wordAt(size));
   const label = nextPart();
   const name = bytes.toString('latin1', label.start, label.end);
-  if (kind < numericClasses.first || kind > numericClasses.last || flags & flagBits.complex) return { name, axes };
+  const type = numericClasses[kind];
+  if (!type || flags & flagBits.complex) return { name, axes };
   const { start, end, type: code } = nextPart();
-  const type = sampleTypes[code];
-  return { name, axes, samples: type && { start, end, type, isLogical: Boolean(flags & flagBits.logical) } };
+  const storedType = sampleTypes[code];
+  return {
+    name,
+    axes,
+    samples: storedType && { start, end, storedType, type, isLogical: Boolean(flags & flagBits.logical) },
+  };
 }
 
 export async function readVariables(file: FileView): Promise<{ variables: Variable[]; bigEndian: boolean }> {

@@ -4,6 +4,7 @@ import { bandAxisOf } from '../axes.ts';
 import { corrupt, ImageError } from '../errors.ts';
 import { type FileView, type Header, type Image, type ImageFile, metadataIn, viewOf } from '../image.ts';
 import { checkShape } from '../limits.ts';
+import { converted } from '../samples.ts';
 import { readVariables, type Variable } from './mat-variables.ts';
 import { byteLengthOf, fromColumns, unpack } from './raw.ts';
 
@@ -32,7 +33,7 @@ function imageAmong(name: string, variables: Variable[]): Required<Variable> {
 async function survey(file: FileView) {
   const { variables, bigEndian } = await readVariables(file);
   const variable = imageAmong(file.name, variables);
-  const { type, start, end, isLogical } = variable.samples;
+  const { type, storedType, start, end, isLogical } = variable.samples;
   const [first = 0, middle = 0, last = 1] = variable.axes;
   const bandsFirst = bandAxisOf(first, middle, last) === 'first';
   const shape = bandsFirst
@@ -51,7 +52,7 @@ async function survey(file: FileView) {
     type,
     fullScale: isLogical ? 1 : undefined,
   };
-  if (end - start !== byteLengthOf(header))
+  if (end - start !== byteLengthOf({ ...header, type: storedType }))
     throw corrupt(file.name, `the samples of ${listed([variable])} do not fit its size`);
   return { header, variable, layout: { interleave: bandsFirst ? 'bip' : 'bsq', bigEndian } as const };
 }
@@ -72,5 +73,7 @@ export const readHeader = async (file: FileView) => (await survey(file)).header;
 
 export async function decode(file: ImageFile): Promise<Image> {
   const { header, variable, layout } = await survey(viewOf(file));
-  return fromColumns({ ...metadataIn(header), data: unpack(samplesOf(file, variable), header, layout) });
+  const stored = unpack(samplesOf(file, variable), { ...header, type: variable.samples.storedType }, layout);
+  const image = fromColumns({ ...metadataIn(header), data: stored });
+  return { ...image, data: converted(image.data, header.type) };
 }

@@ -19,9 +19,15 @@ function entriesOf(lines: string[]): Entry[] {
   return start >= 0 && end > start ? [...entries, ['wavelength', lines.slice(start + 1, end).join()]] : entries;
 }
 
-/** A float grid (.flt) names neither its type nor its depth, and is known by its `cellsize`. */
-function sampleOf(esri: Fields, nodata?: string): { bits: number; bytes: number; dataType: number } {
-  const isGrid = !esri.text('nbits') && esri.text('cellsize') !== undefined;
+/**
+ * A float grid need name neither its type nor its depth. It is known by the extension `.flt`, by a `cellsize` with no
+ * depth, or by a nodata value that no integer has.
+ */
+function sampleOf(esri: Fields, isFlt: boolean, nodata = '0'): { bits: number; bytes: number; dataType: number } {
+  const hasFloatNodata = !Number.isSafeInteger(Number(nodata));
+  const isGrid = esri.text('nbits')
+    ? esri.whole('nbits') >= 32 && (isFlt || hasFloatNodata)
+    : isFlt || esri.text('cellsize') !== undefined;
   const unnamed = isGrid ? 'float' : Number(nodata) < 0 ? 'signedint' : 'unsignedint';
   const kind = esri.text('pixeltype') ?? unnamed;
   const bits = esri.whole('nbits', kind.startsWith('f') ? 32 : 8);
@@ -50,11 +56,11 @@ function mapInfoOf(esri: Fields, rows: number): string | undefined {
   return tie && ['unknown', tie[2], tie[3], esri.number(tie[0]), esri.number(tie[1]), width, height].join();
 }
 
-export function esriEntries(name: string, lines: string[]): Entry[] {
+export function esriEntries(name: string, lines: string[], isFlt: boolean): Entry[] {
   const esri = new Fields(name, entriesOf(lines));
   const [rows, columns, bands] = [esri.whole('nrows'), esri.whole('ncols'), esri.whole('nbands', 1)];
   const nodata = esri.text('nodata') ?? esri.text('nodata_value');
-  const { bits, bytes, dataType } = sampleOf(esri, nodata);
+  const { bits, bytes, dataType } = sampleOf(esri, isFlt, nodata);
   const unpadded = { bandrowbytes: columns * bytes, totalrowbytes: columns * bands * bytes, bandgapbytes: 0 };
   const padded = Object.entries(unpadded).find(([key, length]) => esri.whole(key, 0) > length);
   if (padded)

@@ -1,7 +1,8 @@
 // What the fields of an ENVI header mean.
 import type { RawLayout } from '../decoders/raw.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
-import { type Header, type ImageFile, joinNotes, type SampleType } from '../image.ts';
+import { gainsOf } from '../gains.ts';
+import { type ImageFile, joinNotes, type SampleType, type StoredHeader } from '../image.ts';
 import { checkShape } from '../limits.ts';
 import { isFloat, sizeOf } from '../samples.ts';
 import { inNanometres } from '../wavelengths.ts';
@@ -10,7 +11,7 @@ import { enviEntries, Fields, linesOf } from './fields.ts';
 import { georeferencingOf } from './map-info.ts';
 
 export interface EnviHeader {
-  header: Header;
+  header: StoredHeader;
   layout: RawLayout;
   /** Of the samples within the data file, once that is unpacked. */
   offset: number;
@@ -83,9 +84,12 @@ function nodataOf(fields: Fields, type: SampleType): number | undefined {
   return value !== undefined && type === 'float32' ? Math.fround(value) : value;
 }
 
-export function parseHeader(file: ImageFile): EnviHeader {
+/** `candidates` are the files that may be its data. */
+export function parseHeader(file: ImageFile, candidates: { name: string }[]): EnviHeader {
   const lines = linesOf(file.bytes);
-  const fields = new Fields(file.name, (isEsri(lines) ? esriEntries : enviEntries)(file.name, lines));
+  const isFlt = candidates.some(({ name }) => /\.flt$/i.test(name));
+  const entries = isEsri(lines) ? esriEntries(file.name, lines, isFlt) : enviEntries(file.name, lines);
+  const fields = new Fields(file.name, entries);
   const shape = { width: fields.whole('samples'), height: fields.whole('lines'), bands: fields.whole('bands') };
   const type = sampleTypeOf(fields);
   checkShape(file.name, shape, type);
@@ -97,6 +101,9 @@ export function parseHeader(file: ImageFile): EnviHeader {
   const notes: string[] = [];
   const wavelengths = wavelengthsOf(fields, byBand(fields, 'wavelength', shape.bands, notes));
   const badBands = byBand(fields, 'bbl', shape.bands, notes)?.flatMap((good, band) => (good ? [] : [band]));
+  const [factors, offsets] = ['gain', 'offset'].map((kind) =>
+    byBand(fields, `data ${kind} values`, shape.bands, notes),
+  );
   const words = [
     isEsri(lines) ? 'ESRI' : 'ENVI',
     layout.interleave.toUpperCase(),
@@ -109,6 +116,7 @@ export function parseHeader(file: ImageFile): EnviHeader {
     type,
     wavelengths,
     badBands: badBands?.length ? badBands : undefined,
+    gains: gainsOf(shape.bands, factors, offsets),
     nodata: nodataOf(fields, type),
     fullScale: fullScaleOf(fields, type),
     georeferencing: georeferencingOf(fields),

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { byteLengthOf, unpack } from '../decoders/raw.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
-import { type FileView, type Header, type Image, type ImageFile, joinNotes, metadataIn } from '../image.ts';
+import { type FileView, type Image, type ImageFile, joinNotes, metadataIn, type StoredHeader } from '../image.ts';
 import { describeShape } from '../limits.ts';
 import { type EnviHeader, parseHeader } from './header.ts';
 
@@ -67,16 +67,16 @@ function gunzip(envi: EnviHeader, { name, bytes }: ImageFile): Uint8Array {
   }
 }
 
-export async function readEnviHeader(file: FileView, candidates: FileView[]): Promise<Header> {
+export async function readEnviHeader(file: FileView, candidates: FileView[]): Promise<StoredHeader> {
   checkLength(file.name, file.size);
-  const envi = parseHeader({ name: file.name, bytes: await file.read(0, file.size) });
+  const envi = parseHeader({ name: file.name, bytes: await file.read(0, file.size) }, candidates);
   dataAmong(file.name, envi, candidates);
   return envi.header;
 }
 
 export function decodeEnvi(file: ImageFile, candidates: ImageFile[]): Image {
   checkLength(file.name, file.bytes.length);
-  const envi = parseHeader(file);
+  const envi = parseHeader(file, candidates);
   const sized = candidates.map((candidate) => ({ ...candidate, size: candidate.bytes.length }));
   const data = dataAmong(file.name, envi, sized);
   const bytes = envi.gzipped ? gunzip(envi, data) : data.bytes;

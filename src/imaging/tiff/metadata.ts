@@ -1,5 +1,7 @@
 // What a page's tags say about its samples, in TIFF's, GeoTIFF's and GDAL's conventions.
-import type { Georeferencing } from '../image.ts';
+import { firstBands } from '../bands.ts';
+import { gainsOf } from '../gains.ts';
+import type { Gains, Georeferencing } from '../image.ts';
 import { sizeOf } from '../samples.ts';
 import { inNanometres } from '../wavelengths.ts';
 import type { Page } from './page.ts';
@@ -44,6 +46,16 @@ export function wavelengthsOf({ directory }: Page, samples: number[]): number[] 
   if (given) return inNanometres(given, units?.get(samples[0] as number) ?? units?.get(-1));
   const central = numbers('central_wavelength_um');
   return central && inNanometres(central, 'um');
+}
+
+/** GDAL's scales and offsets, where the bands' differ. One for all bands changes no region, so it is left unapplied. */
+export function unequalGainsOf({ directory }: Page, bands: number): Gains | undefined {
+  const items = gdalItems(directory.text('GDAL_METADATA') ?? '');
+  const numbers = (name: string, usual: number) =>
+    firstBands(bands).map((band) => Number(items.get(name)?.get(band) ?? usual));
+  const lists = [numbers('scale', 1), numbers('offset', 0)] as const;
+  const areUsable = lists.flat().every(Number.isFinite) && lists.some((list) => new Set(list).size > 1);
+  return areUsable ? gainsOf(bands, ...lists) : undefined;
 }
 
 const placingTags = ['ModelTiepoint', 'ModelTransformation', 'RPCCoefficient', 'GeoKeyDirectory'] as const;

@@ -20,7 +20,7 @@ import { certainAlphaOf, hasDoubtfulAlpha, meaningOf } from './colours.ts';
 import { type Contents, readContents } from './contents.ts';
 import { fourthBandNote, isTransparency } from './fourth-band.ts';
 import { decodeByLibtiff } from './libtiff.ts';
-import { georeferencingOf, wavelengthsOf } from './metadata.ts';
+import { georeferencingOf, unequalGainsOf, wavelengthsOf } from './metadata.ts';
 import type { Page } from './page.ts';
 import { needsUnpacking } from './unpack.ts';
 
@@ -70,6 +70,7 @@ function headerOf(contents: Contents): StoredHeader {
     fullScale: scales.includes(undefined) ? undefined : Math.max(...(scales as number[])),
     wavelengths: wavelengths.length === shape.bands ? wavelengths : undefined,
     georeferencing: georeferencingOf(page),
+    gains: pages.length === 1 ? unequalGainsOf(page, bands) : undefined,
     ...(hasDoubtfulAlpha(page) && { mayHaveAlpha: true }),
   };
 }

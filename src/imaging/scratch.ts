@@ -5,6 +5,16 @@ import { kernelsBase64 } from './kernels.generated.ts';
 interface Kernels {
   firstFree(): number;
   binRows(source: number, width: number, bands: number, size: number, bin: number, sums: number, means: number): void;
+  demosaicRow(
+    source: number,
+    rowBytes: number,
+    width: number,
+    startsGreen: boolean,
+    hasRed: boolean,
+    size: number,
+    highest: number,
+    target: number,
+  ): void;
   findChanges(labels: number, count: number, step: number, found: number): number;
   expandLzw(source: number, length: number, target: number, room: number): number;
   expandPackBits(source: number, length: number, target: number, room: number): number;

@@ -46,7 +46,8 @@ const judgingBytesPerPixel = 60;
 
 /** The greater of what decoding and segmenting take. */
 function peakBytes(header: Header, fileBytes: number, recipe: Recipe, isCalibrated: boolean): number {
-  const { width, height, bands, type } = header;
+  const { width, height, type } = header;
+  const bands = recipe.bayer ? 3 : header.bands;
   const sampleBytes = isCalibrated ? Float32Array.BYTES_PER_ELEMENT : sizeOf(type);
   const size = binnedSize(recipe.crop ?? header, recipe.bin);
   const segmenting = memoryNeeded({ ...size, bands }, recipe.parameters.method, sampleBytes);

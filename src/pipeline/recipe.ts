@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import {
   bandsForm,
+  bayerPatterns,
   cropForm,
   formatRange,
   largestBin,
@@ -21,10 +22,18 @@ function parsedBy<Value>(parse: (written: string) => Value | undefined, form: st
   );
 }
 
+const parseBayer = (written: string) => bayerPatterns.find((pattern) => pattern === written.toUpperCase());
+
 const box = z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int() });
 
 /** What is taken from each image. */
 export const selectionSettings = {
+  bayer: parsedBy(parseBayer, `expected one of ${bayerPatterns.join(', ')}`, z.enum(bayerPatterns)).check(
+    z.meta({
+      description: "demosaic a colour camera's raw frames: RGGB, BGGR, GRBG or GBRG",
+      placeholder: 'pattern',
+    }),
+  ),
   // One spelling, so that the same bands are the same recipe.
   bands: parsedBy((written) => parseBands(written)?.map(formatRange).join(), bandsForm, z.string()).check(
     z.meta({

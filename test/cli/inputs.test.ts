@@ -155,3 +155,21 @@ test('a retry does a stack whose odd file was moved out, as its failure advised'
   const { status, stdout } = await segline(['runs', 'retry', 'a', '--out', 'out', '--json'], { cwd });
   expect([status, readJson(jsonLines(stdout).at(-1).result).bands]).toEqual([0, 2]);
 });
+
+test('info --stack shows each folder as a run takes it', async () => {
+  const band = pngOf(cells(8, 8, 1, { Type: Uint8Array }));
+  const cwd = folderWith({ 'in/a/1.png': band, 'in/a/2.png': band, 'in/b/1.png': band });
+  const { stdout } = await segline(['info', 'in', '--stack', '--json'], { cwd });
+  const found = Object.fromEntries(jsonLines(stdout).map(({ input, bands }) => [input.at(-1), bands]));
+  expect(found).toEqual({ a: 2, b: 1 });
+  expect((await segline(['info', 'in/a/1.png', '--stack'], { cwd })).status).toBe(2);
+});
+
+test('info says that a frame looks like a mosaic, and --bayer gives it its colours', async () => {
+  const data = Uint8Array.from({ length: 256 }, (_, at) => [200, 120, 120, 30][(at % 2) + 2 * ((at >> 4) % 2)]);
+  const cwd = folderWith({ 'raw.png': pngOf({ width: 16, height: 16, bands: 1, data }) });
+  expect((await segline(['info', 'raw.png'], { cwd })).stdout).toContain('--bayer RGGB or BGGR');
+  await segline(['run', 'raw.png', '--bayer', 'rggb', '--out', 'out', '--run', 'a'], { cwd });
+  const { stdout } = await segline(['export', 'a', '--out', 'out', '--rows', 'regions', '--format', 'jsonl'], { cwd });
+  expect(jsonLines(stdout)).toMatchObject([{ mean: [200, 120, 30] }]);
+});

@@ -4,12 +4,13 @@ import { ImageError } from '../errors.ts';
 import { type Image, joinNotes } from '../image.ts';
 import { describeShape } from '../limits.ts';
 import { asNumbers, isFloat, sizeOf, typeOf } from '../samples.ts';
+import { demosaic } from './bayer.ts';
 import { binned } from './bin.ts';
 import { cut, cutSamples, keepsAllBands, type Selection, type Window, windowOf } from './cut.ts';
 import { emptyBandsIn } from './empty-bands.ts';
 import { type FlatField, flatFieldOf } from './flat-field.ts';
 import { subtractDark, toReflectance } from './reflectance.ts';
-import { formatBands } from './selection.ts';
+import { type BayerPattern, formatBands } from './selection.ts';
 
 export type Shade = 'white' | 'dark';
 
@@ -21,8 +22,8 @@ export interface Reference extends Image {
 /** A reference of the frame's height is used pixel by pixel. Any other is a line camera's, and its lines are averaged. */
 export type Calibration = Selection & Partial<Record<Shade, Reference>>;
 
-/** Its `crop` and `bin` are those that were applied. */
-export interface CalibratedImage extends Image, Pick<Selection, 'crop' | 'bin'> {
+/** Its `bayer`, `crop` and `bin` are those that were applied. */
+export interface CalibratedImage extends Image, Pick<Selection, 'bayer' | 'crop' | 'bin'> {
   /** Each band's number in the file, from 1, where they are not simply all. */
   sourceBands?: number[];
   /** `white` where the samples are reflectance, and `dark` where only a dark reference was subtracted. */
@@ -106,13 +107,28 @@ function exposureNote(frame: Image, white?: Reference, dark?: Image): string | u
   return `The white reference was scaled from its exposure of ${white.exposure} to the frame's ${frame.exposure}.${borrowed}`;
 }
 
+const demosaicedReferences = new WeakMap<Reference, { bayer: BayerPattern; colour: Reference }>();
+
+function inColour(reference: Reference | undefined, bayer: BayerPattern): Reference | undefined {
+  if (!reference) return undefined;
+  const known = demosaicedReferences.get(reference);
+  if (known?.bayer === bayer) return known.colour;
+  const colour = { ...demosaic(reference, bayer, 'a reference'), dark: inColour(reference.dark, bayer) };
+  demosaicedReferences.set(reference, { bayer, colour });
+  return colour;
+}
+
 /**
- * Leaves out bad and empty bands, keeps the bands and the box asked for, and applies the references: `white` gives
+ * Demosaics, leaves out bad and empty bands, keeps the bands and the box asked for, and applies the references: `white` gives
  * reflectance as float32, and `dark` alone is subtracted. Binning comes last. What follows from a reference is
  * remembered, so do not change its samples.
  */
 export function calibrate(image: CalibratedImage, calibration: Calibration = {}): CalibratedImage {
-  const { white, dark, crop, bin = 1 } = calibration;
+  const { bayer, white, dark, crop, bin = 1 } = calibration;
+  if (bayer) {
+    const rest = { ...calibration, bayer: undefined, white: inColour(white, bayer), dark: inColour(dark, bayer) };
+    return calibrate({ ...demosaic(image, bayer), bayer }, rest);
+  }
   const asked = windowOf(image, calibration);
   const empty = emptyBandsIn(image, asked);
   const window = { ...asked, bands: asked.bands.filter((band) => !empty.includes(band)) };

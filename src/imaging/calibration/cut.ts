@@ -5,9 +5,11 @@ import { ImageError } from '../errors.ts';
 import { regridded } from '../georeferencing.ts';
 import type { Image, Metadata } from '../image.ts';
 import { allocate, bytesOf, typeOf } from '../samples.ts';
-import { type BandRange, type Box, bandsForm, formatRange, parseBands } from './selection.ts';
+import { type BandRange, type BayerPattern, type Box, bandsForm, formatRange, parseBands } from './selection.ts';
 
 export interface Selection {
+  /** Demosaics a colour camera's raw frame, before all else. */
+  bayer?: BayerPattern;
   /** Band numbers from 1, or wavelengths: `'1-20,35'`, `'450-700nm,850nm'`. */
   bands?: string;
   /** In the input's own pixels. */

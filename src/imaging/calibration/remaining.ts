@@ -18,7 +18,7 @@ function renumbered(written: string, sourceBands: number[]): string {
 }
 
 /** What is left of a selection to apply to this image. */
-export function remainingSelection(image: CalibratedImage, { bands, crop, bin = 1 }: Selection): Selection {
+export function remainingSelection(image: CalibratedImage, { bayer, bands, crop, bin = 1 }: Selection): Selection {
   const mustCrop = crop && !isDeepStrictEqual(crop, image.crop);
   const mustBin = bin !== 1 && bin !== image.bin;
   if ((mustCrop && (image.crop || image.bin)) || (mustBin && image.bin)) {
@@ -28,6 +28,7 @@ export function remainingSelection(image: CalibratedImage, { bands, crop, bin = 
     throw new ImageError('mismatch', `${finding}. Read it whole, or with the same crop and bin.`);
   }
   return {
+    bayer: image.bayer ? undefined : bayer,
     bands: bands && image.sourceBands ? renumbered(bands, image.sourceBands) : bands,
     crop: mustCrop ? crop : undefined,
     bin: mustBin ? bin : undefined,

@@ -15,6 +15,10 @@ export interface BandRange {
   inNanometres: boolean;
 }
 
+/** The colours of a raw frame's top left 2 × 2 pixels, row by row. */
+export const bayerPatterns = ['RGGB', 'BGGR', 'GRBG', 'GBRG'] as const;
+export type BayerPattern = (typeof bayerPatterns)[number];
+
 export const largestBin = 64;
 
 export const bandsForm = 'expected band numbers from 1 or wavelengths, such as 1-20,35 or 450-700nm,850nm';

@@ -24,7 +24,7 @@ function describe(name: string, header: Buffer): Stored {
   return { ...shape, format: cmyk ? 'JPEG, CMYK read as RGB' : 'JPEG', type: 'uint8', plainGrey: channels === 1, cmyk };
 }
 
-function survey({ name, bytes }: ImageFile): Stored & { scanOffset: number } {
+export function survey({ name, bytes }: ImageFile): Stored & { scanOffset: number } {
   const file = bytesOf(bytes);
   let stored: Stored | undefined;
   let orientation: number | undefined;

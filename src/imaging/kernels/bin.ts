@@ -33,14 +33,14 @@ function sumRows<T>(source: usize, samples: usize, bin: i32, sums: usize): void 
   }
 }
 
-/** Four means, rounded unless they stay floats. */
+/** Four samples of `bytes` each: 1 and 2 are unsigned and rounded, and 4 is a float. */
 // @inline
-function storeMeans(at: usize, means: v128, bytes: usize): void {
-  const whole = i32x4.trunc_sat_f32x4_s(f32x4.add(means, f32x4.splat(0.5)));
+export function storeRounded(at: usize, samples: v128, bytes: usize): void {
+  const whole = i32x4.trunc_sat_f32x4_s(f32x4.add(samples, f32x4.splat(0.5)));
   const shorts = i16x8.narrow_i32x4_u(whole, whole);
   if (bytes === 1) v128.store32_lane(at, i8x16.narrow_i16x8_u(shorts, shorts), 0);
   else if (bytes === 2) v128.store64_lane(at, shorts, 0);
-  else v128.store(at, means);
+  else v128.store(at, samples);
 }
 
 /**
@@ -61,7 +61,7 @@ export function binRows(source: usize, width: i32, bands: i32, size: i32, bin: i
     for (let offset: usize = 0; offset < pixelBytes; offset += 16) {
       let sum = v128.load(sums + offset);
       for (let column = 1; column < bin; column++) sum = f32x4.add(sum, v128.load(sums + offset + pixelBytes * column));
-      storeMeans(means + (offset >> 2) * meanBytes, f32x4.div(sum, count), meanBytes);
+      storeRounded(means + (offset >> 2) * meanBytes, f32x4.div(sum, count), meanBytes);
     }
   }
 }

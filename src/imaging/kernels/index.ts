@@ -1,4 +1,5 @@
 // What the host calls; ../scratch.ts has the same list as types. The kernels allocate nothing.
+export { demosaicRow } from './bayer';
 export { binRows } from './bin';
 export { findChanges } from './borders';
 export { expandLzw } from './lzw';

@@ -85,6 +85,12 @@ const choiceSettings = {
   mmPerPixel: positive().check(
     z.describe("with a model: the size of one of the input's pixels, for sizes in millimetres"),
   ),
+  track: z
+    .optional(z.boolean())
+    .check(z.describe('with a model: the frames are successive views of one belt; judge and count each item once')),
+  strips: z
+    .optional(z.enum(['right', 'down']))
+    .check(z.describe('the files are adjoining strips of one belt, and each next one joins here; implies --track')),
 };
 
 const file = (description: string) =>
@@ -127,7 +133,8 @@ export function recipeOf(settings: Partial<RecipeSettings>, attachments: Recipe[
     value === false || (value === 1 && ['bin', 'scoreLimit'].includes(name));
   const given = Object.fromEntries(Object.entries(settings).filter(([name, value]) => !isIdle(name, value)));
   const outputs = [...new Set(settings.outputs)].sort();
-  return recipeSchema.parse({ ...given, methodRevision, parameters: settings, outputs, attachments });
+  const track = settings.track || settings.strips ? { track: true } : {};
+  return recipeSchema.parse({ ...given, ...track, methodRevision, parameters: settings, outputs, attachments });
 }
 
 /** The recipe as one flat table. An attached file counts by its contents, never by its name. */

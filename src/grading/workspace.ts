@@ -1,21 +1,12 @@
 // The one WebAssembly module of all grading.
 import { type Address, type FrameKernels, type KernelMemory, workspacesOf } from '../segmentation/kernel-memory.ts';
 import { kernelsBase64 } from './kernels.generated.ts';
+import type { PlaneKernels } from './planes/kernel-types.ts';
+import type { SceneKernels } from './scene/kernel-types.ts';
 import type { VerdictKernels } from './verdict/kernel-types.ts';
 
 /** What kernels/index.ts exports. */
-interface GradingKernels extends FrameKernels, VerdictKernels {
-  findLobes(mask: Address, width: number, height: number): Address;
-  numberCells(lobes: Address, width: number, height: number, numbers: Address): Address;
-  traceSilhouettes(
-    labels: Address,
-    width: number,
-    height: number,
-    objectOf: Address,
-    shapes: Address,
-    count: number,
-  ): void;
-
+interface GradingKernels extends FrameKernels, PlaneKernels, SceneKernels, VerdictKernels {
   findPatches(frame: Address, labels: Address, startLabels: Address, patchOf: Address, startCount: number): Address;
   looksOf(spectra: Address, count: number, bands: number, dark: number, brightnessWeight: number): Address;
   describePatches(

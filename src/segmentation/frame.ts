@@ -43,7 +43,7 @@ function checkSize(image: Raster, parameters: MethodParameters, isNoise: boolean
 }
 
 /** Gives the bands that hold no reading. They are filled in, since they would rule out every pixel. */
-function findValidPixels(copy: FrameCopy, nodata: number, mask: Uint8Array | undefined): number[] {
+export function findValidPixels(copy: FrameCopy, nodata: number, mask: Uint8Array | undefined): number[] {
   copy.applyMasks(mask);
   copy.survey(nodata);
   if (copy.validCount > 0) return [];

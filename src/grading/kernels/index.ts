@@ -3,6 +3,6 @@ export * from '../../segmentation/kernels/common';
 export { describePatches, looksOf } from '../classes/kernels/features';
 export { nearestRows } from '../classes/kernels/nearest';
 export { findPatches } from '../classes/kernels/patches';
-export { findLobes, numberCells } from '../objects/kernels/lobes';
-export { traceSilhouettes } from '../objects/kernels/silhouettes';
+export * from '../planes/kernels/exports';
+export * from '../scene/kernels/exports';
 export * from '../verdict/kernels/exports';

@@ -2,7 +2,7 @@
 import type { Address } from '../../segmentation/kernel-memory.ts';
 import { type Figure, type Figures, largeShare, scoreOf, valueAt } from './figures.ts';
 import { type FigureName, figureNames, type Limit, type VerdictModel } from './model.ts';
-import type { Plane } from './planes.ts';
+import type { Plane } from '../planes/planes.ts';
 import type { Surface } from './surface.ts';
 
 /** A zone with less contrast than twice this stays whole: its fault is one of texture, or it covers the object. */

@@ -1,6 +1,7 @@
 // The figures that an object is judged by. No one figure serves every kind of goods, so the worst decides.
-import type { FigureName, Limit, Mixture, Sound } from './model.ts';
-import type { Axis, Plane } from './planes.ts';
+import type { FigureName, Limit, Sound } from './model.ts';
+import type { Mixture } from '../statistics/schemas.ts';
+import type { Axis, Plane } from '../planes/planes.ts';
 import { type Surface, surfaceFeatures } from './surface.ts';
 
 /** `surface` is the surprise that this share of the object exceeds. */

@@ -1,13 +1,15 @@
 // Finds a frame's objects, scores each against sound goods, and outlines the defects.
-import type { Raster } from '../../segmentation/types.ts';
-import { type Regions, readCells } from './cells.ts';
+import type { Parts, Raster } from '../../segmentation/types.ts';
+import { paintPixels } from '../scene/paint.ts';
+import { readScene } from '../scene/read.ts';
 import { markDefects } from './defects.ts';
 import { causes, type Figures, measure, scoreOf } from './figures.ts';
 import { figureNames, type VerdictModel } from './model.ts';
-import { findObjects } from './objects.ts';
 import { mapSurfaces } from './surface.ts';
 import { copyIn } from '../workspace.ts';
-import { inWorkspace } from './workspace.ts';
+import { inWorkspace } from '../planes/workspace.ts';
+
+export { defectBit } from '../scene/paint.ts';
 
 export interface Finding {
   /** 0 for the usual sound object, and 1 at the model's limit. */
@@ -15,8 +17,6 @@ export interface Finding {
   /** Which figure was worst, in plain words. */
   cause: string;
 }
-
-export const defectBit = 1 << 23;
 
 export interface Judged {
   /**
@@ -37,12 +37,15 @@ function worstOf(figures: Figures, { limits }: VerdictModel): Finding {
   return { ...worst, score: Math.max(worst.score, 0) };
 }
 
-export function judge(image: Raster, regions: Regions, model: VerdictModel, scoreLimit: number): Judged {
-  const cells = readCells(image, regions, model.colour);
-  const objects = findObjects(cells, model.belt);
-  return inWorkspace(cells.labels.length, (workspace) => {
-    const { kernels } = workspace;
-    const defects = copyIn(workspace, new Uint8Array(cells.labels.length));
+export function judge(
+  image: Raster,
+  regions: Pick<Parts, 'width' | 'height' | 'labels' | 'regionCount'>,
+  model: VerdictModel,
+  scoreLimit: number,
+): Judged {
+  const { cells, objects } = readScene(image, model);
+  return inWorkspace(cells.valid.length, (workspace) => {
+    const defects = copyIn(workspace, new Uint8Array(cells.valid.length));
     const found = mapSurfaces(workspace, cells, objects, (surface) => {
       const figures = measure(surface, model.sound, model.faults);
       const finding = worstOf(figures, model);
@@ -50,26 +53,16 @@ export function judge(image: Raster, regions: Regions, model: VerdictModel, scor
       return { number: surface.number, finding };
     });
 
-    const numberCount = (objects.list.at(-1)?.number ?? 1) + 1;
-    const pixels = copyIn(workspace, regions.labels);
-    const numbers = copyIn(workspace, new Uint32Array(numberCount));
-    kernels.paintPixels(
-      pixels,
-      defectBit,
-      image.width,
-      image.height,
-      numbers,
-      copyIn(workspace, objects.numbers),
-      defects,
-      copyIn(workspace, cells.labels),
-      cells.regionCount,
+    const { keys, numbers } = paintPixels(
+      objects,
+      workspace.view(Uint8Array, defects, cells.valid.length).slice(),
+      regions,
     );
     const findings: Finding[] = [];
-    const newNumbers = workspace.view(Uint32Array, numbers, numberCount);
     for (const { number, finding } of found) {
-      const newNumber = newNumbers[number];
+      const newNumber = numbers[number];
       if (newNumber) findings[newNumber - 1] = finding;
     }
-    return { keys: workspace.view(Uint32Array, pixels, regions.labels.length).slice(), findings };
+    return { keys, findings };
   });
 }

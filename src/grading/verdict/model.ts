@@ -1,35 +1,10 @@
 // What teaching learns about a line, as plain JSON.
 import * as z from 'zod/mini';
+import { bandsOf, channelCount, sceneFitsTogether, sceneModelSchema } from '../scene/model.ts';
+import { hasFeatures, mixtureSchema, number, positive } from '../statistics/schemas.ts';
 
 export const figureNames = ['surface', 'patch', 'pit', 'line', 'grain', 'step', 'known'] as const;
 export type FigureName = (typeof figureNames)[number];
-
-/** The kernels work in 32 bits, and square these. */
-const number = () => z.number().check(z.gte(-1e15), z.lte(1e15));
-const positive = () => number().check(z.positive());
-
-/**
- * A mixture of Gaussians. A component's surprise at features x is c + |Wx + b|², with W lower triangular.
- * It is stored as c, and then for each row its b and its weights.
- */
-const mixtureSchema = z.array(z.array(number())).check(z.minLength(1), z.maxLength(64));
-
-const colourSchema = z.strictObject({
-  /** The sample values that count as 0 and 1, whatever a frame holds. */
-  black: z.number(),
-  white: z.number(),
-  /** Orthonormal, and the flat one first. `explained` is the share of a spectrum's square along it that is no news. */
-  directions: z.array(z.strictObject({ spectrum: z.array(number()), explained: z.number().check(z.gte(0), z.lte(1)) })),
-});
-
-const beltSchema = z.strictObject({
-  belt: mixtureSchema,
-  goods: mixtureSchema,
-  /** A cell whose surprise as belt is over this is no belt, even if it is unlike the goods too. */
-  foreign: number(),
-  /** In cells. Anything smaller is a crumb. */
-  leastArea: z.int().check(z.gte(1), z.lte(2 ** 30)),
-});
 
 const soundSchema = z.strictObject({
   /** Most of the surface of sound goods. */
@@ -51,9 +26,7 @@ const limitSchema = z
   .check(z.refine(({ usual, limit }) => limit > usual, 'a limit must be over its usual value'));
 
 const fieldsSchema = z.strictObject({
-  colour: colourSchema,
-  /** Absent where the goods fill the frame. */
-  belt: z.optional(beltSchema),
+  ...sceneModelSchema.shape,
   sound: soundSchema,
   /** The defects that faulty examples showed. */
   faults: z.optional(mixtureSchema),
@@ -63,27 +36,15 @@ const fieldsSchema = z.strictObject({
 });
 
 export type VerdictModel = z.infer<typeof fieldsSchema>;
-export type Mixture = z.infer<typeof mixtureSchema>;
-export type Colour = z.infer<typeof colourSchema>;
-export type Belt = z.infer<typeof beltSchema>;
 export type Sound = z.infer<typeof soundSchema>;
 export type Limits = VerdictModel['limits'];
 export type Limit = z.infer<typeof limitSchema>;
 
-export const bandsOf = ({ colour }: VerdictModel): number => colour.directions[0]?.spectrum.length ?? 0;
-
 function fitsTogether(model: VerdictModel): boolean {
-  const { colour, belt, sound, faults = [], limits } = model;
-  const bands = bandsOf(model);
-  const channels = Math.min(bands, 4);
-  const hasFeatures = (mixture: Mixture, count: number) =>
-    mixture.every(({ length }) => length === 1 + (count * (count + 3)) / 2);
+  const { sound, faults = [], limits } = model;
+  const channels = channelCount(bandsOf(model));
   return (
-    bands > 0 &&
-    colour.white > colour.black &&
-    colour.directions.length === Math.min(bands, 8) &&
-    colour.directions.every(({ spectrum }) => spectrum.length === bands) &&
-    (!belt || hasFeatures([...belt.belt, ...belt.goods], channels + 1)) &&
+    sceneFitsTogether(model) &&
     hasFeatures([...sound.common, ...sound.rare, ...faults], 3 * channels) &&
     sound.contrasts.length === channels &&
     limits.surface !== undefined

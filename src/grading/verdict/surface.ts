@@ -1,10 +1,10 @@
 // One object cut out of its frame, so that nothing around it has a say in its verdict.
 import type { Address } from '../../segmentation/kernel-memory.ts';
-import type { Cells } from './cells.ts';
-import type { Objects } from './objects.ts';
-import { type Plane, Planes } from './planes.ts';
+import type { Cells } from '../scene/cells.ts';
+import type { Objects } from '../objects/find.ts';
+import { type Plane, Planes } from '../planes/planes.ts';
 import { copyIn } from '../workspace.ts';
-import type { Workspace } from './workspace.ts';
+import type { Workspace } from '../planes/workspace.ts';
 
 /** The rim mixes with the belt, and on a round fruit it turns from the light. This share of the radius is left out. */
 const rimShare = 0.06;
@@ -29,9 +29,9 @@ export interface Surface {
 }
 
 /** A mask that is -1 near any other object, and else 0. */
-function awayFromOthers(planes: Planes, labels: Address, objects: Address, number: number, area: number): Plane {
-  const offBelt = planes.combine('subtract', planes.constant(-1), planes.mask(labels, objects, 0));
-  const offOthers = planes.combine('subtract', planes.mask(labels, objects, number), offBelt);
+function awayFromOthers(planes: Planes, valid: Address, objects: Address, number: number, area: number): Plane {
+  const offBelt = planes.combine('subtract', planes.constant(-1), planes.mask(valid, objects, 0));
+  const offOthers = planes.combine('subtract', planes.mask(valid, objects, number), offBelt);
   const steps = Array.from({ length: Math.ceil(contactShare * Math.sqrt(area / Math.PI)) }, () => 1);
   return planes.filter('erode', offOthers, steps);
 }
@@ -51,7 +51,7 @@ export function mapSurfaces<Result>(
   { numbers, list, onBelt }: Objects,
   visit: (surface: Surface) => Result,
 ): Result[] {
-  const [labels, objects] = [copyIn(workspace, cells.labels), copyIn(workspace, numbers)];
+  const [valid, objects] = [copyIn(workspace, cells.valid), copyIn(workspace, numbers)];
   const frameChannels = cells.channels.map((channel) => copyIn(workspace, channel));
   return list.map(({ number, area, ...box }) =>
     workspace.scoped(() => {
@@ -59,7 +59,7 @@ export function mapSurfaces<Result>(
       const isCut = box.left === 0 || box.top === 0 || box.right === cells.width || box.bottom === cells.height;
       let rim = 0;
       const inner = planes.only(() => {
-        let mask = planes.mask(labels, objects, number);
+        let mask = planes.mask(valid, objects, number);
         if (onBelt && isCut) mask = withRimAtShallowCut(planes, mask, area);
         for (let left = planes.countAbove(mask, -1); rim < rimShare * Math.sqrt(area / Math.PI); rim++) {
           const eroded = planes.filter('erode', mask, [1]);
@@ -68,7 +68,7 @@ export function mapSurfaces<Result>(
           [mask, left] = [eroded, remaining];
         }
         if (list.length === 1) return mask;
-        const apart = planes.combine('least', mask, awayFromOthers(planes, labels, objects, number, area));
+        const apart = planes.combine('least', mask, awayFromOthers(planes, valid, objects, number, area));
         return planes.countAbove(apart, -1) < area / 2 ? mask : apart;
       });
       const channels = frameChannels.map((channel) =>

@@ -1,8 +1,8 @@
 import { beforeAll, expect, test } from 'vitest';
 import { verdictModelSchema } from '../../../src/grading/verdict/model.ts';
 import { setLimits } from '../../../src/grading/verdict/teaching/limits.ts';
-import { fitMixture } from '../../../src/grading/verdict/teaching/mixture.ts';
-import { surpriseOf } from '../../../src/grading/verdict/teaching/samples.ts';
+import { fitMixture } from '../../../src/grading/statistics/mixture.ts';
+import { surpriseOf } from '../../../src/grading/statistics/samples.ts';
 import { bell, paint, randomFrom } from '../../support/scenes.ts';
 import {
   countOf,

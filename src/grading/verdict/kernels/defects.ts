@@ -1,7 +1,7 @@
 // From maps to the cells of defects. A zone is a plane that is 1 on its cells and 0 elsewhere.
 import { mark, release } from '../../../segmentation/kernels/arena';
 import { Span, span, zeros } from '../../../segmentation/kernels/span';
-import { Window } from './cells';
+import { Window } from '../../planes/kernels/window';
 
 const HEIGHT_ROUNDS = 4;
 

@@ -1,12 +1,13 @@
 // Learns what the defects of faulty examples look like.
 import { measure, scoreOf } from '../figures.ts';
-import type { Belt, Limits, Mixture, Sound } from '../model.ts';
-import type { Plane } from '../planes.ts';
+import type { Limits, Sound } from '../model.ts';
+import type { Mixture } from '../../statistics/schemas.ts';
+import type { Plane } from '../../planes/planes.ts';
 import { type Surface, surfaceFeatures } from '../surface.ts';
 import { copyIn } from '../../workspace.ts';
 import { type Frame, type FrameCells, mapObjects } from './frames.ts';
-import { fitMixture, shifted } from './mixture.ts';
-import { type Sample, sampleCells } from './samples.ts';
+import { fitMixture, shifted } from '../../statistics/mixture.ts';
+import { type Sample, sampleCells } from '../../statistics/samples.ts';
 
 const samplesPerFrame = 200;
 const leastSamples = 60;
@@ -34,13 +35,8 @@ function defectCells(
 }
 
 /** A mixture on the features of `sound`, with a zero that matches. None where the examples show too few cells of defects. */
-export async function learnFaults(
-  frames: Frame[],
-  belt: Belt | undefined,
-  sound: Sound,
-  limits: Limits,
-): Promise<Mixture | undefined> {
-  const byFrame = await mapObjects(frames, belt, (surface, _count, cells) => {
+export async function learnFaults(frames: Frame[], sound: Sound, limits: Limits): Promise<Mixture | undefined> {
+  const byFrame = await mapObjects(frames, (surface, _count, cells) => {
     const { within, score } = defectCells(surface, cells, sound, limits);
     return { score, samples: sampleCells(surface.planes, surfaceFeatures(surface), samplesPerFrame, within) };
   });

@@ -1,16 +1,17 @@
 // The examples as cells. Teaching reads each several times, so they are kept for as long as there is room.
-import { segment } from '../../../segmentation/index.ts';
 import type { Raster, SegmentOptions } from '../../../segmentation/types.ts';
 import { defectMark, type Example } from '../../examples.ts';
-import { type Cells, readCells } from '../cells.ts';
-import type { Belt, Colour } from '../model.ts';
-import { findObjects, type Objects } from '../objects.ts';
+import { type Cells } from '../../scene/cells.ts';
+import type { SceneModel } from '../../scene/model.ts';
+import { readScene } from '../../scene/read.ts';
+import type { Objects } from '../../objects/find.ts';
 import { mapSurfaces, type Surface } from '../surface.ts';
-import { inWorkspace } from '../workspace.ts';
+import { inWorkspace } from '../../planes/workspace.ts';
 
 const keptBytes = 256 * 2 ** 20;
 
 export interface FrameCells extends Cells {
+  objects: Objects;
   /** Where the example has a mark of defects: 0 on the cells that it touches, and 1 on the others. */
   unmarked?: Float32Array;
 }
@@ -27,17 +28,18 @@ function unmarkedCells(mark: Uint8Array, image: Raster, { width, height }: Cells
   return unmarked;
 }
 
-export function framesOf(examples: Example[], colour: Colour, options: SegmentOptions): Frame[] {
+export function framesOf(examples: Example[], scene: SceneModel, options: SegmentOptions): Frame[] {
   let room = keptBytes;
   return examples.map((example) => {
     let kept: FrameCells | undefined;
     const read = async () => {
       if (kept) return kept;
       const { image, marks } = await example.load();
-      const cells: FrameCells = readCells(image, await segment(image, options), colour);
+      const found = readScene(image, scene, options);
+      const cells: FrameCells = { ...found.cells, objects: found.objects };
       const mark = marks[defectMark];
       if (mark?.includes(1)) cells.unmarked = unmarkedCells(mark, image, cells);
-      room -= cells.labels.byteLength * (cells.channels.length + 2);
+      room -= 4 * cells.valid.length * (cells.channels.length + 2);
       if (room >= 0) kept = cells;
       return cells;
     };
@@ -52,19 +54,14 @@ export async function mapFrames<Result>(frames: Frame[], work: (cells: FrameCell
   return results;
 }
 
-/** The objects of the cells that are kept. Teaching settles on one belt before it asks for any. */
-const found = new WeakMap<Cells, Objects>();
-
 /** By frame, the result for each of its `count` objects. */
 export const mapObjects = <Result>(
   frames: Frame[],
-  belt: Belt | undefined,
   visit: (surface: Surface, count: number, cells: FrameCells) => Result,
 ): Promise<Result[][]> =>
   mapFrames(frames, (cells) => {
-    const objects = found.get(cells) ?? findObjects(cells, belt);
-    found.set(cells, objects);
-    return inWorkspace(cells.labels.length, (workspace) =>
+    const { objects } = cells;
+    return inWorkspace(cells.valid.length, (workspace) =>
       mapSurfaces(workspace, cells, objects, (surface) => visit(surface, objects.list.length, cells)),
     );
   });

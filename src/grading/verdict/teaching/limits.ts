@@ -1,7 +1,7 @@
 // Sets each figure's limit from its values on sound objects that the mixtures were not fitted on.
 import { type Figures, scoreOf } from '../figures.ts';
 import { type FigureName, figureNames, type Limits } from '../model.ts';
-import { ascending, mean, median, quantile, rounded } from './statistics.ts';
+import { ascending, mean, median, quantile, rounded } from '../../statistics/summaries.ts';
 
 export type Values = Partial<Record<FigureName, number>>;
 

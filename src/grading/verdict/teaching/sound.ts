@@ -1,12 +1,14 @@
 // Learns the surface of sound goods, and measures each sound object against a fit that left it out.
 import { measure } from '../figures.ts';
-import type { Belt, Mixture, Sound } from '../model.ts';
+import type { Sound } from '../model.ts';
+import type { Belt } from '../../scene/model.ts';
+import type { Mixture } from '../../statistics/schemas.ts';
 import { surfaceFeatures } from '../surface.ts';
 import { type Frame, mapObjects } from './frames.ts';
 import { type Values, valuesOf } from './limits.ts';
-import { fitMixture, shifted } from './mixture.ts';
-import { type Sample, sampleCells, surpriseOf } from './samples.ts';
-import { median, quantile, rounded, spaced } from './statistics.ts';
+import { fitMixture, shifted } from '../../statistics/mixture.ts';
+import { type Sample, sampleCells, surpriseOf } from '../../statistics/samples.ts';
+import { median, quantile, rounded, spaced } from '../../statistics/summaries.ts';
 
 const sampleCount = 60_000;
 const leastPerObject = 50;
@@ -30,8 +32,8 @@ export interface SoundObject {
   samples: Sample[];
 }
 
-export async function sampleObjects(frames: Frame[], belt: Belt | undefined): Promise<SoundObject[]> {
-  const byFrame = await mapObjects(frames, belt, (surface, count) => {
+export async function sampleObjects(frames: Frame[]): Promise<SoundObject[]> {
+  const byFrame = await mapObjects(frames, (surface, count) => {
     const wanted = Math.max(sampleCount / frames.length / count, leastPerObject);
     return { area: surface.area, samples: sampleCells(surface.planes, surfaceFeatures(surface), wanted) };
   });
@@ -110,7 +112,7 @@ export async function measureHeldOut(
     const others = fitted.filter((object) => object.fold !== fold);
     const sound = { ...fitSurface(others.length > 0 ? others : fitted), usualArea: usualAreaOf(objects, belt) };
     const frames = new Set(objects.filter((object) => object.fold === fold).map(({ frame }) => frame));
-    const byFrame = await mapObjects([...frames], belt, (surface) => valuesOf(measure(surface, sound, faults)));
+    const byFrame = await mapObjects([...frames], (surface) => valuesOf(measure(surface, sound, faults)));
     for (const object of byFrame.flat()) values.push(object);
   }
   return values;

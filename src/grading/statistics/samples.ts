@@ -1,9 +1,9 @@
 // A sample is the features of one cell.
-import type { Mixture } from '../model.ts';
-import { type Plane, type Planes, writeSurprise } from '../planes.ts';
-import { copyIn } from '../../workspace.ts';
-import { inWorkspace } from '../workspace.ts';
-import { scattered } from './statistics.ts';
+import type { Mixture } from './schemas.ts';
+import { type Plane, type Planes, writeSurprise } from '../planes/planes.ts';
+import { copyIn } from '../workspace.ts';
+import { inWorkspace } from '../planes/workspace.ts';
+import { scattered } from './summaries.ts';
 
 export type Sample = number[];
 

@@ -89,6 +89,20 @@ class Keys {
   }
 }
 
+/** The region of each cell's first valid pixel. */
+function labelsOfCells(pixels: Span<i32>, width: i32, height: i32): Span<i32> {
+  const labels = span<i32>(((width + 1) >> 1) * ((height + 1) >> 1));
+  for (let y = 0, cell = 0; y < height; y += 2) {
+    const top = pixels.from(y * width);
+    const bottom = pixels.from(min(y + 1, height - 1) * width);
+    for (let x = 0; x < width; x += 2, cell++) {
+      const next = min(x + 1, width - 1);
+      labels[cell] = top[x] || top[next] || bottom[x] || bottom[next];
+    }
+  }
+  return labels;
+}
+
 /**
  * Turns `pixels` from regions' labels into objects, numbered by first appearance, with `defectBit` set on defects.
  * Outlines follow the regions' borders where those are near. `numbers` gets each object's new number, or stays 0.
@@ -101,11 +115,17 @@ export function paintPixels(
   numbers: Span<i32>,
   objects: Span<i32>,
   defects: Span<u8>,
-  labels: Span<i32>,
   regionCount: i32,
 ): void {
   const scratch = mark();
-  const keys = new Keys(objects, defects, labels, regionCount, (width + 1) >> 1, (height + 1) >> 1);
+  const keys = new Keys(
+    objects,
+    defects,
+    labelsOfCells(pixels, width, height),
+    regionCount,
+    (width + 1) >> 1,
+    (height + 1) >> 1,
+  );
   let count = 0;
   for (let y = 0; y < height; y++) {
     const row = pixels.from(y * width);

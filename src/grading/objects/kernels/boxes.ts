@@ -2,7 +2,7 @@
 import { mark, release } from '../../../segmentation/kernels/arena';
 import { endOfRun } from '../../../segmentation/kernels/runs';
 import { Span, span, zeros } from '../../../segmentation/kernels/span';
-import { Window } from './cells';
+import { Window } from '../../planes/kernels/window';
 
 /** ../objects.ts reads these fields in this order. */
 @unmanaged
@@ -21,15 +21,6 @@ export function positiveCells(out: Span<u8>, window: Window, plane: Span<f32>): 
     const cells = out.from(window.cellOfRow(y));
     for (let x = window.firstX, end = window.endX; x < end; x++) cells[x] = u8(row[x] > 0);
   }
-}
-
-/** Sets every cell of each region that has most of its cells set. So a fruit keeps its dark end. */
-export function addWholeRegions(mask: Span<u8>, cells: i32, labels: Span<i32>, regionCount: i32): void {
-  const scratch = mark();
-  const votes = zeros<i32>(regionCount + 1);
-  for (let cell = 0; cell < cells; cell++) votes[labels[cell]] += mask[cell] ? 1 : -1;
-  for (let cell = 0; cell < cells; cell++) mask[cell] |= u8(votes[labels[cell]] > 0);
-  release(scratch);
 }
 
 /** By object, from 0 to `count`. */
@@ -95,16 +86,13 @@ function paintHull(hulls: Span<i32>, objects: Span<i32>, width: i32, object: i32
 
 /**
  * Drops the objects under `leastArea`, and gives the others their holes and bites: grey mould can look like the belt.
- * The regions decide. One that lies mostly in convex hulls is part of the goods, while the belt
- * in the bend of a banana belongs to a region that lies mostly outside.
  */
 export function completeObjects(
   objects: Span<i32>,
   width: i32,
   height: i32,
   count: i32,
-  labels: Span<i32>,
-  regionCount: i32,
+  valid: Span<u8>,
   leastArea: i32,
 ): void {
   const scratch = mark();
@@ -114,14 +102,9 @@ export function completeObjects(
   for (let object = 1; object <= count; object++) {
     if (boxes[object].area >= leastArea) paintHull(hulls, objects, width, object, boxes[object]);
   }
-  const votes = zeros<i32>(regionCount + 1);
   for (let cell = 0; cell < cells; cell++) {
     if (boxes[objects[cell]].area < leastArea) objects[cell] = 0;
-    votes[labels[cell]] += hulls[cell] ? 1 : -1;
-  }
-  votes[0] = 0;
-  for (let cell = 0; cell < cells; cell++) {
-    if (!objects[cell] && votes[labels[cell]] > 0) objects[cell] = hulls[cell];
+    if (!objects[cell] && valid[cell]) objects[cell] = hulls[cell];
   }
   release(scratch);
 }

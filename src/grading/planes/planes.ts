@@ -1,7 +1,6 @@
 // Arithmetic on planes: one number for each cell of a box, and NaN on the cells that are left out.
 import type { Address } from '../../segmentation/kernel-memory.ts';
-import type { Cells } from './cells.ts';
-import type { Mixture } from './model.ts';
+import type { Mixture } from '../statistics/schemas.ts';
 import type { Filter, Operation } from './kernel-types.ts';
 import { copyIn, padded } from '../workspace.ts';
 import type { Workspace } from './workspace.ts';
@@ -33,7 +32,7 @@ export class Planes {
   readonly #vectors: number;
   readonly #spare: Plane;
 
-  constructor(workspace: Workspace, frame: Pick<Cells, 'width' | 'height'>, box: Box) {
+  constructor(workspace: Workspace, frame: { width: number; height: number }, box: Box) {
     this.workspace = workspace;
     this.width = padded(box.right - box.left + 2 * margin);
     this.height = padded(box.bottom - box.top + 2 * margin);
@@ -76,8 +75,8 @@ export class Planes {
   }
 
   /** 0 on the object, -1 on other valid cells, and NaN on the rest. */
-  mask(labels: Address, objects: Address, object: number): Plane {
-    return this.#made((out) => this.workspace.kernels.cropMask(out, this.window, labels, objects, object));
+  mask(valid: Address, objects: Address, object: number): Plane {
+    return this.#made((out) => this.workspace.kernels.cropMask(out, this.window, valid, objects, object));
   }
 
   /** Sets a mask's cells to -1 beyond the frame, as if the belt lay there. */

@@ -1,16 +1,14 @@
 // Learns the belt and the goods together, since empty frames hold slivers of fruit and sound ones hold belt.
-import { GradingError } from '../../errors.ts';
-import { type Cells, darkness } from '../cells.ts';
-import type { Belt } from '../model.ts';
-import { beltFeatures, findObjects } from '../objects.ts';
-import { copyIn } from '../../workspace.ts';
-import { inWorkspace } from '../workspace.ts';
-import { type Frame, mapFrames } from './frames.ts';
-import { fitMixture, shifted } from './mixture.ts';
-import { type Sample, sampleCells, surpriseOf } from './samples.ts';
-import { median, quantile, rounded, scattered, spaced } from './statistics.ts';
+import { GradingError } from '../errors.ts';
+import { type Cells, darkness } from '../scene/cells.ts';
+import type { Belt } from '../scene/model.ts';
+import { beltFeatures, findObjects } from '../objects/find.ts';
+import { copyIn } from '../workspace.ts';
+import { inWorkspace } from '../planes/workspace.ts';
+import { fitMixture, shifted } from '../statistics/mixture.ts';
+import { type Sample, sampleCells, surpriseOf } from '../statistics/samples.ts';
+import { median, quantile, rounded, scattered, spaced } from '../statistics/summaries.ts';
 
-const mostFrames = 60;
 const samplesPerKind = 12_000;
 const components = 6;
 /** At first, the goods are what is this many times commoner in sound frames than in empty ones. */
@@ -42,10 +40,10 @@ const withShadows = (samples: Sample[]) => [...samples, ...spaced(samples, sampl
 /** Samples of a frame, parted by the objects that a model finds in it. */
 function sampleFrame(cells: Cells, count: number, model?: Belt) {
   const objects = model && findObjects(cells, model);
-  return inWorkspace(cells.labels.length, (workspace) => {
+  return inWorkspace(cells.valid.length, (workspace) => {
     const { planes, features } = beltFeatures(workspace, cells);
     if (!objects) return { belt: sampleCells(planes, features, count), goods: [], areas: [] };
-    const offBelt = planes.mask(copyIn(workspace, cells.labels), copyIn(workspace, objects.numbers), 0);
+    const offBelt = planes.mask(copyIn(workspace, cells.valid), copyIn(workspace, objects.numbers), 0);
     // Cells near an outline could be either. `offBelt` is 0 on the belt and -1 on objects.
     const belt = planes.filter('erode', offBelt, [1]);
     const goods = planes.filter('erode', planes.combine('subtract', planes.clamp(offBelt, -1, -1), offBelt), [1]);
@@ -57,10 +55,8 @@ function sampleFrame(cells: Cells, count: number, model?: Belt) {
   });
 }
 
-const sampleFrames = (frames: Frame[], model?: Belt) => {
-  const chosen = spaced(frames, mostFrames);
-  return mapFrames(chosen, (cells) => sampleFrame(cells, Math.ceil(samplesPerKind / chosen.length), model));
-};
+const sampleFrames = (frames: Cells[], model?: Belt) =>
+  frames.map((cells) => sampleFrame(cells, Math.ceil(samplesPerKind / frames.length), model));
 
 /** Takes for goods whatever is far from the bare belt. */
 function firstGuess(ofSound: Sample[], ofEmpty: Sample[]): Belt {
@@ -83,12 +79,12 @@ function firstGuess(ofSound: Sample[], ofEmpty: Sample[]): Belt {
   return { belt, goods: shifted(belt, 1e6), foreign, leastArea: 1 };
 }
 
-export async function learnBelt(sound: Frame[], empty: Frame[]): Promise<Belt> {
-  const everything = async (frames: Frame[]) => (await sampleFrames(frames)).flatMap(({ belt }) => belt);
-  let model = firstGuess(await everything(sound), await everything(empty));
+export function learnBelt(sound: Cells[], empty: Cells[]): Belt {
+  const everything = (frames: Cells[]) => sampleFrames(frames).flatMap(({ belt }) => belt);
+  let model = firstGuess(everything(sound), everything(empty));
 
   for (let round = 0; round < 2; round++) {
-    const [ofSound, ofEmpty] = [await sampleFrames(sound, model), await sampleFrames(empty, model)];
+    const [ofSound, ofEmpty] = [sampleFrames(sound, model), sampleFrames(empty, model)];
     const withGoods = ofSound.filter(({ goods }) => goods.length > 0);
     const belt = [...ofEmpty, ...withGoods].flatMap((frame) => frame.belt);
     if (withGoods.length < ofSound.length / 2) {

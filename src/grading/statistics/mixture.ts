@@ -1,8 +1,8 @@
 // Fits a mixture of Gaussians by expectation and maximisation. Nothing in it is random.
 import { CholeskyDecomposition, inverse, Matrix } from 'ml-matrix';
-import type { Mixture } from '../model.ts';
+import type { Mixture } from './schemas.ts';
 import { type Sample, surprisesOf } from './samples.ts';
-import { rounded, spaced } from './statistics.ts';
+import { rounded, spaced } from './summaries.ts';
 
 const mostSamples = 6000;
 const rounds = 10;

@@ -1,9 +1,8 @@
 // A cell is the mean of 2 × 2 pixels. It has four channels, whatever the band count: tone, then three of colour.
 import { mark, release } from '../../../segmentation/kernels/arena';
-import { Frame, SampleType } from '../../../segmentation/kernels/frame';
+import { Frame } from '../../../segmentation/kernels/frame';
 import { addProduct, dot, laneSum, laneSums, Spectrum, square } from '../../../segmentation/kernels/simd';
-import { Span, span } from '../../../segmentation/kernels/span';
-import { orElse } from './filters';
+import { Span } from '../../../segmentation/kernels/span';
 
 /** Far past any reading, yet no later sum of squares overflows. */
 const CHANNEL_LIMIT: f32 = 1e4;
@@ -35,39 +34,37 @@ function project(spectrum: Spectrum, directions: Span<v128>, vectors: i32): v128
   return laneSums(a, b, c, d);
 }
 
-/** Writes the mean of a cell's valid pixels, and gives the label of the first, or 0 if it has none. */
+/** Writes the mean of a cell's valid pixels, and tells whether it has any. */
 // @inline
 function averageCell(
   mean: Spectrum,
   rows: Spectrum,
-  labels: Span<i32>,
+  valid: Span<u8>,
   x: i32,
   width: i32,
   below: i32,
   vectors: i32,
-): i32 {
+): bool {
   const right = x + 1 < width ? 1 : 0;
-  if (labels[x] && labels[x + right] && labels[x + below] && labels[x + below + right]) {
+  if (valid[x] && valid[x + right] && valid[x + below] && valid[x + below + right]) {
     const top = rows.from(x * vectors);
     const bottom = rows.from((x + below) * vectors);
     for (let v = 0, next = right * vectors; v < vectors; v++) {
       const sum = f32x4.add(f32x4.add(top[v], bottom[next + v]), f32x4.add(top[next + v], bottom[v]));
       mean[v] = f32x4.mul(sum, f32x4.splat(0.25));
     }
-    return labels[x];
+    return true;
   }
-  let label = 0;
   let count: f32 = 0;
   mean.clear(vectors);
   for (let corner = 0; corner < 4; corner++) {
     const pixel = x + (corner & 1) * right + (corner >> 1) * below;
-    if (!labels[pixel]) continue;
-    if (!label) label = labels[pixel];
+    if (!valid[pixel]) continue;
     count++;
     for (let v = 0; v < vectors; v++) mean[v] = f32x4.add(mean[v], rows[pixel * vectors + v]);
   }
   for (let v = 0; v < vectors; v++) mean[v] = f32x4.div(mean[v], f32x4.splat(max<f32>(count, 1)));
-  return label;
+  return count > 0;
 }
 
 /** In this order the limits replace NaN too, which would hide the cell. */
@@ -90,20 +87,15 @@ function takeOutLight(planes: Span<v128>, vectors: i32, black: f32, darkness: f3
 }
 
 /**
- * Writes four planes of `cellCount` cells, a multiple of 4, and the cells' labels. `directions` are eight orthonormal spectra, the
+ * Writes four planes of `cellCount` cells, a multiple of 4, and which cells are valid. `directions` are eight orthonormal spectra, the
  * first of them flat. Past four bands, the last channel is the length that is left of a spectrum once the share
  * `explained` of its square along each direction is taken out.
  */
 export function readCells(
   channels: Span<f32>,
-  cellLabels: Span<i32>,
+  validCells: Span<u8>,
   cellCount: i32,
-  samples: usize,
-  type: SampleType,
-  labels: Span<i32>,
-  width: i32,
-  height: i32,
-  bands: i32,
+  frame: Frame,
   directions: Span<v128>,
   explained: Span<v128>,
   black: f64,
@@ -111,7 +103,9 @@ export function readCells(
   darkness: f32,
 ): void {
   const scratch = mark();
-  const frame = new Frame(width, height, bands, type, samples, span<u8>(0));
+  const width = frame.width;
+  const height = frame.height;
+  const bands = frame.bands;
   frame.scale = 1 / (white - black);
   const vectors = frame.vectors;
   const rows = frame.spectra(2 * width);
@@ -122,9 +116,7 @@ export function readCells(
     const below = y + 1 < height ? width : 0;
     frame.read(y * width, width + below, rows);
     for (let x = 0; x < width; x += 2, cell++) {
-      cellLabels[cell] = averageCell(mean, rows, labels.from(y * width), x, width, below, vectors);
-      // A band may hold no reading at all, while its pixels are valid.
-      for (let v = 0; v < vectors; v++) mean[v] = orElse(mean[v], f32x4.splat(0));
+      validCells[cell] = u8(averageCell(mean, rows, frame.valid.from(y * width), x, width, below, vectors));
       const first = project(mean, directions, vectors);
       let values = f32x4.mul(first, perBand);
       if (vectors > 1) {
@@ -144,56 +136,4 @@ export function readCells(
   }
   takeOutLight(channels.as<v128>(), cellCount / 4, f32(black * frame.scale), darkness, vectors > 1);
   release(scratch);
-}
-
-/** Where a plane lies on the frame's cells. ../planes.ts writes these fields in this order. */
-@unmanaged
-export class Window {
-  left: i32;
-  top: i32;
-  width: i32;
-  height: i32;
-  frameWidth: i32;
-  frameHeight: i32;
-
-  /** The plane's first column and row that lie on the frame, and the first past it. */
-  @inline get firstX(): i32 {
-    return max(0, -this.left);
-  }
-
-  @inline get firstY(): i32 {
-    return max(0, -this.top);
-  }
-
-  @inline get endX(): i32 {
-    return min(this.width, this.frameWidth - this.left);
-  }
-
-  @inline get endY(): i32 {
-    return min(this.height, this.frameHeight - this.top);
-  }
-
-  /** The frame's cell under the start of a row of the plane. */
-  @inline cellOfRow(y: i32): i32 {
-    return (this.top + y) * this.frameWidth + this.left;
-  }
-}
-
-export function crop(out: Span<f32>, window: Window, source: Span<f32>): void {
-  memory.fill(out.addressOf(0), 0xff, usize(window.width * window.height) << 2);
-  const first = window.firstX;
-  for (let y = window.firstY; y < window.endY; y++) {
-    out.from(y * window.width + first).copy(source.from(window.cellOfRow(y) + first), window.endX - first);
-  }
-}
-
-/** 0 on the object, -1 on other valid cells, and NaN on the rest. */
-export function cropMask(out: Span<f32>, window: Window, labels: Span<i32>, objects: Span<i32>, object: i32): void {
-  memory.fill(out.addressOf(0), 0xff, usize(window.width * window.height) << 2);
-  for (let y = window.firstY; y < window.endY; y++) {
-    const row = out.from(y * window.width);
-    for (let x = window.firstX, end = window.endX, cell = window.cellOfRow(y) + x; x < end; x++, cell++) {
-      if (labels[cell]) row[x] = objects[cell] === object ? 0 : -1;
-    }
-  }
 }

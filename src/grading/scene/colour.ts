@@ -1,9 +1,9 @@
 // Learns the line's scale, and the directions in which its spectra vary.
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
-import type { Raster } from '../../../segmentation/types.ts';
-import { mostDirections } from '../cells.ts';
-import type { Colour } from '../model.ts';
-import { mean, median, quantile, rounded, scattered } from './statistics.ts';
+import type { Raster } from '../../segmentation/types.ts';
+import { eachStrip, mostDirections, type Validity } from './cells.ts';
+import type { Colour } from './model.ts';
+import { mean, median, quantile, rounded, scattered } from '../statistics/summaries.ts';
 
 const spectraPerFrame = 200;
 /** In units of white. */
@@ -11,19 +11,15 @@ const mostLevel = 20;
 /** The flat direction and two more become channels of their own. */
 const keptWhole = 3;
 
-export function sampleSpectra({ data, bands }: Raster, labels: Uint32Array): number[][] {
+export function sampleSpectra(image: Raster, validity: Validity): number[][] {
   const spectra: number[][] = [];
-  // A band may hold no reading at all, while its pixels are valid.
-  for (let index = 0; index < labels.length && spectra.length < spectraPerFrame; index++) {
-    const pixel = Math.floor(scattered(index) * labels.length);
-    if (labels[pixel])
-      spectra.push(
-        Array.from<number | bigint, number>(
-          data.subarray(pixel * bands, (pixel + 1) * bands),
-          (sample) => Number(sample) || 0,
-        ),
-      );
-  }
+  eachStrip(image, validity, ({ view: { data, valid, bands, height } }) => {
+    const wanted = spectra.length + Math.ceil((spectraPerFrame * height) / image.height);
+    for (let index = 0; index < valid.length && spectra.length < wanted; index++) {
+      const pixel = Math.floor(scattered(index) * valid.length);
+      if (valid[pixel]) spectra.push([...data.subarray(pixel * bands, (pixel + 1) * bands)]);
+    }
+  });
   return spectra;
 }
 

@@ -1,0 +1,49 @@
+// What teaching learns about a line's pictures: their colours, the belt and the camera.
+import * as z from 'zod/mini';
+import { hasFeatures, mixtureSchema, number } from '../statistics/schemas.ts';
+
+const colourSchema = z.strictObject({
+  /** The sample values that count as 0 and 1, whatever a frame holds. */
+  black: z.number(),
+  white: z.number(),
+  /** Orthonormal, and the flat one first. `explained` is the share of a spectrum's square along it that is no news. */
+  directions: z.array(z.strictObject({ spectrum: z.array(number()), explained: z.number().check(z.gte(0), z.lte(1)) })),
+});
+
+const beltSchema = z.strictObject({
+  belt: mixtureSchema,
+  goods: mixtureSchema,
+  /** A cell whose surprise as belt is over this is no belt, even if it is unlike the goods too. */
+  foreign: number(),
+  /** In cells. Anything smaller is a crumb. */
+  leastArea: z.int().check(z.gte(1), z.lte(2 ** 30)),
+});
+
+const fieldsSchema = z.strictObject({
+  colour: colourSchema,
+  /** Absent where the goods fill the frame. */
+  belt: z.optional(beltSchema),
+  /** In cells: the median whole object of the sound examples. Absent without a belt, and in models of 0.2.0. */
+  usualArea: z.optional(number().check(z.positive())),
+});
+
+export type SceneModel = z.infer<typeof fieldsSchema>;
+export type Colour = z.infer<typeof colourSchema>;
+export type Belt = z.infer<typeof beltSchema>;
+
+export const bandsOf = ({ colour }: SceneModel): number => colour.directions[0]?.spectrum.length ?? 0;
+export const channelCount = (bands: number) => Math.min(bands, 4);
+
+export function sceneFitsTogether(model: SceneModel): boolean {
+  const { colour, belt } = model;
+  const bands = bandsOf(model);
+  return (
+    bands > 0 &&
+    colour.white > colour.black &&
+    colour.directions.length === Math.min(bands, 8) &&
+    colour.directions.every(({ spectrum }) => spectrum.length === bands) &&
+    (!belt || hasFeatures([...belt.belt, ...belt.goods], channelCount(bands) + 1))
+  );
+}
+
+export const sceneModelSchema = fieldsSchema.check(z.refine(sceneFitsTogether, 'its parts do not fit each other'));

@@ -7,6 +7,7 @@ import type { QueueLink } from '../../shared/service/queue-link.ts';
 export type JobEvent =
   | { event: 'completed'; jobId: string; returnvalue: string }
   | { event: 'failed'; jobId: string; failedReason: string }
+  | { event: 'progress'; jobId: string; data: string }
   | { event: 'other' };
 
 const restMs = 500;

@@ -1,5 +1,6 @@
 import { Queue } from 'bullmq';
-import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
+import type { Judgement } from '../../grading/types.ts';
+import type { Dispatcher, Posting } from '../../shared/contracts/dispatcher.ts';
 import { type Job, jobIdOf } from '../../shared/contracts/job.ts';
 import { hasResult, type Outcome } from '../../shared/contracts/result.ts';
 import { publishFailure } from '../../shared/contracts/result-files.ts';
@@ -24,6 +25,7 @@ interface QueueDispatcherOptions {
 interface Submission {
   id: string;
   job: Job;
+  posting?: Posting;
   resolve(outcome: Outcome | undefined | Promise<Outcome>): void;
   outcome: Promise<Outcome | undefined>;
   /** The last sweep did not find it in Redis. */
@@ -65,11 +67,11 @@ export class QueueDispatcher implements Dispatcher {
     this.#sweeper = setInterval(() => void this.#sweep(), sweepIntervalMs);
   }
 
-  submit(job: Job): Promise<Outcome | undefined> {
+  submit(job: Job, posting?: Posting): Promise<Outcome | undefined> {
     const id = jobIdOf(job);
     const earlier = this.#submitted.get(id);
     if (earlier) return earlier.outcome;
-    const submission = { id, job } as Submission;
+    const submission = { id, job, posting } as Submission;
     submission.outcome = new Promise((resolve) => (submission.resolve = resolve));
     this.#submitted.set(id, submission);
     this.#sendSoon(submission);
@@ -90,6 +92,8 @@ export class QueueDispatcher implements Dispatcher {
 
   #onEvent(event: JobEvent): void {
     if (event.event === 'completed') this.#remove(event.jobId)?.resolve(JSON.parse(event.returnvalue) as Outcome);
+    if (event.event === 'progress')
+      this.#submitted.get(event.jobId)?.posting?.onVerdict?.(JSON.parse(event.data) as Judgement);
     if (event.event !== 'failed') return;
     const { jobId, failedReason } = event;
     if (failedReason.startsWith(handBackMark)) return this.#sendAgain(jobId, failedReason.slice(handBackMark.length));

@@ -1,5 +1,5 @@
 // From a prepared image to its findings and pictures.
-import type { Inspection } from '../grading/types.ts';
+import type { Inspection, Judgement } from '../grading/types.ts';
 import type { CalibratedImage } from '../imaging/calibration/calibrate.ts';
 import { encodeOutputs } from '../imaging/outputs.ts';
 import { buildHierarchy, type KeysOf, type SplittableHierarchy, segmentAndSplit } from '../segmentation/index.ts';
@@ -28,26 +28,37 @@ export async function inspectImage(
 
 export type AnalysedFrame = Awaited<ReturnType<typeof analyseFrame>>;
 
+export interface AnalysisHooks {
+  /** Called as soon as the verdict is final, if the model gives one. */
+  onVerdict?(judgement: Judgement): void;
+  /** Where it says no, nothing is encoded. */
+  needsFiles?(judgement: Judgement): boolean;
+}
+
 export async function analyseFrame(
   { image, references, timingsMs: loading }: PreparedFrame,
   recipe: Recipe,
   attached: Attached,
+  hooks: AnalysisHooks = {},
 ) {
   const { outputs, crop, bin } = recipe;
   const tree = outputs.includes('tree') ? await buildHierarchy(image, optionsOf(recipe)) : undefined;
   const inspection = await inspectImage(image, recipe, attached, tree);
+  if (inspection.verdict) hooks.onVerdict?.(inspection);
 
   const lap = stopwatch();
-  const files = await encodeOutputs(image, inspection, outputs, tree);
+  const needsFiles = hooks.needsFiles?.(inspection) ?? true;
+  const files = needsFiles ? await encodeOutputs(image, inspection, outputs, tree) : [];
   const { labels: _, regions, curve, timingsMs, ...measures } = inspection;
   const { bands, wavelengths, sourceBands, notes } = image;
   const ofImage = { bands, wavelengths, sourceBands, notes, crop, bin, references };
-  const findings: Omit<Findings, 'regions' | 'curve'> = { ...measures, ...ofImage, labels: files[0].name };
+  const findings: Omit<Findings, 'regions' | 'curve'> = { ...measures, ...ofImage, labels: files[0]?.name ?? '' };
   return {
     files,
     findings,
+    regions,
     /** `curve` and `regions` as a JSON object. They can run to megabytes, which a parent process should not have to walk. */
-    detailsJson: JSON.stringify({ curve, regions }),
+    detailsJson: needsFiles ? JSON.stringify({ curve, regions }) : '',
     timingsMs: { ...loading, ...timingsMs, encode: lap() },
   };
 }

@@ -24,6 +24,7 @@ afterAll(async () => {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
 });
 
+const quiet = { debug() {}, info() {}, warn() {}, error() {} };
 const frameCount = 4;
 const textOf = async (service, path) => (await fetch(service.url + path)).text();
 const shows = (service, path, pattern) =>
@@ -112,24 +113,41 @@ describe.skipIf(!redisProgram()).concurrent('a Redis that refuses', () => {
     expect(() => jsonLines(worker.output.stderr + monitor.output.stderr)).not.toThrow();
   });
 
-  test('a cluster needs no flag, and a run outlives the primary that held its queue', async () => {
-    const cluster = await startRedisCluster('secret');
-    cleanups.push(() => cluster.close());
-    const holder = await cluster.primaryOf(queueName('segline'));
-    await cluster.addReplica(holder);
-    const url = `redis://:secret@127.0.0.1:${cluster.nodes.find((node) => node !== holder).port}`;
-    const [{ worker, run, release }, monitor] = await Promise.all([setUp(url), startMonitor(url)]);
-    const producer = await run({ isHeld: true });
-    await shows(monitor, '/metrics', /^segline_queue_jobs\{state="prioritized"\} 3$[^]*^segline_queue_workers 1$/m);
-    await holder.stop();
-    release();
-    await expectAllDone(producer, worker);
-    expect((await worker.stop()).status).toBe(0);
+  test.for(['another node', 'that node'])(
+    'a run outlives the primary that held its queue, in a cluster named by %s',
+    async (named) => {
+      const cluster = await startRedisCluster('secret');
+      cleanups.push(() => cluster.close());
+      const holder = await cluster.primaryOf(queueName('segline'));
+      await cluster.addReplica(holder);
+      const url = `redis://:secret@127.0.0.1:${cluster.nodes.find((node) => (node === holder) === (named === 'that node')).port}`;
+      const [{ worker, run, release }, monitor] = await Promise.all([setUp(url), startMonitor(url)]);
+      const producer = await run({ isHeld: true });
+      await shows(monitor, '/metrics', /^segline_queue_jobs\{state="prioritized"\} 3$[^]*^segline_queue_workers 1$/m);
+      await holder.stop();
+      release();
+      await expectAllDone(producer, worker);
+      await shows(monitor, '/metrics', /^segline_queue_up 1$/m);
+      expect((await worker.stop()).status).toBe(0);
+    },
+  );
+
+  test('a connection that is missing beside a working one shows', async () => {
+    const { url, client } = await redisWithClient();
+    const outages = new Outages(quiet);
+    const link = await QueueLink.open({ url, queue: 'q', role: 'workers', log: quiet, outages });
+    await client.config('SET', 'maxclients', 2);
+    const copy = link.redis.duplicate().on('error', () => {});
+    await until('a problem', () => /no second connection/.test(outages.problems()[0]));
+    await client.config('SET', 'maxclients', 100);
+    await until('no problem', () => outages.problems().length === 0);
+    copy.disconnect();
+    await link.close();
   });
 
   test("a worker hears of the producers' lines, and of a policy that drops jobs", async () => {
     const { url } = await redisWithClient(['--maxmemory-policy', 'allkeys-lru']);
-    const log = { debug() {}, info() {}, error() {}, warn: vi.fn() };
+    const log = { ...quiet, warn: vi.fn() };
     const open = (options) => QueueLink.open({ url, queue: 'q', log, outages: new Outages(log), ...options });
     const links = [await open({ role: 'lines', member: 'lemons' }), await open({ role: 'workers' })];
     expect(await once(links[1], 'lines')).toEqual([['lemons']]);

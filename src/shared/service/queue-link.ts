@@ -8,7 +8,7 @@ import { messageOf } from '../contracts/errors.ts';
 import type { Log } from './log.ts';
 import { type Outages, silenceCause, silenceMs } from './outage.ts';
 import { queueKey, queueName } from './queue.ts';
-import { type Connection, connectRedis, redisPlace } from './redis.ts';
+import { type Connection, connectRedis, redisPlace, trackCopies } from './redis.ts';
 
 export interface LinkOptions {
   url: string;
@@ -27,6 +27,7 @@ const checkInEveryMs = 1000;
 const presenceSeconds = 6;
 /** BullMQ repeats a refused command within 7 s, so a refusal that has not come again by then is over. */
 const refusalLastsMs = 8000;
+const noSecondConnection = 'it takes no second connection, which waiting for jobs and their outcomes needs';
 
 // A member's score is the time at which it lapses, by Redis's own clock.
 const checkInScript = `
@@ -49,6 +50,8 @@ export class QueueLink extends EventEmitter<{ back: []; lines: [string[]] }> {
   readonly #options: LinkOptions;
   readonly #place: string;
   readonly #member: string;
+  readonly #copies: () => Connection[];
+  #copiesReadyAt = Date.now();
   #refusedAt = 0;
   #isClosed = false;
 
@@ -69,6 +72,7 @@ export class QueueLink extends EventEmitter<{ back: []; lines: [string[]] }> {
     this.#options = options;
     this.#place = redisPlace(options.url);
     this.#member = options.member ?? randomUUID();
+    this.#copies = trackCopies(redis);
     redis.on('error', (error) => this.#markDown(messageOf(error)));
     redis.on('reconnecting', () => this.isUp && this.#markDown('it closed the connection'));
   }
@@ -124,7 +128,9 @@ export class QueueLink extends EventEmitter<{ back: []; lines: [string[]] }> {
       const [workerCount, lines] = answer as [number, string[]];
       const wasUp = this.isUp;
       [this.isUp, this.workerCount] = [true, workerCount];
-      if (Date.now() - this.#refusedAt > refusalLastsMs) this.#options.outages.end(this.#place);
+      if (!wasUp || this.#copies().every(({ status }) => status === 'ready')) this.#copiesReadyAt = Date.now();
+      if (Date.now() - this.#copiesReadyAt > silenceMs) this.#options.outages.report(this.#place, noSecondConnection);
+      else if (Date.now() - this.#refusedAt > refusalLastsMs) this.#options.outages.end(this.#place);
       if (!wasUp) this.emit('back');
       this.emit('lines', lines);
     } catch (error) {

@@ -1,6 +1,6 @@
 // Opens a connection to Redis or to a Redis Cluster. It comes back by itself, and holds commands meanwhile.
 import { isIP } from 'node:net';
-import { Cluster, Redis } from 'ioredis';
+import { Cluster, type ClusterNode, Redis } from 'ioredis';
 import { codeOf, messageOf } from '../contracts/errors.ts';
 import { backOff, type Outages } from './outage.ts';
 import { longestBlockMs, queueKey } from './queue.ts';
@@ -41,8 +41,27 @@ function openServer(url: string): Redis {
   });
 }
 
+type ClusterOptions = NonNullable<ConstructorParameters<typeof Cluster<'legacy'>>[1]>;
+
+/** ioredis connects again only through its start-up nodes, so all that it learns of follow the one that was named. */
+function clusterOf(knownNodes: ClusterNode[], options: ClusterOptions): Cluster {
+  const cluster = new Cluster(knownNodes, options);
+  cluster.on('refresh', () => {
+    const nodes = cluster.nodes().map(({ options: { host, port } }) => ({ host, port }));
+    knownNodes.splice(1, knownNodes.length, ...nodes);
+  });
+  // Its own copies would keep the nodes of the moment.
+  const duplicate = (_nodes?: unknown, overrides?: ClusterOptions) =>
+    clusterOf(knownNodes, {
+      ...options,
+      ...overrides,
+      redisOptions: { ...options.redisOptions, ...overrides?.redisOptions },
+    });
+  return Object.assign(cluster, { duplicate });
+}
+
 function openCluster({ options: { host, port, username, password, tls } }: Redis): Cluster {
-  return new Cluster([{ host, port }], {
+  return clusterOf([{ host, port }], {
     redisOptions: { ...serverOptions, username, password, tls },
     clusterRetryStrategy: retryStrategy,
     enableReadyCheck: false,
@@ -91,6 +110,14 @@ function askForShards(redis: Redis, name: string, place: string, outages: Outage
     }
     void ask(0);
   });
+}
+
+/** Commands that block use copies of the connection, some of them made inside BullMQ. Gives those that are in use. */
+export function trackCopies(redis: Connection): () => Connection[] {
+  const copies: Connection[] = [];
+  const duplicate = redis.duplicate.bind(redis) as (...options: unknown[]) => Connection;
+  Object.assign(redis, { duplicate: (...options: unknown[]) => copies[copies.push(duplicate(...options)) - 1] });
+  return () => copies.filter(({ status }) => status !== 'end' && status !== 'wait');
 }
 
 /** Gives the connection, and the name that the queue must have there. */

@@ -128,7 +128,7 @@ export interface LineFacts {
   backlog(): { frames: number; oldestReceivedAt?: number };
   outboxes(): { receiver: { kind: string }; owed: number }[];
   /** What judges the next frame. */
-  model(): { id: string; name: string } | undefined;
+  model(): string | undefined;
   /** How many switches this process has followed. */
   switches(): number;
 }
@@ -144,10 +144,10 @@ export function watchLine(registry: Registry, line: string, facts: LineFacts): v
   gauge('messages_owed', 'Messages not yet confirmed.', ['line', 'receiver'], function () {
     for (const { receiver, owed } of facts.outboxes()) this.set({ line, receiver: receiver.kind }, owed);
   });
-  gauge('model_info', 'The model in use.', ['line', 'model', 'name'], function () {
+  gauge('model_info', 'The model in use.', ['line', 'model'], function () {
     const model = facts.model();
     this.reset();
-    if (model) this.set({ line, model: model.id, name: model.name }, 1);
+    if (model) this.set({ line, model }, 1);
   });
   counter('switches_total', 'Changes of the model, the grades or the limit.', ['line'], function () {
     this.reset();

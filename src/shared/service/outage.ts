@@ -18,6 +18,21 @@ export const backOff = (failures: number, signal?: AbortSignal) =>
 export const silenceMs = 5000;
 export const silenceCause = `it has not answered for over ${silenceMs / 1000} s`;
 
+const plainWords: Record<string, string> = {
+  ENOTDIR: 'a part of its path is a file, not a folder',
+  ENOENT: 'it is not there',
+  ENOSPC: 'its disk is full',
+  EROFS: 'its disk is read-only',
+  EIO: 'its disk or share fails',
+};
+
+/** Words a system error without its call and its file, which differ with each frame. */
+export const plainly = (cause: string) =>
+  cause.replace(
+    /\b(E[A-Z]+): ([^,]+), \w+( '.*)?$/s,
+    (_, code: string, words: string) => `${plainWords[code] ?? words} (${code})`,
+  );
+
 /** The steps that are under way at one place. */
 interface Activity {
   steps: number;
@@ -45,7 +60,9 @@ export class Outages {
 
   /** One sentence for each place that is away, with the latest cause, for `/healthz` and the page. */
   problems(): string[] {
-    return Array.from(this.#causes, ([place, { cause }]) => withoutCredentials(`Waiting for ${place}: ${cause}`));
+    return Array.from(this.#causes, ([place, { cause }]) =>
+      withoutCredentials(`Waiting for ${place}: ${plainly(cause)}`),
+    );
   }
 
   /** Marks a place as away until `end`, for a part that does its own retrying. */

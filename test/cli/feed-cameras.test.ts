@@ -98,7 +98,7 @@ describe.concurrent('a feed', () => {
   test('gives one result for a TIFF that gains pages more slowly than it settles', async (context) => {
     const line = createLine(context);
     const pages = [fruitPixels(), fruitPixels(), fruitPixels({ spot: 1 })];
-    const args = ['--settle', '1s', '--patience', '1m'];
+    const args = ['--settle', '1s', '--patience', '1m', '--pages', '3'];
     for (const name of ['first.tif', 'after-a-restart.tif']) {
       const feed = await line.start(args);
       const before = (await resultsOf(line)).length;
@@ -131,7 +131,7 @@ describe.concurrent('a feed', () => {
 
   test('fails each capture once the references stop, until it is told to accept them', async (context) => {
     const line = createLine(context);
-    const args = ['--settle', '50ms', '--patience', '100ms'];
+    const args = ['--settle', '50ms', '--patience', '100ms', '--references', 'dark'];
     line.drop('DARKREF_0.png', await smallPng(2));
     const first = await line.start(args);
     line.drop('0.png', png);

@@ -1,10 +1,11 @@
 // What a sorter is told, and is not told, through changes of settings, retries, refusals and losses in the store.
 import { readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { connect } from 'mqtt';
 import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
 import { readJson, smallPng, writeFiles } from '../support/archive.ts';
-import { segline } from '../support/cli.ts';
+import { segline, startSegline } from '../support/cli.ts';
 import { createLine, mosquittoProgram, startMosquitto, startWebhook } from '../support/feed.ts';
 import { createHold } from '../support/hold.ts';
 import { until } from '../support/until.ts';
@@ -13,6 +14,17 @@ const png = await smallPng();
 const toldBy = ({ messages }) => messages.map(({ input, kind }) => `${basename(input)} ${kind}`).sort();
 const segmentedBy = ({ output }) => output.stderr.match(/"Segmented/g)?.length ?? 0;
 const unnamed = { isUnnamed: true };
+
+/** A sorter with the session that the manual asks for. */
+async function subscribe({ url }, { onTestFinished }) {
+  const session = { clientId: 'sorter', clean: false, properties: { sessionExpiryInterval: 3600 } };
+  const [client, messages] = [connect(url, { protocolVersion: 5, ...session }), []];
+  onTestFinished(() => void client.end(true));
+  await client
+    .on('message', (_topic, bytes) => messages.push(JSON.parse(bytes.toString())))
+    .subscribeAsync('segline/#', { qos: 1 });
+  return { client, messages };
+}
 
 describe.concurrent('a feed', () => {
   test('with a changed setting does the old files in silence, after a kill too', async (context) => {
@@ -96,7 +108,45 @@ describe.concurrent('a feed', () => {
     writeFileSync(acl, 'topic readwrite segline/#\n');
     await broker.stop();
     await broker.start();
+    await subscribe(broker, context);
     await until('an empty inbox', async () => (await line.inbox()).length === 0);
+  });
+
+  test.skipIf(!mosquittoProgram())('keeps the messages that no sorter would get', async (context) => {
+    const [line, broker] = [createLine(context), await startMosquitto()];
+    context.onTestFinished(() => broker.stop());
+    const feed = await line.start(['--mqtt', broker.url]);
+    line.drop('a.png', png);
+    const problem = /nobody subscribes to the topic segline\/default\/frames\. Owed: 1/;
+    await until('/healthz to say so', async () => problem.test((await feed.ask('/healthz')).body.problems));
+    expect(await feed.metric('segline_messages_owed')).toBe(1);
+    const sorter = await subscribe(broker, context);
+    await until('the message', async () => sorter.messages.length > 0 && (await line.inbox()).length === 0);
+
+    // The broker keeps a message for a session that outlives its sorter.
+    await sorter.client.endAsync();
+    line.drop('b.png', png);
+    await line.ended(2);
+    await until('an empty inbox', async () => (await line.inbox()).length === 0);
+    const restarted = await subscribe(broker, context);
+    await until('the kept message', () => toldBy(restarted).includes('b.png live'));
+    expect((await feed.ask('/healthz')).code).toBe(200);
+  });
+
+  test('with --stay-paused, waits through a restart until its run is resumed', async (context) => {
+    const [line, hook] = [createLine(context), await startWebhook()];
+    const runs = (verb) => segline(['runs', verb, 'line', '--out', line.out]);
+    const args = ['--stay-paused', '--webhook', hook.url, '--settle', '50ms', '--concurrency', '1'];
+    const first = await line.start(args);
+    await runs('pause');
+    expect((await first.ended).status).toBe(0);
+    line.drop('a.png', png);
+    const second = startSegline(['feed', line.folder, '--out', line.out, '--run', 'line', '--port', '0', ...args]);
+    context.onTestFinished(() => second.stop('SIGKILL'));
+    await second.says(/is paused, so the feed waits/);
+    expect([readJson(join(line.out, 'line/run.json')).state, hook.messages]).toEqual(['paused', []]);
+    await runs('resume');
+    await until('its message', () => hook.messages.length > 0);
   });
 
   test('gives each line an unnamed run of its own, and goes on in one that exists', async (context) => {

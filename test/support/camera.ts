@@ -1,5 +1,6 @@
 // The files that cameras write, and the ways in which they write them.
 import { closeSync, ftruncateSync, openSync, writeSync } from 'node:fs';
+import sharp from 'sharp';
 
 /** One byte a pixel: a fruit on a belt. With `spot`, the fruit has a dark square, whose place follows from it. */
 export function fruitPixels({ size = 64, belt = 90, spot = 0 } = {}) {
@@ -14,13 +15,13 @@ export function fruitPixels({ size = 64, belt = 90, spot = 0 } = {}) {
 }
 
 /** 24 bits a pixel, so all frames of one size are files of one size. The size must be a multiple of 4. */
-export function fruitBmp(fruit: Parameters<typeof fruitPixels>[0] = {}) {
+export function fruitBmp(fruit: Parameters<typeof fruitPixels>[0] = {}, pixels = fruitPixels(fruit)) {
   const { size = 64 } = fruit;
   const header = Buffer.alloc(54);
   header.write('BM');
   const fields = { 2: 54 + 3 * size * size, 10: 54, 14: 40, 18: size, 22: size, 26: 0x180001 };
   for (const [at, value] of Object.entries(fields)) header.writeUInt32LE(value, Number(at));
-  return Buffer.concat([header, Buffer.from([...fruitPixels(fruit)].flatMap((grey) => [grey, grey, grey]))]);
+  return Buffer.concat([header, Buffer.from([...pixels].flatMap((grey) => [grey, grey, grey]))]);
 }
 
 /** Grey pages of 64 × 64. The bytes of fewer pages are its start, but for the link to the next page. */
@@ -40,6 +41,18 @@ export function pagedTiff(pages: Buffer[]) {
     return [directory, pixels];
   });
   return Buffer.concat([Buffer.from('II*\0\x08\0\0\0', 'latin1'), ...parts]);
+}
+
+/** A fruit with a sensor's noise, of up to this many levels. The same levels give the same noise. */
+export async function noisyPicture(format: string, levels: number) {
+  let state = levels;
+  const noise = () => (state = (state * 48_271) % 2_147_483_647) % levels;
+  const pixels = Buffer.from(fruitPixels().map((grey) => grey - noise()));
+  if (format === 'bmp') return fruitBmp({}, pixels);
+  if (format === 'tif') return pagedTiff([pixels]);
+  return sharp(pixels, { raw: { width: 64, height: 64, channels: 1 } })
+    .toFormat(format as 'png')
+    .toBuffer();
 }
 
 /** An ENVI pair of 64 × 64 and one band, by file name. */

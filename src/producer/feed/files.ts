@@ -14,8 +14,7 @@ export interface FeedState {
   receivers: string[];
   /** Files from before this time, in milliseconds since 1970, give no messages. */
   firstStartedAt: number;
-  /** By the extension of a capture's main file: the most that a capture of the run has had. */
-  most: Record<string, { references?: ('white' | 'dark')[]; pages?: number }>;
+  most?: unknown;
 }
 
 /** A folder of the run with one JSON file for each id. */

@@ -1,7 +1,7 @@
 // The state machine of a camera's files: each is `writing` until its capture is `whole`, and then `taken` or `failed`.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findCaptures, isImageName } from '../../imaging/naming.ts';
+import { findCaptures, groupByImage, isImageName } from '../../imaging/naming.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import { nameOf, parentOf, pathWithin } from '../../shared/storage/address.ts';
 import { filesOf } from '../../shared/storage/captures.ts';
@@ -12,7 +12,7 @@ import type { Kind } from './files.ts';
 import { type Framing, markOf } from './framing.ts';
 import { addressOf, asInput, keepRecent, type SeenCapture, type SeenFile, SeenFolder, servesFolder } from './seen.ts';
 import { Tree, type TreeOptions } from './tree.ts';
-import { originsOfFile, type Wholeness, type WholenessOptions } from './wholeness.ts';
+import { noteEnding, originsOfFile, type Wholeness, type WholenessOptions } from './wholeness.ts';
 
 export interface HotFolderOptions extends WholenessOptions, Omit<TreeOptions, 'onChange' | 'onLoss'> {
   folder: string;
@@ -90,6 +90,7 @@ export class HotFolder {
     for (const file of old) {
       if (file.isOld) file.state = stateOf(file, file.version) ?? stateOf(file, sizeAndTime(file.version)) ?? 'writing';
     }
+    void this.#noteEndings(old.filter((file) => !isPending(file)).slice(0, rememberedFiles));
     for (const file of old.filter(isPending)) {
       await this.#until(() => this.#options.hasRoom('archive') && this.#timers.size <= mostOldTimers);
       await this.#consider(file);
@@ -100,6 +101,16 @@ export class HotFolder {
   marks(state: SeenFile['state']): string[] {
     if (this.#options.postedOnly) return [];
     return [...this.#tree.root.everyFile()].filter((file) => file.state === state).map((file) => markOf(asInput(file)));
+  }
+
+  /** The camera may come round to these names again. One at a time leaves the disk to live frames. */
+  async #noteEndings(files: SeenFile[]): Promise<void> {
+    for (const file of files) {
+      if (this.#isStopped) return;
+      const images = file.isOld ? groupByImage(this.#capturesAround(file).flatMap(filesOf)) : [];
+      const image = images.find(([first]) => first === file);
+      if (image) await noteEnding(image);
+    }
   }
 
   async #until(isReady: () => boolean): Promise<void> {
@@ -146,13 +157,15 @@ export class HotFolder {
     return findCaptures(names, { stack: folder.isStack });
   }
 
+  #capturesAround = (file: SeenFile) =>
+    this.#contentsAround(file).captures.map((capture) => file.folder.captureOf(capture));
+
   /** The captures that this file is part of, and that have not been taken as they are. */
   #capturesOf(file: SeenFile): SeenCapture[] {
     if (this.#options.postedOnly || this.#isStopped) return [];
     const isUntaken = (capture: SeenCapture) =>
       this.#options.wholeness.ownFilesOf(capture).some(({ state }) => state !== 'taken');
-    const captures = this.#contentsAround(file).captures.map((capture) => file.folder.captureOf(capture));
-    return captures.filter((capture) => filesOf(capture).includes(file) && isUntaken(capture));
+    return this.#capturesAround(file).filter((capture) => filesOf(capture).includes(file) && isUntaken(capture));
   }
 
   async #consider(file: SeenFile): Promise<void> {
@@ -199,8 +212,8 @@ export class HotFolder {
     const { ms, fault } = await wholeness.judge(capture);
     const hasFailed = capture.files.some(({ state }) => state === 'failed');
     if (fault && hasFailed && !capture.files.some(isPending)) return;
-    // A wait with no fault at its end can shorten, as when the camera goes on to another file.
-    if (stillMs < ms) return this.#considerIn(Math.min(ms - stillMs, fault ? ms : recheckMs), main);
+    // A wait can shorten, as when the camera goes on to another file or one long write reaches the end.
+    if (stillMs < ms) return this.#considerIn(Math.min(ms - stillMs, recheckMs), main);
 
     // Whatever keeps an unchanged file from being read is for the worker to report.
     const frame = await framing.frameOf(capture).catch(() => this.#lookAt(files).then(() => undefined));
@@ -211,7 +224,6 @@ export class HotFolder {
     const kind = wholeness.ownFilesOf(capture).every((file) => file.isOld) ? 'archive' : hasFailed ? 'late' : 'live';
     if (kind === 'live' && !hasRoom(kind)) return void this.#holdBack(main);
     for (const file of fault ? capture.files : files) file.state = fault ? 'failed' : 'taken';
-    if (!fault) wholeness.learnReferences(capture);
     take({ ...(frame ?? framing.plainFrameOf(capture)), fault }, kind, main);
   }
 

@@ -2,6 +2,7 @@
 import type { Stats } from 'node:fs';
 import { extname } from 'node:path';
 import { type Capture, familyOf } from '../../imaging/naming.ts';
+import type { Ending } from '../../pipeline/ending.ts';
 import type { InputFile } from '../../shared/contracts/frame.ts';
 import { childOf } from '../../shared/storage/address.ts';
 import { versionFrom } from '../../shared/storage/sources/files.ts';
@@ -26,9 +27,9 @@ export interface SeenFile {
   origin: 'moved' | 'grown' | 'presized' | 'overwritten';
   /** Parts that were never written, and take no space on the disk. */
   holes: 'none' | 'some' | 'filled';
-  /** Hashes of its last bytes: now, and before its last change. */
-  tail?: string;
-  earlierTail?: string;
+  /** How it ends now, and how it did before its last change. */
+  ending?: Pick<Ending, 'tail' | 'noise'>;
+  earlierEnding?: SeenFile['ending'];
 }
 
 export interface SeenCapture {

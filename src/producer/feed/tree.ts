@@ -6,6 +6,7 @@ import { isRunFolder } from '../../runs/record/run-file.ts';
 import { codeOf, messageOf } from '../../shared/contracts/errors.ts';
 import { isFrameFolder } from '../../shared/contracts/frame.ts';
 import type { Log } from '../../shared/service/log.ts';
+import { plainly } from '../../shared/service/outage.ts';
 import { childOf } from '../../shared/storage/address.ts';
 import { showsNothing } from '../../shared/storage/inputs-away.ts';
 import { forEachEntry, identityOf, inspect } from '../../shared/storage/sources/disk.ts';
@@ -143,7 +144,9 @@ export class Tree {
     // Where times are coarse, only the event tells of a write.
     if (file?.version === version && !(hadEvent && stats.ctimeMs % 1000 === 0)) return;
     const isFirstSight = !file?.version || file.inode !== stats.ino;
-    if (file?.version && (isFirstSight || stats.size < file.size || file.state === 'whole')) {
+    const isReplaced = isFirstSight || stats.size < (file?.size ?? 0);
+    const earlier = isReplaced ? undefined : file;
+    if (file?.version && (isReplaced || file.state === 'whole')) {
       this.#lose(file);
       file = undefined;
     }
@@ -152,14 +155,16 @@ export class Tree {
     const isRenamed = this.#events.get(addressOf(file)) === 'rename' && process.platform === 'linux';
     const isClosed = isFirstSight && (stats.ctimeMs > stats.mtimeMs || stats.ctimeMs <= folder.placedAt);
     if (isRenamed || isClosed) file.origin = 'moved';
-    else file.origin = file.isOld && !file.version ? 'overwritten' : originAfter(file, stats);
+    else file.origin = file.isOld && !file.version ? 'overwritten' : originAfter(earlier ?? file, stats);
     if (512 * stats.blocks < stats.size) file.holes = 'some';
     else if (file.holes === 'some') file.holes = stats.size > blockBytes ? 'filled' : 'none';
     Object.assign(file, { version, size: stats.size, inode: stats.ino, identity: identityOf(stats) });
     [file.changedAt, file.touchedAt] = [performance.now(), stats.ctimeMs];
     if (file.isOld && isFirstSight && !hadEvent) return;
 
-    Object.assign(file, { state: 'writing', isOld: false, earlierTail: file.tail });
+    // A copying program sets the times of what it has just written.
+    if (earlier?.state !== 'writing' || stats.ctimeMs <= stats.mtimeMs) file.earlierEnding = earlier?.ending;
+    Object.assign(file, { state: 'writing', isOld: false, ending: earlier?.ending });
     if (isImageName(name)) folder.latest = file;
     keepRecent(this.#recentFiles, perPoll.recentFiles, addressOf(file), file);
     this.#keepWatching(folder);
@@ -222,7 +227,7 @@ export class Tree {
   }
 
   #onUnlistable(folder: SeenFolder, error: unknown): void {
-    const problem = `${folder.address} cannot be listed: ${messageOf(error)}`;
+    const problem = `${folder.address} cannot be listed: ${plainly(messageOf(error))}`;
     // The folder above tells of one that is gone.
     if (folder.problem || (folder.parent && codeOf(error) === 'ENOENT')) return;
     folder.problem = problem;

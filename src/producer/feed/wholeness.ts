@@ -1,19 +1,24 @@
-// When a capture counts as whole. docs/line.md states these rules as a table.
+// When a capture counts as whole. docs/hot-folder.md states these rules as a table. No capture bears on another.
 import { groupByImage, isEnviHeader, originsOf } from '../../imaging/naming.ts';
-import { endingOf } from '../../pipeline/ending.ts';
+import { type Ending, endingOf } from '../../pipeline/ending.ts';
 import type { Recipe } from '../../pipeline/recipe.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
+import type { Log } from '../../shared/service/log.ts';
 import { nameOf } from '../../shared/storage/address.ts';
 import { filesOf } from '../../shared/storage/captures.ts';
 import { inputSet } from '../../shared/storage/file-sets.ts';
-import type { FeedState } from './files.ts';
-import { addressOf, asInput, formatOf, isLeftBehind, type SeenCapture, type SeenFile, servesFolder } from './seen.ts';
+import { addressOf, asInput, isLeftBehind, type SeenCapture, type SeenFile, servesFolder } from './seen.ts';
 
 export interface WholenessOptions {
   settleMs: number;
   patienceMs: number;
   acceptPartial: boolean;
   stackSize?: number;
+  /** How many pages each TIFF has. */
+  pages?: number;
+  /** Those that each capture has. */
+  references?: 'both' | 'white' | 'dark' | 'none';
+  log: Log;
 }
 
 /** For how long after its last change a capture waits, and why it fails if it is still the same then. */
@@ -26,6 +31,7 @@ interface Wait {
 const closedMs = 50;
 
 const isUntaken = ({ state }: SeenFile) => state !== 'taken';
+const dataOf = (image: SeenFile[]) => image.reduce((a, b) => (b.size > a.size ? b : a));
 
 /** For what may be a Specim camera's preview: the paths of the cubes that it would have been made from. */
 export const originsOfFile = ({ folder, name }: SeenFile) =>
@@ -38,21 +44,24 @@ export function wrongStackSize(input: string, files: string[], size?: number): F
   return { code: found < size ? 'truncated' : 'mismatch', message };
 }
 
+/** Reads how an image ends, and keeps that for when it is overwritten. */
+export async function noteEnding(image: SeenFile[]): Promise<Ending> {
+  const data = dataOf(image);
+  const ending = await endingOf(inputSet(image.map(asInput)), data.origin === 'overwritten');
+  if (ending.tail) data.ending = { tail: ending.tail, noise: ending.noise };
+  return ending;
+}
+
 export class Wholeness {
   /** Those for which a capture's own references are applied. */
   readonly shades: ('white' | 'dark')[];
   readonly #options: WholenessOptions;
-  readonly #most: FeedState['most'];
-  readonly #onLearnt: () => void;
-  /** When a capture last had more pages than any before it. */
-  #mostPagesAt = Number.NEGATIVE_INFINITY;
+  readonly #advised = new Set<string>();
 
-  constructor(options: WholenessOptions, recipe: Recipe, most: FeedState['most'], onLearnt: () => void) {
+  constructor(options: WholenessOptions, recipe: Recipe, ..._unused: unknown[]) {
     const isUsed = (shade: 'white' | 'dark') => !recipe.ignoreReferences && !recipe.attachments[shade];
     this.shades = (['white', 'dark'] as const).filter(isUsed);
     this.#options = options;
-    this.#most = most;
-    this.#onLearnt = onLearnt;
   }
 
   /** The files of which a new version makes the capture a new frame. */
@@ -63,28 +72,25 @@ export class Wholeness {
 
   /** The longest wait of any rule that fits, and the fault of the first. */
   async judge(capture: SeenCapture): Promise<Wait> {
-    const [main] = capture.files;
     const isNew = (image: SeenFile[]) => capture.files.includes(image[0] as SeenFile) || image.some(isUntaken);
     const images = await Promise.all(groupByImage(filesOf(capture)).filter(isNew).map(this.#judgeImage));
-    const pages = images[0]?.pages ?? 0;
-    if (pages > (this.#mostOf(main).pages ?? 0)) {
-      [this.#mostOf(main).pages, this.#mostPagesAt] = [pages, performance.now()];
-      this.#onLearnt();
-    }
-    const waits: Wait[] = [...images, this.#judgeParts(capture, pages), { ms: this.#waitForMore(capture, pages) }];
-    return { ms: Math.max(...waits.map(({ ms }) => ms)), fault: waits.find(({ fault }) => fault)?.fault };
+    const [main] = capture.files;
+    const waits = [
+      ...images,
+      this.#judgeFiles(capture),
+      this.#judgePages(main, images[0]?.pages),
+      this.#judgeReferences(capture),
+      { ms: originsOfFile(main).length > 0 ? this.#options.settleMs : 0 },
+    ];
+    return { ms: Math.max(...waits.map(({ ms }) => ms)), fault: waits.find(({ fault }: Wait) => fault)?.fault };
   }
 
-  /** From a whole capture. Later ones of its format must have the same. */
-  learnReferences(capture: SeenCapture): void {
-    const most = this.#mostOf(capture.files[0]);
-    const references = this.shades.filter((shade) => capture[shade] ?? most.references?.includes(shade));
-    if (references.length === most.references?.length) return;
-    most.references = references;
-    this.#onLearnt();
-  }
+  learnReferences(_capture: SeenCapture): void {}
 
-  #mostOf = (main: SeenFile) => (this.#most[formatOf(main)] ??= {});
+  #adviseOnce(advice: string): void {
+    if (!this.#advised.has(advice)) this.#options.log.warn({}, advice);
+    this.#advised.add(advice);
+  }
 
   /** For a capture that would give a result, and a wrong one. */
   #unfinished(finding: string): Wait {
@@ -95,50 +101,58 @@ export class Wholeness {
 
   readonly #judgeImage = async (image: SeenFile[]): Promise<Wait & { pages?: number }> => {
     const { settleMs } = this.#options;
-    const data = image.reduce((a, b) => (b.size > a.size ? b : a));
-    const { length, endsInZeros, tail, pages } = await endingOf(inputSet(image.map(asInput)));
-    const { origin, holes, earlierTail = origin === 'overwritten' ? tail : undefined } = data;
-    data.tail = tail ?? data.tail;
+    const data = dataOf(image);
+    const { length, endsInZeros, tail, noise, pages } = await noteEnding(image);
+    const { origin, holes, earlierEnding } = data;
     if (endsInZeros && (holes === 'some' || (origin === 'presized' && holes === 'none'))) {
       return { ...this.#unfinished(`${addressOf(data)} got its size before its data, and ends in zeros`), pages };
     }
+    if (origin === 'overwritten' && earlierEnding?.noise.includes(noise[0] ?? '')) {
+      return { ...this.#unfinished(`${addressOf(data)} was overwritten, but still ends as the picture before`), pages };
+    }
     if (length === 'short') return { ms: settleMs };
     if (image.every((file) => file.origin === 'moved' || !isUntaken(file))) return { ms: 0, pages };
-    const showsItsEnd = length === 'complete' && !endsInZeros && (origin === 'grown' || tail !== earlierTail);
+    const hasNewTail = earlierEnding ? tail !== earlierEnding.tail : origin !== 'overwritten';
+    const showsItsEnd = length === 'complete' && !endsInZeros && (origin === 'grown' || hasNewTail);
     return { ms: showsItsEnd ? Math.min(closedMs, settleMs) : settleMs / (isLeftBehind(data) ? 4 : 1), pages };
   };
 
-  #judgeParts(capture: SeenCapture, pages: number): Wait {
+  #judgeFiles({ files }: SeenCapture): Wait {
     const { settleMs, stackSize } = this.#options;
-    const { files } = capture;
-    const [main] = files;
-    const input = stackSize ? main.folder.address : addressOf(main);
-    const fault = wrongStackSize(input, files.map(addressOf), stackSize);
+    const { address } = files[0].folder;
+    const fault = wrongStackSize(address, files.map(addressOf), stackSize);
     if (fault) return { ms: settleMs, fault };
-    const most = this.#mostOf(main);
-    const lacking = most.references?.filter((shade) => !capture[shade]).join(' or ');
-    if (lacking)
-      return this.#unfinished(`${input} has no ${lacking} reference, though this run's captures have had one`);
-    if (pages > 0 && pages < (most.pages ?? 0)) {
-      return this.#unfinished(`${input} has ${pages} of the ${most.pages} pages that this run's captures have had`);
-    }
     if (files.every(isUntaken) || !files.some(isUntaken)) return { ms: 0 };
     // An ENVI header may well serve one frame after another.
-    return stackSize ? this.#unfinished(`${input} still holds files of the capture before`) : { ms: settleMs };
+    return stackSize ? this.#unfinished(`${address} still holds files of the capture before`) : { ms: settleMs };
   }
 
-  /** Where nothing tells yet whether more references, pages or a cube will follow. */
-  #waitForMore(capture: SeenCapture, pages: number): number {
-    const { settleMs, patienceMs } = this.#options;
-    const [main] = capture.files;
-    const isCube = isEnviHeader(main.name);
-    if (!this.#mostOf(main).references && this.shades.some((shade) => !capture[shade])) {
-      const hasOne = this.ownFilesOf(capture).length > capture.files.length;
-      if (hasOne || (isCube && nameOf(main.folder.address) === 'capture')) return patienceMs;
-      if (isCube) return settleMs;
+  #judgePages(main: SeenFile, found = 0): Wait {
+    const { pages, settleMs } = this.#options;
+    if (!pages && found > 1 && main.origin !== 'moved') {
+      this.#adviseOnce('TIFFs of several pages are written in place. Give --pages, so that none is taken too soon.');
     }
-    if (originsOfFile(main).length > 0) return settleMs;
-    const mayGainPages = pages > 0 && main.origin === 'grown' && !isLeftBehind(main);
-    return mayGainPages ? this.#mostPagesAt + Math.min(3 * settleMs, patienceMs) - main.changedAt : 0;
+    if (!pages || !found || found === pages) return { ms: 0 };
+    const finding = `${addressOf(main)} has ${found} ${found === 1 ? 'page' : 'pages'}, but --pages says ${pages}`;
+    if (found < pages) return this.#unfinished(finding);
+    return { ms: settleMs, fault: { code: 'mismatch', message: `${finding}.` } };
+  }
+
+  #judgeReferences(capture: SeenCapture): Wait {
+    const { references, settleMs, patienceMs } = this.#options;
+    const [main] = capture.files;
+    const isWanted = (shade: string) => [undefined, 'both', shade].includes(references);
+    const lacking = this.shades.filter((shade) => isWanted(shade) && !capture[shade]).join(' or ');
+    if (references) {
+      const finding = `${addressOf(main)} has no ${lacking} reference, but --references says ${references}`;
+      return lacking ? this.#unfinished(finding) : { ms: 0 };
+    }
+    const [isCube, hasOwn] = [isEnviHeader(main.name), this.ownFilesOf(capture).length > capture.files.length];
+    if (!isCube && !hasOwn) return { ms: 0 };
+    if (this.shades.length > 0) {
+      this.#adviseOnce('Say with --references which each capture has, so that none waits in vain or goes without.');
+    }
+    if (!lacking) return { ms: 0 };
+    return { ms: hasOwn || nameOf(main.folder.address) === 'capture' ? patienceMs : settleMs };
   }
 }

@@ -9,7 +9,15 @@ import { HotFolder } from '../../../src/producer/feed/hot-folder.ts';
 import { Wholeness } from '../../../src/producer/feed/wholeness.ts';
 import { fileSource, versionFrom } from '../../../src/shared/storage/sources/files.ts';
 import { smallPng, writeFiles } from '../../support/archive.ts';
-import { enviPair as pair, fruitBmp, fruitPixels, pagedTiff, presize, writeAt } from '../../support/camera.ts';
+import {
+  enviPair as pair,
+  fruitBmp,
+  fruitPixels,
+  noisyPicture,
+  pagedTiff,
+  presize,
+  writeAt,
+} from '../../support/camera.ts';
 import { createLine } from '../../support/feed.ts';
 import { until } from '../../support/until.ts';
 
@@ -24,12 +32,11 @@ async function follow(context, { ignoreReferences, ...options }, filesAtStart = 
   const line = createLine(context);
   writeFiles(line.folder, filesAtStart);
   const frames = [];
-  const settings = { folder: line.folder, settleMs: never, patienceMs: never, pollMs: 20, ...options };
+  const settings = { folder: line.folder, settleMs: never, patienceMs: never, pollMs: 20, log: quiet, ...options };
   const hot = new HotFolder({
     excluded: new Set([join(line.folder, 'results')]),
-    log: quiet,
     hasRoom: () => true,
-    wholeness: new Wholeness(settings, { ignoreReferences, attachments: {} }, {}, () => {}),
+    wholeness: new Wholeness(settings, { ignoreReferences, attachments: {} }),
     framing: new Framing({ ...settings, storeFirst() {} }),
     take: (frame, kind) => frames.push({ ...frame, kind, fault: frame.fault?.message }),
     ...settings,
@@ -130,6 +137,46 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
     expect((await taken(2))[1].files[0].version).toBe(await fileSource.versionOf(path('a.bmp')));
   });
 
+  test.for(['bmp', 'tif', 'png', 'jpg'])(
+    'gives no result for a noisy %s that is half overwritten, however long the pause',
+    async (format, context) => {
+      const { drop, taken, path } = await follow(context, { pollOnly, settleMs: 200, patienceMs: 600 });
+      const name = `a.${format}`;
+      // Where sizes differ, each shorter file leaves the end of the one before.
+      const [first, second, third] = await Promise.all([60, 40, 20].map((noise) => noisyPicture(format, noise)));
+      drop(name, first);
+      await taken(1);
+      for (const [round, next] of [second, third].entries()) {
+        writeAt(path(name), next.subarray(0, 0.7 * next.length));
+        expect((await taken(2 * round + 2)).at(-1).fault).toMatch(/still ends as the picture before/);
+        writeAt(path(name), next);
+        expect((await taken(2 * round + 3)).at(-1).fault).toBeUndefined();
+      }
+    },
+  );
+
+  test('knows the end of a file that an earlier feed took', async (context) => {
+    const [first, next] = await Promise.all([60, 40].map((noise) => noisyPicture('bmp', noise)));
+    const { hot, taken, path } = await follow(context, { pollOnly, settleMs: 20, patienceMs: 200 }, { 'a.bmp': first });
+    const address = path('a.bmp');
+    await hot.takeOld(new Map([[markOf({ address, version: await fileSource.versionOf(address) }), 'taken']]));
+    await until('its end to be read', () => hot.folderOf(address).files.get('a.bmp').ending);
+    writeAt(address, next.subarray(0, 4000));
+    expect((await taken(1))[0].fault).toMatch(/still ends as the picture before/);
+  });
+
+  test.for([
+    [{}, undefined],
+    [{ pages: 1 }, expect.stringMatching(/has 3 pages, but --pages says 1/)],
+  ])('lets no stray TIFF or reference bear on later captures, with %j', async ([stated, fault], context) => {
+    const { drop, taken } = await follow(context, { pollOnly, settleMs: 20, ...stated });
+    for (const name of ['WHITEREF_stray.tif', 'DARKREF_stray.tif']) drop(`lot/${name}`, tiff);
+    drop('lot/stray.tif', pagedTiff(Array(3).fill(fruitPixels())));
+    await taken(1);
+    drop('lot/next.tif', tiff);
+    expect((await taken(2)).map((frame) => frame.fault)).toEqual([fault, undefined]);
+  });
+
   test('names a file that is never still as a problem', async (context) => {
     const { hot, write, path } = await follow(context, { pollOnly, patienceMs: 100 });
     write({ 'a.tif': tiff });
@@ -155,10 +202,10 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
     expect((await taken(1)).map(({ files }) => namesOf(files).sort())).toEqual([names.toSorted()]);
   });
 
-  test("waits for a Specim capture's references, and then expects them of the next", async (context) => {
+  test("waits for a Specim capture's references, and for the second where a capture has one", async (context) => {
     const { write, taken, seen } = await follow(context, { pollOnly, settleMs: 20 });
     for (const [index, folder] of ['s/capture', 'elsewhere'].entries()) {
-      for (const stem of ['a', 'DARKREF_a', 'WHITEREF_a']) {
+      for (const stem of index === 0 ? ['a', 'DARKREF_a', 'WHITEREF_a'] : ['DARKREF_a', 'a', 'WHITEREF_a']) {
         write(pair(`${folder}/${stem}`));
         await seen();
       }
@@ -175,9 +222,14 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
   });
 
   test.for(['WHITEREF_a', 'whiteReference'])(
-    'fails a capture whose usual %s is late, and does it once that comes',
+    'fails a capture whose stated %s is late, and does it once that comes',
     async (reference, context) => {
-      const { write, taken, path } = await follow(context, { pollOnly, settleMs: 20, patienceMs: 100 });
+      const { write, taken, path } = await follow(context, {
+        pollOnly,
+        settleMs: 20,
+        patienceMs: 100,
+        references: 'white',
+      });
       const place = (folder, files) => {
         write(Object.fromEntries(Object.entries(files).map(([name, contents]) => [`.draft/${name}`, contents])));
         renameSync(path('.draft'), path(folder));

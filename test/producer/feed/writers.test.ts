@@ -21,7 +21,7 @@ import { createLine } from '../../support/feed.ts';
 import { until } from '../../support/until.ts';
 
 const quiet = { debug() {}, info() {}, warn() {}, error() {} };
-const times = { settleMs: 60, patienceMs: 200, pollMs: 15 };
+const times = { settleMs: 60, patienceMs: 200, pollMs: 15, pages: 3, references: 'white' };
 const png = await smallPng();
 const thirdsOf = (bytes) =>
   [0, 1, 2].map((third) => bytes.subarray((third * bytes.length) / 3, ((third + 1) * bytes.length) / 3));
@@ -55,7 +55,7 @@ const writers = {
     const all = Object.entries({ ...files, ...enviPair(`${stem}_whiteref`) });
     const write = ([path, bytes]) =>
       path.endsWith('.hdr') ? [() => writeFileSync(path, bytes)] : appending(path, bytes);
-    return { files, isCalibrated: true, steps: order.flatMap((index) => write(all[index])) };
+    return { files, steps: order.flatMap((index) => write(all[index])) };
   },
 };
 
@@ -119,7 +119,10 @@ test.concurrent.for(fc.sample(script, Number(process.env.SCRIPTS ?? 20)).map((on
     const begin = (capture, name, spot) =>
       writers[capture.writer](join(line.folder, name), fruitBmp({ ...capture, spot }), { ...capture, spot });
 
-    // The run has had one whole TIFF and one whole cube.
+    // Only cubes come with a reference of their own.
+    const references = { png, bmp: fruitBmp(), tif: pagedTiff(pagesOf(0)) };
+    for (const [format, bytes] of Object.entries(references)) line.drop(`whiteReference.${format}`, bytes);
+    // These are there before the first feed.
     const firsts = ['a TIFF page by page', 'a cube and its reference'].map((writer, index) =>
       begin({ writer, order: [0, 1, 2, 3] }, `first-${index}`, 99),
     );
@@ -143,10 +146,7 @@ test.concurrent.for(fc.sample(script, Number(process.env.SCRIPTS ?? 20)).map((on
     const whole = [...firsts, ...written.filter(({ stepsNeverTaken }) => stepsNeverTaken === 0)];
     const asRead = (files) => Object.entries(files).map(([name, bytes]) => ({ name, bytes }));
     const expected = await Promise.all(
-      whole.map(async ({ files, isCalibrated = false }) => [
-        Object.keys(files)[0],
-        `${await contentsOf(asRead(files))} ${isCalibrated}`,
-      ]),
+      whole.map(async ({ files }) => [Object.keys(files)[0], `${await contentsOf(asRead(files))} true`]),
     );
     const told = () => new Set(messages.filter(({ result }) => result).map(({ id }) => id));
     await until('a message for each whole capture', () => told().size >= whole.length, 30_000);

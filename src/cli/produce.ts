@@ -7,7 +7,7 @@ import type { Settings } from '../shared/settings/resolve-settings.ts';
 import { type dispatchSettings, openDispatcher } from './dispatch.ts';
 import { keepHeapTight } from './heap.ts';
 import { showProgress } from './output/progress.ts';
-import { passedOverLines, queueFlags, summarise } from './output/summary.ts';
+import { departureLines, passedOverLines, queueFlags, summarise } from './output/summary.ts';
 import { Tally } from './output/tally.ts';
 import { stopSignal } from './signals.ts';
 
@@ -17,6 +17,8 @@ export interface Production {
   batches: (tally: Tally, outages: Outages) => AsyncIterable<Batch>;
   /** Listing no frame is a failure. */
   needsFrames?: boolean;
+  /** The run is to hold just what this folder holds now, as an evaluation must. */
+  mirrored?: string;
   /** Prints nothing on standard output. */
   quiet?: boolean;
 }
@@ -25,7 +27,7 @@ export interface Production {
 const redisPatienceMs = 10_000;
 
 /** Gives the exit status. */
-export async function produce({ settings, index, batches, needsFrames, quiet }: Production): Promise<number> {
+export async function produce({ settings, index, batches, needsFrames, mirrored, quiet }: Production): Promise<number> {
   const { run } = index;
   keepHeapTight();
   const tally = new Tally(index, settings.json && !quiet);
@@ -38,6 +40,7 @@ export async function produce({ settings, index, batches, needsFrames, quiet }: 
     dispatcher,
     line: settings.line,
     keep: settings.keep,
+    mirrored,
     outages,
     events: tally,
     signal,
@@ -53,7 +56,9 @@ export async function produce({ settings, index, batches, needsFrames, quiet }: 
   // A list may still be coming down a pipe, which would keep the process alive.
   if (ending !== 'finished') process.stdin.destroy();
   if (needsFrames && ending === 'finished' && tally.counts.listed === 0) {
-    throw new Error(['No image was found among the inputs.', ...passedOverLines(tally)].join(' '));
+    throw new Error(
+      ['No image was found among the inputs.', ...passedOverLines(tally), ...departureLines(tally)].join(' '),
+    );
   }
   const isWell = ending === 'finished' && tally.counts.failed + tally.unlistable.length === 0;
   const print = settings.json || quiet ? console.error : console.log;

@@ -7,7 +7,14 @@ import { type Listing, openRun } from '../../runs/record/run-file.ts';
 import { RunIndex } from '../../runs/record/run-index.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { hashOf } from '../../shared/contracts/frame.ts';
-import { jsonSettings, runSettings, setting, storeSettings, text, toggle } from '../../shared/settings/settings.ts';
+import {
+  dryRunSettings,
+  jsonSettings,
+  runSettings,
+  setting,
+  storeSettings,
+  text,
+} from '../../shared/settings/settings.ts';
 import { toAddress } from '../../shared/storage/address.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
@@ -24,7 +31,7 @@ export default defineCommand({
       { placeholder: 'file' },
     ),
     ...runSettings,
-    dryRun: toggle('count the frames, estimate time and storage, and write nothing'),
+    ...dryRunSettings,
     ...jsonSettings,
     ...recipeSettings,
     ...dispatchSettings,

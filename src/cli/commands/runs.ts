@@ -8,7 +8,7 @@ import { RunIndex, readRun } from '../../runs/record/run-index.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { counted } from '../../shared/service/words.ts';
 import { flagOf, type Settings } from '../../shared/settings/resolve-settings.ts';
-import { jsonSettings, setting, storeSettings, toggle } from '../../shared/settings/settings.ts';
+import { dryRunSettings, jsonSettings, setting, storeSettings, toggle } from '../../shared/settings/settings.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
 import { dispatchSettings } from '../dispatch.ts';
@@ -25,6 +25,7 @@ const runsSettings = {
     placeholder: 'time',
   }),
   wholeFrames: toggle('for prune: remove their results and folders too, and keep only their summaries'),
+  ...dryRunSettings,
   ...periodSettings,
   ...dispatchSettings,
 };
@@ -40,6 +41,9 @@ function reopen(run: Run): Promise<Run> {
   refuseIfCancelled(run);
   return openRun(run.store, run.name, run.recipe);
 }
+
+const versionsWarning = ({ store, name }: Run) =>
+  `warning: No space was freed, since the bucket keeps old versions. Give ${store.addressOf(name)}/ a lifecycle rule with NoncurrentVersionExpiration and ExpiredObjectDeleteMarker. Under Object Lock, it frees a version only after its retention.`;
 
 /** What can be done to one run. */
 const verbs: Record<string, Verb> = {
@@ -75,17 +79,23 @@ const verbs: Record<string, Verb> = {
     return produce({ settings, index, batches: () => batchesToRetry(index, { excluded: notFramesOf(run) }) });
   },
 
-  async prune(run, { olderThan, wholeFrames, json }) {
+  async prune(run, { olderThan, wholeFrames, dryRun, json }) {
     if (olderThan === undefined) throw new UsageError('Say which frames are old, as in --older-than 30d.');
-    const counts = await (wholeFrames ? pruneWholeFrames : pruneRun)(run, Date.now() - 1000 * olderThan);
+    const cutOff = Math.max(0, Date.now() - 1000 * olderThan);
+    // Said before anything goes, so that a wrong unit or clock can still be interrupted.
+    console[json ? 'error' : 'log'](`Cut-off: frames that were finished before ${new Date(cutOff).toISOString()}`);
+    const counts = await (wholeFrames ? pruneWholeFrames : pruneRun)(run, cutOff, dryRun);
+    if (run.store.keepsDeleted) console.error(versionsWarning(run));
     if (json) return console.log(JSON.stringify(counts));
     const newer = counted(counts.kept, 'newer frame');
-    console.log(`Removed ${counted(counts.files, 'file')} of ${counted(counts.frames, 'frame')} from ${run.name}.`);
+    const action = dryRun ? 'Would remove' : run.store.keepsDeleted ? 'Marked as deleted' : 'Removed';
+    console.log(`${action} ${counted(counts.files, 'file')} of ${counted(counts.frames, 'frame')} from ${run.name}.`);
     console.log(
       wholeFrames
         ? `Their summaries stay in the record, for status and export. The files of ${newer} stay too.`
         : `Every result.json stays, as do the record and the pictures of ${newer}.`,
     );
+    if (dryRun) console.log('Nothing was removed.');
   },
 
   async rebuild(run, { json }) {
@@ -107,6 +117,7 @@ const verbsBySetting = {
   allVersions: 'status',
   olderThan: 'prune',
   wholeFrames: 'prune',
+  dryRun: 'prune',
 };
 
 /** Were such a flag ignored, a prune or a retry would act on more frames than were meant. */
@@ -127,7 +138,7 @@ export default defineCommand({
     'segline runs pause night --out s3://results',
     'segline runs retry night --out s3://results --redis redis://127.0.0.1:6379',
     'segline runs prune line-1 --out results --older-than 30d',
-    'segline runs prune line-1 --out results --older-than 90d --whole-frames',
+    'segline runs prune line-1 --out results --older-than 90d --whole-frames --dry-run',
   ],
 
   async action(settings, [verb = '', name]) {

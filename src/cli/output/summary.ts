@@ -38,6 +38,15 @@ export function passedOverLines({ passedOver }: Tally): string[] {
   return kinds.length > 0 ? [`Passed over: ${kinds.join(', ')}`] : [];
 }
 
+export function departureLines({ departures: { moved, cleared, kept } }: Tally): string[] {
+  const lines = [
+    moved > 0 && `Moved:   ${counted(moved, 'input')}, now counted only at the new place`,
+    cleared > 0 && `Cleared: ${counted(cleared, 'failure')} of inputs that were taken out`,
+    kept > 0 && `Kept:    ${counted(kept, 'result')} of inputs that are gone, still in the run's tables and totals`,
+  ];
+  return lines.filter((line) => line !== false);
+}
+
 /** The flags that send a pasted command to the same workers, without the password. */
 export function queueFlags({ redis, queue }: { redis?: string; queue: string }): string {
   if (!redis) return '';
@@ -75,6 +84,7 @@ export function summarise(run: Run, tally: Tally, ending: Ending, flags: string)
     ...verdictLines(totals),
     totals.salient > 0 && !run.recipe.attachments.model && `Salient regions in ${counted(totals.salient, 'frame')}`,
     ...passedOverLines(tally),
+    ...departureLines(tally),
     scales.length > 1 &&
       `The frames differ in full scale (${scales.join(', ')}). If they are from one camera, give --full-scale.`,
     ...tally.unlistable.map((reason) => `A listing was cut short, and needs its own command again. ${reason}`),

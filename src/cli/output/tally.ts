@@ -1,3 +1,4 @@
+import type { Departure } from '../../producer/archive/departures.ts';
 import type { ProducerEvents } from '../../producer/archive/produce.ts';
 import { noCounts, type RunIndex } from '../../runs/record/run-index.ts';
 import { addToTotals, noTotals } from '../../runs/reports/totals.ts';
@@ -39,6 +40,7 @@ export class Tally implements ProducerEvents {
   readonly counts = noCounts();
   readonly causes = new Causes();
   readonly passedOver = new Map<string, number>();
+  readonly departures: Record<Departure, number> = { moved: 0, cleared: 0, kept: 0 };
   /** Why a listing that was cut short cannot be finished. */
   readonly unlistable: string[] = [];
   readonly fullScales = new Set<number>();
@@ -74,12 +76,16 @@ export class Tally implements ProducerEvents {
     this.isListed = true;
   }
 
+  onDeparture(departure: Departure): void {
+    this.departures[departure]++;
+  }
+
   onOutcome(frame: Frame, outcome: Outcome, isEarlier: boolean): void {
     this.counts.pending--;
     this.counts[outcome.status]++;
     addToTotals(this.totals, { outcome });
     if (!isEarlier) this.doneNow++;
-    const run = this.#index?.isPruned({ frame, outcome }) ? undefined : this.#index?.run;
+    const run = this.#index?.hasFiles({ frame, outcome }) ? this.#index.run : undefined;
     if (hasResult(outcome)) {
       const isRejected = outcome.verdict === 'reject';
       if (run && (!this.example || (isRejected && !this.#isExampleRejected))) {

@@ -62,7 +62,8 @@ async function* listed(listing: string, inputs: Listing, options: BatchOptions):
     if (error instanceof UsageError) yield end;
     throw error;
   }
-  yield end;
+  // Standard input may hold something else altogether each time.
+  yield { ...end, isWhole: inputs.list !== '-' };
 }
 
 /** What these inputs hold now, then what they held before and has no outcome: that has changed or gone. */

@@ -16,5 +16,8 @@ export async function readFeeds(run: Run) {
     return { folder, sender, stackSize: stack?.bands };
   }
   const innermostFirst = await Promise.all(run.feeds.toSorted((a, b) => b.length - a.length).map(read));
-  return ({ input }: Frame) => innermostFirst.find(({ folder }) => folder === input || pathWithin(folder, input));
+  return ({ input, posted }: Frame) =>
+    innermostFirst.find(({ folder }) =>
+      posted ? folder === posted.folder : folder === input || pathWithin(folder, input),
+    );
 }

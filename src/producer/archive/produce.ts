@@ -1,16 +1,18 @@
 // The producer of a finite run: settles what the store has already, dispatches the rest, and keeps the record.
+import { unmarkDropped } from '../../runs/record/dropped.ts';
 import { type Run, untilPausedOrCancelled } from '../../runs/record/run-file.ts';
 import type { Entry, RunIndex } from '../../runs/record/run-index.ts';
 import { storedOutcomes } from '../../runs/record/stored-outcomes.ts';
 import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import type { Job } from '../../shared/contracts/job.ts';
-import type { Outcome } from '../../shared/contracts/result.ts';
+import { isFileless, type Outcome } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
 import { announce } from '../feed/message.ts';
 import { Lifecycle } from '../lifecycle.ts';
+import { type Departure, Departures } from './departures.ts';
 import { type FeedFinder, readFeeds } from './fed-frames.ts';
 
 export interface Batch {
@@ -18,11 +20,14 @@ export interface Batch {
   /** Which of the run's `inputs` they came from. */
   listing?: string;
   endsListing?: boolean;
+  /** With `endsListing`: all that those inputs hold now has been given. */
+  isWhole?: boolean;
 }
 
 export interface ProducerEvents {
   onListed(count: number): void;
   onListingEnd(): void;
+  onDeparture(departure: Departure): void;
   /** `isEarlier`: the outcome was in the store already. */
   onOutcome(frame: Frame, outcome: Outcome, isEarlier: boolean): void;
 }
@@ -33,6 +38,8 @@ interface ProducerOptions {
   dispatcher: Dispatcher;
   line: string;
   keep?: Job['keep'];
+  /** The run is to hold just what this folder holds now, as an evaluation must. */
+  mirrored?: string;
   outages: Outages;
   events: ProducerEvents;
   /** Dispatch no more, and finish the frames in hand. */
@@ -83,7 +90,7 @@ export class Producer {
     } finally {
       await this.#backlog.drained().finally(() => {
         watch.abort();
-        return this.#lifecycle.record.flush();
+        return this.#lifecycle.record.close();
       });
     }
     return this.#ending;
@@ -92,15 +99,22 @@ export class Producer {
   async #takeAll(batches: AsyncIterable<Batch>): Promise<void> {
     await this.#lifecycle.readSwitches();
     this.#feedOf = await this.#lifecycle.patiently(() => readFeeds(this.#run));
-    for await (const { frames, listing, endsListing } of batches) {
+    const { index, events, mirrored } = this.#options;
+    const departures = new Departures(index, this.#lifecycle, (departure) => events.onDeparture(departure));
+    const wholeListings: string[] = [];
+    for await (const { frames, listing, endsListing, isWhole } of batches) {
       if (this.#ending !== 'finished') return;
-      const fresh = frames.filter(({ id }) => !this.#taken.has(id) && this.#taken.add(id));
-      this.#options.events.onListed(fresh.length);
+      if (listing && isWhole) wholeListings.push(listing);
+      const untaken = frames.filter(({ id }) => !this.#taken.has(id));
+      const found = listing ? await departures.follow(untaken) : untaken;
+      const fresh = found.filter(({ id }) => !this.#taken.has(id) && this.#taken.add(id));
+      events.onListed(fresh.length);
       const toDo = await Promise.all(fresh.map((frame) => this.#take(frame, listing)));
       this.#backlog.add(toDo.filter((frame) => frame !== undefined));
       if (endsListing && this.#unfinished.delete(listing))
         this.#lifecycle.record.append({ listedAll: listing }, listedWithinMs);
     }
+    await departures.settle(wholeListings, mirrored);
   }
 
   /** Gives the frame back if it is still to do. */
@@ -122,6 +136,7 @@ export class Producer {
       );
     }
     if (!entry) return frame;
+    if (replaced) await this.#lifecycle.patiently(() => unmarkDropped(this.#run, frame));
 
     const outcome = await this.#lifecycle.patiently(() => this.#storedOutcome(entry));
     if (outcome !== entry.outcome) {
@@ -139,7 +154,8 @@ export class Producer {
     const outcome = await dispatcher.submit(this.#lifecycle.jobFor(frame, 'archive'));
     if (!outcome) return;
     // Chunks grow rarer as the run goes on, so that a night leaves few. Readers find newer outcomes in the frames' files.
-    await this.#end(frame, outcome, Math.min(1000 + (performance.now() - this.#startedAt) / 20, 30_000));
+    const withinMs = Math.min(1000 + (performance.now() - this.#startedAt) / 20, 30_000);
+    await this.#end(frame, outcome, isFileless(outcome) ? 1000 : withinMs);
     events.onOutcome(frame, outcome, false);
   }
 

@@ -62,6 +62,7 @@ export async function* batchesToRetry(index: RunIndex, options: ListOptions): As
   async function fedFramesNow(entry: Entry, stackSize?: number): Promise<Frame[] | undefined> {
     const { frame, outcome } = entry;
     if (outcome?.status === 'superseded') return undefined;
+    if (frame.posted) return [frame];
     const isMisfit = (stack: Frame) => wrongStackSize(stack.input, addressesOf(stack), stackSize);
     if (isStack(frame) && (isMisfit(frame) || (!frame.fault && errorOf(outcome)?.code === 'mismatch'))) {
       const stack = await frameOfStack(frame, (file) => !options.excluded.has(childOf(frame.input, file)));

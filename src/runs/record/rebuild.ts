@@ -2,15 +2,16 @@
 import { randomBytes } from 'node:crypto';
 import { constants, gunzipSync } from 'node:zlib';
 import pMap, { pMapIterable } from 'p-map';
-import { type Frame, framesFolder } from '../../shared/contracts/frame.ts';
-import { type Failure, failureFile, type Heading, type Result, resultFile } from '../../shared/contracts/result.ts';
-import { summariseFailure, summariseResult } from '../../shared/contracts/result-files.ts';
-import { getJson } from '../../shared/storage/stores/store.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
+import { type Heading, isFileless } from '../../shared/contracts/result.ts';
+import { pathWithin, toAddress } from '../../shared/storage/address.ts';
 import { DamagedRecord, isPack, linesOf, parseLine, readChunks } from './chunks.ts';
+import { droppedFile } from './dropped.ts';
+import { type FrameFolder, frameFolders, framesAtOnce, readEnding, readIfWhole } from './own-files.ts';
 import { isPruned, readPruned, savePruned } from './pruned.ts';
 import { RecordScan } from './record-scan.ts';
 import { chunkPrefix, endedKey, idOf, type RecordLine, recordVersion } from './record.ts';
-import type { Run } from './run-file.ts';
+import type { Listing, Run } from './run-file.ts';
 
 export interface Rebuilt {
   /** The frames that got back a line. */
@@ -21,7 +22,6 @@ export interface Rebuilt {
   unknown: number;
 }
 
-const framesAtOnce = 16;
 const linesPerWrite = 2000;
 const shortRecordLines = 10_000;
 
@@ -34,7 +34,8 @@ const writeChunk = ({ store }: Run, prefix: string, lines: RecordLine[]) =>
 
 /** Each line goes to the minute that it tells of, which is where a period's reader looks. */
 async function writeAtTheirTimes(run: Run, lines: RecordLine[]): Promise<void> {
-  const timeOf = ({ listed, outcome }: RecordLine) => Date.parse(listed?.receivedAt ?? outcome?.finishedAt ?? '');
+  const timeOf = ({ listed, outcome, droppedAt }: RecordLine) =>
+    Date.parse(listed?.receivedAt ?? outcome?.finishedAt ?? droppedAt ?? '');
   const byMinute = new Map<number, RecordLine[]>();
   for (const line of lines.sort((a, b) => timeOf(a) - timeOf(b))) {
     const minute = Math.floor(timeOf(line) / 60_000);
@@ -57,7 +58,9 @@ async function setAside(run: Run, file: string): Promise<string> {
   const { store } = run;
   const bytes = (await store.get(file)) ?? Buffer.alloc(0);
   const lines = readableText(file, bytes).split('\n').map(parseLine);
-  const whole = lines.filter((line) => line && (idOf(line) ?? line.listedAll)) as RecordLine[];
+  const whole = lines.filter(
+    (line) => line && (idOf(line) ?? line.listedAll ?? line.item ?? line.withdrawnItem),
+  ) as RecordLine[];
   await store.put(`${file}.damaged`, bytes);
   await writeChunk(run, file.slice(0, file.indexOf('.jsonl', file.lastIndexOf('/'))), whole);
   await store.delete(file);
@@ -80,33 +83,11 @@ async function setAsideDamaged(run: Run): Promise<string[]> {
   }
 }
 
-/** Each frame's folder that holds an outcome, once. */
-async function* endedFrames({ store, name }: Run): AsyncGenerator<{ id: string; folder: string }> {
-  let last = '';
-  for await (const key of store.list(framesFolder(name))) {
-    const folder = key.slice(0, key.lastIndexOf('/') + 1);
-    if (folder === last || (key !== folder + resultFile && key !== folder + failureFile)) continue;
-    last = folder;
-    yield { id: folder.slice(folder.lastIndexOf('-') + 1, -1), folder };
-  }
-}
-
-/** A file that is not JSON is as good as none: the frame is then done again, or reported where it is listed. */
-const readIfWhole = <Value>({ store }: Run, key: string) =>
-  getJson<Value>(store, key).catch((error: unknown) => {
-    if (!(error instanceof SyntaxError)) throw error;
-    return undefined;
-  });
-
-async function readEnding(run: Run, folder: string) {
-  const result = await readIfWhole<Result>(run, folder + resultFile);
-  if (result) return { heading: result, outcome: summariseResult(result) };
-  const failure = await readIfWhole<Failure>(run, folder + failureFile);
-  return failure && { heading: failure, outcome: summariseFailure(failure) };
-}
-
 function listedLineOf(run: Run, { id, input, tags, receivedAt, capture }: Heading): RecordLine | undefined {
-  const [listing] = Object.keys(run.inputs);
+  const holdsInput = ([, { paths, workingFolder }]: [string, Listing]) =>
+    paths.some((path) => pathWithin(toAddress(path, workingFolder), input));
+  const listings = Object.entries(run.inputs);
+  const [listing] = listings.find(holdsInput) ?? listings[0] ?? [];
   return (
     capture && { listed: { id, input, ...capture, tags, receivedAt }, ...(listing ? { listing } : { isLive: false }) }
   );
@@ -123,12 +104,24 @@ export async function rebuildRecord(run: Run, endedByFeedOnly = false): Promise<
   const scan = await RecordScan.open(run, { allVersions: true, recordOnly: true });
   /** Whether each listed frame has its outcome. */
   const hasOutcome = new Map<string, boolean>();
+  const replaced = new Set<string>();
   for await (const batch of scan.batches()) {
-    for (const { frame, outcome } of batch) if (!isPruned(outcome, pruned.before)) hasOutcome.set(frame.id, !!outcome);
+    for (const { frame, outcome, isReplaced } of batch) {
+      if (!isFileless(outcome) && !isPruned(outcome, pruned.before)) hasOutcome.set(frame.id, !!outcome);
+      if (isReplaced) replaced.add(frame.id);
+    }
   }
 
-  async function lackingLines({ id, folder }: { id: string; folder: string }): Promise<RecordLine[]> {
-    const ending = hasOutcome.get(id) ? undefined : await readEnding(run, folder);
+  async function lackingLines(own: FrameFolder): Promise<RecordLine[]> {
+    const id = own.folder.slice(own.folder.lastIndexOf('-') + 1, -1);
+    const lines = hasOutcome.get(id) ? [] : await endingLines(id, own);
+    if (replaced.has(id) || !own.files.includes(droppedFile)) return lines;
+    const { droppedAt } = (await readIfWhole<RecordLine>(run, own.folder + droppedFile)) ?? {};
+    return droppedAt ? [...lines, { dropped: id, droppedAt }] : lines;
+  }
+
+  async function endingLines(id: string, own: FrameFolder): Promise<RecordLine[]> {
+    const ending = await readEnding(run, own);
     if (!ending || ending.outcome.finishedAt >= startedAt) return [];
     const { heading, outcome } = ending;
     const fed = run.feeds.length > 0 ? await readIfWhole<{ item: Frame }>(run, endedKey(run.name, id)) : undefined;
@@ -139,7 +132,7 @@ export async function rebuildRecord(run: Run, endedByFeedOnly = false): Promise<
     return listed ? [listed, { outcome }] : [];
   }
   let lines: RecordLine[] = [];
-  for await (const found of pMapIterable(endedFrames(run), lackingLines, { concurrency: framesAtOnce })) {
+  for await (const found of pMapIterable(frameFolders(run), lackingLines, { concurrency: framesAtOnce })) {
     if (found.length > 0) rebuilt.frames++;
     if (lines.push(...found) < linesPerWrite) continue;
     await writeAtTheirTimes(run, lines);

@@ -5,7 +5,7 @@
 // takes each block's frames through a `RunIndex`, with the lines that the linked blocks have on them.
 import pMap from 'p-map';
 import { type Frame, framesFolder } from '../../shared/contracts/frame.ts';
-import { hasResult } from '../../shared/contracts/result.ts';
+import { hasResult, resultOf } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
 import { BlockLinks } from './block-links.ts';
 import { type Chunk, linesOf, readChunks } from './chunks.ts';
@@ -53,7 +53,6 @@ export class RecordScan {
   readonly run: Run;
   readonly allVersions: boolean;
   readonly listings = new Listings();
-  /** It tells something only where there is no `since`. */
   readonly missingChunks = new MissingChunks();
   readonly #options: ScanOptions;
   // Times in a record are in UTC and of one length, so they compare as text.
@@ -96,10 +95,19 @@ export class RecordScan {
     for (const block of this.#blocks) if (block.hasFrames) yield await this.#entriesOf(block);
   }
 
-  /** Whether chunks, or the whole record, have been deleted since it was last rebuilt. A period cannot tell. */
+  /** Whether chunks, or the whole record, have been deleted since it was last rebuilt. */
   async hasLostChunks(): Promise<boolean> {
-    if (this.#options.since !== undefined || this.#options.until !== undefined) return false;
-    if (this.#blocks.some(({ hasFrames }) => hasFrames)) return this.missingChunks.needsRebuilding;
+    const { since, until } = this.#options;
+    const hasFrames = this.#blocks.some((block) => block.hasFrames);
+    if (since !== undefined || until !== undefined) {
+      const { value: first } = (await readChunks(this.run).next()) as { value?: Chunk };
+      const isFromStart = !first || first.key > (this.#blocks[0] as Block).range.after;
+      const { count, hasInnerGaps } = this.missingChunks;
+      // A period can only raise the doubt. The whole record tells whether a gap has been made good.
+      const isInDoubt = isFromStart ? count > 0 || !hasFrames : hasInnerGaps;
+      return isInDoubt && (await RecordScan.open(this.run)).hasLostChunks();
+    }
+    if (hasFrames) return this.missingChunks.needsRebuilding;
     for await (const _ of this.run.store.list(framesFolder(this.run.name))) return true;
     return false;
   }
@@ -135,6 +143,7 @@ export class RecordScan {
     let after = chunkPrefix(this.run.name, Math.max(0, since - lateChunkMs));
     let through = after;
     let lines: RecordLine[] = [];
+    let size = 0;
     const endBlock = () => {
       const number = this.#blocks.length;
       const block: Block = { number, range: { after, through }, hasFrames: false, linked: new Set() };
@@ -154,13 +163,17 @@ export class RecordScan {
       block.linked.add(block);
       if (number < blocksOfShortRecord) this.#held.set(block, lines);
       else this.#held.clear();
-      [after, lines] = [through, []];
+      [after, lines, size] = [through, [], 0];
     };
     for await (const chunk of this.#chunksOfPeriod(after)) {
       through = chunk.key;
       this.missingChunks.add(chunk.key, chunk.lines);
-      for (const line of chunk.lines) lines.push(line);
-      if (lines.length >= linesPerBlock) endBlock();
+      for (const line of chunk.lines) {
+        lines.push(line);
+        // An object of a fileless frame takes as much memory as a line.
+        size += 1 + (resultOf(line.outcome)?.details?.objects?.length ?? 0);
+      }
+      if (size >= linesPerBlock) endBlock();
     }
     endBlock();
   }
@@ -201,7 +214,7 @@ export class RecordScan {
       for (const line of await this.#linesOf(other)) {
         const { listed } = line;
         // A version that came after the period replaces none within it.
-        if (listed && listed.receivedAt >= this.#until) continue;
+        if ((listed?.receivedAt ?? line.droppedAt ?? '') >= this.#until) continue;
         if (listed && other.number < block.number && this.#isInPeriod(listed)) ids.delete(listed.id);
         if (ids.has(idOf(line) ?? '') || (listed && inputs.has(listed.input))) index.apply(line);
       }

@@ -18,6 +18,9 @@ export interface RecordLine {
   outcome?: Outcome;
   /** The id of a frame whose outcome no longer stands, as it is to be done again. */
   reopened?: string;
+  /** The id of an archive's frame that no longer counts, as its input was moved or taken out. Listing it undoes that. */
+  dropped?: string;
+  droppedAt?: string;
   /** With `--track`: an item that has left the view. Each is recorded once, unless it is withdrawn. */
   item?: Item;
   /** The id of an archive's item that no longer stands, as its frames have changed. It may be recorded anew. */
@@ -40,7 +43,8 @@ export function chunkPrefix(run: string, time: number): string {
 export const lateChunkMs = 120_000;
 
 /** The frame that a line is about. */
-export const idOf = ({ listed, outcome, reopened }: RecordLine) => listed?.id ?? outcome?.id ?? reopened;
+export const idOf = ({ listed, outcome, reopened, dropped }: RecordLine) =>
+  listed?.id ?? outcome?.id ?? reopened ?? dropped;
 
 /** Follows which of a run's `inputs` have been listed to their end. */
 export class Listings {
@@ -59,19 +63,24 @@ export class Listings {
 
 /** Counts the chunks that a whole record has lost, by the gaps in each writer's numbers. */
 export class MissingChunks {
-  readonly #writers = new Map<string, { found: number; written: number }>();
+  readonly #writers = new Map<string, { found: number; first: number; written: number }>();
   #madeGood = 0;
 
   add(key: string, lines: RecordLine[]): void {
     for (const { rebuiltWithout } of lines) this.#madeGood = rebuiltWithout ?? this.#madeGood;
     const [, id, number] = /-([0-9a-f]{8})-(\d+)\.jsonl$/.exec(key) ?? [];
     if (!id) return;
-    const { found = 0, written = 0 } = this.#writers.get(id) ?? {};
-    this.#writers.set(id, { found: found + 1, written: Math.max(written, Number(number) + 1) });
+    const { found = 0, first = Number(number), written = 0 } = this.#writers.get(id) ?? {};
+    this.#writers.set(id, { found: found + 1, first, written: Math.max(written, Number(number) + 1) });
   }
 
   get count(): number {
     return [...this.#writers.values()].reduce((sum, { found, written }) => sum + written - found, 0);
+  }
+
+  /** Some are missing between those that were read, which shows even in a part of the record. */
+  get hasInnerGaps(): boolean {
+    return [...this.#writers.values()].some(({ found, first, written }) => found < written - first);
   }
 
   /** Some were lost since the record was last rebuilt. */

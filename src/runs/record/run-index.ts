@@ -1,6 +1,6 @@
 // What the lines of a run's record mean, and all its frames in memory, for a producer and for the page.
 import type { Frame } from '../../shared/contracts/frame.ts';
-import { hasResult, type Outcome, type Status, statuses } from '../../shared/contracts/result.ts';
+import { hasResult, isFileless, type Outcome, type Status, statuses } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
 import { linesOf, readChunks } from './chunks.ts';
 import { isPruned, prunedBefore } from './pruned.ts';
@@ -13,7 +13,7 @@ export interface Entry {
   /** Set, to either value, for the frames of a feed. */
   isLive?: boolean;
   outcome?: Outcome;
-  /** Another version of the same input of an archive has been listed since. */
+  /** Another version of the same input of an archive has been listed since, or the frame was dropped. */
   isReplaced?: boolean;
   /** Its first outcome no longer stands. */
   isRetried?: boolean;
@@ -105,10 +105,23 @@ export class RunIndex {
     return isPruned(outcome, this.#pruned.before);
   }
 
+  hasFiles(entry: Entry): boolean {
+    return entry.outcome !== undefined && !isFileless(entry.outcome) && !this.isPruned(entry);
+  }
+
+  /** The version of an archive's input that was listed last. */
+  currentOf(input: string): Entry | undefined {
+    return this.#current.get(input);
+  }
+
   /** Gives the entry among `entries` that the line changed, if any. */
   apply(line: RecordLine): Entry | undefined {
     this.#listings.apply(line);
     if (line.listed) return this.#list(line.listed, line);
+    if (line.dropped) {
+      this.#replace(line.dropped);
+      return undefined;
+    }
     const { outcome } = line;
     const id = idOf(line) ?? '';
     const entry = this.entries.get(id) ?? this.older.get(id);

@@ -1,5 +1,5 @@
 import { frameKey, framesFolder } from '../../shared/contracts/frame.ts';
-import { failureFile, hasResult, type Outcome, resultFile } from '../../shared/contracts/result.ts';
+import { failureFile, hasResult, isFileless, type Outcome, resultFile } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
 import { isPruned, prunedBefore } from './pruned.ts';
@@ -8,14 +8,14 @@ import type { Entry } from './run-index.ts';
 
 /**
  * Returns a look-up of what became of a listed frame. The frame's own files decide, so one whose result was deleted is
- * to do again, unless it was pruned. In S3 it costs one listing, and no request for a recorded frame.
+ * to do again, unless it was pruned or never had files. In S3 it costs one listing, and no request for a recorded frame.
  */
 export function storedOutcomes(run: Run): (entry: Entry) => Promise<Outcome | undefined> {
   const { store, name } = run;
   let before = 0;
   let presence: ReturnType<Store['presence']> | undefined;
   return async ({ frame, outcome }) => {
-    if (isPruned(outcome, before)) return outcome;
+    if (isFileless(outcome) || isPruned(outcome, before)) return outcome;
     presence ??= store.presence(framesFolder(name)).catch((error: unknown) => {
       presence = undefined;
       throw error;

@@ -137,3 +137,5 @@ export const runSettings = {
 };
 
 export const jsonSettings = { json: toggle('print JSON, one object a line') };
+
+export const dryRunSettings = { dryRun: toggle('tell what it would do, and change nothing') };

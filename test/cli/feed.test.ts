@@ -111,7 +111,7 @@ describe.concurrent('segline feed', () => {
     const line = createLine(context);
     const dark = await smallPng(2);
     writeFiles(line.folder, { 'DARKREF_1.png': dark });
-    await (await line.start(['--settle', '50ms', '--patience', '100ms'])).caughtUp();
+    await (await line.start(['--settle', '50ms', '--patience', '100ms', '--references', 'dark'])).caughtUp();
     for (const count of [1, 2]) {
       line.drop(`${count}.png`, png);
       await line.ended(count);

@@ -27,6 +27,11 @@ export const feedSettings = {
   stackSize: setting('as --stack, and take each folder once it holds this many image files', z.optional(count()), {
     placeholder: 'files',
   }),
+  pages: setting('take each TIFF once it has this many pages', z.optional(count())),
+  references: setting(
+    'take each capture once it has these references',
+    z.optional(z.enum(['both', 'white', 'dark', 'none'])),
+  ),
   settle: setting(
     'how long a file that cannot show its end must be still to count as whole',
     z.prefault(upToADay(0), '2s'),
@@ -41,6 +46,7 @@ export const feedSettings = {
   poll: setting('how often to look for changes that gave no event', z.prefault(upToADay(0.01), '250ms'), time),
   pollOnly: toggle("use none of the file system's events"),
   postedOnly: toggle('take only the frames that are posted'),
+  stayPaused: toggle('wait while the run is paused or cancelled, instead of taking it up'),
   deadline: setting('record a frame that has waited this long as expired', z.optional(upToADay(0.001)), time),
   backlog: setting('the most frames that wait in memory; more wait in the folder', z._default(count(), 50_000)),
   webhook: setting(

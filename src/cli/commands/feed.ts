@@ -10,7 +10,7 @@ import { reportStatus } from '../../runs/record/producer-status.ts';
 import { findRun, listRuns, openRun, untilPausedOrCancelled } from '../../runs/record/run-file.ts';
 import { statusOf, UsageError } from '../../shared/contracts/errors.ts';
 import { hashOf } from '../../shared/contracts/frame.ts';
-import { createLog } from '../../shared/service/log.ts';
+import { createLog, type Log } from '../../shared/service/log.ts';
 import { Outages } from '../../shared/service/outage.ts';
 import type { Settings } from '../../shared/settings/resolve-settings.ts';
 import { isS3, toAddress } from '../../shared/storage/address.ts';
@@ -21,9 +21,11 @@ import { defineCommand } from '../command.ts';
 import { openDispatcher } from '../dispatch.ts';
 import { keepHeapTight } from '../heap.ts';
 import { stopSignal } from '../signals.ts';
+import { untilResumed } from '../stay-paused.ts';
 import { feedSettings } from './feed-settings.ts';
 
 type FeedSettings = Settings<typeof feedSettings>;
+type Surroundings = { outages: Outages; log: Log; signal: AbortSignal };
 
 async function requireFolder(typed: string): Promise<string> {
   const folder = toAddress(typed);
@@ -53,7 +55,7 @@ async function defaultRunName(store: Store, folder: string, line: string, { name
 }
 
 /** After a power cut the feed may be up before its S3 server, which it waits for. A refusal ends it. */
-async function openFeedRun(folder: string, settings: FeedSettings, plan: Plan, outages: Outages) {
+async function openFeedRun(folder: string, settings: FeedSettings, plan: Plan, { outages, log, signal }: Surroundings) {
   const store = await openStore(settings.out);
   const answers = () =>
     findRun(store, plan.name).catch((error: unknown) => {
@@ -63,6 +65,7 @@ async function openFeedRun(folder: string, settings: FeedSettings, plan: Plan, o
   const name = settings.run ?? (await defaultRunName(store, folder, settings.line, plan));
   // Opening the run reports a store that cannot be used.
   const earlier = await findRun(store, name).catch(() => undefined);
+  if (earlier && settings.stayPaused) await untilResumed(earlier, log, signal);
   const attached = await withTwinsIn(folder, plan.attached);
   const run = await openRun(store, name, plan.recipe, { feeds: [folder], attached });
   await storeAttachments(store, { ...plan, name });
@@ -102,7 +105,7 @@ export default defineCommand({
     keepHeapTight();
     const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
     const outages = new Outages(log, signal);
-    const { run, isFirstStart } = await openFeedRun(folder, settings, plan, outages);
+    const { run, isFirstStart } = await openFeedRun(folder, settings, plan, { outages, log, signal });
 
     const registry = metrics.createRegistry();
     const observe = metrics.createFrameMetrics(registry, settings.line);

@@ -53,7 +53,7 @@ export class Feed {
   /** From when it resolves, a new file is a live frame. */
   static async start(options: FeedOptions): Promise<Feed> {
     const { run, folder, line, stackSize, isFirstStart } = options;
-    const earlier = (await stateFile(run, folder).get()) ?? { firstStartedAt: isFirstStart ? Date.now() : 0, most: {} };
+    const earlier = (await stateFile(run, folder).get()) ?? { firstStartedAt: isFirstStart ? Date.now() : 0 };
     const state = { ...earlier, line, receivers: options.receivers.map(({ kind }) => kind) };
     await stateFile(run, folder).put(state);
     if (stackSize) await stackSizeFile(run, folder).put({ folder, bands: stackSize });
@@ -66,13 +66,12 @@ export class Feed {
     const { run, folder, log, receivers, isFirstStart } = options;
     this.outboxes = receivers.map((receiver) => new Outbox(receiver, inboxOf(run, folder, receiver.kind), log));
     const storeFirst = (step: () => Promise<void>) => void this.#intake.storeFirst(step);
-    const saveState = () => storeFirst(() => stateFile(run, folder).put(state));
     this.#parts = {
       ...options,
       outboxes: this.outboxes,
       lifecycle: new Lifecycle(options),
       posted: inboxOf(run, folder, 'posted'),
-      wholeness: new Wholeness(options, run.recipe, state.most, saveState),
+      wholeness: new Wholeness(options, run.recipe),
       framing: new Framing({ ...options, storeFirst }),
       hasRoom: (kind) => this.#intake.hasRoom(kind),
       take: (frame, kind, { touchedAt }) => {
@@ -128,7 +127,6 @@ export class Feed {
     if (!this.#intake.hasRoom('live')) throw new Refusal(503, 'full', 'The backlog is full. Post it again later.');
     const earlier = await promptly(this.#findEarlier(capture, found));
     if (earlier?.isPruned) return messageFor(this.#parts, earlier);
-    if (!fault) wholeness.learnReferences(capture);
     const news = { frame: { ...(earlier?.frame ?? { ...found, fault }), tags }, kind: 'live' } as const;
     const stored = this.#intake.storeFirst().then(() => posted.put(news.frame.id, news.frame));
     await promptly(stored).catch((error: unknown) => {

@@ -11,8 +11,8 @@ export function createLocalDispatcher(context: FrameContext): Dispatcher {
     // For each process one frame in hand, one next in line, and some being published.
     window: context.pool.size * 4,
     pool: context.pool,
-    submit: (job) =>
-      processFrame(job, context, { onTurn }).catch((error: unknown) => {
+    submit: (job, posting) =>
+      processFrame(job, context, { ...posting, onTurn }).catch((error: unknown) => {
         if (!isWithdrawn) throw error;
         return undefined;
       }),

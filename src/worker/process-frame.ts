@@ -1,7 +1,8 @@
 // The one function that takes a frame to its outcome, whoever produced it and however it was dispatched.
 import { posix } from 'node:path';
-import type { AnalysedFrame } from '../pipeline/analyse.ts';
+import type { Judgement } from '../grading/types.ts';
 import { methodRevision } from '../segmentation/parameters.ts';
+import type { Posting } from '../shared/contracts/dispatcher.ts';
 import { codeOf, FrameError, messageOf, outageCode } from '../shared/contracts/errors.ts';
 import { type Frame, frameKey } from '../shared/contracts/frame.ts';
 import type { Job } from '../shared/contracts/job.ts';
@@ -15,6 +16,7 @@ import { outageBehind, rootOf } from '../shared/storage/inputs-away.ts';
 import { sourceOf } from '../shared/storage/sources/open.ts';
 import { openStore } from '../shared/storage/stores/open.ts';
 import { jsonType, type Store } from '../shared/storage/stores/store.ts';
+import type { SegmentedFrame } from './pool/frame-tasks.ts';
 import type { Pool } from './pool/pool.ts';
 
 export interface FrameContext {
@@ -23,7 +25,7 @@ export interface FrameContext {
   observe?: FrameObserver;
 }
 
-export interface FrameHooks {
+export interface FrameHooks extends Posting {
   /** Called when a process is free for the frame. It may throw `Withdrawn`. */
   onTurn?(): void;
   /** Called when the frame has no more need of a process, and only its publishing is left. */
@@ -43,7 +45,7 @@ const askAfterMs = 2000;
 
 /** A read that hangs in a pool process looks like a slow frame, so the inputs' server is asked from here as well. */
 function askServerIfSlow(frame: Frame, outages: Outages): NodeJS.Timeout | undefined {
-  if (!isS3(frame.input)) return undefined;
+  if (!isS3(frame.input) || frame.posted) return undefined;
   const ask = async () => (await sourceOf(frame.input)).kindOf(frame.input);
   return setTimeout(() => void outages.waitOut(rootOf(frame), ask).catch(() => {}), askAfterMs);
 }
@@ -57,15 +59,17 @@ async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: F
     if (deadline === undefined || Date.now() <= deadline) return;
     throw new FrameError('expired', `${frame.input} had not begun by its deadline.`);
   };
+  const onNews = (judgement: unknown) => hooks.onVerdict?.(judgement as Judgement);
+  const order = { ...job, bytes: hooks.picture?.bytes };
   const segment = () =>
-    pool.run('segmentFrame', job, { urgent: job.kind === 'live', onTurn }).catch(async (error: unknown) => {
-      const outage = await outageBehind(error, frame);
+    pool.run('segmentFrame', order, { urgent: job.kind === 'live', onTurn, onNews }).catch(async (error: unknown) => {
+      const outage = frame.posted ? undefined : await outageBehind(error, frame);
       if (outage) hooks.onStoreFault?.(outage);
       throw outage ?? error;
     });
   try {
     if (frame.fault) return new FrameError(frame.fault.code, frame.fault.message);
-    return await outages.waitOut(rootOf(frame), segment, { isLong: true });
+    return await outages.waitOut(frame.posted ? job.store : rootOf(frame), segment, { isLong: true });
   } catch (error) {
     // An outage gets here only when the command is stopping, and is no fault of the frame.
     if (error instanceof Withdrawn || codeOf(error) === outageCode) throw error;
@@ -78,24 +82,31 @@ async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: F
   }
 }
 
+function resultOf({ run, frame, recipe }: Job, segmented: SegmentedFrame, publishMs: number) {
+  const timings = Object.entries({ ...segmented.timingsMs, publish: publishMs });
+  return {
+    ...headingOf(run, frame),
+    ...segmented.findings,
+    model: modelNameOf(recipe),
+    parameters: recipe.parameters,
+    methodRevision,
+    timingsMs: Object.fromEntries(timings.map(([stage, ms]) => [stage, Number(ms.toFixed(3))])) as Work['timingsMs'],
+  };
+}
+
 /** The pictures go first and `result.json` last. Gives nothing where another process got there before. */
-async function publishResult(store: Store, { run, frame, recipe }: Job, segmented: AnalysedFrame) {
+async function publishResult(store: Store, job: Job, segmented: SegmentedFrame) {
   const started = performance.now();
-  const { files, findings, detailsJson } = segmented;
   let result: Omit<Result, 'regions' | 'curve'> | undefined;
-  const isFirst = await store.createLast(posix.dirname(frameKey(run, frame, resultFile)), files, () => {
-    const timings = Object.entries({ ...segmented.timingsMs, publish: performance.now() - started });
-    result = {
-      ...headingOf(run, frame),
-      ...findings,
-      model: modelNameOf(recipe),
-      parameters: recipe.parameters,
-      methodRevision,
-      timingsMs: Object.fromEntries(timings.map(([stage, ms]) => [stage, Number(ms.toFixed(3))])) as Work['timingsMs'],
-    };
-    const bytes = `${JSON.stringify(result).slice(0, -1)},${detailsJson.slice(1)}\n`;
-    return { name: resultFile, bytes, contentType: jsonType };
-  });
+  const isFirst = await store.createLast(
+    posix.dirname(frameKey(job.run, job.frame, resultFile)),
+    segmented.files,
+    () => {
+      result = resultOf(job, segmented, performance.now() - started);
+      const bytes = `${JSON.stringify(result).slice(0, -1)},${segmented.detailsJson.slice(1)}\n`;
+      return { name: resultFile, bytes, contentType: jsonType };
+    },
+  );
   return isFirst ? result : undefined;
 }
 
@@ -111,25 +122,30 @@ export async function processFrame(job: Job, context: FrameContext, hooks: Frame
     context.outages.waitOut(store.address, () => step().catch(reportFault));
   const storedResult = () => readResult(store, run, frame);
 
-  const earlier = await patiently(storedResult);
+  // A picture that has only just been posted has no result yet.
+  const earlier = hooks.picture ? undefined : await patiently(storedResult);
   if (earlier) return summariseResult(earlier);
 
   const segmented = await segmentInPool(job, context, hooks);
+  await hooks.picture?.stored;
+  const again = () => processFrame(job, context, { ...hooks, picture: undefined });
   if (segmented instanceof FrameError) {
     // The input may lie on the same share, so a failure while the store is away says nothing of the frame.
     const isStoreAway = await storedResult().then(
       () => false,
       () => true,
     );
-    if (isStoreAway) return processFrame(job, context, hooks);
+    if (isStoreAway) return again();
     const outcome = await patiently(() => publishFailure(store, run, frame, segmented));
     context.observe?.(job, outcome);
     return outcome;
   }
 
-  const result = await patiently(() => publishResult(store, job, segmented));
-  if (!result) return processFrame(job, context, hooks);
-  const outcome = summariseResult(result);
+  const isFileless = segmented.files.length === 0;
+  const result = isFileless ? resultOf(job, segmented, 0) : await patiently(() => publishResult(store, job, segmented));
+  if (!result) return again();
+  const details = { objects: result.objects, salientRegions: segmented.salientRegions };
+  const outcome = { ...summariseResult(result), ...(isFileless && { isFileless }), details };
   context.observe?.(job, outcome, result);
   return outcome;
 }

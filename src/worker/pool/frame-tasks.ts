@@ -1,27 +1,62 @@
 // Runs the pipeline on a frame, in a pool process.
+import type { Judgement } from '../../grading/types.ts';
 import { analyseFrame } from '../../pipeline/analyse.ts';
-import { type LoadedAttachments, readAttached, readLoaded } from '../../pipeline/attachments.ts';
+import { type Attached, type LoadedAttachments, readAttached, readLoaded } from '../../pipeline/attachments.ts';
+import { memorySet } from '../../pipeline/memory-files.ts';
 import { prepareFrame } from '../../pipeline/prepare.ts';
 import type { Job } from '../../shared/contracts/job.ts';
+import { detailsOf } from '../../shared/contracts/result-files.ts';
 import { attachmentSet, captureFiles } from '../../shared/storage/file-sets.ts';
-import { claimMemory } from './serve-tasks.ts';
+import { claimMemory, tellEarly } from './serve-tasks.ts';
 
-/** What a frame's picture and labels follow from. Its attachments are a run's copies, or else come with it. */
-export type FrameOrder = Pick<Job, 'recipe' | 'frame'> &
-  (Pick<Job, 'store' | 'run'> | { attachments: LoadedAttachments });
+/** What a frame's picture and labels follow from. Its attachments come with it, or else are its run's copies. */
+export type FrameOrder = Pick<Job, 'recipe' | 'frame' | 'keep' | 'isAwaited'> &
+  (Pick<Job, 'store' | 'run'> | { attachments: LoadedAttachments }) & {
+    /** Of a posted picture that may not be in the store yet. */
+    bytes?: Uint8Array;
+  };
 
-const attachedTo = (order: FrameOrder) =>
-  'store' in order
-    ? readAttached(order.recipe.attachments, (files) => attachmentSet(order.store, order.run, files))
-    : readLoaded(order.attachments);
+// A worker serves several lines in turn, and around a switch a line has frames of two models.
+const mostRemembered = 6;
+const remembered = new Map<string, Attached>();
 
-export const loadFrame = async (order: FrameOrder) =>
-  prepareFrame(
-    captureFiles(order.frame, 'store' in order ? order : undefined),
-    order.recipe,
-    await attachedTo(order),
-    claimMemory,
-  );
+async function attachedTo(order: FrameOrder): Promise<Attached> {
+  if ('attachments' in order) return readLoaded(order.attachments);
+  const { store, run, recipe } = order;
+  const key = JSON.stringify(recipe.attachments);
+  const attached =
+    remembered.get(key) ?? (await readAttached(recipe.attachments, (files) => attachmentSet(store, run, files)));
+  remembered.delete(key);
+  remembered.set(key, attached);
+  if (remembered.size > mostRemembered) remembered.delete(remembered.keys().next().value as string);
+  return attached;
+}
 
-export const segmentFrame = async (order: FrameOrder) =>
-  analyseFrame(await loadFrame(order), order.recipe, await attachedTo(order));
+export async function loadFrame(order: FrameOrder) {
+  const { frame, bytes, recipe } = order;
+  const capture = bytes
+    ? { image: memorySet([{ name: frame.name, bytes }], frame.id) }
+    : captureFiles(frame, 'store' in order ? order : undefined);
+  return prepareFrame(capture, recipe, await attachedTo(order), claimMemory);
+}
+
+/** With `--keep rejects`, one in this many of the other frames keeps its files, to show what passes. */
+const sampleEvery = 100;
+
+function needsFiles({ keep, frame }: FrameOrder, { verdict }: Judgement): boolean {
+  const isSample = Number.parseInt(frame.id.slice(-8), 16) % sampleEvery === 0;
+  return keep !== 'rejects' || !verdict || verdict === 'reject' || isSample;
+}
+
+export type SegmentedFrame = Awaited<ReturnType<typeof segmentFrame>>;
+
+/** It gives no `files` for a frame that keeps none. */
+export async function segmentFrame(order: FrameOrder) {
+  const { regions, ...analysed } = await analyseFrame(await loadFrame(order), order.recipe, await attachedTo(order), {
+    onVerdict({ verdict, score, objects, camera, classShares }) {
+      if (order.isAwaited) tellEarly({ verdict, score, objects, camera, classShares });
+    },
+    needsFiles: (judgement) => needsFiles(order, judgement),
+  });
+  return { ...analysed, salientRegions: detailsOf({ regions }).salientRegions };
+}

@@ -63,7 +63,8 @@ export async function consume(options: ConsumerOptions): Promise<void> {
       const job = jobSchema.parse(queued.data);
       await access.requireStore(job);
       const onStoreFault = (error: unknown) => access.onStoreFault(job, error);
-      const outcome = await processFrame(job, options, { onSegmented, onStoreFault });
+      const onVerdict = (judgement: object) => void queued.updateProgress(judgement).catch(link.note);
+      const outcome = await processFrame(job, options, { onSegmented, onStoreFault, onVerdict });
       onSegmented();
       access.onSeen(job);
       // Where this fails the lock was lost. Whoever gets the job next finds the frame done.

@@ -62,6 +62,9 @@ export async function produce({ settings, index, batches, needsFrames, mirrored,
   }
   const isWell = ending === 'finished' && tally.counts.failed + tally.unlistable.length === 0;
   const print = settings.json || quiet ? console.error : console.log;
-  if (!quiet || !isWell) print(summarise(run, tally, ending, queueFlags(settings)));
+  if (!quiet || !isWell)
+    print(
+      summarise(run, tally, ending, queueFlags(settings) + (settings.keep === 'all' ? '' : ` --keep ${settings.keep}`)),
+    );
   return isWell ? 0 : 1;
 }

@@ -3,6 +3,7 @@ import { estimateCost, findToDo } from '../../producer/archive/estimate.ts';
 import { Lister } from '../../producer/archive/list-frames.ts';
 import { type Plan } from '../../producer/plan.ts';
 import type { Listing } from '../../runs/record/run-file.ts';
+import type { Job } from '../../shared/contracts/job.ts';
 import { counted, grouped, printable, timeSpan } from '../../shared/service/words.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
 import { Pool, type PoolOptions } from '../../worker/pool/pool.ts';
@@ -10,7 +11,7 @@ import { passedOverLines } from '../output/summary.ts';
 import { Tally } from '../output/tally.ts';
 
 interface DryRun extends Plan {
-  settings: PoolOptions & { json: boolean };
+  settings: PoolOptions & { json: boolean; keep: Job['keep'] };
   store: Store;
   inputs: Listing;
   excluded: Set<string>;
@@ -26,7 +27,7 @@ export async function dryRun({ settings, store, inputs, excluded, ...plan }: Dry
   );
   const pool = new Pool(settings);
   const { sampled, problems, estimate } = await estimateCost(toDo, pool.size, (frame) =>
-    pool.run('segmentFrame', { recipe, frame, attachments }),
+    pool.run('segmentFrame', { recipe, frame, attachments, keep: settings.keep }),
   );
   pool.close();
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import * as z from 'zod/mini';
+import type { Recipe } from '../../pipeline/recipe.ts';
 import { RecordScan, type ScanOptions } from '../../runs/record/record-scan.ts';
 import { type Run, requireRun } from '../../runs/record/run-file.ts';
 import type { Table } from '../../runs/reports/columns.ts';
@@ -10,6 +11,7 @@ import { isForeign, Survey } from '../../runs/reports/survey.ts';
 import { totalsTable } from '../../runs/reports/totals-table.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { attachmentKey } from '../../shared/contracts/frame.ts';
+import { readSwitches } from '../../shared/contracts/switches.ts';
 import { plainName, setting, storeSettings, text } from '../../shared/settings/settings.ts';
 import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
@@ -23,7 +25,7 @@ const decodeLabels: LabelDecoder = async (file) => {
 };
 
 /** From the run's copy of its `--grades`, which was checked when the run began. */
-async function gradeNames({ store, name, recipe }: Run): Promise<string[]> {
+async function gradeNames({ store, name }: Run, recipe: Recipe): Promise<string[]> {
   const [file] = recipe.attachments.grades ?? [];
   const bytes = file && (await store.get(attachmentKey(name, file)));
   if (!bytes) return [];
@@ -38,8 +40,8 @@ export default defineCommand({
   settings: {
     ...storeSettings,
     rows: setting('what each row is', z._default(z.enum(['frames', 'regions', 'objects']), 'frames')),
-    by: setting('a row of totals for each value of this tag, or for each hour or day', z.optional(text()), {
-      placeholder: 'tag|hour|day',
+    by: setting('a row of totals for each value of this tag, or for each model, hour or day', z.optional(text()), {
+      placeholder: 'tag|model|hour|day',
     }),
     compare: setting('put this run beside it, the most changed frames first', z.optional(plainName()), {
       placeholder: 'other',
@@ -65,7 +67,8 @@ export default defineCommand({
     const survey = new Survey();
     async function scanRun(runName: string, options: ScanOptions): Promise<RecordScan> {
       const run = await requireRun(store, runName);
-      survey.expect(run, await gradeNames(run));
+      const recipes = [run, ...(await readSwitches(run))].map(({ recipe }) => recipe);
+      for (const recipe of recipes) survey.expect(recipe, await gradeNames(run, recipe));
       return RecordScan.open(run, { ...options, onLine: survey.onLine });
     }
     const own = await scanRun(name as string, scope);

@@ -1,6 +1,6 @@
 // A model's verdicts over many frames, as a run's summary and `runs status` print them.
 import { hasVerdicts, rejectRate, type Totals } from '../../runs/reports/totals.ts';
-import { grouped, percent, printable } from '../../shared/service/words.ts';
+import { counted, grouped, percent, printable } from '../../shared/service/words.ts';
 
 /** Such as `extra 120, juice 7`, the greatest first. */
 const listOf = (values: Record<string, number>, show: (value: number) => string) =>
@@ -10,10 +10,13 @@ const listOf = (values: Record<string, number>, show: (value: number) => string)
     .join(', ');
 
 export function verdictLines(totals: Totals): string[] {
-  const { verdicts, objects, rejects, grades, classes } = totals;
+  const { verdicts, unfit, objects, rejects, grades, classes } = totals;
+  const { partial, ...others } = verdicts;
+  const heading = totals.isTracked ? 'Items:  ' : 'Objects:';
   const lines = [
-    hasVerdicts(totals) && `Frames:  ${listOf(verdicts, grouped)}`,
-    objects > 0 && `Objects: ${grouped(objects)}, with ${grouped(rejects)} rejected (${percent(rejectRate(totals))})`,
+    hasVerdicts(totals) && `Frames:  ${listOf(partial > 0 ? verdicts : others, grouped)}`,
+    unfit > 0 && `Camera:  ${counted(unfit, 'rejected frame')} could not be judged. The table's cameraCause says why.`,
+    objects > 0 && `${heading} ${grouped(objects)}, with ${grouped(rejects)} rejected (${percent(rejectRate(totals))})`,
     Object.keys(grades).length > 0 &&
       `Grades:  ${listOf(grades, (count) => `${grouped(count)} (${percent(count / objects)})`)}`,
     classes.frames > 0 && `Classes: ${listOf(classes.shares, (sum) => percent(sum / classes.frames))}`,

@@ -37,7 +37,7 @@ export async function findToDo(store: Store, { name, recipe }: Plan, lister: Lis
 export async function estimateCost(
   frames: Frame[],
   concurrency: number,
-  analyse: (frame: Frame) => Promise<AnalysedFrame>,
+  analyse: (frame: Frame) => Promise<Pick<AnalysedFrame, 'files' | 'detailsJson' | 'timingsMs'>>,
 ) {
   const size = Math.min(sampleSize, frames.length);
   const chosen = Array.from(

@@ -15,6 +15,10 @@ export interface NamedInput {
 }
 
 const mostLinesAboveRows = 100;
+const totalRow = /^((grand |sub-?)?totals?|totale|sum|summe|gesamt\w*|ergebnis|somme|suma)\b/i;
+
+/** It has an extension, or folders and no space. */
+const mayBePath = (cell: string) => looksLikePath(cell) || /\.[a-z]\w{0,4}$|^\S+[/\\]\S*$/i.test(cell);
 
 const exists = async (address: string) => (await (await sourceOf(address)).kindOf(address)) !== 'missing';
 
@@ -26,6 +30,10 @@ class ListReader {
   readonly #above: string[] = [];
   #pathlessRows = 0;
   #hasRows = false;
+  /** Some row is a folder's bare name, so a word that names nothing may be a folder that is missing. */
+  #hasBareNames = false;
+  /** What stands in place of a path in rows such as a spreadsheet's total. */
+  readonly remarks: string[] = [];
 
   constructor(title: string, bases: string[]) {
     this.#title = title;
@@ -51,6 +59,13 @@ class ListReader {
     if (!path) this.#pathlessRows++;
     // Lists that were joined repeat their header.
     if (!path || path === names[pathColumn]) return undefined;
+    if (!mayBePath(path)) {
+      if (await this.#isRemark(path)) {
+        this.remarks.push(path);
+        return undefined;
+      }
+      this.#hasBareNames = true;
+    }
     this.#hasRows = true;
     const tags = cells.flatMap((cell, column) =>
       cell && column !== pathColumn ? [[this.#tagName(column), cell]] : [],
@@ -94,6 +109,12 @@ class ListReader {
     if (!layout) return !(layoutOfHeader(line)?.separator && !line.includes(', '));
     const path = readingsOf(line).find(({ separator }) => separator === layout.separator)?.cells[layout.pathColumn];
     return !(path && ((layout.pathColumn > 0 && this.#layout && looksLikePath(path)) || (await this.#isFound(path))));
+  }
+
+  /** Among files, any other text that names nothing. Among folders, only a total and a line such as a Markdown fence. */
+  async #isRemark(cell: string): Promise<boolean> {
+    const isAmongFiles = this.#hasRows && !this.#hasBareNames;
+    return (isAmongFiles || totalRow.test(cell) || !/[\p{L}\p{N}]/u.test(cell)) && !(await this.#isFound(cell));
   }
 
   #isFound = async (path: string) => (await this.#basesHolding(path)).length > 0;
@@ -158,4 +179,7 @@ export async function* readList(
   }
   reader.requireRows();
   for (let line = 0; line < reader.linesPassedOver; line++) onPassedOver?.('lines of the list without a path');
+  const examples = [...new Set(reader.remarks)].slice(0, 3).map((remark) => JSON.stringify(remark.slice(0, 40)));
+  for (const _ of reader.remarks)
+    onPassedOver?.(`lines of the list that name no input, such as ${examples.join(', ')}`);
 }

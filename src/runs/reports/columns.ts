@@ -21,6 +21,9 @@ export const readsAhead = 16;
 export const namesOf = <Row>(columns: Column<Row>[]) => columns.map(([name]) => name);
 export const cellsOf = <Row>(columns: Column<Row>[], row: Row) => columns.map(([, cellOf]) => cellOf(row));
 
+/** Such as `meanWidth`. */
+export const prefixed = (prefix: string, name: string) => prefix + name.replace(/^./, (letter) => letter.toUpperCase());
+
 export const columnsIf = <Row>(isWanted: boolean | undefined, columns: Column<Row>[]) => (isWanted ? columns : []);
 
 /** A column for each of these fields of a part of the row. */

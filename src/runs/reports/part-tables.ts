@@ -3,7 +3,14 @@ import { pMapIterable } from 'p-map';
 import type { InspectedObject, InspectedRegion } from '../../grading/types.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { frameKey } from '../../shared/contracts/frame.ts';
-import { hasResult, type Result, type ResultSummary, resultFile, resultOf } from '../../shared/contracts/result.ts';
+import {
+  hasResult,
+  isFileless,
+  type Result,
+  type ResultSummary,
+  resultFile,
+  resultOf,
+} from '../../shared/contracts/result.ts';
 import { readResult } from '../../shared/contracts/result-files.ts';
 import { counted } from '../../shared/service/words.ts';
 import { isPruned, prunedBefore } from '../record/pruned.ts';
@@ -21,16 +28,23 @@ import {
   readsAhead,
   type Table,
 } from './columns.ts';
-import { currentColumn, pendingNotes } from './frame-table.ts';
+import { currentColumn, modelColumn, pendingNotes } from './frame-table.ts';
 import type { Survey } from './survey.ts';
 
 type Part = InspectedRegion | InspectedObject;
 
+type Findings = Omit<InspectedObject, 'number' | 'verdict' | 'box' | 'centroid' | 'mean' | 'touchesEdge'>;
+
 // All that a spreadsheet holds.
 const mostColumns = 16_384;
 
+/** Of a fileless frame, the record has all this but the regions. */
+type Parts = Pick<Result, 'bands' | 'wavelengths' | 'sourceBands' | 'objects' | 'regions'>;
+
 /** Nothing where a prune has removed it since the table was begun. */
-async function requireResult(run: Run, { frame, outcome }: Entry): Promise<Result | undefined> {
+async function requireResult(run: Run, { frame, outcome }: Entry): Promise<Parts | undefined> {
+  const { bands, details } = outcome as ResultSummary;
+  if (isFileless(outcome)) return { bands, ...details, regions: [] };
   const { store, name } = run;
   const result = await readResult(store, name, frame);
   if (result || isPruned(outcome, await prunedBefore(run))) return result;
@@ -83,19 +97,21 @@ const placeColumns: Column<Part>[] = [
 async function partTable<Row extends Part>(
   scan: RecordScan,
   survey: Survey,
-  parts: { ofFrame: Column<Entry>[]; columns: Column<Row>[]; in: (result: Result) => Row[] },
+  parts: { ofFrame: Column<Entry>[]; columns: Column<Row>[]; in: (result: Parts) => Row[]; needsFiles?: boolean },
 ): Promise<Table> {
   const { run } = scan;
   const before = await prunedBefore(run);
-  let [pending, pruned] = [0, 0];
+  let [pending, pruned, fileless] = [0, 0, 0];
   async function* readable(): AsyncGenerator<Entry> {
-    [pending, pruned] = [0, 0];
+    [pending, pruned, fileless] = [0, 0, 0];
     for await (const batch of scan.batches()) {
       const segmented = batch.filter(({ outcome }) => hasResult(outcome));
       const kept = segmented.filter(({ outcome }) => !isPruned(outcome, before));
       pending += batch.filter(({ outcome }) => !outcome).length;
       pruned += segmented.length - kept.length;
-      yield* kept;
+      const whole = parts.needsFiles ? kept.filter(({ outcome }) => !isFileless(outcome)) : kept;
+      fileless += kept.length - whole.length;
+      yield* whole;
     }
   }
   const spectrum = await spectrumColumns(run, readable());
@@ -111,10 +127,11 @@ async function partTable<Row extends Part>(
     return parts.in(result).map(rowOf);
   }
   const prunedNote = `Pruning has left only the totals of ${counted(pruned, 'frame')}, so no rows.`;
+  const filelessNote = `--keep rejects has left no regions of ${counted(fileless, 'frame')}, so no rows.`;
   return {
     columns: [...namesOf(ofFrame), ...namesOf(parts.columns), ...spectrum.columns],
     rows: pMapIterable(readable(), rowsOf, { concurrency: readsAhead }),
-    notes: [...pendingNotes(pending), ...(pruned > 0 ? [prunedNote] : [])],
+    notes: [...pendingNotes(pending), ...(pruned > 0 ? [prunedNote] : []), ...(fileless > 0 ? [filelessNote] : [])],
   };
 }
 
@@ -129,24 +146,34 @@ export function regionTable(scan: RecordScan, survey: Survey): Promise<Table> {
     ['neighbourCount', ({ neighbours }) => neighbours.length],
   ];
   const ofFrame = fieldColumns(['status'], ({ outcome }: Entry) => resultOf(outcome));
-  return partTable(scan, survey, { ofFrame, columns, in: ({ regions }) => regions });
+  return partTable(scan, survey, { ofFrame, columns, in: ({ regions }) => regions, needsFiles: true });
 }
 
-export function objectTable(scan: RecordScan, survey: Survey): Promise<Table> {
+/** What objects and items both have, after their verdict. `wholeness` tells whether their sizes were seen. */
+export function findingColumns<Row extends Findings>(survey: Survey, wholeness: Column<Row>): Column<Row>[] {
+  const itself = (row: Row): Findings => row;
+  return [
+    ['score', ({ score }) => score],
+    ...columnsIf(survey.grades.length > 0, fieldColumns(['grade'], itself)),
+    ...fieldColumns(['reason', 'area', 'length', 'width'], itself),
+    wholeness,
+    ...fieldColumns(['defectCount', 'defectArea', 'defectShare'], itself),
+    ...columnsIf(survey.hasMillimetres, fieldColumns(['areaMm2', 'lengthMm', 'widthMm', 'defectAreaMm2'], itself)),
+    ...namedColumns('share', survey.classes, ({ classShares }: Row) => classShares, 0),
+  ];
+}
+
+export async function objectTable(scan: RecordScan, survey: Survey): Promise<Table> {
   if (survey.hasResults && !survey.hasVerdicts) {
     const advice = 'Objects come from a run with a --model that was taught sound goods. Try --rows regions.';
     throw new UsageError(`The run ${scan.run.name} has no verdicts. ${advice}`);
   }
   const itself = (object: InspectedObject) => object;
   const columns: Column<InspectedObject>[] = [
-    ...fieldColumns(['number', 'verdict', 'score'], itself),
-    ...columnsIf(survey.grades.length > 0, fieldColumns(['grade'], itself)),
-    ...fieldColumns(['reason', 'area', 'length', 'width', 'touchesEdge'], itself),
-    ...fieldColumns(['defectCount', 'defectArea', 'defectShare'], itself),
-    ...columnsIf(survey.hasMillimetres, fieldColumns(['areaMm2', 'lengthMm', 'widthMm', 'defectAreaMm2'], itself)),
-    ...namedColumns('share', survey.classes, ({ classShares }: InspectedObject) => classShares, 0),
+    ...fieldColumns(['number', 'verdict'], itself),
+    ...findingColumns<InspectedObject>(survey, ['touchesEdge', ({ touchesEdge }) => touchesEdge]),
     ...placeColumns,
   ];
-  const ofFrame = fieldColumns(['receivedAt'], ({ frame }: Entry) => frame);
+  const ofFrame = [...fieldColumns(['receivedAt'], ({ frame }: Entry) => frame), await modelColumn(scan.run)];
   return partTable(scan, survey, { ofFrame, columns, in: ({ objects = [] }) => objects });
 }

@@ -37,6 +37,9 @@ test.each(
     'with a heading of its own': clean.replace('path', 'Datei'),
     'from Windows': clean.replace('7/b', '7\\b'),
     'from a Mac': clean.normalize('NFD'),
+    'with a total': `${clean}Total,15,\n`,
+    'with a count under the paths, and a footer': `${clean}2 files,,\n\nPrinted on 01/02/2026,,\n`,
+    'in a Markdown fence': `\`\`\`csv\n${clean}\`\`\`\n`,
     'with its header twice': `${clean}path,lot,note\n`,
   }),
 )('a table reads the same %s', async (_, contents) => expect(await read(contents)).toEqual(tagged));
@@ -83,6 +86,17 @@ test('lines without a path are counted', async () => {
   const passedOver = [];
   for await (const _ of readList(join(folder, 'list.csv'), folder, (kind) => passedOver.push(kind)));
   expect(passedOver).toEqual(Array(2).fill('lines of the list without a path'));
+});
+
+test('a total is passed over with a note, while a missing file or folder is still an input', async () => {
+  const folder = folderWith({ ...images, 'list.csv': 'path,weight\na.png,7\nTotal,7\n~~~\n' });
+  const passedOver = [];
+  for await (const _ of readList(join(folder, 'list.csv'), folder, (kind) => passedOver.push(kind)));
+  expect(passedOver).toEqual(Array(2).fill('lines of the list that name no input, such as "Total", "~~~"'));
+  const paths = async (contents) => (await read(contents)).map(([path]) => path);
+  expect(await paths('a.png\nb.pgn\nlots/8\n')).toEqual(['a.png', 'b.pgn', 'lots/8']);
+  expect(await paths('folder,kg\nlot 7,1\nlot 8,2\nGrand Total,3\n')).toEqual(['lot 7', 'lot 8']);
+  expect(await paths('| path | lot |\n| --- | --: |\n| a.png | 7 |\n')).toEqual(['a.png']);
 });
 
 test('any tags come back as a spreadsheet wrote them', async () => {

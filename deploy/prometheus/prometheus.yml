@@ -11,8 +11,8 @@ scrape_configs:
     dns_sd_configs:
       - { names: [worker], type: A, port: 9464, refresh_interval: 5s }
   - job_name: feed
-    dns_sd_configs:
-      - { names: [feed], type: A, port: 8080, refresh_interval: 5s }
+    static_configs:
+      - targets: ["feed:8080"]
   - job_name: monitor
     static_configs:
       - targets: ["monitor:8081"]

@@ -4,6 +4,8 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { cameraBounds } from '../../src/shared/contracts/camera.ts';
+import { cameraBuckets } from '../../src/shared/service/metrics.ts';
 import { jsonLines, killCommands, segline, startWorker } from '../support/cli.ts';
 import { startServing } from '../support/monitor.ts';
 import { onPath } from '../support/programs.ts';
@@ -17,7 +19,7 @@ const textOf = (path) => readFileSync(path, 'utf8');
 const config = parse(textOf('deploy/prometheus/prometheus.yml'));
 const rules = parse(textOf('deploy/prometheus/alerts.yml')).groups.flatMap((group) => group.rules);
 const alerts = rules.filter((rule) => rule.alert);
-const manual = textOf('docs/monitoring.md');
+const manual = textOf('docs/alerts.md');
 
 function expectClean(words, input?) {
   const { status, stdout, stderr } = spawnSync(promtool, words, { input, encoding: 'utf8' });
@@ -28,6 +30,17 @@ describe.skipIf(!promtool)('the alerts', () => {
   it('are in a valid configuration', () => expectClean(['check', 'config', 'deploy/prometheus/prometheus.yml']));
   it('fire and stay silent as their tests say', () =>
     expectClean(['test', 'rules', 'deploy/prometheus/alerts.test.yml']));
+
+  it("have the camera's bounds that /healthz has, each on the edge of a bucket", () => {
+    const inRules = alerts.flatMap(({ expr }) => expr.match(/figure="\w+"} [<>] [\d.]+/g) ?? []);
+    const bounds = Object.entries(cameraBounds)
+      .flatMap(([figure, { least, most }]) => [[figure, '<', least] as const, [figure, '>', most] as const])
+      .filter(([, , bound]) => bound > 0 && Number.isFinite(bound));
+    expect(inRules.sort()).toEqual(
+      bounds.map(([figure, sign, bound]) => `figure="${figure}"} ${sign} ${bound}`).sort(),
+    );
+    expect(cameraBuckets).toEqual(expect.arrayContaining(bounds.map(([, , bound]) => bound)));
+  });
 
   it.each(alerts)('$alert is tested, documented, and says what to do', ({ alert, annotations }) => {
     expect(textOf('deploy/prometheus/alerts.test.yml')).toContain(`alertname="${alert}"`);

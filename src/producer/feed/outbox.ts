@@ -23,7 +23,8 @@ export class Outbox {
   readonly #log: Log;
   readonly #sending = new Map<string, Promise<unknown>>();
   readonly #newTurns = pLimit(newAtOnce);
-  readonly #owed = new Set<string>();
+  /** Since when this process has known of each, oldest first. */
+  readonly #owed = new Map<string, number>();
   /** Put or struck off since the latest listing began, which may therefore be wrong about them. */
   readonly #changed = new Set<string>();
   /** Those of the owed that were refused, and the latest cause. */
@@ -43,6 +44,10 @@ export class Outbox {
     return this.#owed.size;
   }
 
+  get owedSince(): number | undefined {
+    return this.#owed.values().next().value;
+  }
+
   get problem(): string | undefined {
     if (this.#refused.size === 0) return undefined;
     return `Keeping the messages for ${this.receiver.place}: ${this.#cause}. Owed: ${this.owed}.`;
@@ -51,7 +56,7 @@ export class Outbox {
   /** Resolves once the message is in the store, whatever the receiver does. */
   async put(key: string, message: OwedMessage): Promise<void> {
     await this.#files.put(key, message);
-    this.#owed.add(key);
+    this.#owe(key);
     this.#changed.add(key);
     if (this.#sending.has(key) || this.#newTurns.pendingCount > 20 * newAtOnce) return;
     const delivery = this.#newTurns(() => this.#deliver(key, message));
@@ -73,8 +78,8 @@ export class Outbox {
       const keys = await this.#files.ids().catch(() => undefined);
       if (!keys) continue;
       const listed = new Set(keys);
-      for (const key of this.#owed) if (!listed.has(key) && !this.#changed.has(key)) this.#strikeOff(key);
-      for (const key of keys) if (!this.#changed.has(key)) this.#owed.add(key);
+      for (const key of this.#owed.keys()) if (!listed.has(key) && !this.#changed.has(key)) this.#strikeOff(key);
+      for (const key of keys) if (!this.#changed.has(key)) this.#owe(key);
       if (!this.#isInRound) void this.#goRound(keys);
     }
   }
@@ -83,6 +88,10 @@ export class Outbox {
     this.#isInRound = true;
     await pMap(keys, this.#sendAgain, { concurrency: oldAtOnce });
     this.#isInRound = false;
+  }
+
+  #owe(key: string): void {
+    if (!this.#owed.has(key)) this.#owed.set(key, Date.now());
   }
 
   #strikeOff(key: string): void {

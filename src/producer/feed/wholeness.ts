@@ -58,7 +58,7 @@ export class Wholeness {
   readonly #options: WholenessOptions;
   readonly #advised = new Set<string>();
 
-  constructor(options: WholenessOptions, recipe: Recipe, ..._unused: unknown[]) {
+  constructor(options: WholenessOptions, recipe: Recipe) {
     const isUsed = (shade: 'white' | 'dark') => !recipe.ignoreReferences && !recipe.attachments[shade];
     this.shades = (['white', 'dark'] as const).filter(isUsed);
     this.#options = options;
@@ -84,8 +84,6 @@ export class Wholeness {
     ];
     return { ms: Math.max(...waits.map(({ ms }) => ms)), fault: waits.find(({ fault }: Wait) => fault)?.fault };
   }
-
-  learnReferences(_capture: SeenCapture): void {}
 
   #adviseOnce(advice: string): void {
     if (!this.#advised.has(advice)) this.#options.log.warn({}, advice);

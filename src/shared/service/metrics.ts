@@ -1,5 +1,6 @@
 // The metrics of a process that takes or segments frames. docs/alerts.md lists them.
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { cameraFigures } from '../contracts/camera.ts';
 import type { Job } from '../contracts/job.ts';
 import { hasResult, type Outcome, type Result, stages, statuses } from '../contracts/result.ts';
 
@@ -17,6 +18,11 @@ const criterionBuckets = Array.from({ length: 20 }, (_, step) => (step + 1) / 20
 // The model's own limit is 1.
 const scoreBuckets = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 5, 10];
 const regionBuckets = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500, 1000, 10_000];
+// Around the taught value, which is 1. A median is exact at a bucket's edge, so each bound of an alert is one.
+export const cameraBuckets = [
+  0.1, 0.3, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.92, 0.95, 0.98, 1, 1.02, 1.05, 1.08, 1.1, 1.15, 1.2, 1.3, 1.5, 2, 4,
+];
+const cameraChecks = ['lens', 'lamps', 'focus', 'belt', 'camera'];
 
 /** A registry that starts with the process's own figures. */
 export function createRegistry(): Registry {
@@ -57,8 +63,11 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default') {
   const latency = histogram('frame_latency_seconds', 'From receipt to outcome.', ['line', 'kind'], latencyBuckets);
   const criterion = histogram('criterion', "A frame's peakS.", ['line'], criterionBuckets);
   const regions = histogram('regions', 'Regions in a frame.', ['line'], regionBuckets);
-  const objects = counter('objects_total', 'Objects that a model judged.', ['line', 'verdict', 'grade']);
+  const objects = counter('objects_total', 'Objects that a model passed or rejected.', ['line', 'verdict', 'grade']);
   const score = histogram('score', 'The score of a frame that holds an object.', ['line'], scoreBuckets);
+  const verdicts = counter('verdicts_total', 'Frames that a model judged.', ['line', 'verdict']);
+  const camera = histogram('camera_ratio', 'Ratios to the taught pictures.', ['line', 'kind', 'figure'], cameraBuckets);
+  const unfit = counter('unfit_frames_total', 'Frames that could not be judged.', ['line', 'kind', 'check']);
 
   const lines = new Set<string>();
   function startAtZero(line: string): void {
@@ -70,6 +79,8 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default') {
     }
     salient.inc({ line }, 0);
     for (const verdict of ['pass', 'reject']) objects.inc({ line, verdict, grade: '' }, 0);
+    for (const verdict of ['pass', 'reject', 'empty', 'partial']) verdicts.inc({ line, verdict }, 0);
+    for (const check of cameraChecks) unfit.inc({ line, kind: 'live', check }, 0);
     score.zero({ line });
     criterion.zero({ line });
     regions.zero({ line });
@@ -88,8 +99,13 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default') {
     for (const [stage, ms] of Object.entries(work.timingsMs)) stageTime.observe({ stage }, ms / 1000);
     criterion.observe({ line }, outcome.peakS);
     regions.observe({ line }, outcome.regionCount);
-    for (const { verdict, grade = '' } of work.objects ?? []) objects.inc({ line, verdict, grade });
+    for (const { verdict, grade = '' } of work.objects ?? [])
+      if (verdict !== 'partial') objects.inc({ line, verdict, grade });
+    if (outcome.verdict) verdicts.inc({ line, verdict: outcome.verdict });
     if (outcome.objectCount) score.observe({ line }, outcome.score ?? 0);
+    if (!outcome.camera) return;
+    for (const figure of cameraFigures) camera.observe({ line, kind, figure }, outcome.camera[figure]);
+    if (!outcome.camera.fit) unfit.inc({ line, kind, check: (outcome.camera as { check?: string }).check ?? 'camera' });
   };
   return Object.assign(observe, { startAtZero });
 }
@@ -126,7 +142,7 @@ export function watchBacklog(
 export interface LineFacts {
   /** The frames with no outcome yet, wherever they wait. The queue holds only a window of them. */
   backlog(): { frames: number; oldestReceivedAt?: number };
-  outboxes(): { receiver: { kind: string }; owed: number }[];
+  outboxes(): { receiver: { kind: string }; owed: number; owedSince?: number }[];
   /** What judges the next frame. */
   model(): string | undefined;
   /** How many switches this process has followed. */
@@ -143,6 +159,10 @@ export function watchLine(registry: Registry, line: string, facts: LineFacts): v
   });
   gauge('messages_owed', 'Messages not yet confirmed.', ['line', 'receiver'], function () {
     for (const { receiver, owed } of facts.outboxes()) this.set({ line, receiver: receiver.kind }, owed);
+  });
+  gauge('messages_oldest_seconds', 'How long the oldest of them has been owed.', ['line', 'receiver'], function () {
+    for (const { receiver, owedSince } of facts.outboxes())
+      this.set({ line, receiver: receiver.kind }, ageOf(owedSince));
   });
   gauge('model_info', 'The model in use.', ['line', 'model'], function () {
     const model = facts.model();

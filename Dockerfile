@@ -13,7 +13,7 @@ COPY --from=build /app/package.json /app/
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
 RUN chmod +x /app/dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/segline \
-  && install -d -o node -g node /data /frames
+  && install -d -o node -g node /data /frames /models
 USER node
 WORKDIR /data
 ENTRYPOINT ["segline"]

@@ -1,8 +1,8 @@
-# Redis, an S3 server, workers, the page, Prometheus and Grafana. See docs/deployment.md and docs/monitoring.md.
+# Redis, an S3 server, workers, the page, Prometheus and Grafana. See docs/deployment.md and docs/alerts.md.
 #
 #   INPUTS=/my/images docker compose up -d --scale worker=4
 #   INPUTS=/my/images docker compose run --rm segline run /data
-#   FRAMES=/camera/folder docker compose --profile line up -d
+#   FRAMES=/camera/folder MODELS=/my/models SEGLINE_MODEL=/models/lemons.json docker compose --profile line up -d
 #   docker compose --profile demo up
 name: segline
 
@@ -28,6 +28,7 @@ x-segline: &segline
     # A job names its input by path, so every container has the inputs at the same one.
     - ${INPUTS:-./inputs}:/data:ro
     - ${FRAMES:-belt}:/frames:ro
+    - ${MODELS:-models}:/models
   depends_on:
     redis:
       condition: service_healthy
@@ -76,6 +77,11 @@ services:
   worker:
     <<: *segline
     command: [worker]
+    # Variables with no value come from the shell or .env, where they are set.
+    environment:
+      <<: *environment
+      SEGLINE_CONCURRENCY:
+      SEGLINE_MEMORY:
     # Time to finish the frames in hand.
     stop_grace_period: 2m
     healthcheck:
@@ -83,16 +89,28 @@ services:
       interval: 30s
     restart: unless-stopped
 
-  feed:
+  feed: &feed
     <<: *segline
-    profiles: [line, demo]
-    command: [feed, /frames]
-    # Those with no value come from the shell or .env, where they are set.
+    profiles: [line]
+    # Docker starts it again whatever its exit status, so it must not take up a run that was paused.
+    command: [feed, /frames, --stay-paused]
     environment:
       <<: *environment
       SEGLINE_LINE:
       SEGLINE_RUN:
+      SEGLINE_MODEL:
+      SEGLINE_GRADES:
+      SEGLINE_MM_PER_PIXEL:
+      SEGLINE_SCORE_LIMIT:
+      SEGLINE_TRACK:
+      SEGLINE_STRIPS:
+      SEGLINE_KEEP:
       SEGLINE_SETTLE:
+      SEGLINE_PATIENCE:
+      SEGLINE_STACK_SIZE:
+      SEGLINE_PAGES:
+      SEGLINE_REFERENCES:
+      SEGLINE_POSTED_ONLY:
       SEGLINE_DEADLINE:
       SEGLINE_WEBHOOK:
       SEGLINE_MQTT:
@@ -102,13 +120,51 @@ services:
     stop_grace_period: 2m
     restart: unless-stopped
 
-  # An hour of a conveyor, which leaves about 2 GB in the volume. It never writes to FRAMES.
-  simulator:
+  # The demo simulates examples, teaches a model on them, and follows a simulated conveyor. It never writes to FRAMES or MODELS.
+  demo-examples: &demo
     <<: *segline
     profiles: [demo]
-    command: [simulate, /frames, --rate, "2", --count, "7200", --width, "384", --height, "384"]
+    command: [simulate, /models/examples, --examples, --count, "24", --width, "384", --height, "384"]
     volumes:
       - belt:/frames
+      - models:/models
+      - ./examples:/examples:ro
+
+  demo-teacher:
+    <<: *demo
+    command: [teach, /models/examples, --model, /models/oranges.json]
+    depends_on:
+      demo-examples:
+        condition: service_completed_successfully
+
+  demo-feed:
+    <<: [*demo, *feed]
+    command:
+      [
+        feed,
+        /frames,
+        --stay-paused,
+        --line=oranges,
+        --model,
+        /models/oranges.json,
+        --grades,
+        /examples/citrus-grades.json,
+        --mm-per-pixel=0.25,
+      ]
+    environment: *environment
+    # Prometheus knows the feed by this name.
+    networks:
+      default:
+        aliases: [feed]
+    depends_on:
+      demo-teacher:
+        condition: service_completed_successfully
+
+  # An hour of a conveyor, which leaves about 2 GB in the volume.
+  simulator:
+    <<: *demo
+    command: [simulate, /frames, --rate, "2", --count, "7200", --width, "384", --height, "384", --seed, "2"]
+    depends_on: [demo-feed]
 
   monitor:
     <<: *segline
@@ -154,4 +210,5 @@ services:
 volumes:
   results:
   belt:
+  models:
   metrics:

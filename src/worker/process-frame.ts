@@ -144,7 +144,12 @@ export async function processFrame(job: Job, context: FrameContext, hooks: Frame
   const isFileless = segmented.files.length === 0;
   const result = isFileless ? resultOf(job, segmented, 0) : await patiently(() => publishResult(store, job, segmented));
   if (!result) return again();
-  const details = { objects: result.objects, salientRegions: segmented.salientRegions };
+  const { objects, wavelengths, sourceBands } = result;
+  const details = {
+    objects,
+    salientRegions: segmented.salientRegions,
+    ...(isFileless && { wavelengths, sourceBands }),
+  };
   const outcome = { ...summariseResult(result), ...(isFileless && { isFileless }), details };
   context.observe?.(job, outcome, result);
   return outcome;

@@ -67,7 +67,7 @@ export const defectMeasures = ['defectCount', 'defectArea', 'defectAreaMm2'] as 
 export type ObjectSums = Partial<Record<(typeof objectSizes | typeof defectMeasures)[number], number>>;
 
 /** What messages, tracking and the objects' rows need of a result beyond its summary. */
-export interface Details {
+export interface Details extends Pick<Findings, 'wavelengths' | 'sourceBands'> {
   objects?: InspectedObject[];
   /** The largest few. */
   salientRegions: Pick<Region, 'label' | 'area' | 'box' | 'centroid' | 'contrast'>[];

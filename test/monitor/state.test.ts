@@ -23,6 +23,10 @@ const feed = (status = {}, rest = {}) =>
     ...rest,
   });
 
+const passed = { verdict: 'pass', objectCount: 1, rejectCount: 0 };
+const rejected = { verdict: 'reject', objectCount: 1, rejectCount: 1 };
+const taught = { fit: true, size: 1, brightness: 1, colourBalance: 1, sharpness: 1, noise: 1 };
+
 describe('a line', () => {
   const overwritten = line({ from: 53, count: 106 }).map((frame, at) =>
     at % 3 === 1 ? frame : { ...frame, code: 'superseded' },
@@ -41,11 +45,72 @@ describe('a line', () => {
     ['stalled', 'frames wait and none ends', line({ doneUntil: 40 })],
     ['failing', 'every frame is broken', line({ code: 'truncated' })],
     ['failing', 'its first four frames are broken', line({ from: 3, count: 4, code: 'truncated' })],
+    [
+      'failing',
+      'two files in five are broken',
+      line({}).map((frame, at) => ({ ...frame, code: at % 5 < 2 && 'corrupt' })),
+    ],
+    [
+      'keeping-up',
+      'one file in a hundred is broken',
+      line({}).map((frame, at) => ({ ...frame, code: at % 100 === 95 && 'corrupt' })),
+    ],
+    [
+      'rejecting',
+      'a bad lot follows a sound one',
+      [...line({ from: 400, count: 700, ...passed }), ...line({ from: 10, count: 20, ...rejected })],
+    ],
+    ['rejecting', 'it has rejected all from the start', line(rejected)],
+    ['keeping-up', 'a third is always rejected', line({ ...rejected, objectCount: 3 })],
+    [
+      'keeping-up',
+      'only old files were faulty',
+      [...line({ ...rejected, isLive: false }), ...line({ from: 5, count: 9, ...passed })],
+    ],
+    [
+      'unfit',
+      'its lamp has failed',
+      [...line(passed), ...line({ from: 3, count: 6, camera: { ...taught, fit: false, cause: 'Dark.' } })],
+    ],
+    ['drifting', 'its lamp has dimmed', line({ ...passed, camera: { ...taught, brightness: 0.8 } })],
+    ['keeping-up', 'its camera is as taught', line({ ...passed, camera: taught })],
     ['idle', 'the camera has stopped', line({ from: 200 })],
     ['waiting', 'nothing has come yet', []],
   ])('is %s when %s', (condition, _, frames) => {
     expect(stateOf(indexOf(frames)).condition).toBe(condition);
     expect(stateOf(indexOf(frames), feed()).condition).toBe(condition);
+  });
+
+  it('is not keeping up once its feed has missed two reports', () => {
+    const conditionAfter = (seconds) =>
+      stateOf(indexOf(line({ from: 100 + seconds })), feed({}, { reported: seconds })).condition;
+    expect([9, 12].map(conditionAfter)).toEqual(['keeping-up', 'idle']);
+  });
+
+  it('judges each of its feeds alone, until it is started again without one', () => {
+    const from = (folder, frames) => frames.map((frame) => ({ ...frame, folder }));
+    const index = indexOf([...from('/camera', line({})), ...from('/camera-2', line({ from: 200 }))], {
+      feeds: ['/camera', '/camera-2'],
+    });
+    const second = (reported) => feed({ folder: '/camera-2' }, { line: 'west', reported });
+    expect(stateOf(index, feed(), second(1))).toMatchObject({
+      condition: 'idle',
+      words: expect.stringMatching(/^west: .* Is the camera\?$/),
+      feeds: [{ condition: 'keeping-up' }, { condition: 'idle' }],
+      commands: [],
+    });
+    expect(stateOf(index, feed(), second(90)).commands).toEqual([
+      'segline feed /camera-2 --out /results --run line --line west',
+    ]);
+    expect(stateOf(index, feed({}, { started: 50 }), second(90))).toMatchObject({
+      condition: 'keeping-up',
+      commands: [],
+    });
+  });
+
+  it('advises made-up frames only where no model would judge them', () => {
+    const commands = (attachments) => stateOf(indexOf([], { recipe: { ...recipe, attachments } }), feed()).commands;
+    expect([{}, { model: [{}] }].map(commands)).toEqual([[expect.stringContaining('simulate')], []]);
   });
 
   it('counts the frames that it lost', () => {
@@ -134,11 +199,11 @@ describe('an archive', () => {
     }
   });
 
-  it('of slow frames runs while its producer reports, and has stalled half a minute after that', () => {
+  it('of slow frames runs while its producer reports, and has stalled once that has missed two reports', () => {
     const slow = (doneUntil) => archive(line({ from: 900, count: 30, gap: 0, takes: 45, doneUntil }));
     expect(stateOf(slow(40), producer()).condition).toBe('running');
     expect(stateOf(archive([{ receivedAt: ago(44) }]), producer({ started: 44 })).condition).toBe('running');
-    expect(stateOf(slow(31), producer({ reported: 31 }))).toMatchObject({
+    expect(stateOf(slow(12), producer({ reported: 12 }))).toMatchObject({
       condition: 'stalled',
       secondsLeft: undefined,
       commands: resume,

@@ -21,6 +21,7 @@ export const archiveInputs = { all: { paths: ['/frames'], stack: false, workingF
 /** The lines of one frame. Without `finishedAt` it is pending, and with `code` it has no result. */
 export function madeUpFrame({
   name,
+  folder = '/frames',
   receivedAt,
   finishedAt,
   code,
@@ -29,7 +30,7 @@ export function madeUpFrame({
   isLive = !listing,
   ...measures
 }) {
-  const input = `/frames/${name}`;
+  const input = `${folder}/${name}`;
   const found = { input, name, files: [{ address: input, version: '1-1' }], tags };
   const listed = createFrame(found, new Date(receivedAt).toISOString());
   const first = listing ? { listed, listing } : { listed, isLive };

@@ -32,5 +32,5 @@ export function assess(index: WatchedRun, producers: ProducerReport[], now = Dat
   for (const row of index.entries.values()) activity.add(row);
   const state = stateOf({ run, counts, isListing: index.unfinishedListings().length > 0, producers, activity });
   const progress: Progress = { ...state, since, steps: nextSteps(run, state, producers) };
-  return { progress, latest: activity.latest() };
+  return { progress, latest: activity.latest.list(), live: activity.live.list() };
 }

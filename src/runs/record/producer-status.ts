@@ -7,7 +7,9 @@ import type { Run } from './run-file.ts';
 const statusVersion = 1;
 // A run that is over by then writes none.
 const firstReportMs = 1000;
-const reportEveryMs = 5000;
+export const reportEveryMs = 5000;
+/** Two missed reports, and time for the second to be written. */
+export const silentAfterMs = 2 * reportEveryMs + 1000;
 
 export interface ProducerStatus {
   /** Its `--line`. */
@@ -35,6 +37,9 @@ export interface ProducerReport extends ProducerStatus {
   startedAt: number;
   reportedAt: number;
 }
+
+export const isAlive = ({ reportedAt, feed }: ProducerReport, now = Date.now()) =>
+  now - reportedAt < silentAfterMs && !feed?.hasStopped;
 
 /** Each feed has a file of its own, and the commands of an archive share one. */
 const keyOf = (run: Run, folder?: string) =>

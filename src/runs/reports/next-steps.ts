@@ -33,8 +33,15 @@ function feedStep(run: Run, folder: string, producers: ProducerReport[]): Step {
 }
 
 /** None where the run is under way, over or cancelled. */
-function stepsToMove(run: Run, { condition, isFeed, hasProducer }: RunState, producers: ProducerReport[]): Step[] {
-  if (condition === 'waiting') {
+function stepsToMove(run: Run, state: RunState, producers: ProducerReport[]): Step[] {
+  const { condition, isFeed, hasProducer, feeds } = state;
+  if (feeds.length > 0) {
+    return feeds.flatMap((feed) =>
+      feed.isRetired ? [] : stepsToMove({ ...run, feeds: [feed.folder] }, feed, producers),
+    );
+  }
+  // A model would reject made-up oranges, and the line's receivers would hear of it.
+  if (condition === 'waiting' && !run.recipe.attachments.model) {
     return run.feeds.map((folder) => ({
       purpose: `Have the camera write into ${printable(folder)}, or copy an image there. To try it with no camera`,
       command: `${programName} simulate ${quoted(folder)} --count 20 --rate 5`,

@@ -1,17 +1,33 @@
 // A run's state, worked out once for the page and for `runs status` and `runs list`. Durations are seconds.
-import type { FeedStatus, ProducerReport } from '../record/producer-status.ts';
+import { driftsOf } from '../../shared/contracts/camera.ts';
+import { type FeedStatus, isAlive, type ProducerReport, silentAfterMs } from '../record/producer-status.ts';
 import type { Run } from '../record/run-file.ts';
 import type { Counts } from '../record/run-index.ts';
 import { Activity, isLost, latelyMs, quantile, type Timing } from './activity.ts';
+import type { CurrentRate } from './reject-rate.ts';
+import { cameraOf, mostFailing, mostUnfit, type Symptom, someFailing } from './symptoms.ts';
 
-type FeedCondition = 'keeping-up' | 'catching-up' | 'falling-behind' | 'undelivered' | 'waiting' | 'idle';
-type ArchiveCondition = 'running' | 'finished' | 'empty';
-export type Condition = FeedCondition | ArchiveCondition | 'blocked' | 'stalled' | 'failing' | 'paused' | 'cancelled';
+/** What can be wrong with a line, the gravest first. Several may hold at once. */
+const troubles = [
+  'blocked',
+  'stalled',
+  'idle',
+  'failing',
+  'unfit',
+  'falling-behind',
+  'rejecting',
+  'undelivered',
+  'drifting',
+] as const;
+const lineConditions = [...troubles, 'waiting', 'catching-up', 'keeping-up'] as const;
+export type Condition = (typeof lineConditions)[number] | 'running' | 'finished' | 'empty' | 'paused' | 'cancelled';
 
 export interface RunState {
   /** The word that scripts read. A run that a feed adds to is `open` where another is `finished`. */
   state: 'unfinished' | 'finished' | 'open' | 'paused' | 'cancelled';
   condition: Condition;
+  /** What else is wrong. */
+  also: Condition[];
   /** A feed and `segline run` with one recipe share a run. It then counts as whichever took the latest frame. */
   isFeed: boolean;
   counts: Counts;
@@ -30,10 +46,25 @@ export interface RunState {
   quietFor?: number;
   /** Whether a producer reports. Absent where none ever has. */
   hasProducer?: boolean;
-  /** Why it is `blocked`, or `undelivered`. */
-  problems: string[];
+  /** Why it is `blocked`, `undelivered` or `drifting`. */
+  sentences: Record<'blocked' | 'undelivered' | 'drifting', string[]>;
+  failures?: Symptom;
+  unfit?: Symptom;
+  /** Of a line's live frames. */
+  rejectRate?: CurrentRate;
+  /** The folders of the feeds that are running. */
+  folders: string[];
+  /** Where several feeds share the run. */
+  feeds: FeedState[];
   /** Frames expire or are overwritten before their turn. */
   isLosing: boolean;
+}
+
+export interface FeedState extends RunState {
+  folder: string;
+  line: string;
+  /** It has stopped, and every feed that runs was started since, so it no longer counts towards the run's condition. */
+  isRetired: boolean;
 }
 
 export interface RunFacts {
@@ -52,16 +83,22 @@ const shortWaitMs = 5000;
 // An archive's frames may be slow and end in bunches, so it gets longer while its producer is known to be alive.
 const archivePatienceMs = 120_000;
 const enoughForRate = 10;
+const framesForCamera = 30;
 
 /** Nothing changes in these until a producer acts. */
 export const isAtRest = (condition: Condition) =>
   ['paused', 'cancelled', 'finished', 'empty', 'stalled', 'waiting', 'idle'].includes(condition);
 
-const alive = (producers: ProducerReport[], now: number) =>
-  producers.filter(({ reportedAt, feed }) => now - reportedAt < latelyMs && !feed?.hasStopped);
+const alive = (producers: ProducerReport[], now: number) => producers.filter((report) => isAlive(report, now));
 
-export const activityFor = <Timed extends Timing>(producers: ProducerReport[], now = Date.now()) =>
-  new Activity<Timed>(now, Math.max(0, ...alive(producers, now).map(({ startedAt }) => startedAt)));
+export function activityFor<Timed extends Timing>(producers: ProducerReport[], now = Date.now()): Activity<Timed> {
+  const activity = new Activity<Timed>(now, Math.max(0, ...alive(producers, now).map(({ startedAt }) => startedAt)));
+  const feeds = producers.filter(({ feed }) => feed);
+  for (const report of feeds.length > 1 ? feeds : []) {
+    activity.feeds.set((report.feed as FeedStatus).folder, activityFor([report], now));
+  }
+  return activity;
+}
 
 /** The time between each frame and the one that ended before it. */
 const gapsOf = (latest: Timing[]) =>
@@ -80,28 +117,21 @@ function rateOf({ now, startedAt, firstReceivedAt, lately }: Activity, latest: T
   return since(times[enoughForRate] ?? from, Math.min(times.length, enoughForRate));
 }
 
-function isFailing(latest: Timing[]): boolean {
-  const lastTen = latest.slice(0, 10);
-  const failed = lastTen.filter(({ status }) => status === 'failed').length;
-  return failed >= 5 || failed > lastTen.length / 2;
-}
-
 type Backlog = ReturnType<typeof backlogOf>;
 
-function workingFeedCondition(
-  activity: Activity,
-  feeds: FeedStatus[],
-  { backlog, leftOver }: Backlog,
-  isLosing: boolean,
-): Condition {
-  const { now, lately, pending } = activity;
+function paceOf({ now, lately, pending }: Activity, feeds: FeedStatus[], { backlog, leftOver }: Backlog): Condition {
   // Live frames go first, so they wait only where more come than can be done.
   const isBehind = pending.live.count > fewFrames && now - pending.live.since > shortWaitMs;
-  if (isLosing || (isBehind && lately.arrived > lately.finished)) return 'falling-behind';
-  if (feeds.some(({ undelivered }) => undelivered.length > 0)) return 'undelivered';
+  if (isBehind && lately.arrived > lately.finished) return 'falling-behind';
   const hasEarlier =
     pending.earlier.count + pending.retry.count - leftOver > 0 || feeds.some(({ isCatchingUp }) => isCatchingUp);
   return isBehind || (hasEarlier && backlog > 0) ? 'catching-up' : 'keeping-up';
+}
+
+/** The gravest of a line's conditions, and its other troubles. */
+function ranked(conditions: (Condition | false | undefined)[]): Pick<RunState, 'condition' | 'also'> {
+  const condition = lineConditions.find((each) => conditions.includes(each)) as Condition;
+  return { condition, also: troubles.filter((each) => each !== condition && conditions.includes(each)) };
 }
 
 function backlogOf(counts: Counts, { now, pending }: Activity, feeds: FeedStatus[], hasCommand: boolean) {
@@ -121,9 +151,9 @@ function wordFor({ state, feeds }: RunFacts['run'], hasArchiveWork: boolean): Ru
   return state === 'active' || (state === 'paused' && ifActive === 'finished') ? ifActive : state;
 }
 
-export function stateOf({ run, counts, isListing, producers, activity }: RunFacts): RunState {
+function stateAsOne({ run, counts, isListing, producers, activity }: RunFacts): RunState {
   const { now, startedAt, pending, lately, lastReceived } = activity;
-  const latest = activity.latest();
+  const [latest, live] = [activity.latest.list(), activity.live.list()];
   const lastEndedAt = latest[0]?.finishedAt ?? 0;
   const isFed = run.feeds.length > 0;
   const reports = alive(producers, now);
@@ -136,34 +166,51 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
   const { backlog, leftOver, waitingSince } = waiting;
   const silenceMs = usualSilenceMs(latest);
   const patienceMs =
-    hasProducer === false ? latelyMs : Math.max(silenceMs, hasProducer && !isFeed ? archivePatienceMs : 0);
-  // Silence needs time to tell anything, but a feed's last report does not.
-  const hasStopped = hasProducer === false && reports.length === 0 && ofItsKind.every(({ feed }) => feed?.hasStopped);
+    hasProducer === false ? silentAfterMs : Math.max(silenceMs, hasProducer && !isFeed ? archivePatienceMs : 0);
+  // The frames' silence needs time to tell anything, but a feed's own does not.
+  const hasStopped = isFeed && hasProducer === false && reports.length === 0;
   const isQuietSince = (...times: number[]) => hasStopped || now - Math.max(lastEndedAt, ...times) > patienceMs;
-  const blockers = [...new Set(reports.flatMap(({ problems }) => problems))];
+  const camera = cameraOf(live.slice(0, framesForCamera));
+  const sentences = {
+    blocked: [...new Set(reports.flatMap(({ problems }) => problems))],
+    undelivered: feeds.flatMap(({ undelivered }) => undelivered),
+    drifting: camera ? driftsOf(camera) : [],
+  };
+  const failures = mostFailing(latest) ?? (isFeed ? someFailing(live, now) : undefined);
+  const [unfit, rejectRate] = [mostUnfit(live), activity.rejectRate.current()];
   const isLosing = isFeed && (lately.lost > 0 || latest.slice(0, 1).some(isLost));
 
   const hasArchiveWork = isListing || (isFed ? pending.listing.count : counts.pending) > 0;
   const state = wordFor(run, hasArchiveWork);
 
-  function conditionOf(): Condition {
-    if (state === 'paused' || state === 'cancelled') return state;
-    if (!isFeed && !hasArchiveWork) return counts.listed > 0 ? 'finished' : 'empty';
-    if (blockers.length > 0) return 'blocked';
+  /** Why no frames end, if none do. */
+  function standstill(): Condition | undefined {
+    if (sentences.blocked.length > 0) return 'blocked';
     if (backlog > 0 && isQuietSince(startedAt, waitingSince)) return 'stalled';
-    if (!isFeed) {
-      const lastListedAt = lastReceived?.receivedAt ?? Date.parse(run.createdAt);
-      if (isQuietSince(startedAt, lastListedAt)) return 'stalled';
-      return isFailing(latest) ? 'failing' : 'running';
-    }
+    if (!isFeed)
+      return isQuietSince(startedAt, lastReceived?.receivedAt ?? Date.parse(run.createdAt)) ? 'stalled' : undefined;
     if (backlog === 0 && isQuietSince()) return counts.listed === 0 && hasProducer !== false ? 'waiting' : 'idle';
-    return isFailing(latest) ? 'failing' : workingFeedCondition(activity, feeds, waiting, isLosing);
   }
-  const condition = conditionOf();
+  const whileWorking = () => [
+    paceOf(activity, feeds, waiting),
+    isLosing && ('falling-behind' as const),
+    failures && ('failing' as const),
+    unfit ? ('unfit' as const) : sentences.drifting.length > 0 && ('drifting' as const),
+    rejectRate?.isHigh && ('rejecting' as const),
+  ];
+  function conditions(): Pick<RunState, 'condition' | 'also'> {
+    if (state === 'paused' || state === 'cancelled') return { condition: state, also: [] };
+    if (!isFeed && !hasArchiveWork) return { condition: counts.listed > 0 ? 'finished' : 'empty', also: [] };
+    const still = standstill();
+    if (!isFeed) return { condition: still ?? (failures ? 'failing' : 'running'), also: [] };
+    return ranked([...(still ? [still] : whileWorking()), sentences.undelivered.length > 0 && 'undelivered']);
+  }
+  const { condition, also } = conditions();
   const rate = isAtRest(condition) ? 0 : rateOf(activity, latest, silenceMs);
   return {
     state,
     condition,
+    also,
     isFeed,
     counts: { ...counts },
     isListing,
@@ -174,7 +221,32 @@ export function stateOf({ run, counts, isListing, producers, activity }: RunFact
     secondsLeft: condition === 'running' && !isListing && rate > 0 ? backlog / rate : undefined,
     quietFor: latest[0] && Math.max(0, now - lastEndedAt) / 1000,
     hasProducer,
-    problems: [...blockers, ...feeds.flatMap(({ undelivered }) => undelivered)],
+    sentences,
+    failures,
+    unfit,
+    rejectRate,
+    folders: feeds.map(({ folder }) => folder),
+    feeds: [],
     isLosing,
   };
+}
+
+function feedStates({ run, producers, activity }: RunFacts): FeedState[] {
+  const commands = producers.filter(({ feed }) => !feed);
+  const running = alive(producers, activity.now).filter(({ feed }) => feed);
+  return [...activity.feeds].map(([folder, part]) => {
+    const report = producers.find(({ feed }) => feed?.folder === folder) as ProducerReport;
+    const facts = { run, counts: part.counts, isListing: false, producers: [report, ...commands], activity: part };
+    const isRetired = running.length > 0 && running.every(({ startedAt }) => startedAt > report.reportedAt);
+    return { ...stateAsOne(facts), folder, line: report.line, isRetired };
+  });
+}
+
+/** Feeds that share a run would hide each other's troubles, so each is judged alone, and the run has the gravest. */
+export function stateOf(facts: RunFacts): RunState {
+  const whole = stateAsOne(facts);
+  const feeds = whole.isFeed && facts.run.state === 'active' ? feedStates(facts) : [];
+  if (feeds.length === 0) return whole;
+  const conditions = feeds.flatMap(({ condition, also, isRetired }) => (isRetired ? [] : [condition, ...also]));
+  return { ...whole, ...ranked(conditions), feeds };
 }

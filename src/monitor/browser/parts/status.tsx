@@ -1,5 +1,6 @@
 // How outcomes and conditions are named and coloured, everywhere.
 import {
+  Aperture,
   Ban,
   CameraOff,
   Check,
@@ -14,6 +15,7 @@ import {
   MailWarning,
   OctagonAlert,
   TrendingDown,
+  TrendingUp,
   TriangleAlert,
   X,
 } from 'lucide-preact';
@@ -32,6 +34,9 @@ const looks: Record<Condition, { tone: string; icon: LucideIcon }> = {
   blocked: { tone: 'bad', icon: OctagonAlert },
   stalled: { tone: 'bad', icon: OctagonAlert },
   failing: { tone: 'bad', icon: OctagonAlert },
+  unfit: { tone: 'bad', icon: ImageOff },
+  rejecting: { tone: 'bad', icon: TrendingUp },
+  drifting: { tone: 'warn', icon: Aperture },
   running: { tone: 'busy', icon: CirclePlay },
   finished: { tone: 'good', icon: CircleCheck },
   empty: { tone: 'warn', icon: ImageOff },

@@ -16,8 +16,11 @@ function pngChunk(type: string, body: Uint8Array = new Uint8Array()): Uint8Array
   return [bigEndian(body.length), name, body, bigEndian(crc32.buf(body, crc32.buf(name)))];
 }
 
-/** Grey or RGB, of 8 or 16 bits. For a label map, sharp takes five to ten times as long. */
-export function encodePng({ width, height, bands, data }: Shape & { data: Uint8Array | Uint16Array }): Uint8Array {
+/** Grey or RGB, of 8 or 16 bits. For a label map, sharp takes five to ten times as long. `text` is a keyword, a 0 and its text. */
+export function encodePng(
+  { width, height, bands, data }: Shape & { data: Uint8Array | Uint16Array },
+  text?: string,
+): Uint8Array {
   const [size, samples] = [data.BYTES_PER_ELEMENT, bytesOf(data)];
   const rowBytes = width * bands * size;
   // Each row starts with a 0, for no filter.
@@ -28,7 +31,12 @@ export function encodePng({ width, height, bands, data }: Shape & { data: Uint8A
     swapBytes(row, size);
   }
   const header = Buffer.concat([bigEndian(width, height), Buffer.of(8 * size, bands === 1 ? 0 : 2, 0, 0, 0)]);
-  const chunks = [pngChunk('IHDR', header), pngChunk('IDAT', deflateSync(rows, { level: 2 })), pngChunk('IEND')];
+  const chunks = [
+    pngChunk('IHDR', header),
+    text ? pngChunk('tEXt', Buffer.from(text)) : [],
+    pngChunk('IDAT', deflateSync(rows, { level: 2 })),
+    pngChunk('IEND'),
+  ];
   return Buffer.concat([pngSignature, ...chunks.flat()]);
 }
 

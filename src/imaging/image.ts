@@ -75,6 +75,8 @@ export interface StoredHeader extends Header {
   pages?: number;
   /** Only the pixels tell whether the last of its `bands` is transparency, and so no band. */
   mayHaveAlpha?: boolean;
+  /** As EXIF numbers it, where the file gives one. The size is that after turning. */
+  orientation?: number;
   /** A decoder passes them on with its image, and `decodeImage` applies them. */
   gains?: Gains;
 }
@@ -88,6 +90,14 @@ export interface Decoder {
 
 /** The part of a header that its image carries. */
 export function metadataIn(header: StoredHeader): Shape & Metadata {
-  const { format: _format, type: _type, fileBytes: _bytes, pages: _pages, mayHaveAlpha: _alpha, ...carried } = header;
+  const {
+    format: _format,
+    type: _type,
+    fileBytes: _bytes,
+    pages: _pages,
+    mayHaveAlpha: _alpha,
+    orientation: _turn,
+    ...carried
+  } = header;
   return carried;
 }

@@ -2,9 +2,11 @@
 import type { Raster, Samples, Shape } from '../segmentation/types.ts';
 import { allocate, typeOf } from './samples.ts';
 
+type Size = Pick<Shape, 'width' | 'height'>;
+
 const turnsSideways = (orientation: number) => orientation >= 5 && orientation <= 8;
 
-export function orientedSize({ width, height }: Shape, orientation: number): Pick<Shape, 'width' | 'height'> {
+export function orientedSize({ width, height }: Size, orientation: number): Size {
   return turnsSideways(orientation) ? { width: height, height: width } : { width, height };
 }
 

@@ -171,5 +171,5 @@ test('info says that a frame looks like a mosaic, and --bayer gives it its colou
   expect((await segline(['info', 'raw.png'], { cwd })).stdout).toContain('--bayer RGGB or BGGR');
   await segline(['run', 'raw.png', '--bayer', 'rggb', '--out', 'out', '--run', 'a'], { cwd });
   const { stdout } = await segline(['export', 'a', '--out', 'out', '--rows', 'regions', '--format', 'jsonl'], { cwd });
-  expect(jsonLines(stdout)).toMatchObject([{ mean: [200, 120, 30] }]);
+  expect(jsonLines(stdout)).toMatchObject([{ mean_band1: 200, mean_band2: 120, mean_band3: 30 }]);
 });

@@ -1,7 +1,9 @@
+import { requireExamples } from '../../examples/find.ts';
+import { checkMarks } from '../../examples/load.ts';
+import { readTrials } from '../../examples/trials.ts';
 import { evaluate } from '../../grading/evaluation.ts';
 import { recipeSettings } from '../../pipeline/recipe.ts';
 import { batchesToRun, notFramesOf } from '../../producer/archive/batches.ts';
-import { findExamples } from '../../examples/find.ts';
 import { planRun, storeAttachments } from '../../producer/plan.ts';
 import { openRun } from '../../runs/record/run-file.ts';
 import { RunIndex, readRun } from '../../runs/record/run-index.ts';
@@ -44,10 +46,14 @@ export default defineCommand({
     const planned = await planRun(settings);
     // A name of its own keeps the examples out of a run over real goods with the same recipe.
     const plan = { ...planned, name: settings.run ?? `evaluate-${hashOf([planned.name, folder], 8)}` };
-    const { name, recipe, attached } = plan;
+    const { name, recipe } = plan;
     const store = await openStore(settings.out);
-    const excluded = notFramesOf({ store, name, attached });
-    const { examples, listings, warnings } = await findExamples(folder, { stack: settings.stack, excluded });
+    const notFrames = (attached: string[]) => notFramesOf({ store, name, attached });
+    const options = { use: 'checking', stack: settings.stack, excluded: notFrames(plan.attached) } as const;
+    const { examples, listings, masksAmongThem, warnings } = await requireExamples(folder, options);
+    await checkMarks(examples);
+    const attached = [...plan.attached, ...masksAmongThem];
+    const excluded = notFrames(attached);
     for (const warning of [...plan.warnings, ...warnings]) console.error(`warning: ${printable(warning)}`);
 
     const inputs = Object.fromEntries(listings.map((listing) => [hashOf(listing, 8), listing]));
@@ -55,7 +61,8 @@ export default defineCommand({
     const index = await RunIndex.read(run);
     await storeAttachments(store, plan);
     const status = await produce({
-      settings,
+      // The defects and classes of frames that pass are checked too.
+      settings: { ...settings, keep: 'all' },
       index,
       quiet: true,
       async *batches({ onPassedOver }, outages) {
@@ -67,7 +74,6 @@ export default defineCommand({
     const finished = await readRun(run);
     if (finished.counts.pending > 0)
       throw new Error(`The run ${name} is unfinished. The same command goes on with it.`);
-    const { readTrials } = await import('../../examples/trials.ts');
     const { trials, ...doubts } = await readTrials(finished, examples, plan);
     const report = {
       run: name,

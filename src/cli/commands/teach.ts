@@ -27,22 +27,22 @@ export default defineCommand({
   ],
 
   async action({ model: path, falseRejects, stack, json, ...settings }, [typed = '']) {
-    const [{ planRun }, { findExamples }, { loadExamples }, { teachModel }, { describeTeaching }] = await Promise.all([
-      import('../../producer/plan.ts'),
-      import('../../examples/find.ts'),
-      import('../../examples/load.ts'),
-      import('../../pipeline/teach.ts'),
-      import('../output/teaching.ts'),
-    ]);
+    const [{ planRun }, { requireExamples }, { loadExamples }, { teachModel }, { describeTeaching }] =
+      await Promise.all([
+        import('../../producer/plan.ts'),
+        import('../../examples/find.ts'),
+        import('../../examples/load.ts'),
+        import('../../pipeline/teach.ts'),
+        import('../output/teaching.ts'),
+      ]);
     const address = toAddress(path);
     if (!isS3(address) && (await fileSource.kindOf(address)) === 'folder')
       throw new UsageError(`--model: ${address} is a folder. Name the file to write, such as model.json.`);
     const folder = await requireExamplesFolder(typed);
     const plan = await planRun(settings);
-    const found = await findExamples(folder, { stack, excluded: new Set(plan.attached) });
-    const { examples, unreadable } = await loadExamples(found.examples, plan);
-    const leftOut = unreadable.map(({ name, reason }) => `${name} is left out: ${reason}`);
-    for (const warning of [...plan.warnings, ...found.warnings, ...leftOut])
+    const found = await requireExamples(folder, { stack, excluded: new Set(plan.attached) });
+    const { examples, unreadable, warnings } = await loadExamples(found.examples, plan);
+    for (const warning of [...plan.warnings, ...found.warnings, ...warnings])
       console.error(`warning: ${printable(warning)}`);
     if (!json) console.error(`Teaching on ${counted(examples.length, 'example')}`);
 

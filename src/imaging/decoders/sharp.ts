@@ -3,18 +3,16 @@ import sharp, { type Metadata } from 'sharp';
 import { pickBands } from '../bands.ts';
 import { cmykToRgb } from '../cmyk.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
-import type { Header, Image, ImageFile } from '../image.ts';
+import type { Image, ImageFile, StoredHeader } from '../image.ts';
 import { orientedSize } from '../orient.ts';
 import { samplesIn } from '../samples.ts';
 import { splitAlpha } from '../valid-pixels.ts';
 
 /** How a file holds its pixels, before any rotation. */
-export interface Stored extends Header {
+export interface Stored extends StoredHeader {
   /** One grey channel and no alpha, which is all that sharp can give as grey. */
   plainGrey: boolean;
   cmyk?: boolean;
-  /** As EXIF numbers it. */
-  orientation?: number;
 }
 
 export const animation = (name: string) =>
@@ -35,9 +33,9 @@ export const metadataOf = ({ name, bytes }: ImageFile): Promise<Metadata> =>
     .catch((error: unknown) => Promise.reject(explain(name, error)));
 
 /** The header as a viewer shows the picture. */
-export function rotatedHeader(stored: Stored): Header {
-  const { format, bands, type, fullScale, orientation = 1 } = stored;
-  return { format, ...orientedSize(stored, orientation), bands, type, fullScale };
+export function rotatedHeader(stored: Stored): StoredHeader {
+  const { format, bands, type, fullScale, orientation } = stored;
+  return { format, ...orientedSize(stored, orientation ?? 1), bands, type, fullScale, orientation };
 }
 
 export async function decodePixels(file: ImageFile, { bands, type, plainGrey, cmyk }: Stored): Promise<Image> {

@@ -71,6 +71,8 @@ function headerOf(contents: Contents): StoredHeader {
     wavelengths: wavelengths.length === shape.bands ? wavelengths : undefined,
     georeferencing: georeferencingOf(page),
     gains: pages.length === 1 ? unequalGainsOf(page, bands) : undefined,
+    // Many writers give 1 whatever they store.
+    ...(orientationOf(page) > 1 && { orientation: orientationOf(page) }),
     ...(hasDoubtfulAlpha(page) && { mayHaveAlpha: true }),
   };
 }

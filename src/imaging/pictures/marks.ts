@@ -2,6 +2,7 @@
 import type { InspectedRegion } from '../../grading/types.ts';
 import type { Colour } from './class-colours.ts';
 import { black, blend, type Canvas, drawRing, forEachBorder, longSide, shadow, white } from './draw.ts';
+import { type Patch, patchesOf } from './patches.ts';
 
 const markColour: Colour = [255, 32, 160];
 /** More rings than this would hide the picture, so only the largest marks get one. */
@@ -33,31 +34,6 @@ function drawContours(canvas: Canvas, isMarked: Uint8Array, showsOthers: boolean
     draw(first, 2, white, 0.9);
     draw(second, 1, black, shadow);
   });
-}
-
-type Patch = Pick<InspectedRegion, 'box' | 'area' | 'object'>;
-
-/** Joins the marked regions of one object that touch, the largest patch first. */
-function patchesOf(marked: InspectedRegion[]): Patch[] {
-  const waiting = new Map(marked.map((region) => [region.label, region]));
-  const patches = [];
-  for (const [label, first] of waiting) {
-    waiting.delete(label);
-    let { x, y } = first.box;
-    let [right, bottom, area] = [x, y, 0];
-    const group = [first];
-    for (const { box, neighbours, area: own } of group) {
-      [x, y] = [Math.min(x, box.x), Math.min(y, box.y)];
-      [right, bottom] = [Math.max(right, box.x + box.width), Math.max(bottom, box.y + box.height)];
-      area += own;
-      for (const neighbour of neighbours) {
-        const region = waiting.get(neighbour);
-        if (region && region.object === first.object && waiting.delete(neighbour)) group.push(region);
-      }
-    }
-    patches.push({ box: { x, y, width: right - x, height: bottom - y }, area, object: first.object });
-  }
-  return patches.sort((a, b) => b.area - a.area);
 }
 
 function drawRings(canvas: Canvas, patches: Patch[]): void {

@@ -1,4 +1,5 @@
 // An object is what one frame shows. An item is one fruit, through all the frames that show it.
+import type { Grade } from '../grading/grades/measures.ts';
 import type { InspectedObject } from '../grading/types.ts';
 
 export interface Point {
@@ -39,5 +40,63 @@ export interface Item
   worstFrame: string;
   position: ItemPosition;
   /** The model that judged it. */
+  model?: string;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Picture extends Size {
+  objects: InspectedObject[];
+}
+
+/** What one frame showed. */
+export interface Sighting {
+  id: string;
+  time: string;
+  tags: Record<string, string>;
+  /** Absent for a frame that failed or was not fit. */
+  picture?: Picture;
+  /** How many frames on from the one before it is, by their numbers. Default 1. */
+  steps?: number;
+  /** For joined strips: about how far the goods have moved since the picture before. */
+  shift?: Point;
+  /** Which model and grades judged it. Default 0. */
+  rules?: number;
+}
+
+/** What an item's verdict needs of one of its objects. */
+export interface View extends Omit<InspectedObject, 'box' | 'centroid' | 'mean' | 'reason' | 'grade'> {
+  frame: string;
+  /** What raised its score. */
+  cause?: string;
+  /** Counts the pictures. */
+  order: number;
+  rules: number;
+  /** How far the belt had moved since the view before, in pixels. */
+  moved: number;
+  /** The serial numbers of the other tracks that lay in the same object. */
+  sharedWith?: number[];
+  /** The item showed as several objects, of which this is the largest. */
+  isPiece?: boolean;
+}
+
+/** An item's way through the view, before it is judged. */
+export interface Passage {
+  id: string;
+  /** With those that `views` has no room for. */
+  viewCount: number;
+  views: View[];
+  position: ItemPosition;
+}
+
+/** What the items of one model and its grades are judged by. */
+export interface ItemRules {
+  scoreLimit: number;
+  grades?: Grade[];
+  /** The share of sound objects whose score is over 1. */
+  falseRejects: number;
   model?: string;
 }

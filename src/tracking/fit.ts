@@ -1,0 +1,146 @@
+// How well a shift of the belt takes one picture's objects to those of the next.
+import {
+  isCut,
+  median,
+  mostStray,
+  offsetBetween,
+  type Place,
+  type PlaceGrid,
+  plus,
+  scaled,
+  shareInView,
+  strayOf,
+  type Usual,
+} from './places.ts';
+import type { Point, Size } from './types.ts';
+
+export interface PicturePair {
+  before: Place[];
+  /** Items that the earlier picture missed. They can explain an object, and are not asked for. */
+  missed: Place[];
+  sizeBefore: Size;
+  after: PlaceGrid;
+  sizeAfter: Size;
+  usual: Usual;
+  /** For each of a place's `looks`: by what share it usually changes from one view of an item to the next. */
+  changes: number[];
+}
+
+export interface Fit {
+  shift: Point;
+  /** How many usual objects both pictures should show, counted in each. */
+  evidence: number;
+  /** The mean over those, from 0 for the same looks in the same place to 1 for no counterpart. */
+  misfit: number;
+  /** The parts of `evidence` that have no counterpart: in the later picture, and in the earlier. */
+  lost: number;
+  gained: number;
+}
+
+/** Items of one kind can be told apart only so far, so looks never outweigh a place. */
+const weightOfLooks = 0.7;
+/** The likeness of two places that the edge cuts differently. */
+const unknownLikeness = 0.7;
+/** So many times the usual change of looks halves the likeness. */
+const halvingChange = 4;
+
+/** The usual changes of looks, until they have been measured. */
+export const firstChanges = [0.04, 0.04, 0.04];
+
+export const changesBetween = (a: Place, b: Place) =>
+  a.looks.map((value, at) => Math.abs(Math.log(value / (b.looks[at] as number))));
+
+/** From 0 to 1. */
+export function likenessOf(a: Place, b: Place, changes: number[]): number {
+  const isCutAlike =
+    isCut(a) && isCut(b) && a.looks.every((value, at) => at === 0 || Math.abs(value - (b.looks[at] as number)) <= 1);
+  if ((isCut(a) || isCut(b)) && !isCutAlike) return unknownLikeness;
+  let sum = 0;
+  for (let at = 0; at < changes.length; at++) {
+    sum += Math.abs(Math.log((a.looks[at] as number) / (b.looks[at] as number))) / (changes[at] as number);
+  }
+  return 1 / (1 + (sum / changes.length / halvingChange) ** 2);
+}
+
+/** The shift that the objects near this one agree on. */
+function refine({ before, after, usual }: PicturePair, guess: Point): Point {
+  const offsets: Point[] = [];
+  for (const place of before) {
+    let [nearest, least] = [undefined as Place | undefined, mostStray];
+    after.eachNear(place, guess, (other) => {
+      const stray = strayOf(place, other, guess);
+      if (stray < least) [nearest, least] = [other, stray];
+    });
+    // The middle of a clump is not that of its parts, and a speck may be anything.
+    const [small, large] = [Math.min(place.area, nearest?.area ?? 0), Math.max(place.area, nearest?.area ?? 0)];
+    if (nearest && small > large / 2 && small > usual.area / 8) offsets.push(offsetBetween(place, nearest));
+  }
+  // The guess settles a tie, as between one item that moves and one part of the machine that does not.
+  if (offsets.length % 2 === 0) offsets.push(guess);
+  return { x: median(offsets.map(({ x }) => x)), y: median(offsets.map(({ y }) => y)) };
+}
+
+/** The fit of the best shift near `guess`. */
+export function fitNear(pair: PicturePair, guess: Point): Fit {
+  const { before, missed, after, sizeBefore, sizeAfter, usual, changes } = pair;
+  const shift = refine(pair, guess);
+  const misfitsAfter = after.places.map(() => 1);
+  const misfitOf = (place: Place) => {
+    let least = 1;
+    after.eachNear(place, shift, (other, index) => {
+      const nearness = 1 - strayOf(place, other, shift) / mostStray;
+      if (nearness <= 0) return;
+      const misfit = 1 - nearness * (1 - weightOfLooks * (1 - likenessOf(place, other, changes)));
+      least = Math.min(least, misfit);
+      misfitsAfter[index] = Math.min(misfitsAfter[index] as number, misfit);
+    });
+    return least;
+  };
+  const fit = { shift, evidence: 0, misfit: 0, lost: 0, gained: 0 };
+  const add = (place: Place, inOther: number, misfit: number, unmatched: 'lost' | 'gained') => {
+    // A sliver at the edge may well go unseen.
+    const weight = Math.min(1, place.area / usual.area) * Math.min(1, Math.max(0, 2 * inOther - 0.4));
+    fit.evidence += weight;
+    fit.misfit += weight * misfit;
+    if (misfit === 1) fit[unmatched] += weight;
+  };
+  for (const place of missed) misfitOf(place);
+  for (const place of before) add(place, shareInView(place, sizeAfter, shift), misfitOf(place), 'lost');
+  const back = scaled(shift, -1);
+  after.places.forEach((place, at) =>
+    add(place, shareInView(place, sizeBefore, back), misfitsAfter[at] as number, 'gained'),
+  );
+  return { ...fit, misfit: fit.misfit / (fit.evidence || 1) };
+}
+
+const mostAnchors = 4;
+const mostCounterparts = 30;
+
+/** The shifts that take a few of the earlier objects, from all over the picture, to the later ones that are most like them. */
+export function guessShifts({ before, after, changes, usual }: PicturePair): Point[] {
+  const telling = before.filter(({ area }) => area > usual.area / 4);
+  const inOrder = telling.sort((a, b) => a.x.from + a.y.from - b.x.from - b.y.from);
+  const count = Math.min(mostAnchors, inOrder.length);
+  return Array.from(
+    { length: count },
+    (_, at) => inOrder[Math.floor(((at + 0.5) * inOrder.length) / count)] as Place,
+  ).flatMap((anchor) =>
+    after.places
+      .map((other) => ({ other, likeness: likenessOf(anchor, other, changes) }))
+      .sort((a, b) => b.likeness - a.likeness)
+      .slice(0, mostCounterparts)
+      .map(({ other }) => offsetBetween(anchor, other)),
+  );
+}
+
+/** One of each few shifts that are much the same. */
+export function distinct(shifts: Point[], { width, height }: Usual): Point[] {
+  const cellOf = ({ x, y }: Point) => `${Math.round((4 * x) / width)},${Math.round((4 * y) / height)}`;
+  return [...new Map(shifts.map((shift) => [cellOf(shift), shift])).values()];
+}
+
+/** How far two shifts are apart, in sizes of a usual object. */
+export function sizesApart(a: Point, b: Point, { width, height }: Usual): number {
+  const { x, y } = plus(a, b, -1);
+  return Math.hypot(x / width, y / height);
+}

@@ -65,6 +65,7 @@ export default defineCommand({
       settings: { ...settings, keep: 'all' },
       index,
       quiet: true,
+      mirrored: folder,
       async *batches({ onPassedOver }, outages) {
         for (const listing of Object.keys(inputs))
           yield* batchesToRun(index, listing, { excluded, onPassedOver, outages });

@@ -9,6 +9,7 @@ import { keepHeapTight } from './heap.ts';
 import { showProgress } from './output/progress.ts';
 import { departureLines, passedOverLines, queueFlags, summarise } from './output/summary.ts';
 import { Tally } from './output/tally.ts';
+import { addItemsOf } from './output/verdicts.ts';
 import { stopSignal } from './signals.ts';
 
 export interface Production {
@@ -60,6 +61,7 @@ export async function produce({ settings, index, batches, needsFrames, mirrored,
       ['No image was found among the inputs.', ...passedOverLines(tally), ...departureLines(tally)].join(' '),
     );
   }
+  await addItemsOf(run, tally.totals);
   const isWell = ending === 'finished' && tally.counts.failed + tally.unlistable.length === 0;
   const print = settings.json || quiet ? console.error : console.log;
   if (!quiet || !isWell)

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { globSync } from 'tinyglobby';
@@ -31,13 +33,30 @@ function judged(objects, more = {}) {
   return { verdict: objects.length > 0 ? verdict : 'empty', score: 0.5, objects: numbered, ...more };
 }
 
+const positionIn = ({ id, receivedAt, tags }) => ({
+  frame: id,
+  time: receivedAt,
+  tags,
+  centroid: place.centroid,
+  velocity: { x: 8, y: 0 },
+});
+
 /** A feed's run with a frame every ten minutes. A frame with no findings has failed. */
-async function writeRun(out, name, frames) {
-  const run = await openRun(new FolderStore(out), name, { ...recipe, mmPerPixel: 0.3 }, { feeds: ['/mnt/camera'] });
+async function writeRun(out, name, frames, track?) {
+  const run = await openRun(
+    new FolderStore(out),
+    name,
+    { ...recipe, mmPerPixel: 0.3, track },
+    { feeds: ['/mnt/camera'] },
+  );
   const write = chunkWriter(run);
-  for (const [at, { tags, findings }] of frames.entries()) {
+  for (const [at, { tags, findings, items = [] }] of frames.entries()) {
     const listed = frameAt(start + 600_000 * at, `${at}.png`, tags);
-    write(start + 600_000 * at, [{ listed, isLive: true }, { outcome: await publishMade(run, listed, findings) }]);
+    write(start + 600_000 * at, [
+      { listed, isLive: true },
+      { outcome: await publishMade(run, listed, findings) },
+      ...items.map((item) => ({ item: { ...item, frames: ['f1', listed.id], position: positionIn(listed) } })),
+    ]);
   }
 }
 
@@ -129,6 +148,7 @@ test.each([
   ['export line --until 2026-02-30', /a date such as/],
   ['export line --since 1h --until 2h', /earlier time/],
   ['export line --by Lot', /one of: lot, hour, day/],
+  ['export line --rows items', /without --track/],
   ['export line --rows objects', /has no verdicts/],
   ['runs prune line --older-than 0 --until 1h', /not for "runs prune"/],
   ['runs retry line --older-than 3d', /--older-than is for "runs prune", not for "runs retry"/],
@@ -154,6 +174,86 @@ test('frames and regions carry what the model found', async () => {
   ]);
   expect(parts).toMatchObject([{ salience: 0.7, object: 1, defect: true, class: 'mould' }]);
   expect(days).toMatchObject([{ rejectFrames: 1, emptyFrames: 1, share_mould: 0.25 }]);
+});
+
+test('partial pieces and unfit frames add no objects, and totals can be split by model', async () => {
+  const out = folderWith();
+  const camera = { fit: true, size: 1, brightness: 0.9, colourBalance: 1, sharpness: 1, noise: 1.1 };
+  const piece = objectOf(undefined, { verdict: 'partial', touchesEdge: true, defectArea: 5 });
+  const findings = [
+    judged([objectOf('extra'), piece], { model: 'old@1', camera, classShares: { peel: 1 } }),
+    judged([piece], { model: 'old@1', camera, verdict: 'partial', classShares: { peel: 0.5 } }),
+    judged([], { model: 'new@2', camera: { ...camera, fit: false, cause: 'Too dark.' }, verdict: 'reject' }),
+    judged([objectOf('reject')], { model: 'new@2', camera }),
+  ];
+  await writeRun(
+    out,
+    'line',
+    findings.map((each) => ({ findings: each })),
+  );
+  const table = async (flags) => jsonLines((await commandIn(out)(`export line --format jsonl ${flags}`)).stdout);
+  const [models, frames, objects] = await Promise.all(['--by model', '--rows frames', '--rows objects'].map(table));
+  expect(models).toMatchObject([
+    { model: 'old@1', passFrames: 1, partialFrames: 1, unfitFrames: 0, objects: 1, defectArea: 0, share_peel: 1 },
+    { model: 'new@2', rejectFrames: 2, partialFrames: 0, unfitFrames: 1, objects: 1, rejects: 1 },
+  ]);
+  expect(frames[0]).toMatchObject({ objectCount: 1, partialCount: 1, cameraFit: true, cameraBrightness: 0.9 });
+  expect(frames[2]).toMatchObject({ model: 'new@2', cameraFit: false, cameraCause: 'Too dark.' });
+  expect(objects.map(({ model, verdict }) => `${model} ${verdict}`)).toEqual([
+    'old@1 pass',
+    'old@1 partial',
+    'old@1 partial',
+    'new@2 reject',
+  ]);
+  expect((await commandIn(out)('runs status line')).stdout).toMatch(/partial 1.*\nCamera: +1 rejected frame/);
+});
+
+test.for(['record', 'record/2026-03-01T21/30', 'record/2026-03-01T21/40'])(
+  'a period warns that %s is lost',
+  async (lost) => {
+    const out = folderWith();
+    await writeRun(
+      out,
+      'line',
+      Array.from({ length: 4 }, () => ({ tags: { truth: 'sound' }, findings: {} })),
+    );
+    const warning = async () => (await commandIn(out)('export line --by truth --since 2026-03-01T21:00Z')).stderr;
+    rmSync(join(out, 'line', lost), { recursive: true });
+    expect(await warning()).toContain('record is lost');
+    await commandIn(out)('runs rebuild line');
+    expect(await warning()).toBe('');
+  },
+);
+
+test('a tracked run counts each item once, in its rows, its totals and its status', async () => {
+  const out = folderWith();
+  const findings = judged([objectOf('extra'), objectOf('reject')]);
+  const [sound, cut] = [
+    objectOf('extra', { item: 'f1-1', views: 2, seenWhole: true, widthMm: 60 }),
+    objectOf('reject', { item: 'f1-2', views: 3, seenWhole: false, widthMm: 20 }),
+  ];
+  await writeRun(
+    out,
+    'line',
+    [[], [sound], [cut]].map((items) => ({ tags: { lot: '7' }, findings, items })),
+    true,
+  );
+  const json = async (words) => jsonLines((await commandIn(out)(words)).stdout);
+  const [items, later, lots, [status]] = await Promise.all([
+    json('export line --format jsonl --rows items'),
+    json('export line --format jsonl --rows items --since 2026-03-01T21:45Z'),
+    json('export line --format jsonl --by lot'),
+    json('runs status line --json'),
+  ]);
+  expect(items).toMatchObject([
+    { item: 'f1-1', tag_lot: '7', verdict: 'pass', grade: 'extra', widthMm: 60, views: 2, velocityX: 8 },
+    { item: 'f1-2', verdict: 'reject', seenWhole: false },
+  ]);
+  expect(later).toEqual(items.slice(1));
+  expect(lots).toMatchObject([
+    { frames: 3, items: 2, rejectRate: 0.5, grade_extra: 1, wholeItems: 1, meanWidthMm: 60 },
+  ]);
+  expect(status.verdicts).toMatchObject({ items: 2, rejects: 1 });
 });
 
 test('a comparison leads with changed verdicts, grades and salient frames, and counts each way', async () => {

@@ -6,6 +6,7 @@ import { type Run, requireRun } from '../../runs/record/run-file.ts';
 import type { Table } from '../../runs/reports/columns.ts';
 import { comparisonTable, type LabelDecoder } from '../../runs/reports/compare.ts';
 import { frameTable } from '../../runs/reports/frame-table.ts';
+import { itemTable } from '../../runs/reports/item-table.ts';
 import { objectTable, regionTable } from '../../runs/reports/part-tables.ts';
 import { isForeign, Survey } from '../../runs/reports/survey.ts';
 import { totalsTable } from '../../runs/reports/totals-table.ts';
@@ -33,13 +34,13 @@ async function gradeNames({ store, name }: Run, recipe: Recipe): Promise<string[
   return (parseTypedJson(file.name, bytes) as { grade: string | number }[]).map(({ grade }) => String(grade).trim());
 }
 
-const tables = { frames: frameTable, regions: regionTable, objects: objectTable };
+const tables = { frames: frameTable, regions: regionTable, objects: objectTable, items: itemTable };
 
 export default defineCommand({
   arguments: { '<name>': "the run's name" },
   settings: {
     ...storeSettings,
-    rows: setting('what each row is', z._default(z.enum(['frames', 'regions', 'objects']), 'frames')),
+    rows: setting('what each row is', z._default(z.enum(['frames', 'regions', 'objects', 'items']), 'frames')),
     by: setting('a row of totals for each value of this tag, or for each model, hour or day', z.optional(text()), {
       placeholder: 'tag|model|hour|day',
     }),
@@ -52,7 +53,7 @@ export default defineCommand({
   examples: [
     'segline export night --out results > frames.csv',
     'segline export night --out results --rows regions --format jsonl > regions.jsonl',
-    'segline export oranges --out results --rows objects --since 1h > fruit.csv',
+    'segline export oranges --out results --rows items --since 1h > fruit.csv',
     'segline export oranges --out results --by lot --since 2027-01-31 > lots.csv',
     'segline export night --out results --compare last-week > changes.csv',
   ],

@@ -9,7 +9,7 @@ export const commands: Record<string, CommandEntry> = {
   worker: { summary: 'Take frames from the queue and segment them', load: () => import('./worker.ts') },
   runs: { summary: "List a store's runs; follow, steer, prune or rebuild one", load: () => import('./runs.ts') },
   export: {
-    summary: "Print a run's frames, regions, objects or totals as a table, or compare two runs",
+    summary: "Print a run's frames, regions, objects, items or totals as a table, or compare two runs",
     load: () => import('./export.ts'),
   },
   monitor: { summary: "Serve the page, and the queue's metrics", load: () => import('./monitor.ts') },

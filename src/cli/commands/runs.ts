@@ -13,7 +13,7 @@ import { openStore } from '../../shared/storage/stores/open.ts';
 import { defineCommand } from '../command.ts';
 import { dispatchSettings } from '../dispatch.ts';
 import { keepHeapTight } from '../heap.ts';
-import { printRuns, printStatus } from '../output/run-status.ts';
+import { filelessNotes, printRuns, printStatus } from '../output/run-status.ts';
 import { feedLines, resumeLines } from '../output/summary.ts';
 import { age, periodSettings, scopeOf } from '../period.ts';
 import { produce } from '../produce.ts';
@@ -100,6 +100,7 @@ const verbs: Record<string, Verb> = {
 
   async rebuild(run, { json }) {
     const rebuilt = await rebuildRecord(run);
+    if (rebuilt.frames > 0) for (const note of await filelessNotes(run)) console.error(note);
     if (json) return console.log(JSON.stringify(rebuilt));
     for (const address of rebuilt.damaged) console.log(`Set aside ${address}, and kept its whole lines.`);
     console.log(`Wrote ${counted(rebuilt.frames, 'frame')} back into the record of ${run.name}.`);

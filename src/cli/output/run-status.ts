@@ -1,6 +1,7 @@
 // What `runs list` and `runs status` print.
 import { RecordScan, type ScanOptions } from '../../runs/record/record-scan.ts';
 import { readProducers } from '../../runs/record/producer-status.ts';
+import { filelessKey } from '../../runs/record/record.ts';
 import { absenceOf, listRuns, type Run } from '../../runs/record/run-file.ts';
 import { timingOf } from '../../runs/reports/activity.ts';
 import { commandFor } from '../../runs/reports/commands.ts';
@@ -14,12 +15,12 @@ import type { Store } from '../../shared/storage/stores/store.ts';
 import { isPart } from '../period.ts';
 import { causeLines, countLines, feedLines } from './summary.ts';
 import { Causes } from './tally.ts';
-import { verdictLines } from './verdicts.ts';
+import { addItemsOf, verdictLines } from './verdicts.ts';
 
 /** All that is printed of a run, from one scan of its record. */
 async function sumUp(run: Run, scope: ScanOptions = {}) {
   const [scan, producers] = await Promise.all([RecordScan.open(run, scope), readProducers(run)]);
-  const [totals, causes, activity] = [noTotals(), new Causes(), activityFor(producers)];
+  const [totals, causes, activity] = [noTotals(run.recipe.track), new Causes(), activityFor(producers)];
   for await (const batch of scan.batches()) {
     for (const entry of batch) {
       addToTotals(totals, entry);
@@ -32,11 +33,21 @@ async function sumUp(run: Run, scope: ScanOptions = {}) {
   return { scan, totals, causes, state, producers };
 }
 
+/** For a record that was rebuilt. */
+export async function filelessNotes({ store, name }: Run): Promise<string[]> {
+  if (!(await store.get(filelessKey(name)))) return [];
+  const loss = 'The record was rebuilt, which cannot restore frames that --keep rejects left without files';
+  return [`${loss}. Until "segline run" has done their inputs again, the totals of that time show too many rejects.`];
+}
+
 export async function lossNotes(scan: RecordScan): Promise<string[]> {
-  if (!(await scan.hasLostChunks())) return [];
-  return [
-    `A part of the run's record is lost, so frames may be missing. Mend it: ${commandFor('runs rebuild', scan.run)}`,
-  ];
+  const { run, missingChunks } = scan;
+  if (await scan.hasLostChunks())
+    return [
+      `A part of the run's record is lost, so frames may be missing. Mend it: ${commandFor('runs rebuild', run)}`,
+    ];
+  // An archive's own command makes the loss good, while a camera's files are soon gone.
+  return missingChunks.hasRebuilt && run.feeds.length > 0 ? filelessNotes(run) : [];
 }
 
 export async function printRuns(store: Store, json: boolean): Promise<void> {
@@ -69,10 +80,12 @@ function conditionLine(state: RunState): string {
 
 export async function printStatus(run: Run, scope: ScanOptions, json: boolean): Promise<void> {
   const { scan, totals, causes, state: runState, producers } = await sumUp(run, scope);
-  const { counts, verdicts, objects, rejects, grades } = totals;
+  await addItemsOf(run, totals, scope);
+  const { counts, verdicts, unfit, objects, rejects, grades } = totals;
   for (const note of await lossNotes(scan)) console.error(note);
   if (json) {
-    const judged = hasVerdicts(totals) && { verdicts: { ...verdicts, objects, rejects, grades } };
+    const goods = { [totals.isTracked ? 'items' : 'objects']: objects, rejects, grades };
+    const judged = hasVerdicts(totals) && { verdicts: { ...verdicts, unfit, ...goods } };
     return console.log(JSON.stringify({ ...counts, ...judged }));
   }
   const frames = counted(counts.listed, 'frame');

@@ -91,7 +91,9 @@ export function summarise(run: Run, tally: Tally, ending: Ending, flags: string)
     ...causeLines(tally.causes),
     `Results: ${run.store.addressOf(run.name)}`,
     example && `Look at: ${run.store.addressOf(frameKey(run.name, example, 'preview.jpg'))}`,
-    counts.accepted + counts.discarded > 0 && counts.listed > 1 && `Table:   ${commandFor('export', run)}`,
+    counts.accepted + counts.discarded > 0 &&
+      counts.listed > 1 &&
+      `Table:   ${commandFor('export', run)}${totals.isTracked ? ' --rows items' : ''}`,
     counts.failed + counts.expired > 0 && `Retry:   ${commandFor('runs retry', run)}${flags}`,
     ['paused', 'interrupted'].includes(ending) && `Resume:  ${commandFor('runs resume', run)}${flags}`,
   ]

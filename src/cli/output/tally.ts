@@ -1,7 +1,7 @@
 import type { Departure } from '../../producer/archive/departures.ts';
 import type { ProducerEvents } from '../../producer/archive/produce.ts';
 import { noCounts, type RunIndex } from '../../runs/record/run-index.ts';
-import { addToTotals, noTotals } from '../../runs/reports/totals.ts';
+import { addToTotals, noTotals, type Totals } from '../../runs/reports/totals.ts';
 import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
 import {
   type FailureSummary,
@@ -35,7 +35,7 @@ export class Causes {
 
 /** What one command has seen of its frames. With `json` it prints a line for each. */
 export class Tally implements ProducerEvents {
-  readonly totals = noTotals();
+  readonly totals: Totals;
   /** Of all that is listed, where `totals` has only the frames that have ended. */
   readonly counts = noCounts();
   readonly causes = new Causes();
@@ -57,6 +57,7 @@ export class Tally implements ProducerEvents {
   #unprinted = '';
 
   constructor(index?: RunIndex, json = false) {
+    this.totals = noTotals(index?.run.recipe.track);
     this.#index = index;
     this.#json = json;
   }

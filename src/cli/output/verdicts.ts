@@ -1,5 +1,8 @@
 // A model's verdicts over many frames, as a run's summary and `runs status` print them.
-import { hasVerdicts, rejectRate, type Totals } from '../../runs/reports/totals.ts';
+import { readItems } from '../../runs/items/read-items.ts';
+import type { Period } from '../../runs/record/record-scan.ts';
+import type { Run } from '../../runs/record/run-file.ts';
+import { addItem, hasVerdicts, rejectRate, type Totals } from '../../runs/reports/totals.ts';
 import { counted, grouped, percent, printable } from '../../shared/service/words.ts';
 
 /** Such as `extra 120, juice 7`, the greatest first. */
@@ -8,6 +11,12 @@ const listOf = (values: Record<string, number>, show: (value: number) => string)
     .sort(([, a], [, b]) => b - a)
     .map(([name, value]) => `${printable(name)} ${show(value)}`)
     .join(', ');
+
+/** It does nothing without `--track`. */
+export async function addItemsOf(run: Run, totals: Totals, period?: Period): Promise<void> {
+  if (!totals.isTracked) return;
+  for await (const items of readItems(run, period)) for (const item of items) addItem(totals, item);
+}
 
 export function verdictLines(totals: Totals): string[] {
   const { verdicts, unfit, objects, rejects, grades, classes } = totals;

@@ -88,7 +88,7 @@ export async function pruneWholeFrames(run: Run, cutOff: number, isDryRun = fals
         old.push(entry);
         pruned.before = Math.max(pruned.before, Date.parse(outcome.finishedAt) + 1);
       } else if (outcome || !isReplaced) {
-        counts.kept++;
+        if (!isPruned(outcome, pruned.before)) counts.kept++;
         oldestKept = Math.min(oldestKept, Date.parse(frame.receivedAt));
       }
     }

@@ -52,6 +52,7 @@ function keepLatest(map: Map<unknown, unknown>, count: number): void {
 export class RecordScan {
   readonly run: Run;
   readonly allVersions: boolean;
+  readonly period: Period;
   readonly listings = new Listings();
   readonly missingChunks = new MissingChunks();
   readonly #options: ScanOptions;
@@ -68,6 +69,7 @@ export class RecordScan {
   private constructor(run: Run, options: ScanOptions) {
     this.run = run;
     this.allVersions = options.allVersions ?? false;
+    this.period = { since: options.since, until: options.until };
     this.#options = options;
     this.#since = new Date(options.since ?? 0).toISOString();
     this.#until = options.until === undefined ? '~' : new Date(options.until).toISOString();
@@ -97,7 +99,7 @@ export class RecordScan {
 
   /** Whether chunks, or the whole record, have been deleted since it was last rebuilt. */
   async hasLostChunks(): Promise<boolean> {
-    const { since, until } = this.#options;
+    const { since, until } = this.period;
     const hasFrames = this.#blocks.some((block) => block.hasFrames);
     if (since !== undefined || until !== undefined) {
       const { value: first } = (await readChunks(this.run).next()) as { value?: Chunk };

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { isFileless } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
+import { jsonType } from '../../shared/storage/stores/store.ts';
 import { OwnChunks } from './pack.ts';
-import { chunkPrefix, type RecordLine, recordVersion } from './record.ts';
+import { chunkPrefix, filelessKey, type RecordLine, recordVersion } from './record.ts';
 import type { Run } from './run-file.ts';
 
 const linesPerChunk = 1000;
@@ -17,7 +18,8 @@ export class RecordWriter {
   #appendedCount = 0;
   #storedCount = 0;
   #writing?: Promise<void>;
-  /** From the first frame that has no files of its own, since the record's would then be most of the run's. */
+  #hasFileless = false;
+  /** From the first fileless frame on, since the record's files would then be most of the run's. */
   #packer?: OwnChunks;
   #timer?: NodeJS.Timeout;
   #dueAt = Number.POSITIVE_INFINITY;
@@ -36,7 +38,7 @@ export class RecordWriter {
     };
     const dueAt = performance.now() + withinMs;
     this.#appendedCount++;
-    if (isFileless(line.outcome)) this.#packer ??= new OwnChunks(this.#run);
+    this.#hasFileless ||= isFileless(line.outcome);
     if (this.#lines.push(JSON.stringify(line)) % linesPerChunk === 0) flushUnseen();
     else if (dueAt < this.#dueAt) {
       clearTimeout(this.#timer);
@@ -69,6 +71,10 @@ export class RecordWriter {
     const ending = `${this.#writerId}-${String(this.#chunkCount++).padStart(6, '0')}.jsonl`;
     // Named at each attempt, since readers look only at recent names for what is new.
     const write = async () => {
+      if (this.#hasFileless && !this.#packer) {
+        await store.put(filelessKey(name), `${JSON.stringify({ version: recordVersion })}\n`, jsonType);
+        this.#packer = new OwnChunks(this.#run);
+      }
       const key = `${chunkPrefix(name, Date.now())}-${ending}`;
       await store.put(key, chunk, 'application/jsonl');
       this.#packer?.add(key, chunk);

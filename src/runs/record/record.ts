@@ -31,6 +31,9 @@ export interface RecordLine {
 
 export const recordFolder = (run: string) => `${run}/record`;
 
+/** This file is there once the record is all that some frame has, so that it tells what a lost record took with it. */
+export const filelessKey = (run: string) => `${run}/fileless.json`;
+
 /** Where a feed keeps a frame that has ended, to find it by its id alone. */
 export const endedKey = (run: string, id: string) => `${run}/ids/${id}.json`;
 
@@ -65,9 +68,12 @@ export class Listings {
 export class MissingChunks {
   readonly #writers = new Map<string, { found: number; first: number; written: number }>();
   #madeGood = 0;
+  /** Some of the chunks were written by a rebuild. */
+  hasRebuilt = false;
 
   add(key: string, lines: RecordLine[]): void {
     for (const { rebuiltWithout } of lines) this.#madeGood = rebuiltWithout ?? this.#madeGood;
+    this.hasRebuilt ||= /-rebuilt[0-9a-f]+\.jsonl$/.test(key);
     const [, id, number] = /-([0-9a-f]{8})-(\d+)\.jsonl$/.exec(key) ?? [];
     if (!id) return;
     const { found = 0, first = Number(number), written = 0 } = this.#writers.get(id) ?? {};

@@ -36,6 +36,7 @@ export class Survey {
     const result = resultOf(outcome);
     if (result) this.hasResults = true;
     if (result?.verdict) this.#hasSeenVerdict = true;
+    if (result?.model) this.hasModel = true;
     if (result?.camera) this.hasCamera = true;
     this.#read(result?.camera?.cause ?? item?.reason ?? '');
     if (item?.grade !== undefined) this.#grades.add(item.grade);

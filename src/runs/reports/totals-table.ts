@@ -3,6 +3,7 @@ import { UsageError } from '../../shared/contracts/errors.ts';
 import { defectMeasures, objectSizes } from '../../shared/contracts/result.ts';
 import { readSwitches } from '../../shared/contracts/switches.ts';
 import { printable } from '../../shared/service/words.ts';
+import { readItems } from '../items/read-items.ts';
 import type { RecordScan } from '../record/record-scan.ts';
 import {
   type Column,
@@ -46,6 +47,7 @@ export async function totalsTable(scan: RecordScan, survey: Survey, by: string):
   const isTracked = run.recipe.track;
   const grouped = new GroupedTotals(by, { isTracked, modelOf: modelsOf(run, await readSwitches(run)) });
   for await (const batch of scan.batches()) for (const entry of batch) grouped.add(entry);
+  if (isTracked) for await (const items of readItems(run, scan.period)) for (const item of items) grouped.addItem(item);
   const groups = grouped.sorted();
   const tag = tagNamedBy(by);
   if (tag !== undefined && groups.length > 0 && !survey.tags.has(tag)) {

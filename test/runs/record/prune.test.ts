@@ -1,17 +1,22 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { CreateBucketCommand, ListObjectVersionsCommand, PutBucketVersioningCommand } from '@aws-sdk/client-s3';
 import { globSync } from 'tinyglobby';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { pruneWholeFrames } from '../../../src/runs/record/prune.ts';
 import { chunkPrefix, endedKey } from '../../../src/runs/record/record.ts';
-import { openRun } from '../../../src/runs/record/run-file.ts';
+import { openRun, requireRun } from '../../../src/runs/record/run-file.ts';
 import { frameKey } from '../../../src/shared/contracts/frame.ts';
 import { openStore } from '../../../src/shared/storage/stores/open.ts';
-import { folderWith, numberedPngs, readJson, writeFiles } from '../../support/archive.ts';
+import { folderWith, numberedPngs, readJson, smallPng, writeFiles } from '../../support/archive.ts';
 import { jsonLines, segline } from '../../support/cli.ts';
 import { recipe } from '../../support/monitor.ts';
 import { frameAt, iso, scanned } from '../../support/records.ts';
 import { s3Program, startS3 } from '../../support/servers.ts';
+
+let s3;
+beforeAll(async () => void (s3 = s3Program() && (await startS3())));
+afterAll(() => s3 && s3.close());
 
 test('prune removes the pictures of old frames, and nothing else', async () => {
   const cwd = folderWith({ ...(await numberedPngs(3)), 'in/bad.png': 'no image' });
@@ -24,8 +29,15 @@ test('prune removes the pictures of old frames, and nothing else', async () => {
   writeFiles(cwd, { 'out/night/frames/in-hand.png-f0/labels.png': 'not yet published' });
   const [before, result] = [files(), readFileSync(old, 'utf8')];
 
-  const refusals = await Promise.all(['runs prune night', 'runs prune night --older-than 30'].map(command));
-  expect(refusals.map(({ status }) => status)).toEqual([2, 2]);
+  const refusals = await Promise.all(
+    ['', ' --older-than 30', ' --older-than 6M'].map((flags) => command(`runs prune night${flags}`)),
+  );
+  expect(refusals.map(({ status }) => status)).toEqual([2, 2, 2]);
+  const tried = await command('runs prune night --older-than 2d --dry-run');
+  const [, cutOff] = /before (.+)\nWould remove 3 files of 1 frame/.exec(tried.stdout);
+  expect((Date.now() - Date.parse(cutOff)) / 86_400_000).toBeCloseTo(2);
+  expect((await command('runs prune night --older-than 0 --whole-frames --dry-run')).stdout).toMatch(/13 files of 4/);
+  expect(files()).toEqual(before);
   const { stdout } = await command('runs prune night --older-than 2d --json');
   expect(JSON.parse(stdout)).toEqual({ frames: 1, files: 3, kept: 3 });
   const removed = before.filter((file) => !files().includes(file));
@@ -54,9 +66,49 @@ test('frames that were pruned whole still count, and no command does them again'
   expect(jsonLines(await command('run in --run night')).map(({ result }) => result)).toEqual(Array(3).fill(undefined));
 });
 
+test.for(['this release', '0.2.0'])('a prune by %s with the clock a year ahead harms no later frame', async (by) => {
+  const cwd = folderWith(await numberedPngs(2));
+  const command = async (words) => (await segline([...words.split(' '), '--out', 'out'], { cwd })).stdout;
+  await command('run in --run night --concurrency 1');
+  const ahead = Date.now() + 335 * 86_400_000;
+  await pruneWholeFrames(await requireRun(await openStore(join(cwd, 'out')), 'night'), ahead);
+  const mark = JSON.stringify({ version: 1, before: iso(ahead), keptSince: iso(ahead) });
+  if (by === '0.2.0') writeFiles(cwd, { 'out/night/pruned.json': mark });
+
+  writeFiles(cwd, { 'in/new.png': await smallPng(9) });
+  expect(await command('run in --run night --concurrency 1')).toMatch(/1 done in .* 2 done earlier/);
+  expect(await command('export night --rows regions')).toContain('new.png');
+  const prune = async (age) => JSON.parse(await command(`runs prune night --older-than ${age} --whole-frames --json`));
+  expect(await prune('30d')).toMatchObject({ frames: 0, kept: 1 });
+  expect(Date.parse(readJson(join(cwd, 'out/night/pruned.json')).before)).toBeLessThan(Date.now());
+  expect(await prune('0')).toMatchObject({ frames: 1, kept: 0 });
+});
+
+test.skipIf(!s3Program())(
+  'in a versioned bucket a prune names the lifecycle rule, and a status keeps one version',
+  async () => {
+    const Bucket = 'versioned';
+    await s3.client.send(new CreateBucketCommand({ Bucket }));
+    await s3.client.send(new PutBucketVersioningCommand({ Bucket, VersioningConfiguration: { Status: 'Enabled' } }));
+    const cwd = folderWith(await numberedPngs(1));
+    async function prunedIn(out) {
+      await segline(['run', 'in', '--run', 'night', '--out', out], { cwd });
+      const { stdout, stderr } = await segline(['runs', 'prune', 'night', '--older-than', '0', '--out', out]);
+      return stdout + stderr;
+    }
+    expect(await prunedIn(`s3://${Bucket}`)).toMatch(
+      /Marked as deleted 2 files[^]*No space.*NoncurrentVersionExpiration/,
+    );
+    expect(await prunedIn(s3.url)).toMatch(/Removed 2 files.*\n.*\n$/);
+
+    const store = await openStore(`s3://${Bucket}`);
+    for (const text of ['1', '2', '3']) expect(await store.replace('status/a.json', text)).toBe(true);
+    const { Versions } = await s3.client.send(new ListObjectVersionsCommand({ Bucket, Prefix: 'status/' }));
+    expect([Versions.length, String(await store.get('status/a.json'))]).toEqual([1, '3']);
+  },
+);
+
 test.skipIf(!s3Program())('in S3, daily prunes leave packs, the newer frames and one that is pending', async () => {
-  const s3 = await startS3();
-  onTestFinished(() => s3.close());
   const run = await openRun(await openStore(`${s3.url}/out`), 'line', recipe, { feeds: ['/mnt/camera'] });
   const start = Date.parse('2026-03-01T08:00Z');
   const times = [0, 1, 2, 1440, 1441, 2880].map((minutes) => start + 60_000 * minutes);

@@ -1,6 +1,7 @@
 // From a producer's settings to its run's name and recipe, with the files that the recipe attaches.
 import type { Attached, LoadedAttachments } from '../pipeline/attachments.ts';
 import { ingredientsOf, type Recipe, type RecipeSettings, recipeOf, type recipeSettings } from '../pipeline/recipe.ts';
+import type { Run } from '../runs/record/run-file.ts';
 import { conflictsIn, settingsWithoutEffect } from '../segmentation/parameters.ts';
 import { messageOf, UsageError } from '../shared/contracts/errors.ts';
 import { attachmentKey, hashOf } from '../shared/contracts/frame.ts';
@@ -8,7 +9,7 @@ import { flagOf, type Settings } from '../shared/settings/resolve-settings.ts';
 import type { Store } from '../shared/storage/stores/store.ts';
 import { readAttachments } from './attachments.ts';
 
-type GivenSettings = Partial<Settings<typeof recipeSettings>> & { run?: string };
+type GivenSettings = Partial<Settings<typeof recipeSettings>> & { run?: string; keep?: string };
 
 export interface Plan {
   /** The run's name. */
@@ -53,25 +54,34 @@ async function settleWithModel(given: GivenSettings, { model, grades }: Attached
   }
 }
 
-function warningsFor({ parameters, scoreLimit, mmPerPixel }: Recipe, { model }: Attached): string[] {
+function warningsFor({ parameters, scoreLimit, mmPerPixel }: Recipe, { model }: Attached, keep?: string): string[] {
   const cause = parameters.method === 'inspection' ? '--regions' : `--method ${parameters.method}`;
-  const needVerdict = Object.entries({ scoreLimit, mmPerPixel }).filter(([, value]) => value && !model?.verdict);
+  const needVerdict = Object.entries({ scoreLimit, mmPerPixel, keep: keep === 'rejects' }).filter(
+    ([, value]) => value && !model?.verdict,
+  );
   return [
     ...settingsWithoutEffect(parameters).map((name) => `--${flagOf(name)} has no effect with ${cause}.`),
     ...needVerdict.map(([name]) => `--${flagOf(name)} has no effect without a --model that gives a verdict.`),
   ];
 }
 
-/** What a producer's settings ask for. Give it to `openRun`, and then to `storeAttachments`. */
-export async function planRun(given: GivenSettings): Promise<Plan> {
-  const { attachments, contents, addresses } = await readAttachments(given);
+/** What a producer's settings ask for, with any other attachments of `base`. Give it to `openRun`, and then to `storeAttachments`. */
+export async function planRun(given: GivenSettings, base?: Run): Promise<Plan> {
+  const { attachments, contents, addresses } = await readAttachments(given, base);
   const settings = await settleWithModel(given, contents);
   const recipe = recipeOf(settings, attachments);
   const conflicts = conflictsIn(recipe.parameters);
   if (conflicts.length > 0) throw new UsageError(conflicts.join('\n'));
   await requireFitting(contents);
   const name = given.run ?? defaultRunName(recipe);
-  return { name, recipe, attachments, contents, attached: addresses, warnings: warningsFor(recipe, contents) };
+  return {
+    name,
+    recipe,
+    attachments,
+    contents,
+    attached: addresses,
+    warnings: warningsFor(recipe, contents, given.keep),
+  };
 }
 
 export async function storeAttachments(store: Store, { name, attachments }: Plan): Promise<void> {

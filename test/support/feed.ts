@@ -21,9 +21,12 @@ export function renameInto(folder: string, name: string, contents: string | Uint
 }
 
 /** Resolves once a new file is a live frame. Its run is named `line`, unless `options.isUnnamed`. */
-export async function startFeed(folder: string, out: string, args: string[] = [], options?) {
+export async function startFeed(folder: string | undefined, out: string, args: string[] = [], options?) {
   const naming = options?.isUnnamed ? [] : ['--run', 'line'];
-  const feed = startSegline(['feed', folder, '--out', out, ...naming, '--port', '0', ...args], options);
+  const feed = startSegline(
+    ['feed', ...(folder ? [folder] : []), '--out', out, ...naming, '--port', '0', ...args],
+    options,
+  );
   const [, url, run] = await feed.says(/"url":"(.+?)","run":"(.+?)".*Following/);
   const ask = async (path: string, request?: RequestInit) => {
     const answer = await fetch(url + path, request);
@@ -35,6 +38,8 @@ export async function startFeed(folder: string, out: string, args: string[] = []
     run,
     ask,
     post: (body: object, headers = {}) => ask('/frames', { method: 'POST', body: JSON.stringify(body), headers }),
+    postImage: (body: Uint8Array | string, query = '', headers = {}) =>
+      ask(`/images?${query}`, { method: 'POST', body, headers }),
     caughtUp: () => feed.says(/Looked through the files/),
     metric: async (name: string) =>
       Number(new RegExp(`^${name}\\S* (.+)`, 'm').exec(await (await fetch(`${url}/metrics`)).text())?.[1]),
@@ -59,7 +64,12 @@ export function createLine({ onTestFinished }, store?: string) {
     entries,
     drop: (name: string, contents: string | Uint8Array) => renameInto(folder, name, contents),
     async start(args: string[] = [], options?) {
-      const feed = await startFeed(folder, out, ['--concurrency', '1', ...args], options);
+      const feed = await startFeed(
+        options?.hasNoFolder ? undefined : folder,
+        out,
+        ['--concurrency', '1', ...args],
+        options,
+      );
       feeds.push(feed);
       return feed;
     },

@@ -1,31 +1,25 @@
-import { realpath } from 'node:fs/promises';
-import { join, relative } from 'node:path';
-import { differences } from '../../pipeline/recipe.ts';
 import { notFramesOf } from '../../producer/archive/batches.ts';
 import { Feed } from '../../producer/feed/feed.ts';
-import { stateFile } from '../../producer/feed/files.ts';
 import { mqttReceiver, webhookReceiver } from '../../producer/feed/receivers.ts';
-import { type Plan, planRun, storeAttachments } from '../../producer/plan.ts';
+import { planRun } from '../../producer/plan.ts';
 import { reportStatus } from '../../runs/record/producer-status.ts';
-import { findRun, listRuns, openRun, untilPausedOrCancelled } from '../../runs/record/run-file.ts';
-import { statusOf, UsageError } from '../../shared/contracts/errors.ts';
-import { hashOf } from '../../shared/contracts/frame.ts';
+import { type Run, untilPausedOrCancelled } from '../../runs/record/run-file.ts';
+import { UsageError } from '../../shared/contracts/errors.ts';
+import { postsOnly } from '../../shared/contracts/frame.ts';
+import { modelNameOf } from '../../shared/contracts/switches.ts';
 import { createLog, type Log } from '../../shared/service/log.ts';
 import { Outages } from '../../shared/service/outage.ts';
 import type { Settings } from '../../shared/settings/resolve-settings.ts';
 import { isS3, toAddress } from '../../shared/storage/address.ts';
 import { fileSource } from '../../shared/storage/sources/files.ts';
-import { openStore } from '../../shared/storage/stores/open.ts';
-import type { Store } from '../../shared/storage/stores/store.ts';
 import { defineCommand } from '../command.ts';
 import { openDispatcher } from '../dispatch.ts';
+import { openFeedRun, refusalOf, switchAsAsked, withTwinsIn } from '../feed-run.ts';
 import { keepHeapTight } from '../heap.ts';
 import { stopSignal } from '../signals.ts';
-import { untilResumed } from '../stay-paused.ts';
 import { feedSettings } from './feed-settings.ts';
 
 type FeedSettings = Settings<typeof feedSettings>;
-type Surroundings = { outages: Outages; log: Log; signal: AbortSignal };
 
 async function requireFolder(typed: string): Promise<string> {
   const folder = toAddress(typed);
@@ -34,42 +28,17 @@ async function requireFolder(typed: string): Promise<string> {
   throw new UsageError(`${folder} is no folder. Make it, or mount the share, before the feed starts.`);
 }
 
-/** A store or a mask may lie in the folder by way of a link, so each is also given as the folder spells it. */
-async function withTwinsIn(folder: string, addresses: string[]): Promise<string[]> {
-  const real = (address: string) => realpath(address).catch(() => address);
-  const asInFolder = async (address: string) => join(folder, relative(await real(folder), await real(address)));
-  return [...addresses, ...(await Promise.all(addresses.filter((address) => !isS3(address)).map(asInFolder)))];
-}
-
-/** With no `--run`: the unnamed run that this line has had for this recipe, by whatever version, or else a new one. */
-async function defaultRunName(store: Store, folder: string, line: string, { name, recipe }: Plan): Promise<string> {
-  const start = line.slice(0, 90);
-  for (const run of (await listRuns(store)).reverse()) {
-    const stem = /^(.+)-[0-9a-f]{8}$/.exec(run.name)?.[1];
-    if (stem !== start && stem !== recipe.parameters.method) continue;
-    const state = await stateFile(run, folder).get();
-    const isOurs = state ? state.line === line : run.feeds.includes(folder);
-    if (isOurs && differences(run.recipe, recipe).length === 0) return run.name;
+/** Reads the command's model and grades again, and switches as a restart would. */
+async function reload({ switching }: Feed, run: Run, settings: FeedSettings, log: Log): Promise<void> {
+  log.info({}, 'Reading the model and the grades again');
+  try {
+    const plan = await planRun(settings);
+    await switchAsAsked(run, switching.start.asked, plan, log);
+    await switching.save({ asked: plan.recipe });
+    switching.refuse(undefined);
+  } catch (error) {
+    switching.refuse(refusalOf(error));
   }
-  return `${start}-${hashOf([line, name], 8)}`;
-}
-
-/** After a power cut the feed may be up before its S3 server, which it waits for. A refusal ends it. */
-async function openFeedRun(folder: string, settings: FeedSettings, plan: Plan, { outages, log, signal }: Surroundings) {
-  const store = await openStore(settings.out);
-  const answers = () =>
-    findRun(store, plan.name).catch((error: unknown) => {
-      if ((statusOf(error) ?? 500) >= 500) throw error;
-    });
-  if (isS3(store.address)) await outages.waitOut(store.address, answers);
-  const name = settings.run ?? (await defaultRunName(store, folder, settings.line, plan));
-  // Opening the run reports a store that cannot be used.
-  const earlier = await findRun(store, name).catch(() => undefined);
-  if (earlier && settings.stayPaused) await untilResumed(earlier, log, signal);
-  const attached = await withTwinsIn(folder, plan.attached);
-  const run = await openRun(store, name, plan.recipe, { feeds: [folder], attached });
-  await storeAttachments(store, { ...plan, name });
-  return { run, isFirstStart: !earlier?.feeds.includes(folder) };
 }
 
 async function openReceivers({ webhook, mqtt, mqttTopic, line }: FeedSettings) {
@@ -80,19 +49,22 @@ async function openReceivers({ webhook, mqtt, mqttTopic, line }: FeedSettings) {
 }
 
 export default defineCommand({
-  arguments: { '<folder>': 'where the camera writes, with any subfolders' },
+  arguments: { '[folder]': 'where the camera writes, with any subfolders; with none, it takes only posted pictures' },
   settings: feedSettings,
   examples: [
     'segline feed /camera --out results',
     'segline feed /camera --out results --line oranges --deadline 5s --mqtt mqtt://broker',
+    'segline feed --out results --model oranges.json --keep rejects',
     'segline feed /mnt/cubes --out s3://results --redis redis://queue:6379 --webhook http://sorter/frames',
   ],
 
-  async action(settings, [typed = '']) {
+  async action(settings, [typed]) {
+    // Left to Node, it would end the process.
+    process.on('SIGHUP', () => {});
     if (settings.stack && !settings.stackSize) {
       throw new UsageError('A feed must know when a stack is whole. Give its count of files, as in --stack-size 31.');
     }
-    const folder = await requireFolder(typed);
+    const folder = typed === undefined ? postsOnly(settings.line) : await requireFolder(typed);
     const [plan, log] = await Promise.all([planRun(settings), createLog(settings.logLevel)]);
     const [metrics, { requireTokenBeyondLoopback, startServer }, { createPage }, { feedRoutes }] = await Promise.all([
       import('../../shared/service/metrics.ts'),
@@ -105,7 +77,7 @@ export default defineCommand({
     keepHeapTight();
     const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand'));
     const outages = new Outages(log, signal);
-    const { run, isFirstStart } = await openFeedRun(folder, settings, plan, { outages, log, signal });
+    const { run, start, lineRuns, refusal } = await openFeedRun({ folder, settings, plan, outages, log, signal });
 
     const registry = metrics.createRegistry();
     const observe = metrics.createFrameMetrics(registry, settings.line);
@@ -115,7 +87,8 @@ export default defineCommand({
     opened.catch(() => {});
     const feed = await Feed.start({
       ...settings,
-      isFirstStart,
+      start,
+      lineRuns,
       folder,
       run,
       log,
@@ -128,20 +101,33 @@ export default defineCommand({
       pollMs: settings.poll * 1000,
       deadlineMs: settings.deadline && settings.deadline * 1000,
     });
-    metrics.watchBacklog(registry, settings.line, () => feed.status().backlog);
-    metrics
-      .metricsIn(registry)
-      .gauge('messages_owed', 'Messages not yet confirmed.', ['line', 'receiver'], function () {
-        for (const { receiver, owed } of feed.outboxes)
-          this.set({ line: settings.line, receiver: receiver.kind }, owed);
-      });
+    const { switching, camera } = feed;
+    switching.refuse(refusal);
+    let reloaded = Promise.resolve();
+    process.on('SIGHUP', () => void (reloaded = reloaded.then(() => reload(feed, run, settings, log))));
+    const model = () => modelNameOf(switching.recipe);
+    metrics.watchLine(registry, settings.line, {
+      backlog: () => feed.status().backlog,
+      outboxes: () => feed.outboxes,
+      model,
+      switches: () => switching.number,
+    });
 
     const status = reportStatus(run, () => ({ line: settings.line, problems: feed.problems(), feed: feed.status() }));
     const page = createPage({ store: run.store, feed: { run, report: status.current } });
-    const problems = () => [...feed.problems(), ...feed.status().undelivered];
-    const routes = feedRoutes(feed).route('/', page.routes);
-    const { url } = await startServer({ ...settings, registry, problems, routes });
-    log.info({ url, run: run.name }, `Following ${folder}. The page is at ${url}`);
+    const problems = () => [
+      ...feed.problems(),
+      ...feed.status().undelivered,
+      ...camera.problems(),
+      ...switching.problems(),
+    ];
+    const health = () => ({ model: model(), camera: camera.current() });
+    const routes = feedRoutes(feed.posts).route('/', page.routes);
+    const { url } = await startServer({ ...settings, registry, problems, health, routes });
+    log.info(
+      { url, run: run.name },
+      `Following ${typed === undefined ? 'posts to /images' : folder}. The page is at ${url}`,
+    );
 
     const stopped = untilPausedOrCancelled(run, signal).then((state) => {
       if (state) log.info({}, `The run was ${state}, so the feed stops`);

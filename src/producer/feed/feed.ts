@@ -1,95 +1,105 @@
 // A live line: the hot folder and the posts, joined to the intake, and taken up again after a stop.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import pTimeout from 'p-timeout';
 import type { FeedStatus } from '../../runs/record/producer-status.ts';
-import { prunedBefore } from '../../runs/record/pruned.ts';
 import { mendRecord } from '../../runs/record/rebuild.ts';
-import { findRecorded } from '../../runs/record/run-index.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
-import type { Frame, Tags } from '../../shared/contracts/frame.ts';
+import { isPostsOnly, postedKey } from '../../shared/contracts/frame.ts';
+import { hasResult } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
-import { sizeAndTime } from '../../shared/storage/sources/files.ts';
 import { Lifecycle } from '../lifecycle.ts';
+import { CameraWatch } from './camera-watch.ts';
 import { checkpointFile, recall } from './checkpoint.ts';
 import { type FeedState, inboxOf, stackSizeFile, stateFile } from './files.ts';
-import { Framing } from './framing.ts';
+import { Framing, markOf } from './framing.ts';
+import { takeOverFrames, takeOverMessages } from './handover.ts';
 import { HotFolder, type HotFolderOptions } from './hot-folder.ts';
 import { Intake, type IntakeOptions } from './intake.ts';
-import { type Message, messageFor, type News } from './message.ts';
 import { Outbox } from './outbox.ts';
-import { captureOfPost, Refusal } from './posted.ts';
+import { Posts } from './posts.ts';
 import type { Receiver } from './receivers.ts';
-import { addressOf, type SeenCapture, type SeenFile } from './seen.ts';
+import type { FedRun, Start } from './starts.ts';
+import { Switching } from './switching.ts';
 import { Wholeness } from './wholeness.ts';
 
 type FeedOptions = Omit<HotFolderOptions, 'wholeness' | 'framing' | 'hasRoom' | 'take'> &
-  Omit<IntakeOptions, 'lifecycle' | 'posted' | 'outboxes'> & {
+  Omit<IntakeOptions, 'lifecycle' | 'posted' | 'outboxes' | 'onOutcome'> & {
     outages: Outages;
     receivers: Receiver[];
-    /** No feed has followed this folder for this run before. */
-    isFirstStart: boolean;
+    start: Start;
+    /** The runs that the line has had on this folder before this start, which may include this one. */
+    lineRuns: FedRun[];
   };
 
 const checkpointEveryMs = 600_000;
-const storeAnswersWithinMs = 5000;
-const clockSlackMs = 120_000;
-
-/** A store that hangs must not hang the client. */
-const promptly = <Value>(step: Promise<Value>) =>
-  pTimeout(step, { milliseconds: storeAnswersWithinMs, message: 'it does not answer' });
+const picturesInDoubt = 200;
 
 export class Feed {
   readonly outboxes: Outbox[];
+  readonly posts: Posts;
+  readonly switching: Switching;
+  readonly camera = new CameraWatch();
   readonly #parts: FeedOptions & IntakeOptions & HotFolderOptions;
   readonly #intake: Intake;
-  readonly #hotFolder: HotFolder;
-  readonly #startedAt = Date.now();
-  #hasRecalled = Promise.resolve();
+  readonly #hotFolder?: HotFolder;
+  /** The marks of the files whose messages the line's other runs have seen to. */
+  readonly #settled = new Set<string>();
+  readonly #stopping = new AbortController();
   #checkpoints?: NodeJS.Timeout;
-  #isStopped = false;
   #hasStopped = false;
 
   /** From when it resolves, a new file is a live frame. */
   static async start(options: FeedOptions): Promise<Feed> {
-    const { run, folder, line, stackSize, isFirstStart } = options;
-    const earlier = (await stateFile(run, folder).get()) ?? { firstStartedAt: isFirstStart ? Date.now() : 0 };
+    const { run, folder, line, stackSize, lineRuns } = options;
+    const firstStartedAt = Math.min(Date.now(), ...lineRuns.map(({ state }) => state?.firstStartedAt ?? 0));
+    const earlier = (await stateFile(run, folder).get()) ?? { firstStartedAt };
     const state = { ...earlier, line, receivers: options.receivers.map(({ kind }) => kind) };
     await stateFile(run, folder).put(state);
     if (stackSize) await stackSizeFile(run, folder).put({ folder, bands: stackSize });
-    const feed = new Feed(options, state);
-    await feed.#hotFolder.start();
+    const lifecycle = new Lifecycle(options);
+    await lifecycle.readSwitches();
+    const feed = new Feed(options, state, lifecycle);
+    await feed.switching.save();
+    void feed.switching.follow(feed.#stopping.signal);
+    await feed.#hotFolder?.start();
     return feed;
   }
 
-  private constructor(options: FeedOptions, state: FeedState) {
-    const { run, folder, log, receivers, isFirstStart } = options;
+  private constructor(options: FeedOptions, state: FeedState, lifecycle: Lifecycle) {
+    const { run, folder, log, receivers, lineRuns } = options;
+    this.switching = new Switching({ ...options, lifecycle });
     this.outboxes = receivers.map((receiver) => new Outbox(receiver, inboxOf(run, folder, receiver.kind), log));
     const storeFirst = (step: () => Promise<void>) => void this.#intake.storeFirst(step);
     this.#parts = {
       ...options,
       outboxes: this.outboxes,
-      lifecycle: new Lifecycle(options),
+      lifecycle,
       posted: inboxOf(run, folder, 'posted'),
-      wholeness: new Wholeness(options, run.recipe),
+      wholeness: new Wholeness(options, this.switching.recipe),
       framing: new Framing({ ...options, storeFirst }),
       hasRoom: (kind) => this.#intake.hasRoom(kind),
       take: (frame, kind, { touchedAt }) => {
-        const isSilent = kind === 'archive' && (isFirstStart || touchedAt < state.firstStartedAt);
-        this.#intake.take({ frame: isSilent ? { ...frame, isSilent } : frame, kind });
+        const predatesLine = lineRuns.length === 0 || touchedAt < state.firstStartedAt;
+        const isSilent =
+          kind === 'archive' && (predatesLine || frame.files.every((file) => this.#settled.has(markOf(file))));
+        this.#intake.take({ frame: this.#intake.underSwitch(isSilent ? { ...frame, isSilent } : frame), kind });
+      },
+      onOutcome: ({ kind, outcome }) => {
+        if (kind === 'live' && hasResult(outcome)) this.camera.add(outcome);
       },
     };
     this.#intake = new Intake(this.#parts);
-    this.#hotFolder = new HotFolder(this.#parts);
+    this.#hotFolder = isPostsOnly(folder) ? undefined : new HotFolder(this.#parts);
+    this.posts = new Posts(this.#parts, this.#intake, this.#hotFolder);
   }
 
   /** What holds up frames just now. A receiver never does. */
-  problems = () => [...this.#parts.outages.problems(), ...this.#hotFolder.problems()];
+  problems = () => [...this.#parts.outages.problems(), ...(this.#hotFolder?.problems() ?? [])];
 
   status(): FeedStatus {
     const { folder, stackSize } = this.#parts;
     const { frames, oldestReceivedAt, hasOld } = this.#intake.backlog();
-    const backlog = { frames: frames + this.#hotFolder.heldBack.size, oldestReceivedAt };
+    const backlog = { frames: frames + (this.#hotFolder?.heldBack.size ?? 0), oldestReceivedAt };
     const undelivered = this.outboxes.flatMap(({ problem }) => problem ?? []);
     const isCatchingUp = hasOld || !this.#checkpoints;
     return { folder, stackSize, backlog, isCatchingUp, undelivered, hasStopped: this.#hasStopped };
@@ -98,18 +108,19 @@ export class Feed {
   /** Takes what an earlier feed left undone, and then the files that came while there was none. */
   async catchUp(): Promise<void> {
     const recalled = this.#takeUnfinished();
-    this.#hasRecalled = Promise.allSettled([recalled]).then(() => {});
-    await this.#hotFolder.takeOld(await recalled);
-    if (this.#isStopped) return;
+    this.posts.hasRecalled = Promise.allSettled([recalled]).then(() => {});
+    const known = await recalled;
+    await this.#hotFolder?.takeOld(known);
+    if (this.#stopping.signal.aborted) return;
     this.#checkpoints = setInterval(() => void this.#checkpoint(), checkpointEveryMs);
     this.#parts.log.info({}, 'Looked through the files that were there at the start');
     await this.#checkpoint();
   }
 
   async stop(): Promise<void> {
-    this.#isStopped = true;
+    this.#stopping.abort();
     clearInterval(this.#checkpoints);
-    this.#hotFolder.stop();
+    this.#hotFolder?.stop();
     await this.#intake.stop();
     await Promise.all(this.outboxes.map((outbox) => outbox.close()));
     if (this.#checkpoints) await this.#checkpoint();
@@ -118,70 +129,54 @@ export class Feed {
     await sleep(20);
   }
 
-  /** Resolves once the frame is in the store's inbox, or with `waitMs` once it has ended. */
-  async post(path: string, tags: Tags, waitMs: number): Promise<Message> {
-    const { wholeness, framing, posted } = this.#parts;
-    const capture = await captureOfPost(path, this.#parts, (address) => this.#hotFolder.folderOf(address));
-    const [{ fault }, found] = await Promise.all([wholeness.judge(capture), framing.frameOf(capture)]);
-    if (this.#isStopped) throw new Refusal(503, 'stopping', 'The feed is stopping.');
-    if (!this.#intake.hasRoom('live')) throw new Refusal(503, 'full', 'The backlog is full. Post it again later.');
-    const earlier = await promptly(this.#findEarlier(capture, found));
-    if (earlier?.isPruned) return messageFor(this.#parts, earlier);
-    const news = { frame: { ...(earlier?.frame ?? { ...found, fault }), tags }, kind: 'live' } as const;
-    const stored = this.#intake.storeFirst().then(() => posted.put(news.frame.id, news.frame));
-    await promptly(stored).catch((error: unknown) => {
-      throw new Refusal(503, 'outage', `The store cannot take the frame: ${messageOf(error)}. Post it again later.`);
-    });
-    this.#intake.take({ ...news, isPosted: true });
-    // It is in the inbox, so the client gets its id even if the store has gone since.
-    const ended = waitMs > 0 ? await this.lookUp(news.frame.id, waitMs).catch(() => undefined) : undefined;
-    return ended ?? messageFor(this.#parts, news);
-  }
-
-  async lookUp(id: string, waitMs: number): Promise<Message | undefined> {
-    const find = () => this.#find(id, waitMs);
-    const found = (await find()) ?? (await promptly(this.#hasRecalled).then(find));
-    return found && promptly(messageFor(this.#parts, found));
-  }
-
-  #find = async (id: string, waitMs = 0) =>
-    (await this.#intake.findUnderWay(id, waitMs)) ?? promptly(this.#intake.findEnded(id));
-
-  /** The frame of a posted file where its id alone would not find it: pruned, or taken with no digest. */
-  async #findEarlier(capture: SeenCapture, found: Frame): Promise<(News & { isPruned?: boolean }) | undefined> {
-    const { run, framing } = this.#parts;
-    const touchedAt = Math.max(...capture.files.map((file) => file.touchedAt));
-    const plainly = (file: SeenFile) => ({ address: addressOf(file), version: sizeAndTime(file.version) });
-    const { id } = framing.plainFrameOf(capture, plainly);
-    const plain = id !== found.id && touchedAt < this.#startedAt ? await this.#find(id) : undefined;
-    if (plain || touchedAt > (await prunedBefore(run)) || (await this.#find(found.id))) return plain;
-    const entry = await findRecorded(run, found.id, touchedAt - clockSlackMs);
-    return entry?.outcome && { ...entry, kind: 'late', isPruned: true };
-  }
-
   async #takeUnfinished() {
     const { run, folder, posted, lifecycle, outages, log } = this.#parts;
+    const slowly = <Value>(step: () => Promise<Value>) => outages.waitOut(run.store.address, step, { isLong: true });
+    const isThere = (address: string) => this.#hotFolder?.has(address) ?? false;
+    for (const earlier of this.#parts.lineRuns.filter((fed) => fed.run.name !== run.name)) {
+      // Damage in an old run must not stop the line.
+      await slowly(() => this.#takeOver(earlier, isThere)).catch((error: unknown) =>
+        log.error({}, `Not all of the run ${earlier.run.name} was taken over: ${messageOf(error)}`),
+      );
+    }
     const read = (id: string) => lifecycle.patiently(() => posted.get(id));
     const frames = await pMap(await lifecycle.patiently(() => posted.ids()), read, { concurrency: 8 });
     for (const frame of frames.filter((frame) => !!frame).sort((a, b) => (a.receivedAt < b.receivedAt ? -1 : 1))) {
       this.#intake.take({ frame, kind: 'live', isPosted: true, isUnfinished: true });
     }
-    const slowly = <Value>(step: () => Promise<Value>) => outages.waitOut(run.store.address, step, { isLong: true });
     const mended = await slowly(() => mendRecord(run));
     if (mended > 0) log.warn({}, `The record lacked ${mended} frames, which were written back from their own files`);
-    const { known, unfinished } = await slowly(() => recall(run, folder, this.#hotFolder.has));
+    const { known, unfinished, fileless } = await slowly(() => recall(run, folder, isThere));
+    for (const entry of fileless) this.#intake.fileless.add({ ...entry, kind: entry.isLive ? 'live' : 'archive' });
     for (const { frame, isLive } of unfinished) {
       this.#intake.take({ frame, kind: isLive ? 'live' : 'archive', isUnfinished: true });
     }
+    // A kill may have come between a frame's outcome and the removal of its picture.
+    const pictures = fileless.slice(-picturesInDoubt).flatMap(({ frame }) => postedKey(run.name, frame) ?? []);
+    await slowly(() => pMap(pictures, (key) => run.store.delete(key), { concurrency: 8 }));
     return known;
+  }
+
+  async #takeOver(earlier: FedRun, isThere: (address: string) => boolean): Promise<void> {
+    await takeOverMessages(this.#parts, earlier);
+    if (!this.switching.start.follows.includes(earlier.run.name)) return;
+    for (const mark of await takeOverFrames(this.#parts, earlier.run, isThere)) this.#settled.add(mark);
   }
 
   /** It only saves time, so one that fails is left for the next. */
   async #checkpoint(): Promise<void> {
     const { run, folder, log } = this.#parts;
     const since = this.#intake.backlog().oldestReceivedAt ?? Date.now();
-    const checkpoint = { since, marks: this.#hotFolder.marks('taken'), failed: this.#hotFolder.marks('failed') };
-    const saved = this.#intake.listed().then(() => checkpointFile(run, folder).put(checkpoint));
-    await saved.catch((error: unknown) => log.debug({}, `No checkpoint was saved: ${messageOf(error)}`));
+    const checkpoint = {
+      since,
+      marks: this.#hotFolder?.marks('taken') ?? [],
+      failed: this.#hotFolder?.marks('failed'),
+    };
+    const save = async () => {
+      await this.#intake.listed();
+      await checkpointFile(run, folder).put(checkpoint);
+      if (this.switching.start.follows.length > 0) await this.switching.save({ follows: [] });
+    };
+    await save().catch((error: unknown) => log.debug({}, `No checkpoint was saved: ${messageOf(error)}`));
   }
 }

@@ -14,7 +14,6 @@ export interface FeedState {
   receivers: string[];
   /** Files from before this time, in milliseconds since 1970, give no messages. */
   firstStartedAt: number;
-  most?: unknown;
 }
 
 /** A folder of the run with one JSON file for each id. */

@@ -1,18 +1,23 @@
 // Takes each of a feed's frames to its outcome, and knows those that are under way.
+import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
+import type { Judgement } from '../../grading/types.ts';
 import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
-import type { Frame } from '../../shared/contracts/frame.ts';
+import { type Frame, postedKey } from '../../shared/contracts/frame.ts';
 import type { Job } from '../../shared/contracts/job.ts';
-import type { Outcome } from '../../shared/contracts/result.ts';
+import { isFileless, type Outcome } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
+import { modelNameOf } from '../../shared/contracts/switches.ts';
 import { type Log, logOutcome } from '../../shared/service/log.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
 import type { Lifecycle } from '../lifecycle.ts';
+import { FilelessFrames } from './fileless.ts';
 import { endedFrames, type JsonFolder, type Kind } from './files.ts';
 import { announce, type News, type Sender } from './message.ts';
+import type { HeldPicture } from './pictures.ts';
 
 export interface IntakeOptions extends Sender {
   lifecycle: Lifecycle;
@@ -24,6 +29,8 @@ export interface IntakeOptions extends Sender {
   /** The most frames that wait in memory: live ones, and as many others. */
   backlog: number;
   deadlineMs?: number;
+  keep?: Job['keep'];
+  onOutcome(news: News): void;
 }
 
 interface Arrival extends News {
@@ -31,10 +38,15 @@ interface Arrival extends News {
   isPosted?: boolean;
   /** An earlier feed left it without an outcome in the record. */
   isUnfinished?: boolean;
+  /** Its posted picture, until that is in the store. */
+  picture?: HeldPicture;
+  /** Its client waits for the verdict. */
+  isAwaited?: boolean;
 }
 
 interface Taken extends Arrival {
   priority: Job['kind'];
+  /** For a posted picture, it resolves once a kill can no longer lose the frame. */
   admitted?: Promise<void>;
   /** The number of its line in the record. */
   listed?: number;
@@ -46,10 +58,17 @@ interface Taken extends Arrival {
 // Frames that come together share a chunk of the record.
 const listedWithinMs = 25;
 const outcomeWithinMs = 200;
+// A larger picture reaches a pool process sooner through the store.
+const mostHandedBytes = 2 ** 24;
 
 const priorityOf = (kind: Kind) => (kind === 'live' ? 'live' : 'archive');
 
+function wake({ waiters }: Taken): void {
+  for (const waiter of waiters) waiter();
+}
+
 export class Intake {
+  readonly fileless: FilelessFrames;
   readonly #options: IntakeOptions;
   readonly #taken = new Map<string, Taken>();
   readonly #counts = { live: 0, archive: 0 };
@@ -60,12 +79,14 @@ export class Intake {
   #open?: { dispatcher: Dispatcher; backlogs: Backlog[] };
   #stored: Promise<unknown> = Promise.resolve();
   #isStopped = false;
+  #hasStopped = false;
 
   constructor(options: IntakeOptions) {
     this.#options = options;
+    this.fileless = new FilelessFrames(options.keep === 'rejects' ? Date.now() : 0);
     this.#backlogs = new Promise((resolve) => {
       const open = (dispatcher: Dispatcher) => {
-        const dispatch = ({ id }: Frame) => this.#dispatch(dispatcher, this.#taken.get(id) as Taken);
+        const dispatch = ({ id }: Frame) => this.#dispatch(dispatcher, this.#taken.get(id));
         const [live, archive] = [new Backlog(dispatcher.window, dispatch), new Backlog(dispatcher.window, dispatch)];
         this.#open = { dispatcher, backlogs: [live, archive] };
         if (!this.#isStopped) resolve({ live, archive });
@@ -74,6 +95,13 @@ export class Intake {
       options.dispatcher.then(open, () => {});
     });
   }
+
+  get isStopped(): boolean {
+    return this.#isStopped;
+  }
+
+  /** Binds a new frame to the switch in force, so that its verdict is the same whenever it is done. */
+  underSwitch = (frame: Frame): Frame => ({ ...frame, switch: this.#options.lifecycle.switches.length || undefined });
 
   hasRoom = (kind: Kind) => this.#counts[priorityOf(kind)] < this.#options.backlog;
 
@@ -95,14 +123,17 @@ export class Intake {
   }
 
   /** A frame that is taken twice is done once. It keeps its first name and time, and takes any new tags. */
-  take(arrival: Arrival): void {
+  take(arrival: Arrival): Readonly<Taken> {
     const { frame, kind, isPosted, isUnfinished } = arrival;
     const earlier = this.#taken.get(frame.id);
     if (!earlier) {
       const taken: Taken = { ...arrival, priority: priorityOf(kind), waiters: new Set() };
       this.#taken.set(frame.id, taken);
       this.#counts[taken.priority]++;
-      return this.#step(taken, () => (taken.admitted = this.#turns[taken.priority](() => this.#admit(taken))));
+      const { picture } = arrival;
+      const admit = () => (picture ? this.#admitPicture(taken, picture) : this.#admit(taken));
+      this.#step(taken, () => (taken.admitted = this.#turns[taken.priority](admit)));
+      return taken;
     }
     const hasNewTags = bringsNewTags(frame, earlier.frame);
     if (hasNewTags) earlier.frame = { ...earlier.frame, tags: frame.tags };
@@ -110,21 +141,25 @@ export class Intake {
     if (earlier.outcome && isPosted) earlier.next = arrival;
     earlier.isPosted ||= isPosted;
     if (hasNewTags && earlier.listed && !earlier.outcome) this.#list(earlier);
+    return earlier;
   }
 
   /** With `waitMs`, it gives a frame that is under way that long to end. */
   async findUnderWay(id: string, waitMs = 0): Promise<News | undefined> {
     const taken = this.#taken.get(id);
-    if (!taken || taken.outcome || waitMs === 0 || this.#isStopped) return taken;
-    let wake = () => {};
-    const ended = new Promise<void>((resolve) => taken.waiters.add((wake = resolve)));
-    await pTimeout(ended, { milliseconds: waitMs, message: false });
-    taken.waiters.delete(wake);
+    if (taken) await this.#until(taken, () => taken.outcome, waitMs);
     return taken;
+  }
+
+  async untilJudged(id: string, waitMs: number): Promise<void> {
+    const taken = this.#taken.get(id);
+    if (taken) await this.#until(taken, () => taken.judgement ?? taken.outcome, waitMs);
   }
 
   async findEnded(id: string): Promise<News | undefined> {
     const { run } = this.#options;
+    const fileless = this.fileless.get(id);
+    if (fileless) return fileless;
     const filed = await endedFrames(run).get(id);
     if (!filed) return undefined;
     const { kind = 'late', ...frame } = filed;
@@ -145,8 +180,18 @@ export class Intake {
     await dispatcher?.withdraw();
     await Promise.all(backlogs.map((backlog) => backlog.drained()));
     while (this.#steps.size > 0) await Promise.all(this.#steps);
-    for (const { waiters } of this.#taken.values()) for (const wake of waiters) wake();
-    await Promise.all([dispatcher?.close(), this.#options.lifecycle.record.flush()]);
+    this.#hasStopped = true;
+    for (const taken of this.#taken.values()) wake(taken);
+    await Promise.all([dispatcher?.close(), this.#options.lifecycle.record.close()]);
+  }
+
+  async #until(taken: Taken, isReached: () => unknown, waitMs: number): Promise<void> {
+    const isOver = () => isReached() || this.#hasStopped || this.#taken.get(taken.frame.id) !== taken;
+    if (waitMs === 0 || isOver()) return;
+    let waiter = () => {};
+    const over = new Promise<void>((resolve) => taken.waiters.add((waiter = () => (isOver() ? resolve() : undefined))));
+    await pTimeout(over, { milliseconds: waitMs, message: false });
+    taken.waiters.delete(waiter);
   }
 
   /** A frame that the store can never hold must not stop the line. */
@@ -176,6 +221,23 @@ export class Intake {
     const outcome = taken.isUnfinished ? await lifecycle.patiently(stored) : ended?.outcome;
     this.#list(taken);
     if (outcome) return this.#conclude(taken, outcome);
+    this.#queue(taken);
+  }
+
+  /** The picture gets one attempt, since its client can post it again, while waiting for a store would fill the memory. */
+  async #admitPicture(taken: Taken, { bytes }: HeldPicture): Promise<void> {
+    const { run, lifecycle } = this.#options;
+    // The local pool judges it from memory meanwhile. A worker has only the store.
+    const isHanded = this.#open?.dispatcher.pool && bytes.length <= mostHandedBytes;
+    if (isHanded) this.#queue(taken);
+    await run.store.put(postedKey(run.name, taken.frame) as string, bytes);
+    this.#list(taken);
+    await lifecycle.record.flush(taken.listed);
+    taken.picture = undefined;
+    if (!isHanded) this.#queue(taken);
+  }
+
+  #queue(taken: Taken): void {
     void this.#backlogs.then((backlogs) => backlogs[taken.priority].add([taken.frame]));
   }
 
@@ -183,9 +245,20 @@ export class Intake {
     taken.listed = this.#options.lifecycle.list(taken.frame, { isLive: taken.priority === 'live' }, listedWithinMs);
   }
 
-  async #dispatch(dispatcher: Dispatcher, taken: Taken): Promise<void> {
+  async #dispatch(dispatcher: Dispatcher, taken?: Taken): Promise<void> {
+    // The store has refused its picture meanwhile.
+    if (!taken) return;
     const { lifecycle, deadlineMs } = this.#options;
-    const submitted = dispatcher.submit(lifecycle.jobFor(taken.frame, taken.priority, deadlineMs));
+    const submit = async () => {
+      const job = { ...lifecycle.jobFor(taken.frame, taken.priority, deadlineMs), isAwaited: taken.isAwaited };
+      const picture = taken.picture && { bytes: taken.picture.bytes, stored: taken.admitted as Promise<void> };
+      const onVerdict = (judgement: Judgement) => {
+        taken.judgement = { ...judgement, model: modelNameOf(job.recipe) };
+        wake(taken);
+      };
+      return dispatcher.submit(job, { picture, onVerdict });
+    };
+    const submitted = submit();
     this.#step(taken, () => submitted.then((outcome) => outcome && this.#conclude(taken, outcome)));
     await submitted.catch(() => {});
   }
@@ -194,14 +267,16 @@ export class Intake {
     const { lifecycle, posted, log, run } = this.#options;
     const { frame } = taken;
     taken.outcome = outcome;
-    for (const wake of taken.waiters) wake();
+    wake(taken);
     if (isNews) {
+      this.#options.onOutcome(taken);
       logOutcome(log, { run: run.name, frame }, outcome);
       // Its file may be gone before the next feed starts, so no one is told of a frame that is not in the record.
       await lifecycle.record.flush(taken.listed);
       const tell = () => announce(this.#options, { frame, kind: taken.kind, outcome });
       await this.#turns.ending(() => lifecycle.end(outcome, outcomeWithinMs, tell));
     } else if (taken.isUnfinished) await lifecycle.end(outcome, outcomeWithinMs);
+    if (isFileless(outcome)) await this.#discardFiles(taken);
     if (taken.isPosted && !taken.next) {
       await lifecycle.record.flush();
       await lifecycle.patiently(() => posted.delete(frame.id));
@@ -210,9 +285,21 @@ export class Intake {
     if (taken.next) this.take(taken.next);
   }
 
+  /** Only the record will have its outcome, so that must be stored before its picture goes. */
+  async #discardFiles(taken: Taken): Promise<void> {
+    const { run, lifecycle } = this.#options;
+    this.fileless.add(taken);
+    // On a busy line the next frame's listing takes the outcome along.
+    await sleep(listedWithinMs);
+    await lifecycle.record.flush();
+    const key = postedKey(run.name, taken.frame);
+    if (key) await lifecycle.patiently(() => run.store.delete(key));
+  }
+
   #forget(taken: Taken): void {
+    if (this.#taken.get(taken.frame.id) !== taken) return;
     this.#taken.delete(taken.frame.id);
     this.#counts[taken.priority]--;
-    for (const wake of taken.waiters) wake();
+    wake(taken);
   }
 }

@@ -1,7 +1,8 @@
 // What receivers and HTTP clients are told of a frame. docs/line.md describes each field.
+import type { Judgement } from '../../grading/types.ts';
 import type { Run } from '../../runs/record/run-file.ts';
 import { type Frame, frameKey, hashOf } from '../../shared/contracts/frame.ts';
-import { failureFile, hasResult, type Outcome, resultFile } from '../../shared/contracts/result.ts';
+import { failureFile, hasResult, isFileless, type Outcome, resultFile } from '../../shared/contracts/result.ts';
 import { readDetails } from '../../shared/contracts/result-files.ts';
 import { endedFrames, type JsonFolder, type Kind } from './files.ts';
 
@@ -10,7 +11,7 @@ export interface Message extends Pick<Frame, 'id' | 'input' | 'tags' | 'received
   run: string;
   line: string;
   kind: Kind;
-  status: Outcome['status'] | 'pending';
+  status: Outcome['status'] | 'pending' | 'judged';
 }
 
 /** What a message is made from. */
@@ -18,6 +19,8 @@ export interface News {
   frame: Frame;
   kind: Kind;
   outcome?: Outcome;
+  /** The verdict, where that came before the outcome. */
+  judgement?: Judgement & { model?: string };
 }
 
 export interface Sender {
@@ -28,30 +31,46 @@ export interface Sender {
 
 const messageVersion = 1;
 
-export async function messageFor({ run, line }: Sender, { frame, kind, outcome }: News): Promise<Message> {
+function headingFor({ run, line }: Sender, { frame, kind }: News, status: Message['status']) {
   const { id, input, tags, receivedAt } = frame;
-  const status = outcome?.status ?? 'pending';
-  const heading = { version: messageVersion, id, run: run.name, line, kind, input, tags, status, receivedAt } as const;
-  return { ...heading, ...(outcome && { finishedAt: outcome.finishedAt, ...(await findingsOf(run, frame, outcome)) }) };
+  return { version: messageVersion, id, run: run.name, line, kind, input, tags, status, receivedAt };
+}
+
+function verdictPartOf({ model, verdict, score, camera, classShares, objects = [] }: NonNullable<News['judgement']>) {
+  // A mean can hold hundreds of bands.
+  return {
+    model,
+    verdict,
+    score,
+    camera,
+    classShares,
+    objects: verdict && objects.map((object) => ({ ...object, mean: undefined })),
+  };
+}
+
+export async function messageFor(sender: Sender, news: News): Promise<Message> {
+  const { frame, outcome } = news;
+  const heading = headingFor(sender, news, outcome?.status ?? 'pending');
+  return {
+    ...heading,
+    ...(outcome && { finishedAt: outcome.finishedAt, ...(await findingsOf(sender.run, frame, outcome)) }),
+  };
+}
+
+/** For a frame that has not ended: what is known before it is segmented. */
+export function earlyMessageFor(sender: Sender, news: News): Message {
+  const { judgement } = news;
+  return { ...headingFor(sender, news, judgement ? 'judged' : 'pending'), ...(judgement && verdictPartOf(judgement)) };
 }
 
 async function findingsOf({ store, name }: Run, frame: Frame, outcome: Outcome) {
   const addressOf = (file: string) => store.addressOf(frameKey(name, frame, file));
   if (!hasResult(outcome)) return { error: outcome.error, failure: addressOf(failureFile) };
-  const { model, verdict, score, camera, classShares, S, peakS, regionCount, salientCount, salientArea } = outcome;
-  const details = await readDetails(store, name, frame, outcome);
-  // A mean can hold hundreds of bands.
-  const objects = verdict && (details?.objects ?? []).map((object) => ({ ...object, mean: undefined }));
-  const segmentation = {
-    S,
-    peakS,
-    regionCount,
-    salientCount,
-    salientArea,
-    salientRegions: details?.salientRegions ?? [],
-  };
+  const { S, peakS, regionCount, salientCount, salientArea } = outcome;
+  const { objects, salientRegions = [] } = (await readDetails(store, name, frame, outcome)) ?? {};
+  const segmentation = { S, peakS, regionCount, salientCount, salientArea, salientRegions };
   const result = outcome.isFileless ? undefined : addressOf(resultFile);
-  return { model, verdict, score, camera, classShares, objects, ...segmentation, result };
+  return { ...verdictPartOf({ ...outcome, objects }), ...segmentation, result };
 }
 
 /** Owes each receiver the frame's message, and then files the frame by its id. A repeat writes the same files. */
@@ -62,5 +81,5 @@ export async function announce(sender: Sender, news: News): Promise<void> {
     const key = `${Date.parse(frame.receivedAt)}-${frame.id}-${hashOf(message, 8)}`;
     await Promise.all(sender.outboxes.map((outbox) => outbox.put(key, message)));
   }
-  await endedFrames(sender.run).put(frame.id, { ...frame, kind });
+  if (!isFileless(news.outcome)) await endedFrames(sender.run).put(frame.id, { ...frame, kind });
 }

@@ -11,6 +11,8 @@ export interface Switch {
   at: string;
   /** The whole recipe from then on, since a model brings the settings that it was taught with. */
   recipe: Recipe;
+  /** It went back to the recipe of this number. */
+  backTo?: number;
 }
 
 interface RunPlace {

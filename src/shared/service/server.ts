@@ -15,6 +15,8 @@ export interface ServerOptions {
   registry: Registry;
   /** What keeps the process from working just now. `/healthz` answers 503 with it. */
   problems(): string[];
+  /** More for `/healthz` to tell. */
+  health?(): object;
   /** Everything but `/metrics` and `/healthz`. They stand behind the guards. */
   routes?: Hono;
 }
@@ -31,7 +33,10 @@ export async function startServer(options: ServerOptions): Promise<{ url: string
   app.get('/metrics', async (c) => c.body(await registry.metrics(), 200, { 'Content-Type': registry.contentType }));
   app.get('/healthz', (c) => {
     const problems = options.problems();
-    return problems.length === 0 ? c.json({ status: 'ok' }) : c.json({ status: 'waiting', problems }, 503);
+    const more = options.health?.();
+    return problems.length === 0
+      ? c.json({ status: 'ok', ...more })
+      : c.json({ status: 'waiting', problems, ...more }, 503);
   });
   if (routes) {
     requireTokenBeyondLoopback(options);

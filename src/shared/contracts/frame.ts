@@ -14,6 +14,16 @@ const inputFileSchema = z.object({
 });
 export type InputFile = z.output<typeof inputFileSchema>;
 
+const capturedSchema = z.object({
+  name: z.string(),
+  files: z.array(inputFileSchema),
+  white: z.optional(z.array(inputFileSchema)),
+  dark: z.optional(z.array(inputFileSchema)),
+  posted: z.optional(z.object({ folder: z.string(), path: z.string() })),
+});
+/** What it takes to read a frame's picture. */
+export type Captured = z.output<typeof capturedSchema>;
+
 export const frameSchema = z.object({
   id: z.string().check(z.regex(/^[0-9a-f]+$/)),
   /** The address of its image, its ENVI header or its stack's folder. */
@@ -34,6 +44,10 @@ export const frameSchema = z.object({
   switch: z.optional(z.int()),
   /** Its picture was posted: to the feed of which folder, and where it lies in the run's folder. */
   posted: z.optional(z.object({ folder: z.string(), path: z.string() })),
+  /** On a feed with `--track`: when its file last changed, in milliseconds since 1970. Default: `receivedAt`. */
+  arrivedAt: z.optional(z.number()),
+  /** With `--strips`, of a strip that is judged: those before it that it is joined to, with `null` for a missing one. */
+  earlierStrips: z.optional(z.array(z.nullable(capturedSchema))),
 });
 export type Frame = z.output<typeof frameSchema>;
 export type Tags = Frame['tags'];

@@ -62,7 +62,7 @@ async function hierarchyOf(order: FrameOrder): Promise<Hierarchy> {
 }
 
 /** The merges that remain after `base`, each by one label of `base` from either side. */
-function mergesAbove(base: Segmentation, { startLabels, startCount, children }: MergeTree): Uint32Array {
+export function mergesAbove(base: Segmentation, { startLabels, startCount, children }: MergeTree): Uint32Array {
   const labelIn = new Uint32Array(startCount + children.length / 2);
   startLabels.forEach((start, pixel) => {
     if (start > 0) labelIn[start - 1] = base.labels[pixel] as number;

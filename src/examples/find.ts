@@ -16,7 +16,7 @@ import { Marking } from './marks/marking.ts';
 import { attachMasks, type MaskFile } from './marks/masks.ts';
 import { withoutAffix } from './pictures.ts';
 import type { ExampleFile } from './types.ts';
-import { firstFew, layoutAdvice } from './words.ts';
+import { firstFew, layoutAdvice, sheetSuffix } from './words.ts';
 
 export interface FindOptions {
   use?: Use;
@@ -70,7 +70,7 @@ async function otherFilesIn(folder: string, { strays }: Layout, frames: Frame[],
     for (const file of [...files.keys()].map((name) => childOf(address, name)).filter(isWanted))
       paths.add(pathWithin(folder, file) as string);
   }
-  return [...paths].sort();
+  return [...paths].filter((path) => !path.endsWith(sheetSuffix)).sort();
 }
 
 function warningsOn(layout: Layout, used: Layout['pictures'], use: Use, { notes, passedOver }: Marking): string[] {
@@ -93,7 +93,7 @@ export async function findExamples(
   folder: string,
   { use = 'teaching', stack = false, excluded = new Set() }: FindOptions = {},
 ): Promise<FoundExamples> {
-  const layout = await readLayout(folder);
+  const layout = await readLayout(folder, excluded);
   const listingOf = (path: string) => ({ paths: [addressOf(folder, path)], stack, workingFolder: folder });
   const used = layout.pictures.filter((each) => isFor(use, layout, each));
   const listings = used.map(({ path, kind }) => ({ ...listingOf(path), tags: { truth: kind } }));

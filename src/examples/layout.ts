@@ -1,7 +1,7 @@
 // What the subfolders of a folder of examples hold, in segline's layout and in those of other tools.
 import { defectMark, type ExampleKind } from '../grading/examples.ts';
 import { isHidden } from '../imaging/naming.ts';
-import { pathWithin } from '../shared/storage/address.ts';
+import { childOf, pathWithin } from '../shared/storage/address.ts';
 import { sourceOf } from '../shared/storage/sources/open.ts';
 
 /** What a folder is read for. One that is split, as MVTec's are, gives each use its own part. */
@@ -53,12 +53,13 @@ export interface Layout {
 const isSplit = (role?: Role) => role === 'teaching' || role === 'checking';
 
 /** The names of the folder's subfolders, under '', and of those of each split. */
-async function subfoldersOf(folder: string): Promise<Map<string, Set<string>>> {
+async function subfoldersOf(folder: string, excluded: Set<string>): Promise<Map<string, Set<string>>> {
   const names = new Map<string, Set<string>>();
   const note = (parent: string, name?: string) =>
     name && !isHidden(name) && names.set(parent, (names.get(parent) ?? new Set<string>()).add(name));
   const enter = (address: string) => {
     const [first = '', second] = pathWithin(folder, address)?.split('/') ?? [];
+    if (excluded.has(childOf(folder, first))) return false;
     note('', first);
     note(first, second);
     return second === undefined && isSplit(roleOf(first));
@@ -67,8 +68,8 @@ async function subfoldersOf(folder: string): Promise<Map<string, Set<string>>> {
   return names;
 }
 
-export async function readLayout(folder: string): Promise<Layout> {
-  const subfolders = await subfoldersOf(folder);
+export async function readLayout(folder: string, excluded = new Set<string>()): Promise<Layout> {
+  const subfolders = await subfoldersOf(folder, excluded);
   const layout: Layout = { pictures: [], marks: [], faults: [], strays: [] };
 
   function read(parent: string, onlyFor?: Use): void {

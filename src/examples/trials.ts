@@ -24,13 +24,14 @@ export async function readTrials({ run, entries }: RunIndex, examples: ExampleFi
     const { image, marks } = await loadExample(example, plan);
     const bytes = example.marks.length > 0 ? await run.store.get(frameKey(run.name, frame, result.labels)) : undefined;
     const labels = bytes && ((await decodeImage([{ name: result.labels, bytes }])).data as ArrayLike<number>);
-    const { verdict, score, objects, regions } = result;
-    const reason = objects?.find((object) => object.score === score)?.reason;
+    const { verdict, score, camera, objects, regions } = result;
+    const reason = camera?.cause ?? objects?.find((object) => object.score === score)?.reason;
     const trial = {
       input: frame.input,
       truth: example.kind,
       verdict,
       score,
+      camera,
       reason,
       marks: labels && countMarks(labels, regions, marks),
     };

@@ -9,7 +9,7 @@ export interface MarkCounts {
   classes: Map<string, Map<string, number>>;
 }
 
-export interface Trial extends Pick<Judgement, 'verdict' | 'score'> {
+export interface Trial extends Pick<Judgement, 'verdict' | 'score' | 'camera'> {
   input: string;
   truth: ExampleKind;
   /** That of its object with the highest score. */
@@ -87,35 +87,93 @@ function otherLimits(sound: number[], faulty: number[]) {
   const shareOver = (scores: number[], limit: number) =>
     scores.length > 0 ? scores.filter((score) => score > limit).length / scores.length : undefined;
   return [...limits]
-    .filter((limit) => limit > 0)
+    .filter((limit) => limit > 0 && limit < Infinity)
     .map((limit) => ({ limit, falseRejects: shareOver(sound, limit), caught: shareOver(faulty, limit) }));
 }
 
+type Judged = Pick<Trial, 'truth' | 'verdict'>;
+
+const rightVerdicts: Partial<Record<ExampleKind, Trial['verdict']>> = {
+  sound: 'pass',
+  faulty: 'reject',
+  empty: 'empty',
+};
+
+/** Goods that the frame's edge cuts were not judged, and are neither right nor wrong. */
+const isLeftOut = ({ truth, verdict }: Judged) => verdict === 'partial' && (truth === 'sound' || truth === 'faulty');
+export const isJudged = (trial: Judged) => Boolean(trial.verdict && rightVerdicts[trial.truth]) && !isLeftOut(trial);
+export const isMistake = (trial: Judged) => isJudged(trial) && trial.verdict !== rightVerdicts[trial.truth];
+
+/** A frame that is not fit is rejected at any limit. */
+const scoreOf = ({ score = 0, camera }: Trial) => (camera?.fit === false ? Infinity : score);
+
 function judgeVerdicts(trials: Trial[]) {
   const [sound, faulty, empty] = ['sound', 'faulty', 'empty'].map((kind) =>
-    trials.filter(({ truth, verdict }) => truth === kind && verdict),
+    trials.filter((trial) => trial.truth === kind && isJudged(trial)),
   ) as [Trial[], Trial[], Trial[]];
   const rateIn = (some: Trial[], wanted: Trial['verdict']) =>
     rateOf(some.filter(({ verdict }) => verdict === wanted).length, some.length);
-  const scoresOf = (some: Trial[]) => some.map(({ score }) => score ?? 0);
-  const worst = (some: Trial[], right: Trial['verdict'], order: number) =>
+  const worst = (some: Trial[], order: number) =>
     some
-      .filter(({ verdict }) => verdict !== right)
-      .sort((a, b) => order * ((a.score ?? 0) - (b.score ?? 0)))
+      .filter(isMistake)
+      .sort((a, b) => order * (scoreOf(a) - scoreOf(b) || 0))
       .slice(0, worstCount)
       .map(({ input, truth, verdict, score, reason }) => ({ input, truth, verdict, score, reason }));
   return {
     falseRejects: rateIn(sound, 'reject'),
     caught: rateIn(faulty, 'reject'),
     foundEmpty: rateIn(empty, 'empty'),
-    auroc: aurocOf(scoresOf(sound), scoresOf(faulty)),
-    limits: otherLimits(scoresOf(sound), scoresOf(faulty)),
-    mistakes: [...worst(faulty, 'reject', 1), ...worst(sound, 'pass', -1), ...worst(empty, 'empty', -1)],
+    auroc: aurocOf(sound.map(scoreOf), faulty.map(scoreOf)),
+    limits: otherLimits(sound.map(scoreOf), faulty.map(scoreOf)),
+    mistakes: [...worst(faulty, 1), ...worst(sound, -1), ...worst(empty, -1)],
+    /** They are in none of the figures. */
+    partial: trials.filter(isLeftOut).map(({ input }) => input),
+    /** They count as rejects. */
+    unfit: trials.flatMap(({ input, camera }) => (camera?.fit === false ? [{ input, cause: camera.cause }] : [])),
   };
 }
 
+type Scores = { score: number }[];
+
+/** The errors at a model's own limit, from the scores that teaching gave its examples. */
+export function heldOutErrors(heldOut: { sound: Scores; faulty: Scores }) {
+  const [sound, faulty] = [heldOut.sound.map(({ score }) => score), heldOut.faulty.map(({ score }) => score)];
+  const rejected = (scores: number[]) => rateOf(scores.filter((score) => score > 1).length, scores.length);
+  return { falseRejects: rejected(sound), caught: rejected(faulty), auroc: aurocOf(sound, faulty) };
+}
+
+export interface Change extends Pick<Trial, 'input' | 'truth'> {
+  before: Pick<Trial, 'verdict' | 'score'>;
+  after: Pick<Trial, 'verdict' | 'score'>;
+}
+
+/**
+ * Which of an old model's mistakes a new one mends, which it adds, and which remain, among the inputs that both tried.
+ * Leaving goods unjudged as `partial` mends no mistake, and adds one where they had their right verdict.
+ */
+export function compareVerdicts(before: Trial[], after: Trial[]): Record<'mended' | 'added' | 'remaining', Change[]> {
+  const earlier = new Map(before.map((trial) => [trial.input, trial]));
+  const changes = { mended: [] as Change[], added: [] as Change[], remaining: [] as Change[] };
+  for (const now of after) {
+    const { input, truth } = now;
+    const old = earlier.get(input);
+    if (!old?.verdict || !now.verdict || !rightVerdicts[truth] || (isLeftOut(old) && !isMistake(now))) continue;
+    const [wasWrong, isWrong] = [isMistake({ ...old, truth }), now.verdict !== rightVerdicts[truth]];
+    const change = {
+      input,
+      truth,
+      before: { verdict: old.verdict, score: old.score },
+      after: { verdict: now.verdict, score: now.score },
+    };
+    if (wasWrong || isWrong) changes[wasWrong ? (isWrong ? 'remaining' : 'mended') : 'added'].push(change);
+  }
+  return changes;
+}
+
 function judgeDefects(trials: Trial[]) {
-  const marked = trials.flatMap(({ marks, verdict }) => (verdict && marks?.defect?.marked ? [marks.defect] : []));
+  const marked = trials.flatMap(({ marks, verdict }) =>
+    verdict && verdict !== 'partial' && marks?.defect?.marked ? [marks.defect] : [],
+  );
   const onMark = rateOf(marked.filter(({ both }) => both > 0).length, marked.length);
   return (
     onMark && {

@@ -7,15 +7,15 @@ import { bytesOf } from './samples.ts';
 export const signatureLength = 16;
 
 /** Each signature is bytes as Latin-1, with `?` for any. */
-const formats: [signatures: string[], load: () => Promise<Decoder>][] = [
-  [['\x89PNG\r\n\x1a\n'], () => import('./decoders/png.ts')],
-  [['\xff\xd8\xff'], () => import('./decoders/jpeg.ts')],
-  [['RIFF????WEBP'], () => import('./decoders/webp.ts')],
-  [['II*\0', 'MM\0*', 'II+\0', 'MM\0+'], () => import('./tiff/read.ts')],
-  [['BM'], () => import('./decoders/bmp.ts')],
-  [['P1', 'P2', 'P3', 'P4', 'P5', 'P6'], () => import('./decoders/pnm.ts')],
-  [['\x93NUMPY'], () => import('./decoders/npy.ts')],
-  [['MATLAB'], () => import('./decoders/mat.ts')],
+const formats: [signatures: string[], load: () => Promise<Decoder>, extension: string][] = [
+  [['\x89PNG\r\n\x1a\n'], () => import('./decoders/png.ts'), 'png'],
+  [['\xff\xd8\xff'], () => import('./decoders/jpeg.ts'), 'jpg'],
+  [['RIFF????WEBP'], () => import('./decoders/webp.ts'), 'webp'],
+  [['II*\0', 'MM\0*', 'II+\0', 'MM\0+'], () => import('./tiff/read.ts'), 'tif'],
+  [['BM'], () => import('./decoders/bmp.ts'), 'bmp'],
+  [['P1', 'P2', 'P3', 'P4', 'P5', 'P6'], () => import('./decoders/pnm.ts'), 'pnm'],
+  [['\x93NUMPY'], () => import('./decoders/npy.ts'), 'npy'],
+  [['MATLAB'], () => import('./decoders/mat.ts'), 'mat'],
 ];
 
 // Importing a module again takes a share of a small frame's time.
@@ -41,6 +41,12 @@ const foreign = Object.entries({
 /** Whether they agree as far as both go. */
 const agree = (start: string, signature: string) =>
   signature.split('').every((byte, at) => byte === '?' || at >= start.length || start[at] === byte);
+
+/** The usual extension of a whole file's format, for a file whose name has none. */
+export function extensionFor(bytes: Uint8Array): string | undefined {
+  const start = bytesOf(bytes).toString('latin1', 0, signatureLength);
+  return formats.find(([signatures]) => signatures.some((signature) => agree(start, signature)))?.[2];
+}
 
 /** `head` is the file's first `signatureLength` bytes, or all that it has. */
 export function decoderFor(name: string, head: Uint8Array): Promise<Decoder> {

@@ -73,6 +73,8 @@ export interface StoredHeader extends Header {
   fileBytes?: number;
   /** A TIFF's pages of the image's size. */
   pages?: number;
+  /** Where the pixels of a TIFF's last page end. Tags may follow them. */
+  pixelsEnd?: number;
   /** Only the pixels tell whether the last of its `bands` is transparency, and so no band. */
   mayHaveAlpha?: boolean;
   /** As EXIF numbers it, where the file gives one. The size is that after turning. */
@@ -95,6 +97,7 @@ export function metadataIn(header: StoredHeader): Shape & Metadata {
     type: _type,
     fileBytes: _bytes,
     pages: _pages,
+    pixelsEnd: _end,
     mayHaveAlpha: _alpha,
     orientation: _turn,
     ...carried

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { aurocOf, countMarks, evaluate, rateOf } from '../../src/grading/evaluation.ts';
+import { aurocOf, compareVerdicts, countMarks, evaluate, rateOf } from '../../src/grading/evaluation.ts';
 
 test("a rate has Wilson's interval", () => {
   // Newcombe (1998), Statistics in Medicine 17, table II.
@@ -51,4 +51,52 @@ test('marks are counted against defects and classes, pixel by pixel', () => {
   const { defects, classes } = evaluate([{ input: 'a', truth: 'faulty', verdict: 'reject', score: 2, marks }]);
   expect(defects).toMatchObject({ onMark: { share: 1 }, meanOverlap: 1 / 4 });
   expect(classes).toEqual({ accuracy: 3 / 4, confusion: { constructor: { meat: 1, constructor: 3 } } });
+});
+
+test('partial frames are in no figure, and one that is not fit is a reject at any limit', () => {
+  const camera = { fit: false, cause: 'The lens is covered.' };
+  expect(
+    evaluate([
+      { input: 'a', truth: 'sound', verdict: 'pass', score: 0.5 },
+      { input: 'b', truth: 'sound', verdict: 'partial', score: 0.9 },
+      { input: 'c', truth: 'sound', verdict: 'reject', score: 0, camera },
+      { input: 'd', truth: 'faulty', verdict: 'partial', score: 0 },
+      { input: 'e', truth: 'faulty', verdict: 'reject', score: 2 },
+      { input: 'f', truth: 'empty', verdict: 'partial', score: 0 },
+    ]),
+  ).toMatchObject({
+    falseRejects: { count: 1, of: 2 },
+    caught: { count: 1, of: 1 },
+    auroc: 0.5,
+    limits: [],
+    mistakes: [{ input: 'c' }, { input: 'f' }],
+    partial: ['b', 'd'],
+    unfit: [{ input: 'c', cause: camera.cause }],
+  });
+});
+
+test.each([
+  ['sound', 'reject', 'pass', 'mended'],
+  ['faulty', 'reject', 'pass', 'added'],
+  ['faulty', 'pass', 'empty', 'remaining'],
+  ['faulty', 'pass', 'partial', 'remaining'],
+  ['faulty', 'reject', 'partial', 'added'],
+  ['faulty', 'partial', 'pass', 'added'],
+  ['empty', 'partial', 'empty', 'mended'],
+  ['sound', 'partial', 'partial', ''],
+  ['sound', 'pass', 'pass', ''],
+  ['other', 'pass', 'reject', ''],
+])('a %s frame that goes from %s to %s is among the mistakes: %s', (truth, before, after, list) => {
+  const changes = compareVerdicts(
+    [{ input: 'a', truth, verdict: before }],
+    [
+      { input: 'a', truth, verdict: after },
+      { input: 'b', truth, verdict: after },
+    ],
+  );
+  expect(
+    Object.entries(changes)
+      .flatMap(([name, some]) => some.map(() => name))
+      .join(),
+  ).toBe(list);
 });

@@ -1,20 +1,48 @@
+// What `teach` prints.
+import { heldOutErrors } from '../../grading/evaluation.ts';
 import type { Model } from '../../pipeline/model.ts';
 import { programName } from '../../runs/reports/commands.ts';
 import { counted, grouped, percent, printable, quoted } from '../../shared/service/words.ts';
+import { aurocLine, rateLine, section, some } from './evaluation.ts';
 
-export function describeTeaching({ examples, verdict, classes }: Model, address: string): string {
+const namedAtMost = 20;
+
+function heldOutLines({ heldOut }: Model['examples']): string[] {
+  if (!heldOut) return [];
+  const { falseRejects, caught, auroc } = heldOutErrors(heldOut);
+  return section('Each example, judged by a fit that left it out:', [
+    ...rateLine('False rejects', falseRejects, 'sound example'),
+    ...rateLine('Faults caught', caught, 'faulty example'),
+    ...aurocLine(auroc),
+    ...(caught ? [] : ['  Nothing shows yet what it misses. For that, add faulty examples.']),
+  ]);
+}
+
+/** `sheet` is the address of the contact sheet. */
+export function describeTeaching({ examples, verdict, classes }: Model, address: string, sheet?: string): string {
   const { counts, soundObjects, falseRejects, unlike } = examples;
   const kinds = Object.entries(counts).flatMap(([kind, count]) => (count > 0 ? [`${grouped(count)} ${kind}`] : []));
-  const lines = [
+  const summary = [
     `Taught on ${kinds.join(', ')}`,
     verdict &&
       `Verdict: from ${counted(soundObjects, 'sound object')}, set to reject about ${percent(falseRejects)} of sound ones`,
     verdict && !counts.empty && 'There are no empty frames, so each whole frame counts as one object.',
     classes && `Classes: ${classes.classes.join(', ')}`,
-    unlike.length > 0 && 'These examples look unlike the rest. Check that they are in the right folder:',
-    ...unlike.map(({ name, reason }) => `  ${name}: ${reason}`),
+  ];
+  const lines = [
+    ...summary.flatMap((line) => line || []),
+    ...heldOutLines(examples),
+    ...section(
+      `Check ${counted(unlike.length, 'example')}:`,
+      some(
+        unlike.map(({ name, reason }) => `${name}: ${reason}`),
+        namedAtMost,
+      ),
+    ),
+    '',
     `Model:   ${address}`,
+    ...(sheet ? [`Objects: ${sheet} shows what it took for goods`] : []),
     `Check it on other examples: ${programName} evaluate OTHERS --model ${quoted(address)} --out results`,
   ];
-  return lines.flatMap((line) => (line ? [printable(line)] : [])).join('\n');
+  return lines.map(printable).join('\n');
 }

@@ -6,12 +6,15 @@ import { lettering } from './lettering.ts';
 
 const tint = 0.6;
 
+/** The belt stays as it is, since the shares leave it out. */
 export function tintClasses(canvas: Canvas, regions: InspectedRegion[], shares: ClassShares): void {
   const { rgb, labels } = canvas;
   const colours = classColours(Object.keys(shares));
   const byLabel: (Colour | undefined)[] = [
     undefined,
-    ...regions.map((region) => (region.class === undefined ? undefined : colours.get(region.class))),
+    ...regions.map((region) =>
+      region.class === undefined || region.object === 0 ? undefined : colours.get(region.class),
+    ),
   ];
   for (let pixel = 0; pixel < labels.length; pixel++) {
     const colour = byLabel[labels[pixel] as number];

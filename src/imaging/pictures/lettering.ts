@@ -66,7 +66,7 @@ const spaceWidth = 2;
 const halfStroke = 0.62;
 /** Around the capitals, in the grid's units. */
 const margin = 2;
-const longestText = 24;
+export const longestText = 24;
 
 type Point = [x: number, y: number];
 

@@ -16,7 +16,10 @@ function byLabel(regions: InspectedRegion[], marked: InspectedRegion[]): Uint8Ar
   return isMarked;
 }
 
-/** A marked region's line lies outside it, so that it stays in view. Other contours are a light line with a dark one beside it. */
+/**
+ * A marked region's line lies outside it, so that it stays in view, and has a white one beside it, so that it looks
+ * drawn on any colour. Other contours are a light line with a dark one beside it.
+ */
 function drawContours(canvas: Canvas, isMarked: Uint8Array, showsOthers: boolean): void {
   const { rgb, labels } = canvas;
   const drawn = new Uint8Array(labels.length);
@@ -29,7 +32,12 @@ function drawContours(canvas: Canvas, isMarked: Uint8Array, showsOthers: boolean
     const a = labels[first] as number;
     const b = labels[second] as number;
     if (a === 0 || b === 0) return;
-    if (isMarked[a] !== isMarked[b]) return draw(isMarked[a] ? second : first, 3, markColour, 1);
+    if (isMarked[a] !== isMarked[b]) {
+      const [inside, outside] = isMarked[a] ? [first, second] : [second, first];
+      const beyond = 2 * outside - inside;
+      if (labels[beyond] === labels[outside]) draw(beyond, 3, white, 1);
+      return draw(outside, 4, markColour, 1);
+    }
     if (!showsOthers) return;
     draw(first, 2, white, 0.9);
     draw(second, 1, black, shadow);
@@ -47,13 +55,17 @@ export function drawRegions(canvas: Canvas, regions: InspectedRegion[]): void {
   drawRings(canvas, patchesOf(salient));
 }
 
-/** Thin lines across a defect tell it from the sound skin that it surrounds, and leave it in view. */
+/**
+ * Thin lines across a defect tell it from the sound skin that it surrounds, and leave it in view. They have no colour,
+ * which in a thumbnail would mix with the skin's into that of a stain.
+ */
 function hatch(canvas: Canvas, isMarked: Uint8Array): void {
   const { width, height, rgb, labels } = canvas;
-  const spacing = Math.max(6, Math.round(longSide(canvas) / 64));
+  const spacing = Math.max(8, Math.round(longSide(canvas) / 48));
   for (let y = 0; y < height; y++) {
     for (let pixel = y * width + (y % spacing); pixel < (y + 1) * width; pixel += spacing) {
-      if (isMarked[labels[pixel] as number]) blend(rgb, pixel, markColour, 0.8);
+      if (isMarked[labels[pixel] as number]) blend(rgb, pixel, white, 1);
+      if (isMarked[labels[pixel + 1] as number]) blend(rgb, pixel + 1, black, 0.8);
     }
   }
 }

@@ -1,47 +1,16 @@
 // The picture with what was found in it: contours and salient regions, or what a model says.
-import sharp from 'sharp';
 import type { Inspection } from '../../grading/types.ts';
 import type { Image } from '../image.ts';
 import { drawLegend, tintClasses } from './classes.ts';
 import { displayPicture, type Picture } from './display.ts';
 import type { Canvas } from './draw.ts';
 import { drawDefects, drawRegions } from './marks.ts';
+import { resample, resized } from './resize.ts';
 import { drawBadges, outlineObjects } from './verdicts.ts';
 
 const longestSide = 2048;
 /** What is drawn would hide a smaller picture, so that is enlarged. */
 const shortestLongSide = { contours: 128, badges: 256, legend: 512 };
-
-type Size = Pick<Picture, 'width' | 'height'>;
-
-/** Fills `target` with the nearest pixels of `source`, which have `channels` each. */
-function resample<Pixels extends Uint8Array | Uint32Array>(
-  source: Pixels,
-  from: Size,
-  target: Pixels,
-  to: Size,
-): Pixels {
-  const channels = source.length / (from.width * from.height);
-  const rowLength = to.width * channels;
-  const columns = new Uint32Array(rowLength);
-  for (let at = 0; at < rowLength; at++) {
-    columns[at] = Math.floor(((Math.floor(at / channels) + 0.5) * from.width) / to.width) * channels + (at % channels);
-  }
-  for (let y = 0, start = 0, last = -1; y < to.height; y++, start += rowLength) {
-    const row = Math.floor(((y + 0.5) * from.height) / to.height) * from.width * channels;
-    if (row === last) target.copyWithin(start, start - rowLength, start);
-    else for (let at = 0; at < rowLength; at++) target[start + at] = source[row + (columns[at] as number)] as number;
-    last = row;
-  }
-  return target;
-}
-
-function reduce({ width, height, rgb }: Picture, size: Size): Promise<Uint8Array> {
-  return sharp(rgb, { raw: { width, height, channels: 3 }, limitInputPixels: false })
-    .resize({ ...size, fit: 'fill', kernel: 'linear' })
-    .raw()
-    .toBuffer();
-}
 
 async function canvasFor(
   image: Image,
@@ -56,7 +25,7 @@ async function canvasFor(
   const size = { width: Math.ceil(width * scale), height: Math.ceil(height * scale) };
   const pixels = size.width * size.height;
   const rgb =
-    scale > 1 ? resample(picture.rgb, picture, new Uint8Array(3 * pixels), size) : await reduce(picture, size);
+    scale > 1 ? resample(picture.rgb, picture, new Uint8Array(3 * pixels), size) : await resized(picture, size);
   return { ...size, rgb, labels: resample(labels, picture, new Uint32Array(pixels), size), scale };
 }
 

@@ -116,7 +116,9 @@ function belies({ data }: Raster, { fullScale, nodata }: Metadata): boolean {
 
 export async function readHeader(file: FileView): Promise<StoredHeader> {
   const contents = await readContents(file);
-  return { ...headerOf(contents), pages: contents.pages.length * contents.pictures };
+  const { offsets, byteCounts } = contents.pages.at(-1) as Page;
+  const pixelsEnd = offsets.reduce((end, offset, block) => Math.max(end, offset + (byteCounts[block] ?? 0)), 0);
+  return { ...headerOf(contents), pages: contents.pages.length * contents.pictures, pixelsEnd };
 }
 
 export async function decode(file: ImageFile): Promise<Image> {

@@ -3,7 +3,7 @@ import type { FileSet, InputView } from '../../pipeline/files.ts';
 import type { CaptureFiles } from '../../pipeline/prepare.ts';
 import type { AttachedFile } from '../../pipeline/recipe.ts';
 import { FrameError, messageOf, outageCode } from '../contracts/errors.ts';
-import { attachmentKey, type Frame, type InputFile } from '../contracts/frame.ts';
+import { attachmentKey, type Captured, type InputFile } from '../contracts/frame.ts';
 import { sourceOf } from './sources/open.ts';
 import { openStore } from './stores/open.ts';
 
@@ -25,7 +25,7 @@ export const inputSet = (files: InputFile[]): FileSet => ({
 });
 
 /** With `place`, a posted picture and the references that the run keeps are read from its store. */
-export function captureFiles(frame: Frame, place?: { store: string; run: string }): CaptureFiles {
+export function captureFiles(frame: Captured, place?: { store: string; run: string }): CaptureFiles {
   const { files, white, dark, posted } = frame;
   if (place && posted)
     return { image: storedSet(place.store, place.run, [{ name: frame.name, key: `${place.run}/${posted.path}` }]) };

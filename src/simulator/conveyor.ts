@@ -6,12 +6,14 @@ import { truthSuffix } from '../imaging/naming.ts';
 import { encodeTiff } from '../imaging/tiff/write.ts';
 import { type Frame, type FrameOptions, simulateFrame } from './frame.ts';
 
-interface ConveyorOptions extends FrameOptions {
+export interface ConveyorOptions extends FrameOptions {
   /** How many frames, from `index` on. May be `Infinity`. */
   count: number;
   /** Frames a second. Default: as fast as they can be made. */
   rate?: number;
   signal?: AbortSignal;
+  /** Default: each frame has fruit of its own. */
+  frameAt?: (index: number) => Frame;
 }
 
 export const frameStem = (index: number) => `frame-${String(index).padStart(6, '0')}`;
@@ -37,7 +39,7 @@ export async function* simulateConveyor(folder: string, options: ConveyorOptions
   let start: number | undefined;
   for (let made = 0; made < count && !signal?.aborted; made++) {
     const stem = frameStem(first + made);
-    const { image, truth } = simulateFrame({ ...options, index: first + made });
+    const { image, truth } = options.frameAt?.(first + made) ?? simulateFrame({ ...options, index: first + made });
     const { name, bytes } = encodeFrame(stem, image);
     const placeTruth = await stage(truthFolder, stem + truthSuffix, encodePng({ ...image, bands: 1, data: truth }));
     const placeFrame = await stage(folder, name, bytes);

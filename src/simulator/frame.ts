@@ -1,10 +1,10 @@
 import type { Image } from '../imaging/image.ts';
-import { coverage, reach } from './blob.ts';
+import { type Blob, coverage, type Point, reach } from './blob.ts';
 import { type Layout, placeBodies } from './layout.ts';
 import { spectraAt, wavelengthsFor } from './materials.ts';
-import { gaussian, seeded } from './random.ts';
+import { gaussian, type Random, seeded } from './random.ts';
 import { type DefectKind, type Fruit, type Patch, placeDefects, placePatch, placeStalk, randomKinds } from './scene.ts';
-import { lookAt, Surface, truthValues } from './surface.ts';
+import { lookAt, reachOf, type Stage, Surface, truthValues } from './surface.ts';
 import { measureFruit, type TrueFruit } from './truth.ts';
 
 /** By default, one round orange in a frame of 512 × 512. */
@@ -51,7 +51,7 @@ function deviateTable(): Float32Array {
 
 /** A made-up frame of oranges on a conveyor belt, and what each pixel truly is. */
 export function simulateFrame(options: FrameOptions = {}): Frame {
-  const { width = 512, height = 512, bands = 3, seed = 1, index = 0, noise = 0.01, smooth = false, patch } = options;
+  const { width = 512, height = 512, seed = 1, index = 0, smooth = false, patch } = options;
   const random = seeded(seed, index);
   const { fruit: count = 1, layout = 'apart', elongation = 1, diameter, cut = false, faulty = count } = options;
   const bodies = placeBodies(random, { width, height, fruit: count, layout, elongation, diameter, cut });
@@ -66,6 +66,38 @@ export function simulateFrame(options: FrameOptions = {}): Frame {
   const stage = { fruit, side: Math.min(width, height), beltSeed: Math.floor(random() * 2 ** 30), smooth };
   const patchBlob = patch && fruit[0] && placePatch(random, fruit[0], patch.area * width * height);
 
+  return photograph({ stage, patchBlob, origin: { x: 0, y: 0 } }, random, { ...options, width, height });
+}
+
+/** What lies under the camera. `origin` is where the frame's top left corner is on the belt. */
+export interface Scene {
+  stage: Stage;
+  origin: Point;
+  patchBlob?: Blob;
+}
+
+const tileSide = 32;
+
+/** For one row of tiles: the stage with only the fruit that reach each tile, with a shadow or a stalk, and their numbers. */
+function stagesOfTiles({ stage, origin }: Scene, top: number, width: number) {
+  return Array.from({ length: Math.ceil(width / tileSide) }, (_, tile) => {
+    const [x, y] = [origin.x + (tile + 0.5) * tileSide, origin.y + top + tileSide / 2];
+    const fruit = stage.fruit.filter((one) => Math.hypot(one.x - x, one.y - y) < reachOf(one) + tileSide);
+    return { stage: { ...stage, fruit }, numbers: [0, ...fruit.map((one) => stage.fruit.indexOf(one) + 1)] };
+  });
+}
+
+export function photograph(
+  scene: Scene,
+  random: Random,
+  options: FrameOptions & { width: number; height: number },
+): Frame {
+  const { width, height, bands = 3, noise = 0.01, patch } = options;
+  const {
+    stage: { fruit },
+    origin,
+    patchBlob,
+  } = scene;
   const isPhotograph = bands === 1 || bands === 3;
   const fullScale = isPhotograph ? 255 : 4095;
   const wavelengths = wavelengthsFor(bands);
@@ -80,13 +112,17 @@ export function simulateFrame(options: FrameOptions = {}): Frame {
   const truth = new Uint8Array(width * height);
   const objects = new Uint8Array(width * height);
   const surface = new Surface();
+  let tiles: ReturnType<typeof stagesOfTiles> = [];
 
   for (let pixel = 0; pixel < truth.length; pixel++) {
-    const [x, y] = [(pixel % width) + 0.5, Math.floor(pixel / width) + 0.5];
-    lookAt(stage, x, y, surface);
+    const [column, row] = [pixel % width, Math.floor(pixel / width)];
+    if (column === 0 && row % tileSide === 0) tiles = stagesOfTiles(scene, row, width);
+    const tile = tiles[Math.floor(column / tileSide)] as (typeof tiles)[number];
+    const [x, y] = [origin.x + column + 0.5, origin.y + row + 0.5];
+    lookAt(tile.stage, x, y, surface);
     const patched = patchBlob ? coverage(patchBlob, reach(patchBlob, x, y)) : 0;
     truth[pixel] = patched > 0.5 ? truthValues.defect : surface.truth;
-    objects[pixel] = surface.object;
+    objects[pixel] = tile.numbers[surface.object] as number;
     const defect = spectra[surface.defectMaterial];
     for (let band = 0; band < bands; band++) {
       const light =

@@ -25,7 +25,7 @@ export interface Body extends Blob {
 /** Fruit that touch overlap by this share of a radius, as a camera sees them. */
 const overlap = 0.03;
 
-function body(random: Random, { x, y }: Point, radius: number, elongation: number): Body {
+export function body(random: Random, { x, y }: Point, radius: number, elongation: number): Body {
   const stretch = elongation * between(random, 1, 1.07);
   return { ...blob(random, { x, y, radius, stretch, raggedness: 0.012 }), yellowness: between(random, 0.88, 1.15) };
 }

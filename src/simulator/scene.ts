@@ -28,7 +28,7 @@ export interface Patch {
   bands?: number[];
 }
 
-interface Defect extends Blob {
+export interface Defect extends Blob {
   kind: DefectKind;
   softness: number;
 }

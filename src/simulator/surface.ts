@@ -36,6 +36,9 @@ const halfway = { x: -0.172, y: -0.219, z: 0.96 };
 const ambient = 0.2;
 const poresPerRadius = 46;
 
+/** How far from its centre a fruit changes the picture, with its shadow and its stalk. */
+export const reachOf = ({ radius, stretch }: Fruit) => 1.5 * radius * Math.sqrt(stretch);
+
 function lightOnBelt({ fruit, side, beltSeed, smooth }: Stage, x: number, y: number): number {
   if (smooth) return 1;
   const [u, v] = [x / side, y / side];

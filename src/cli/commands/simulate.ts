@@ -26,6 +26,24 @@ function defectsOf({ defects, bands }: { defects: string; bands: number }): {
   return { defects: [], patch: { area: 0.003, darker: 0.15, bands: [middle - 1, middle, middle + 1] } };
 }
 
+function conflictsIn(settings: Record<string, unknown>): string[] {
+  const { speed, strips, roll, items, examples, cut, layout, defects, fruit } = settings;
+  const isMoving = speed !== undefined || strips !== undefined;
+  const problems = [
+    speed && strips && 'Strips join without overlap, so they have no --speed. Give one of the two.',
+    roll && !speed && '--roll needs --speed.',
+    items && !isMoving && '--items needs --speed or --strips.',
+    items && fruit === 0 && '--items needs fruit. Leave out --fruit 0.',
+    isMoving &&
+      examples &&
+      'Examples are single frames. Make them without --speed and --strips, at the same --diameter.',
+    isMoving &&
+      (cut || layout !== 'apart' || defects === 'patch') &&
+      'A moving belt takes no --cut, --layout or --defects patch.',
+  ];
+  return problems.filter((problem) => typeof problem === 'string');
+}
+
 export default defineCommand({
   arguments: { '<folder>': 'where the frames go, numbered on from any that are there; true masks go to its truth/' },
   settings: {
@@ -54,6 +72,18 @@ export default defineCommand({
       'small random ones, large soft russet, a patch that is 15% darker in three bands, or none',
       z._default(z.enum(['random', 'russet', 'patch', 'none']), 'random'),
     ),
+    speed: setting(
+      'move the belt so many pixels to the right in each frame; its true items go to truth/items.csv',
+      z.optional(z.number().check(z.positive())),
+      { placeholder: 'pixels' },
+    ),
+    roll: toggle('with --speed: the fruit roll, and have their defects on one side'),
+    strips: setting(
+      'write adjoining strips of one belt, each as long as --width or --height',
+      z.optional(z.enum(['right', 'down'])),
+      { flagOnly: true },
+    ),
+    items: setting('with --speed or --strips: so many fruit pass, in place of --count', z.optional(count())),
     examples: toggle('write examples for teach and evaluate: --count sound frames, and half as many faulty and empty'),
     noise: setting(
       "the sensor's noise, as a share of full scale",
@@ -65,6 +95,7 @@ export default defineCommand({
     'segline simulate frames --count 20',
     'segline simulate belt --count 0 --rate 5 --width 640 --height 480 --bands 66',
     'segline simulate oranges --examples --count 40 --fruit 3 --layout row --stalks',
+    'segline simulate belt --speed 40 --roll --items 20 --fruit 4 --diameter 120',
   ],
   async action(settings, args) {
     const folder = args[0] as string;
@@ -72,6 +103,8 @@ export default defineCommand({
     const excess = excessOf(settings, 'uint16');
     if (excess) throw new UsageError(`Each frame would be ${excess}.`);
     const options = { ...settings, ...defectsOf(settings), signal: stopSignal() };
+    const problems = conflictsIn(settings);
+    if (problems.length > 0) throw new UsageError(problems.join('\n'));
     if (settings.examples) {
       if (settings.count === 0 || settings.fruit === 0 || settings.defects === 'none' || settings.rate) {
         throw new UsageError(
@@ -86,14 +119,15 @@ export default defineCommand({
       );
       return;
     }
-    const { simulateConveyor } = await import('../../simulator/conveyor.ts');
-    const frames = simulateConveyor(folder, {
-      ...options,
-      count: settings.count || Infinity,
-      index: lastIndexIn(folder) + 1,
-    });
+    const isMoving = settings.speed || settings.strips;
+    const simulate = isMoving
+      ? (await import('../../simulator/belt-frames.ts')).simulateBelt
+      : (await import('../../simulator/conveyor.ts')).simulateConveyor;
+    const frames = simulate(folder, { ...options, count: settings.count || Infinity, index: lastIndexIn(folder) + 1 });
     let written = 0;
     for await (const _ of frames) written++;
-    console.log(`Wrote ${counted(written, 'frame')} to ${folder}, with true masks in its truth folder.`);
+    console.log(
+      `Wrote ${counted(written, 'frame')} to ${folder}, with true masks${isMoving ? ' and items' : ''} in its truth folder.`,
+    );
   },
 });

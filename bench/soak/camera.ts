@@ -20,6 +20,7 @@ export const pictures: Record<string, Buffer[]> = {
 
 export interface Capture {
   index: number;
+  habit: string;
   path: string;
   /** Which picture it shows, such as `3.bmp`. */
   picture: string;
@@ -54,6 +55,7 @@ export function createCamera(folder: string, isFree: (path: string) => boolean) 
       numbered.writeUInt32LE(index, 6);
       rename(path, numbered, 1_700_000_000);
     },
+    'in memory'() {},
     'in place': (path, bytes) => writeFileSync(at(path), bytes),
     async 'in pieces'(path, bytes) {
       writeFileSync(at(path), bytes.subarray(0, 100));
@@ -74,7 +76,7 @@ export function createCamera(folder: string, isFree: (path: string) => boolean) 
     },
   };
 
-  function plan(index: number): Capture & { habit: string } {
+  function plan(index: number): Capture {
     const lot = `lot-${Math.floor(index / 500)}`;
     const reused = (path: string) => (isFree(path) ? path : `${lot}/${index}.bmp`);
     // Only its post tells the feed of a frame in a hidden folder.
@@ -85,6 +87,7 @@ export function createCamera(folder: string, isFree: (path: string) => boolean) 
       7: ['page by page', `${lot}/${index}.tif`],
       9: ['renamed', `.posted/${index}.png`],
       11: ['renamed', `calibrated/${index}.pgm`],
+      13: ['in memory', `.memory/${index}.png`],
       19: ['of one time', isFree('.posted/same.bmp') ? '.posted/same.bmp' : `.posted/${index}.bmp`],
     }[index % 20] ?? ['renamed', `${lot}/${index}.png`];
     const format = path.slice(-3);
@@ -92,7 +95,7 @@ export function createCamera(folder: string, isFree: (path: string) => boolean) 
     return { index, habit, path, picture, isPosted: path.startsWith('.'), isPart: index % 200 === 25 };
   }
 
-  async function write(capture: ReturnType<typeof plan>) {
+  async function write(capture: Capture) {
     const { habit, path, picture } = capture;
     const [number, format] = picture.split('.');
     mkdirSync(dirname(at(path)), { recursive: true });

@@ -7,9 +7,9 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startSegline, startWorker } from '../../test/support/cli.ts';
 import { freePort, startRedis, startS3 } from '../../test/support/servers.ts';
-import { until } from '../../test/support/until.ts';
 import { childrenOf, newStore, scratch } from '../support/archives.ts';
 import { type Capture, createCamera, pictures } from './camera.ts';
+import { postPicture, postUntilTaken } from './common.ts';
 
 export const runName = 'soak';
 
@@ -30,11 +30,12 @@ export async function startLine(storeKind: string) {
   const camera = createCamera(folder, (path) => !indexByPath.has(path) || messages.has(indexByPath.get(path)));
   camera.renewReference();
 
+  const pathOf = ({ input, tags }) => (input.startsWith(out) ? `.memory/${tags.item}.png` : relative(folder, input));
   let receiverFault: 'refuses' | 'hangs' | undefined;
   const receiver = createServer((request, response) => {
     if (receiverFault) return receiverFault === 'refuses' && response.writeHead(503).end();
     const keep = (message) => {
-      const index = indexById.get(message.id) ?? indexByPath.get(relative(folder, message.input));
+      const index = indexById.get(message.id) ?? indexByPath.get(pathOf(message));
       indexById.set(message.id, index);
       if (index === undefined) strays.push(message);
       else messages.set(index, [...(messages.get(index) ?? []), message]);
@@ -46,7 +47,7 @@ export async function startLine(storeKind: string) {
 
   async function startFeed() {
     const webhook = `http://127.0.0.1:${receiver.address().port}`;
-    const settings = { out, run: runName, redis: redis.url, port, webhook };
+    const settings = { out, run: runName, redis: redis.url, port, webhook, pages: 3 };
     const feed = startSegline([
       'feed',
       folder,
@@ -60,18 +61,10 @@ export async function startLine(storeKind: string) {
     await Promise.all(Object.entries(starters).map(async ([name, start]) => [name, await start()])),
   );
 
-  /** As a camera's software would, it tries until the feed says that it has the frame. */
-  async function post({ path, index }: Capture) {
+  function post({ path, index, picture, habit }: Capture) {
+    if (habit === 'in memory') return postPicture(port, index, pictures.png[Number.parseInt(picture, 10)], 0);
     const body = JSON.stringify({ path, tags: { item: `${index}` } });
-    const request = { method: 'POST', headers: { 'Content-Type': 'application/json' }, body };
-    const isTaken = async () => {
-      const answer = await fetch(`http://127.0.0.1:${port}/frames`, request).catch(() => undefined);
-      const text = await answer?.text().catch(() => '');
-      // While the folder is away the file cannot be found.
-      if (answer && ![404, 503].includes(answer.status) && !answer.ok) throw new Error(`A post was refused: ${text}`);
-      return answer?.ok || sleep(500, false);
-    };
-    await until(`frame ${index} to be taken`, isTaken, 300_000);
+    return postUntilTaken(`http://127.0.0.1:${port}/frames`, { body });
   }
 
   const killed = [];

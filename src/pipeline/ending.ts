@@ -21,8 +21,6 @@ const tailLength = 128;
 const searchedLength = 65_536;
 // A stretch of a flat or drawn picture repeats a few words of four bytes. One from a sensor hardly repeats any.
 const stretch = { bytes: 256, leastWords: 24 };
-// Tags and profiles, which are the same in every frame, may follow the pixels of a TIFF.
-const trailerShare = 1 / 8;
 const mostMarks = 64;
 
 const png = { name: /\.png$/i, mark: Buffer.from('IEND\xae\x42\x60\x82', 'latin1') };
@@ -74,7 +72,8 @@ async function readEnding(image: FileSet, isOverwritten: boolean): Promise<Endin
   const { largestHeader } = await import('../imaging/decode.ts');
   const header = await largestHeader(views).catch(() => undefined);
   if (!header || size < (header.fileBytes ?? 0)) return { ...facts, length: 'short', noise: [] };
-  const pixelsEnd = header.fileBytes ?? Math.ceil(size * (1 - trailerShare));
+  // Tags and profiles, which are the same in every frame, may follow the pixels.
+  const pixelsEnd = header.fileBytes ?? header.pixelsEnd ?? size;
   const noise = lastNoiseIn(pixelsEnd === size ? last : await bytesBefore(data, pixelsEnd));
   return { ...facts, length: header.fileBytes ? 'complete' : 'open', noise, pages: header.pages };
 }

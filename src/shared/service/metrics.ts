@@ -123,21 +123,6 @@ export function watchPool(registry: Registry, pool: { size: number; busySeconds:
 /** Seconds since a time in milliseconds since 1970, or 0 for none. */
 export const ageOf = (time?: number) => (time === undefined ? 0 : Math.max(0, Date.now() - time) / 1000);
 
-/** A feed's frames with no outcome yet, wherever they wait. The queue holds only a window of them. */
-export function watchBacklog(
-  registry: Registry,
-  line: string,
-  backlog: () => { frames: number; oldestReceivedAt?: number },
-): void {
-  const { gauge } = metricsIn(registry);
-  gauge('backlog_frames', 'Frames that the feed took and that have no outcome yet.', ['line'], function () {
-    this.set({ line }, backlog().frames);
-  });
-  gauge('backlog_oldest_seconds', 'How long the oldest of them has waited.', ['line'], function () {
-    this.set({ line }, ageOf(backlog().oldestReceivedAt));
-  });
-}
-
 /** Each is asked at every scrape. */
 export interface LineFacts {
   /** The frames with no outcome yet, wherever they wait. The queue holds only a window of them. */

@@ -1,5 +1,6 @@
 // What `run`, `runs resume` and `runs retry` share: a producer with a dispatcher, a progress bar and a summary.
 import { type Batch, Producer } from '../producer/archive/produce.ts';
+import { OverlapWatch } from '../producer/items/overlap-watch.ts';
 import { reportStatus } from '../runs/record/producer-status.ts';
 import type { RunIndex } from '../runs/record/run-index.ts';
 import { Outages } from '../shared/service/outage.ts';
@@ -36,6 +37,8 @@ export async function produce({ settings, index, batches, needsFrames, mirrored,
   const signal = stopSignal(() => log.info({}, 'Finishing the frames in hand. Signal again to stop at once.'));
   const outages = new Outages(log, signal);
   const dispatcher = await openDispatcher(settings, { log, outages, patienceMs: redisPatienceMs });
+  const tracking = run.recipe.track ? await import('../producer/items/archive-items.ts') : undefined;
+  if (!tracking && !quiet) tally.overlap = new OverlapWatch((notice) => log.warn({}, notice));
   const producer = new Producer({
     index,
     dispatcher,
@@ -44,11 +47,13 @@ export async function produce({ settings, index, batches, needsFrames, mirrored,
     mirrored,
     outages,
     events: tally,
+    items: tracking && new tracking.ArchiveItems(index, outages),
     signal,
   });
 
   const status = reportStatus(run, () => ({ line: settings.line, problems: outages.problems() }));
   const ending = await producer.produce(batches(tally, outages)).finally(() => {
+    tally.overlap?.look();
     end();
     status.stop();
     tally.print();

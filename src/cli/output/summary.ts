@@ -82,6 +82,7 @@ export function summarise(run: Run, tally: Tally, ending: Ending, flags: string)
       .join(', '),
     ...countLines(counts),
     ...verdictLines(totals),
+    tally.overlap?.notice,
     totals.salient > 0 && !run.recipe.attachments.model && `Salient regions in ${counted(totals.salient, 'frame')}`,
     ...passedOverLines(tally),
     ...departureLines(tally),

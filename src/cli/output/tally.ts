@@ -1,5 +1,6 @@
 import type { Departure } from '../../producer/archive/departures.ts';
 import type { ProducerEvents } from '../../producer/archive/produce.ts';
+import type { OverlapWatch } from '../../producer/items/overlap-watch.ts';
 import { noCounts, type RunIndex } from '../../runs/record/run-index.ts';
 import { addToTotals, noTotals, type Totals } from '../../runs/reports/totals.ts';
 import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
@@ -50,6 +51,7 @@ export class Tally implements ProducerEvents {
   doneNow = 0;
   /** Of the frames that still have their files: the first rejected one, else the first with a result. */
   example?: Frame;
+  overlap?: OverlapWatch;
   beforePrinting?: () => void;
   readonly #index?: RunIndex;
   readonly #json: boolean;
@@ -86,6 +88,7 @@ export class Tally implements ProducerEvents {
     this.counts[outcome.status]++;
     addToTotals(this.totals, { outcome });
     if (!isEarlier) this.doneNow++;
+    this.overlap?.add(frame, outcome);
     const run = this.#index?.hasFiles({ frame, outcome }) ? this.#index.run : undefined;
     if (hasResult(outcome)) {
       const isRejected = outcome.verdict === 'reject';

@@ -11,6 +11,7 @@ import type { Outages } from '../../shared/service/outage.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
 import { announce } from '../feed/message.ts';
+import type { ArchiveItems } from '../items/archive-items.ts';
 import { Lifecycle } from '../lifecycle.ts';
 import { type Departure, Departures } from './departures.ts';
 import { type FeedFinder, readFeeds } from './fed-frames.ts';
@@ -42,6 +43,8 @@ interface ProducerOptions {
   mirrored?: string;
   outages: Outages;
   events: ProducerEvents;
+  /** With `--track`. */
+  items?: ArchiveItems;
   /** Dispatch no more, and finish the frames in hand. */
   signal: AbortSignal;
 }
@@ -75,14 +78,14 @@ export class Producer {
 
   /** Takes each frame to an outcome, unless the run is stopped first. Work starts while the listing goes on. */
   async produce(batches: AsyncIterable<Batch>): Promise<Ending> {
-    const { signal, events } = this.#options;
+    const { signal, events, items } = this.#options;
     if (signal.aborted) return 'interrupted';
     signal.addEventListener('abort', () => this.#stop('interrupted'));
     const watch = new AbortController();
     void untilPausedOrCancelled(this.#run, watch.signal).then((state) => state && this.#stop(state));
     try {
       // A listing can wait without end, as on a pipe.
-      await Promise.race([this.#takeAll(batches), this.#backlog.stopped]);
+      await Promise.race([this.#takeAll(items?.prepare(batches) ?? batches), this.#backlog.stopped]);
       events.onListingEnd();
     } catch (error) {
       this.#stop('interrupted');
@@ -90,7 +93,7 @@ export class Producer {
     } finally {
       await this.#backlog.drained().finally(() => {
         watch.abort();
-        return this.#lifecycle.record.close();
+        return Promise.all([this.#lifecycle.record.close(), items?.finish()]);
       });
     }
     return this.#ending;
@@ -115,6 +118,7 @@ export class Producer {
         this.#lifecycle.record.append({ listedAll: listing }, listedWithinMs);
     }
     await departures.settle(wholeListings, mirrored);
+    if (this.#ending === 'finished') this.#options.items?.begin();
   }
 
   /** Gives the frame back if it is still to do. */
@@ -135,6 +139,7 @@ export class Producer {
         listedWithinMs,
       );
     }
+    if (entry?.isLive === undefined && !this.#fed.has(frame.id)) this.#options.items?.expect(frame);
     if (!entry) return frame;
     if (replaced) await this.#lifecycle.patiently(() => unmarkDropped(this.#run, frame));
 
@@ -146,6 +151,7 @@ export class Producer {
     if (!outcome) return frame;
     this.#fed.delete(frame.id);
     events.onOutcome(frame, outcome, true);
+    this.#options.items?.onOutcome(frame, outcome);
     return undefined;
   }
 
@@ -157,6 +163,7 @@ export class Producer {
     const withinMs = Math.min(1000 + (performance.now() - this.#startedAt) / 20, 30_000);
     await this.#end(frame, outcome, isFileless(outcome) ? 1000 : withinMs);
     events.onOutcome(frame, outcome, false);
+    this.#options.items?.onOutcome(frame, outcome);
   }
 
   #end(frame: Frame, outcome: Outcome, withinMs: number): Promise<void> {

@@ -72,6 +72,8 @@ export async function planRun(given: GivenSettings, base?: Run): Promise<Plan> {
   const recipe = recipeOf(settings, attachments);
   const conflicts = conflictsIn(recipe.parameters);
   if (conflicts.length > 0) throw new UsageError(conflicts.join('\n'));
+  const untrackable = recipe.track && (await import('../pipeline/tracking.ts')).whyUntrackable(recipe, contents.model);
+  if (untrackable) throw new UsageError(untrackable);
   await requireFitting(contents);
   const name = given.run ?? defaultRunName(recipe);
   return {

@@ -4,6 +4,7 @@ import { analyseFrame } from '../../pipeline/analyse.ts';
 import { type Attached, type LoadedAttachments, readAttached, readLoaded } from '../../pipeline/attachments.ts';
 import { memorySet } from '../../pipeline/memory-files.ts';
 import { prepareFrame } from '../../pipeline/prepare.ts';
+import { analyseStrips, prepareStrips } from '../../pipeline/strips.ts';
 import type { Job } from '../../shared/contracts/job.ts';
 import { detailsOf } from '../../shared/contracts/result-files.ts';
 import { attachmentSet, captureFiles } from '../../shared/storage/file-sets.ts';
@@ -34,10 +35,12 @@ async function attachedTo(order: FrameOrder): Promise<Attached> {
 
 export async function loadFrame(order: FrameOrder) {
   const { frame, bytes, recipe } = order;
-  const capture = bytes
-    ? { image: memorySet([{ name: frame.name, bytes }], frame.id) }
-    : captureFiles(frame, 'store' in order ? order : undefined);
-  return prepareFrame(capture, recipe, await attachedTo(order), claimMemory);
+  const place = 'store' in order ? order : undefined;
+  const capture = bytes ? { image: memorySet([{ name: frame.name, bytes }], frame.id) } : captureFiles(frame, place);
+  const attached = await attachedTo(order);
+  const earlier = frame.earlierStrips?.map((strip) => strip && captureFiles(strip, place));
+  if (earlier) return prepareStrips(earlier, capture, recipe, attached, claimMemory);
+  return prepareFrame(capture, recipe, attached, claimMemory);
 }
 
 /** With `--keep rejects`, one in this many of the other frames keeps its files, to show what passes. */
@@ -52,7 +55,8 @@ export type SegmentedFrame = Awaited<ReturnType<typeof segmentFrame>>;
 
 /** It gives no `files` for a frame that keeps none. */
 export async function segmentFrame(order: FrameOrder) {
-  const { regions, ...analysed } = await analyseFrame(await loadFrame(order), order.recipe, await attachedTo(order), {
+  const analyse = order.recipe.strips ? analyseStrips : analyseFrame;
+  const { regions, ...analysed } = await analyse(await loadFrame(order), order.recipe, await attachedTo(order), {
     onVerdict({ verdict, score, objects, camera, classShares }) {
       if (order.isAwaited) tellEarly({ verdict, score, objects, camera, classShares });
     },

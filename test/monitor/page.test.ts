@@ -10,9 +10,9 @@ import { chromiumProgram, drawnColours, openPage, startBrowser } from '../suppor
 import { killCommands } from '../support/cli.ts';
 import { renameInto } from '../support/feed.ts';
 import { startServing, writeRecord } from '../support/monitor.ts';
+import { eventually } from '../support/store-page.ts';
 
 const markup = '<img src=x onerror=alert(1)>';
-const eventually = (read) => expect.poll(read, { timeout: 30_000 });
 
 describe.skipIf(!chromiumProgram())('the page', () => {
   const folder = mkdtempSync(join(tmpdir(), 'segline-page-'));
@@ -22,7 +22,7 @@ describe.skipIf(!chromiumProgram())('the page', () => {
 
   async function arrive(name, bytes) {
     renameInto(belt, name, bytes);
-    await page.locator('.tile', { hasText: name }).waitFor();
+    await page.locator(`.tile[title="${name}"]`).waitFor();
   }
   const orange = (options) => simulateFrame({ width: 256, height: 256, ...options }).image;
   const button = (name) => page.getByRole('button', { name });
@@ -145,7 +145,7 @@ describe.skipIf(!chromiumProgram())('the page', () => {
 
   it("steps by keyboard to a failure's cause and to a cube's spectrum", async () => {
     await page.keyboard.press('ArrowLeft');
-    await heading('No result');
+    await heading('Not a picture that segline reads');
     await page.getByText(`${belt}/broken.png`).last().waitFor();
     await page.keyboard.press('ArrowLeft');
     await heading('cube.tif');
@@ -179,7 +179,7 @@ describe.skipIf(!chromiumProgram())('the page', () => {
     await eventually(listed).toEqual(['newer.png', `${markup}.png`, 'broken.png', 'cube.tif', 'sound.png']);
     await page.getByRole('button', { name: /^salient/i }).click();
     await eventually(listed).toEqual([`${markup}.png`]);
-    await page.getByLabel('Failures').getByRole('link').click();
+    await page.getByLabel('Failures').getByRole('button', { name: '1 frame' }).click();
     await eventually(listed).toEqual(['broken.png']);
     await page.keyboard.press('/');
     await page.keyboard.type('cube');

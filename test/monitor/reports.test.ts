@@ -10,8 +10,13 @@ import { ago, indexOf, line, now } from '../support/monitor.ts';
 const fiveMinutes = { to: now, rangeMs: 300_000 };
 
 it('gives the latest frames newest first, with their medians', () => {
-  const { latest } = assess(indexOf(line({ from: 2500, count: 5000, S: 0.1 }).reverse()), [], now);
-  expect(recentOf(latest)).toMatchObject({ frames: 100, medianLatency: 0.1, medianPeakS: 0.5, failed: 0 });
+  const { latest, live } = assess(indexOf(line({ from: 2500, count: 5000, S: 0.1 }).reverse()), [], now);
+  expect(recentOf({ latest, live }, true)).toMatchObject({
+    frames: 100,
+    medianLatency: 0.1,
+    medianPeakS: 0.5,
+    failed: 0,
+  });
   expect(latest.map((row) => row.finishedAt)).toEqual(latest.map((_, place) => ago(0.4 + place / 2)));
 });
 
@@ -86,6 +91,10 @@ describe("a run's frames", () => {
     [{ tag: 'ot=7' }, [1, 0]],
     [{ tag: 'left' }, [0]],
     [{ tag: 'lot' }, [1, 0]],
+    [{ tag: 'lot=7 lane=left' }, [0]],
+    [{ tag: 'lane left, lot 77' }, []],
+    [{ group: 'lot=7' }, [0]],
+    [{ from: `${ago(4)}`, to: `${ago(3)}` }, [1, 2]],
     [{ name: '.*' }, []],
   ])('are found by %j', (query, expected) => {
     expect(findFrames(searched(query), queryOf(query)).map((row) => places.get(row))).toEqual(expected);

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { assess } from '../../src/monitor/server/progress.ts';
 import { retryCommand } from '../../src/runs/reports/next-steps.ts';
 import { explanation } from '../../src/runs/reports/state-words.ts';
-import { ago, archiveInputs, indexOf, line, now, recipe } from '../support/monitor.ts';
+import { ago, archiveInputs, asTaught, indexOf, line, now, passed, recipe, rejected } from '../support/monitor.ts';
 
 function stateOf(index, ...producers) {
   const { progress } = assess(index, producers, now);
@@ -22,10 +22,6 @@ const feed = (status = {}, rest = {}) =>
     feed: { folder: '/camera', backlog: { frames: 0 }, isCatchingUp: false, undelivered: [], ...status },
     ...rest,
   });
-
-const passed = { verdict: 'pass', objectCount: 1, rejectCount: 0 };
-const rejected = { verdict: 'reject', objectCount: 1, rejectCount: 1 };
-const taught = { fit: true, size: 1, brightness: 1, colourBalance: 1, sharpness: 1, noise: 1 };
 
 describe('a line', () => {
   const overwritten = line({ from: 53, count: 106 }).map((frame, at) =>
@@ -70,10 +66,10 @@ describe('a line', () => {
     [
       'unfit',
       'its lamp has failed',
-      [...line(passed), ...line({ from: 3, count: 6, camera: { ...taught, fit: false, cause: 'Dark.' } })],
+      [...line(passed), ...line({ from: 3, count: 6, camera: { ...asTaught, fit: false, cause: 'Dark.' } })],
     ],
-    ['drifting', 'its lamp has dimmed', line({ ...passed, camera: { ...taught, brightness: 0.8 } })],
-    ['keeping-up', 'its camera is as taught', line({ ...passed, camera: taught })],
+    ['drifting', 'its lamp has dimmed', line({ ...passed, camera: { ...asTaught, brightness: 0.8 } })],
+    ['keeping-up', 'its camera is as taught', line({ ...passed, camera: asTaught })],
     ['idle', 'the camera has stopped', line({ from: 200 })],
     ['waiting', 'nothing has come yet', []],
   ])('is %s when %s', (condition, _, frames) => {

@@ -20,9 +20,9 @@ import { killCommands, segline, startWorker } from '../support/cli.ts';
 import { renameInto } from '../support/feed.ts';
 import { startServing } from '../support/monitor.ts';
 import { redisProgram, s3Program, startRedis, startS3 } from '../support/servers.ts';
+import { eventually } from '../support/store-page.ts';
 import { until } from '../support/until.ts';
 
-const eventually = (read) => expect.poll(read, { timeout: 30_000 });
 const scene = { width: 192, height: 112, fruit: 2, diameter: 72 };
 const example = (kind, index) => simulateExample(kind, { ...scene, index, defects: ['russet', 'rot'] });
 const picture = (kind, index) => encodePng(example(kind, index).image);
@@ -98,16 +98,16 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
     afterAll(() => browser?.close());
 
     it('leads with the reject rate and the grades, and marks a reject in words', async () => {
-      await page.getByRole('heading', { name: 'east · oranges' }).waitFor();
-      await eventually(() => textOf('Reject rate')).toContain('25% 1 of 4 objects');
+      await page.getByRole('heading', { name: /^east [A-Z]/ }).waitFor();
+      await eventually(() => textOf('Reject rate')).toContain('25% 1 of the last 4 objects');
       expect(await page.locator('.grade-shares a').allTextContents()).toEqual(['0% small', '75% <b>large']);
       expect(await page.locator('.tiles .rejected').allTextContents()).toEqual([
         expect.stringContaining('Reject 1 of 2b.png'),
       ]);
       await eventually(() =>
         page.locator('.tile img').evaluateAll((all) => all.filter((img) => img.naturalWidth).length),
-      ).toBe(4);
-      expect(await page.locator('.trend canvas').count()).toBe(6);
+      ).toBe(3);
+      expect(await page.locator('.sorting canvas').count()).toBe(2);
     });
 
     it("draws objects, defects and classes as layers, and tells each object's reason", async () => {
@@ -128,6 +128,9 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
       await eventually(layers).toEqual([true, true, false]);
       for (const key of 'odk') await page.keyboard.press(key);
       await eventually(layers).toEqual([false, false, true]);
+      const beltInk = (canvas) =>
+        canvas.getContext('2d').getImageData(0.04 * canvas.width, canvas.height / 2, 1, 1).data[3];
+      expect(await page.locator('canvas[role=img]').evaluate(beltInk)).toBe(0);
 
       const rejected = result.objects.find(({ verdict }) => verdict === 'reject');
       const row = page.getByRole('region', { name: 'Objects' }).getByRole('button').first();
@@ -141,7 +144,7 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
       }
       await row.click();
       await eventually(() => drawnColours(page)).toContain(inks.chosenEdge);
-      expect(await textOf('Verdict')).toContain('limit 1.2');
+      expect(await textOf('Verdict')).not.toContain('limit');
       await page.keyboard.press(']');
       expect(await page.locator('.levels code').textContent()).not.toMatch(/--model|--grades|--score-limit|--mm-per/);
     });
@@ -184,8 +187,8 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
     const textsOf = (selector) => () => page.$$eval(selector, (all) => all.map((each) => each.textContent));
     await page.goto(`${monitor.url}/#/?run=oranges`);
     await eventually(textsOf('.grade-shares a')).toEqual(['0% small', '75% <b>large']);
-    await eventually(() => page.$$eval('.tile img', (all) => all.filter((img) => img.naturalWidth).length)).toBe(4);
-    expect(await page.$$('.trend canvas')).toHaveLength(6);
+    await eventually(() => page.$$eval('.tile img', (all) => all.filter((img) => img.naturalWidth).length)).toBe(3);
+    expect(await page.$$('.sorting canvas')).toHaveLength(2);
 
     await page.click('.last-reject a');
     const slider = await page.waitForSelector('input[type=range]:enabled');

@@ -1,36 +1,22 @@
 // The page of a store with many kinds of run, in Chromium. Most records are made up, so that no test waits for a clock.
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { encodePng } from '../../src/imaging/encode.ts';
 import { readJson, smallPng, writeFiles } from '../support/archive.ts';
-import { chromiumProgram, openPage, startBrowser } from '../support/browser.ts';
-import { jsonLines, killCommands, segline } from '../support/cli.ts';
-import { enviFiles, startServing, writeRecord } from '../support/monitor.ts';
+import { chromiumProgram } from '../support/browser.ts';
+import { jsonLines, segline } from '../support/cli.ts';
+import { enviFiles, writeRecord } from '../support/monitor.ts';
 import { cells, paint } from '../support/scenes.ts';
+import { eventually, framesUntil, phone, storePage } from '../support/store-page.ts';
 
-const eventually = (read) => expect.poll(read, { timeout: 30_000 });
-const phone = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 const longTag = `grown by ${'a very long name '.repeat(12)}and its end`;
 
-/** One a second, the last of them `ago` seconds ago. */
-const framesUntil = (ago, count, more = (_place) => ({})) =>
-  Array.from({ length: count }, (_, place) => {
-    const finishedAt = Date.now() - 1000 * (ago + count - 1 - place);
-    return { name: `${place}.png`, receivedAt: finishedAt - 50, finishedAt, ...more(place) };
-  });
-
 describe.skipIf(!chromiumProgram())('the page of a store', () => {
-  const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'segline-views-')));
-  const out = join(cwd, 'results');
-  let browser, monitor, page;
+  const { cwd, out, ...monitor } = storePage();
+  let page;
 
-  async function visit(hash, options?) {
-    page = await openPage(browser, `${monitor.url}/#/${hash}`, options);
-    const opened = page;
-    onTestFinished(() => opened.close());
-  }
+  const visit = async (hash, options?) => (page = await monitor.visit(hash, options));
   const heading = (name) => page.getByRole('heading', { name }).waitFor();
   const listed = () => page.locator('.frames .row-link').allTextContents();
   const scrollTop = () => page.locator('main').evaluate((main) => main.scrollTop);
@@ -46,12 +32,6 @@ describe.skipIf(!chromiumProgram())('the page of a store', () => {
       code: place % 50 === 49 ? 'corrupt' : undefined,
     });
     await writeRecord(out, 'night', framesUntil(600, 150, more));
-    [browser, monitor] = await Promise.all([startBrowser(), startServing(['monitor', '--out', out])]);
-  });
-  afterAll(async () => {
-    await browser?.close();
-    killCommands();
-    rmSync(cwd, { recursive: true, maxRetries: 3 });
   });
 
   it('stays on the line that it showed, by address, link and key, and is loud when that stops', async () => {
@@ -236,9 +216,9 @@ describe.skipIf(!chromiumProgram())('the page of a store', () => {
     await visit('?run=early', phone);
     await heading('No frame is done yet');
     await arrive(framesUntil(0, 1, () => ({ code: 'corrupt' })));
-    await page.locator('.tile', { hasText: 'corrupt' }).waitFor();
+    await page.locator('.tile', { hasText: 'The file is damaged' }).waitFor();
     await arrive(framesUntil(0, 1));
-    await page.locator('.tile', { hasNotText: 'corrupt' }).waitFor();
+    await page.locator('.tile', { hasNotText: 'damaged' }).waitFor();
   });
 
   it('says so where a view cannot be drawn, and goes on to another', async () => {

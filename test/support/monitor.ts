@@ -3,9 +3,10 @@ import { WatchedRun } from '../../src/monitor/server/watched-run.ts';
 import { RecordWriter } from '../../src/runs/record/record-writer.ts';
 import { openRun } from '../../src/runs/record/run-file.ts';
 import { methodRevision, parametersSchema } from '../../src/segmentation/parameters.ts';
-import { createFrame } from '../../src/shared/contracts/frame.ts';
+import { createFrame, hashOf } from '../../src/shared/contracts/frame.ts';
 import { Outages } from '../../src/shared/service/outage.ts';
 import { openStore } from '../../src/shared/storage/stores/open.ts';
+import { jsonType } from '../../src/shared/storage/stores/store.ts';
 import { startSegline } from './cli.ts';
 
 /** `monitor` or `feed`, on a free port. */
@@ -55,6 +56,18 @@ export async function writeRecord(out: string, name: string, frames: object[], {
   await writer.flush();
   return run;
 }
+
+/** Writes a feed's report as if it were made now. */
+export function writeReport(run, { folder, line = 'default', startedAt = Date.now() - 3_600_000, ...status }) {
+  const feed = { folder, backlog: { frames: 0 }, isCatchingUp: false, undelivered: [], ...status };
+  // It stays alive for as long as any test takes.
+  const report = { version: 1, line, problems: [], feed, startedAt, reportedAt: Date.now(), everyMs: 600_000 };
+  return run.store.put(`${run.name}/producers/feed-${hashOf(folder, 8)}.json`, JSON.stringify(report), jsonType);
+}
+
+export const passed = { verdict: 'pass', score: 0.5, objectCount: 1, rejectCount: 0 };
+export const rejected = { verdict: 'reject', score: 2, objectCount: 1, rejectCount: 1 };
+export const asTaught = { fit: true, size: 1, brightness: 1, colourBalance: 1, sharpness: 1, noise: 1 };
 
 export const now = Date.parse('2030-01-01T12:00:00Z');
 export const ago = (seconds: number) => now - 1000 * seconds;

@@ -38,17 +38,18 @@ export function repeat(step: (signal: AbortSignal) => Promise<void>, pauseMs: ()
 const answerWithinMs = 20_000;
 
 /** The last answer stays while the next is on its way, and through a lost connection. `isCurrent`: it is for this path. */
-export function usePolled<Value>(path: string, pauseMsAfter: (value?: Value) => number | undefined) {
+export function usePolled<Value>(path: string | undefined, pauseMsAfter: (value?: Value) => number | undefined) {
   const [asked, setAsked] = useState<Asked<Value> & { path?: string }>({});
   useEffect(() => {
+    if (!path) return;
     let last: { text?: string; value?: Value } = {};
-    async function poll(stopped: AbortSignal) {
+    const poll = async (stopped: AbortSignal) => {
       const signal = AbortSignal.any([stopped, AbortSignal.timeout(answerWithinMs)]);
       const { value: text, problem } = await ask(path, (response) => response.text(), signal);
       if (text && text === last.text) return;
       last = { text, value: text ? (JSON.parse(text) as Value) : undefined };
       setAsked({ value: last.value, problem, path });
-    }
+    };
     return repeat(poll, () => pauseMsAfter(last.value));
   }, [path]);
   return { ...asked, isCurrent: asked.path === path };

@@ -11,24 +11,23 @@ export function withQuery(path: string, query: Query): string {
 /** These follow both `#/` and `api/`. */
 export const runPath = (run: string) => `runs/${encodeURIComponent(run)}`;
 export const framePath = (run: string, id: string) => `${runPath(run)}/frames/${encodeURIComponent(id)}`;
+export const itemPath = (run: string, id: string) => `${runPath(run)}/items/${encodeURIComponent(id)}`;
 
 export const runLink = (run: string, query: Query = {}) => withQuery(`#/${runPath(run)}`, query);
 /** `list` holds the filters and the order that Previous and Next follow. */
 export const frameLink = (run: string, id: string, list: Query = {}) => withQuery(`#/${framePath(run, id)}`, list);
+export const itemLink = (run: string, id: string, list: Query = {}) => withQuery(`#/${itemPath(run, id)}`, list);
 
 export const go = (link: string) => location.assign(link);
 /** Leaves no step for the back button. */
 export const replace = (link: string) => location.replace(link);
 
-/** The part of a run's address that decides which frames it lists, and in which order. */
-export const listOf = ({ status, verdict, grade, cause, name, tag, order = 'newest' }: Query): Query => ({
-  status,
-  verdict,
-  grade,
-  cause,
-  name,
-  tag,
-  order,
+const listKeys = 'rows status verdict grade cause name tag group from to live by sort part'.split(' ');
+
+/** The part of a run's address that decides what it lists and sums, and in which order. */
+export const listOf = (query: Query): Query => ({
+  ...Object.fromEntries(listKeys.map((key) => [key, query[key]])),
+  order: query.order ?? 'newest',
 });
 
 function currentRoute() {

@@ -1,19 +1,34 @@
 // What the page's server tells the browser. Times are milliseconds since 1970, and durations are seconds.
 import type { Rate } from '../../grading/evaluation.ts';
+import type { InspectedObject } from '../../grading/types.ts';
 import type { Step } from '../../runs/reports/next-steps.ts';
 import type { RunState } from '../../runs/reports/state.ts';
 import type { Totals } from '../../runs/reports/totals.ts';
+import type { CameraFigure } from '../../shared/contracts/camera.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import type { Outcome, Result, ResultSummary } from '../../shared/contracts/result.ts';
+import type { Item } from '../../tracking/types.ts';
 
+/** One view of an item: a frame's id, and the number of its object there. */
+export interface View {
+  frame: string;
+  object: number;
+}
+
+/** A frame, or an item. The outcome of an item is that of its last frame, with its own verdict, score and grade. */
 export interface FrameRow extends Pick<Frame, 'id' | 'name' | 'tags'> {
   outcome?: Outcome;
+  /** It was in a feed's folder before the feed started. */
+  isEarlier?: boolean;
+  item?: Pick<Item, 'reason' | 'views'> & { worst: View };
 }
 
 export interface Progress extends RunState {
   /** Set where only the frames from this time on are held. */
   since?: number;
   steps: Step[];
+  /** Its feed has stopped, and the one that now follows its folder writes to this run. */
+  movedTo?: string;
 }
 
 export interface RunSummary {
@@ -22,10 +37,17 @@ export interface RunSummary {
   lines?: string[];
   method?: string;
   createdAt?: string;
+  /** The one in force. */
+  model?: string;
+  /** Its goods are counted as items, each once, and not as the objects of each frame. */
+  isTracked?: boolean;
+  /** The folders whose frames it was given with the tag `truth`. */
+  examples?: string[];
   /** Absent while its record is being read. */
   progress?: Progress;
   /** Where its frames have verdicts. */
   objects?: ObjectCounts;
+  mistakes?: Evaluation['mistakes'];
   /** Why it cannot be read. */
   problem?: string;
 }
@@ -42,10 +64,10 @@ export interface RunList extends StoreState {
 
 export type ObjectCounts = Pick<Totals, 'objects' | 'rejects'>;
 
-/** What a run with verdicts sorts by. */
+/** What a run with verdicts sorts by now. */
 export interface Grading {
   scoreLimit: number;
-  /** Best first, with `reject` last. None without `--grades`. */
+  /** Best first, then any from before a switch, and `reject` last. None without `--grades`. */
   grades: string[];
 }
 
@@ -59,8 +81,11 @@ export interface Timeline
   > {
   times: number[];
   verdicts?: VerdictTimeline;
+  /** Ratios to the taught values, where the model gives any. */
+  camera?: Record<CameraFigure, Series>;
 }
 
+/** Leaves out the files from before a feed started. */
 export interface VerdictTimeline extends Record<'rejectShare' | 'medianScore' | 'highScore', Series> {
   /** Of the whole time that is shown, which begins at `since`. */
   total: ObjectCounts;
@@ -69,17 +94,25 @@ export interface VerdictTimeline extends Record<'rejectShare' | 'medianScore' | 
   grades: { count: number; shares: Series }[];
 }
 
-/** Of the latest frames. */
+/** Of the latest frames: on a line its live ones, once it has any. */
 export interface Recent extends Record<'frames' | 'salient' | 'rejected' | 'discarded' | 'failed', number> {
   expired: number;
   superseded: number;
   medianLatency?: number;
   medianPeakS?: number;
   medianScore?: number;
+  camera?: Record<CameraFigure, number>;
+  /** The filters that list just these frames. */
+  list: Record<string, string>;
 }
+
+/** What a bookmark follows: the run whose feed started last on a line or a folder, or else one run. */
+export type LineAddress = Partial<Record<'line' | 'folder' | 'run', string>>;
 
 export interface Line {
   run: RunSummary;
+  /** The most lasting one that leads here. */
+  address: LineAddress;
   progress: Progress;
   recent: Recent;
   timeline: Timeline;
@@ -87,11 +120,15 @@ export interface Line {
   latest: FrameRow[];
   grading?: Grading;
   lastReject?: FrameRow;
+  /** Newest first, where it is tracked. */
+  latestItems?: FrameRow[];
+  switches: { at: number; label: string }[];
 }
 
 export interface LineReport extends StoreState {
-  /** The names to choose from. */
+  /** What there is to choose from. */
   runs: string[];
+  lines: LineAddress[];
   line?: Line;
 }
 
@@ -120,6 +157,22 @@ export interface Evaluation {
   mistakes: Partial<Record<'sound' | 'faulty' | 'empty', Rate>>;
 }
 
+export interface TotalsRow extends Record<'frames' | 'pending' | 'failed' | 'objects' | 'rejects', number> {
+  value: string;
+  /** One count for each of the run's grades. */
+  grades: number[];
+}
+
+/** One page of the totals for each value of `by`. */
+export interface TotalsPage {
+  by: string;
+  rows: TotalsRow[];
+  count: number;
+  page: number;
+}
+
+export const totalsPageSize = 250;
+
 export interface RunReport {
   run: RunSummary;
   progress: Progress;
@@ -130,8 +183,9 @@ export interface RunReport {
   /** Some of its tags, as `key=value`, to suggest. */
   tags: string[];
   tagKeys: string[];
-  /** By the tag `by`: the last rows, and how many there are. */
-  totals?: { by: string; rows: [value: string, Totals][]; count: number };
+  totals?: TotalsPage;
+  /** What it lists, and what the choices count. */
+  rows: 'frames' | 'items';
   choices: ChoiceCounts;
   /** How many frames pass the filters, of which `frames` is one page. */
   matches: number;
@@ -148,11 +202,27 @@ export interface FrameReport {
   result?: ShownResult;
   /** Why `result` is only a summary. */
   problem?: string;
-  scoreLimit: number;
+  /** Absent under grades, which have bounds of their own. */
+  scoreLimit?: number;
+  /** The ids of the items that it shows, by the numbers of its objects. */
+  items: Record<number, string>;
   /** With a region count after it, the command that gives that level of the hierarchy. */
   levelCommand: string;
   /** Why that command would give other labels now. */
   commandProblem?: string;
+}
+
+/** What a model found in a frame, without its regions. */
+export interface FrameObjects extends Pick<ResultSummary, 'width' | 'height' | 'isFileless'> {
+  name: string;
+  /** None where its files were pruned. */
+  objects: InspectedObject[];
+}
+
+export interface ItemReport {
+  item: Item;
+  /** Absent under grades. */
+  scoreLimit?: number;
 }
 
 /** The ids on either side of a frame in a list. */

@@ -1,8 +1,16 @@
 // How the verdicts of a run compare with its frames' tag `truth`.
 import { rateOf } from '../../grading/evaluation.ts';
+import type { Run } from '../../runs/record/run-file.ts';
 import type { Entry } from '../../runs/record/run-index.ts';
 import { resultOf } from '../../shared/contracts/result.ts';
+import { parentOf } from '../../shared/storage/address.ts';
 import type { Evaluation } from './api.ts';
+
+/** The folders that hold the sound and faulty examples of `segline evaluate`. Nothing for a run of real goods. */
+export function examplesOf({ inputs }: Run): string[] | undefined {
+  const paths = Object.values(inputs).flatMap(({ paths, tags }) => (tags?.truth ? paths : []));
+  return paths.length > 0 ? [...new Set(paths.map(parentOf))] : undefined;
+}
 
 /** A sound frame that is rejected, a faulty one that is not, or a bare belt with an object on it. */
 export function isMistake({ frame, outcome }: Entry): boolean {

@@ -1,8 +1,10 @@
 // Finds frames among a run's, and counts what each choice of a filter would give.
 import * as z from 'zod/mini';
+import { type Grouping, groupKeyOf } from '../../runs/reports/totals.ts';
 import { errorOf, type ResultSummary, resultOf } from '../../shared/contracts/result.ts';
 import { type ChoiceCounts, type ChoiceFilter, choiceFilters, type Order, orders } from './api.ts';
 import { isMistake } from './evaluation.ts';
+import { folded, withTags } from './tag-search.ts';
 import type { Row } from './watched-run.ts';
 
 const text = z._default(z.string(), '');
@@ -19,8 +21,17 @@ export const listQuerySchema = z.object({
   cause: text,
   /** Part of the name. */
   name: text,
-  /** A key, a value or both, whole or in part. */
+  /** A key, a value or both, whole or in part. Several must all be there. */
   tag: text,
+  /** One row of the totals, such as `lot=7` or `day=2027-01-02`. */
+  group: text,
+  /** The first and the last time at which they ended. */
+  from: text,
+  to: text,
+  /** Leaves out the files from before a feed started. */
+  live: text,
+  /** `frames`, for those of a run that is tracked in place of its items. */
+  rows: text,
   /** Without one, frames are in the order of listing. */
   order: z.catch(z.optional(z.enum(orders)), 'newest'),
 });
@@ -41,39 +52,24 @@ const choicesOf: Record<ChoiceFilter, (row: Row) => string[]> = {
   },
 };
 
-const folded = (words: string) => words.trim().normalize().toLowerCase();
-/** The page shows `lot=7` as `lot 7`, so the two are the same. */
-const foldedTag = (words: string) => folded(words).replace(/[\s=]+/g, ' ');
-
-/** A tag that some frame has whole finds only those, so that `lot=7` leaves out lot 77. Other text finds any part. */
-function withTag(rows: Row[], typed: string): Row[] {
-  const wanted = foldedTag(typed);
-  const [whole, inPart]: [Row[], Row[]] = [[], []];
-  // Frames share few tags, and folding one is slow.
-  const matches = new Map<string, Row[] | undefined>();
-  function matchOf(key: string, value: string): Row[] | undefined {
-    const tag = `${key}=${value}`;
-    if (!matches.has(tag)) {
-      const isWhole = [key, value, tag].some((spelling) => foldedTag(spelling) === wanted);
-      matches.set(tag, isWhole ? whole : foldedTag(tag).includes(wanted) ? inPart : undefined);
-    }
-    return matches.get(tag);
-  }
-  for (const row of rows) {
-    const { tags } = row.frame;
-    for (const key in tags) {
-      const found = matchOf(key, tags[key] as string);
-      if (found && found.at(-1) !== row) found.push(row);
-    }
-  }
-  return whole.length > 0 ? whole : inPart;
+function inGroup(rows: Row[], group: string, grouping?: Grouping): Row[] {
+  const by = group.slice(0, group.indexOf('='));
+  const keyOf = groupKeyOf(by, grouping);
+  return rows.filter((row) => `${by}=${keyOf(row)}` === group);
 }
 
-/** The frames that pass the filters of text. Give them to `findFrames` and `countChoices`. */
-export function searchFrames(all: Iterable<Row>, { cause, name, tag }: ListQuery): Row[] {
+/** The frames that pass the filters that offer no choices. Give them to `findFrames` and `countChoices`. */
+export function searchFrames(
+  all: Iterable<Row>,
+  { cause, name, tag, group, from, to, live }: ListQuery,
+  grouping?: Grouping,
+): Row[] {
   const namePart = folded(name);
   let rows = [...all];
-  if (tag.trim()) rows = withTag(rows, tag);
+  if (tag.trim()) rows = withTags(rows, tag);
+  if (group) rows = inGroup(rows, group, grouping);
+  if (from && to) rows = rows.filter(({ finishedAt }) => finishedAt >= Number(from) && finishedAt <= Number(to));
+  if (live) rows = rows.filter(({ origin }) => origin === 'live');
   if (cause) rows = rows.filter(({ outcome }) => errorOf(outcome)?.code === cause);
   if (namePart) rows = rows.filter(({ frame }) => folded(frame.name).includes(namePart) || frame.id === namePart);
   return rows;

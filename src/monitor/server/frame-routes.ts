@@ -5,15 +5,16 @@ import type { Run } from '../../runs/record/run-file.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { type Frame, frameKey } from '../../shared/contracts/frame.ts';
 import { hasResult, type ResultSummary } from '../../shared/contracts/result.ts';
-import { readResult } from '../../shared/contracts/result-files.ts';
+import { readDetails, readResult } from '../../shared/contracts/result-files.ts';
 import { jsonType } from '../../shared/storage/stores/store.ts';
 import type { Tasks } from '../../worker/pool/tasks.ts';
-import type { FrameReport, Unavailable } from './api.ts';
-import { scoreLimitOf } from './grading.ts';
+import type { FrameObjects, FrameReport, Unavailable } from './api.ts';
+import { decidingLimitOf } from './grading.ts';
 import { changedInput, changedKeptReference } from './input-check.ts';
 import { levelCommand } from './level-command.ts';
 import type { Rebuilder } from './rebuilder.ts';
 import type { StoreWatch } from './store-watch.ts';
+import type { WatchedRun } from './watched-run.ts';
 
 type FrameOrder = Parameters<Tasks['frameTree']>[0];
 
@@ -26,7 +27,11 @@ async function shownResult(
   frame: Frame,
   summary: ResultSummary,
 ): Promise<Pick<FrameReport, 'result' | 'problem'>> {
-  const standIn = (problem: string) => ({ result: { ...summary, regions: [], curve: [] }, problem });
+  const standIn = (problem: string) => ({
+    result: { ...summary, objects: summary.details?.objects, regions: [], curve: [] },
+    problem,
+  });
+  if (summary.isFileless) return standIn('Under --keep rejects, no pictures or regions were kept of this frame.');
   try {
     const result = await readResult(run.store, run.name, frame);
     if (!result) return standIn('Its files were pruned or removed from the store, so only its summary is left.');
@@ -39,6 +44,15 @@ async function shownResult(
   }
 }
 
+function itemsIn({ items }: WatchedRun, id: string): FrameReport['items'] {
+  const found: FrameReport['items'] = {};
+  for (const { item } of items.values()) {
+    const number = item?.objectNumbers[item.frames.indexOf(id)];
+    if (item && number) found[number] = item.item;
+  }
+  return found;
+}
+
 /** To be mounted under `:run` and `:id`. A request gives only those two: every path that is read comes from the store. */
 export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
   const { store } = runs;
@@ -48,7 +62,7 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
     const id = c.req.param('id') ?? '';
     const index = await watch.holding(id);
     const entry = index.entries.get(id) ?? index.older.get(id);
-    if (entry) return { ...entry, run: index.run };
+    if (entry) return { ...entry, index, run: { ...index.run, recipe: await watch.recipeOf(index.run, entry.frame) } };
     const held = index.since === undefined ? '' : ' among its latest. "segline export" lists them all';
     throw notFound(`The run ${watch.name} has no frame ${id}${held}.`);
   }
@@ -82,17 +96,24 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
 
   return new Hono()
     .get('/', async (c) => {
-      const { frame, outcome, run } = await find(c);
+      const { frame, outcome, run, index } = await find(c);
       const shown = hasResult(outcome) && (await shownResult(run, frame, outcome));
       const command = await levelCommand(run, frame);
       return c.json<FrameReport>({
         frame,
         outcome,
         ...shown,
-        scoreLimit: scoreLimitOf(run),
+        scoreLimit: decidingLimitOf(run.recipe),
+        items: itemsIn(index, frame.id),
         levelCommand: command,
         commandProblem: await changedKeptReference(frame),
       });
+    })
+    .get('/objects', async (c) => {
+      const { order, outcome } = await findSegmented(c);
+      const { objects = [] } = (await readDetails(store, order.run, order.frame, outcome)) ?? {};
+      const { width, height, isFileless } = outcome;
+      return c.json<FrameObjects>({ name: order.frame.name, width, height, isFileless, objects });
     })
     .get('/preview', async (c) => {
       const bytes = await (await findSegmented(c)).read('preview.jpg');

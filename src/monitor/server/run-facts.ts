@@ -1,12 +1,10 @@
 // What the view of a run says of all its frames, whatever the filters.
 import type { Entry } from '../../runs/record/run-index.ts';
-import { totalsBy } from '../../runs/reports/totals.ts';
 import { errorOf } from '../../shared/contracts/result.ts';
 import type { Cause, RunReport } from './api.ts';
 import { naturalOrder } from './frame-list.ts';
 
 const tagsToSuggest = 200;
-const totalsShown = 200;
 
 /** The commonest first. */
 export function causesOf(entries: Iterable<Entry>): Cause[] {
@@ -32,9 +30,4 @@ export function tagsOf(entries: Iterable<Entry>): Pick<RunReport, 'tags' | 'tagK
     }
   }
   return { tags: [...tags].sort(naturalOrder), tagKeys: [...keys].sort(naturalOrder) };
-}
-
-export function totalsOf(entries: Iterable<Entry>, by: string): RunReport['totals'] {
-  const rows = totalsBy(entries, by);
-  return { by, rows: rows.slice(-totalsShown), count: rows.length };
 }

@@ -1,13 +1,19 @@
-import { type ProducerReport, readProducers } from '../../runs/record/producer-status.ts';
+import type { Recipe } from '../../pipeline/recipe.ts';
+import type { ProducerReport } from '../../runs/record/producer-status.ts';
 import { chunkPrefix, recordFolder } from '../../runs/record/record.ts';
 import { findRun, isOnlyFed, type Run } from '../../runs/record/run-file.ts';
 import { isAtRest } from '../../runs/reports/state.ts';
+import { type Grouping, modelsOf } from '../../runs/reports/totals.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { hasResult } from '../../shared/contracts/result.ts';
+import type { Frame } from '../../shared/contracts/frame.ts';
+import { modelNameOf, readSwitches, recipeFor, type Switch } from '../../shared/contracts/switches.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
 import type { Grading, RunSummary } from './api.ts';
+import { evaluationOf, examplesOf } from './evaluation.ts';
 import { readGradeNames, scoreLimitOf } from './grading.ts';
 import { assess } from './progress.ts';
+import { ReportReader } from './report-reader.ts';
 import { reused } from './reuse.ts';
 import { WatchedRun } from './watched-run.ts';
 
@@ -25,17 +31,20 @@ export class RunWatch {
   readonly name: string;
   /** Absent for a folder that holds no run. */
   run?: Run;
+  /** Oldest first. */
+  switches: Switch[] = [];
   readonly #store: Store;
   readonly #own?: OwnFeed;
   #stored: ProducerReport[] = [];
-  #grades?: string[];
+  readonly #reports = new ReportReader();
+  #grades?: { names: string[]; switches: number };
   #fileProblem?: string;
   #recordProblem?: string;
   #newestChunk = '';
   #catchUpAt = 0;
   #index?: WatchedRun;
   #release?: NodeJS.Timeout;
-  #known?: { stamp: string; at: number; summary: Pick<RunSummary, 'progress' | 'objects'> };
+  #known?: { stamp: string; at: number; summary: Pick<RunSummary, 'progress' | 'objects' | 'mistakes'> };
 
   constructor(store: Store, name: string, own?: OwnFeed) {
     this.#own = own;
@@ -66,7 +75,10 @@ export class RunWatch {
   get outline(): RunSummary {
     const run = this.run ?? this.#own?.run;
     const lines = [...new Set(this.producers.map(({ line }) => line))].filter((line) => line !== 'default');
-    return { name: this.name, lines, method: run?.recipe.parameters.method, createdAt: run?.createdAt };
+    if (!run) return { name: this.name, lines };
+    const recipe = recipeFor(run, this.switches);
+    const facts = { method: recipe.parameters.method, model: modelNameOf(recipe), isTracked: recipe.track };
+    return { name: this.name, lines, createdAt: run.createdAt, examples: examplesOf(run), ...facts };
   }
 
   /** Absent for a folder that holds no run. */
@@ -82,8 +94,29 @@ export class RunWatch {
   /** Nothing for a run with no verdicts. */
   async grading({ run, hasVerdicts }: WatchedRun): Promise<Grading | undefined> {
     if (!hasVerdicts) return undefined;
-    this.#grades ??= await readGradeNames(run).catch(() => undefined);
-    return { scoreLimit: scoreLimitOf(run), grades: this.#grades ?? [] };
+    const switches = this.switches.length;
+    if (this.#grades?.switches !== switches) {
+      const recipes = [run, ...this.switches].map(({ recipe }) => recipe).reverse();
+      this.#grades = await readGradeNames(run, recipes).then(
+        (names) => ({ names, switches }),
+        () => undefined,
+      );
+    }
+    return { scoreLimit: scoreLimitOf(recipeFor(run, this.switches)), grades: this.#grades?.names ?? [] };
+  }
+
+  /** A frame may come from a switch that is newer than the last glance. */
+  async recipeOf(run: Run, frame: Frame): Promise<Recipe> {
+    if ((frame.switch ?? 0) > this.switches.length) this.switches = await readSwitches(run, this.switches);
+    return recipeFor(run, this.switches, frame);
+  }
+
+  get grouping(): Grouping {
+    return { modelOf: this.run && modelsOf(this.run, this.switches) };
+  }
+
+  assess(index: WatchedRun) {
+    return assess(index, this.producers, Date.now(), recipeFor(index.run, this.switches));
   }
 
   /** Reads `run.json` and finds the record's end, which is cheap for a run of any size. */
@@ -117,7 +150,8 @@ export class RunWatch {
     if (!this.run || (this.#known?.stamp === stamp && !isMoving && !this.#index)) return;
     try {
       const index = await (isMoving ? this.current() : this.#refresh());
-      const summary = { progress: assess(index, this.producers).progress, objects: index.countObjects() };
+      const mistakes = examplesOf(index.run) && evaluationOf([...index.entries.values()])?.mistakes;
+      const summary = { progress: this.assess(index).progress, objects: index.countObjects(), mistakes };
       this.#known = { stamp, at: Date.now(), summary };
     } catch (error) {
       this.#recordProblem = messageOf(error);
@@ -129,12 +163,15 @@ export class RunWatch {
     const folder = recordFolder(this.name);
     const run = await findRun(this.#store, this.name);
     // A run that was deleted and made again has nothing in common with the one that is held.
-    if (run?.createdAt !== this.run?.createdAt)
-      [this.#index, this.#known, this.#grades, this.#newestChunk] = [undefined, undefined, undefined, ''];
+    if (run?.createdAt !== this.run?.createdAt) {
+      this.#index = this.#known = this.#grades = undefined;
+      [this.#newestChunk, this.switches] = ['', []];
+    }
     this.run = run;
     if (!run) return;
     if (this.#index) Object.assign(this.#index.run, run);
-    this.#stored = await readProducers(run);
+    this.#stored = await this.#reports.read(run);
+    if (run.feeds.length > 0) this.switches = await readSwitches(run, this.switches);
     const lastHour = async () => (await this.#store.folders(folder)).sort().at(-1) ?? '0';
     const after = this.#newestChunk || `${folder}/${await lastHour()}/`;
     for await (const key of this.#store.list(folder, after)) if (key > this.#newestChunk) this.#newestChunk = key;

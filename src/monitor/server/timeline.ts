@@ -1,5 +1,7 @@
 import type { Entry } from '../../runs/record/run-index.ts';
 import { quantile } from '../../runs/reports/activity.ts';
+import { cameraOf } from '../../runs/reports/symptoms.ts';
+import { cameraFigures } from '../../shared/contracts/camera.ts';
 import { hasResult, type ResultSummary } from '../../shared/contracts/result.ts';
 import type { Series, Timeline, VerdictTimeline } from './api.ts';
 import { countObjects } from './grading.ts';
@@ -26,6 +28,8 @@ interface TimelineOptions {
   shortestMs?: number;
   /** Set for a run with verdicts. */
   grades?: string[];
+  /** What its verdicts are counted by, where that is not its frames. */
+  goods?: Map<string, Row>;
 }
 
 /** Each share is of its step's objects, and of as many steps around it as make enough of them. */
@@ -61,8 +65,17 @@ function verdictsOf(steps: Entry[][], grades: string[], since: number): VerdictT
   };
 }
 
+function cameraOver(steps: Entry[][]): Timeline['camera'] {
+  const medians = steps.map((entries) => cameraOf(entries, 1));
+  if (!medians.some(Boolean)) return undefined;
+  const series = cameraFigures.map((figure) => [figure, medians.map((ratios) => rounded(ratios?.[figure]))]);
+  return Object.fromEntries(series) as Timeline['camera'];
+}
+
+const isCurrent = ({ origin }: Row) => origin !== 'earlier';
+
 export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Timeline {
-  const { to, rangeMs, shortestMs = 60_000, grades } = options;
+  const { to, rangeMs, shortestMs = 60_000, grades, goods = rows } = options;
   let startedAt = to;
   let frames = 0;
   for (const { receivedAt, finishedAt } of rows.values()) {
@@ -82,7 +95,8 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
     end: index === count - 1 ? to : from + (index + 1) * step,
     arrived: 0,
     latencies: [] as number[],
-    entries: [] as Entry[],
+    entries: [] as Row[],
+    goods: [] as Row[],
   }));
   const stepAt = (time: number) =>
     time < to ? steps[Math.min(count - 1, Math.floor((time - from) / step))] : undefined;
@@ -97,6 +111,8 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
     last?.latencies.push((finishedAt - receivedAt) / 1000);
     last?.entries.push(row);
   }
+  for (const row of goods.values())
+    if (row.finishedAt >= from && isCurrent(row)) stepAt(row.finishedAt)?.goods.push(row);
 
   const series = (valueOf: (step: (typeof steps)[number]) => number | undefined) =>
     steps.map((step) => (step.end <= startedAt ? null : rounded(valueOf(step))));
@@ -111,10 +127,11 @@ export function timelineOf(rows: Map<string, Row>, options: TimelineOptions): Ti
     ),
     medianPeakS: series(({ entries }) => quantile(criteriaOf(entries), 0.5)),
     lowestPeakS: series(({ entries }) => quantile(criteriaOf(entries), 0)),
+    camera: cameraOver(steps.map(({ entries }) => entries.filter(isCurrent))),
     verdicts:
       grades &&
       verdictsOf(
-        steps.map(({ entries }) => entries),
+        steps.map((each) => each.goods),
         grades,
         Math.max(from, startedAt),
       ),

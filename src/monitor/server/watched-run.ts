@@ -4,34 +4,60 @@ import { isOnlyFed, type Run } from '../../runs/record/run-file.ts';
 import { type Entry, RunIndex } from '../../runs/record/run-index.ts';
 import { type Timing, timingOf } from '../../runs/reports/activity.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
-import { resultOf } from '../../shared/contracts/result.ts';
+import { hasResult, resultOf } from '../../shared/contracts/result.ts';
+import type { Item } from '../../tracking/types.ts';
 import type { FrameRow, ObjectCounts } from './api.ts';
 import { countObjects } from './grading.ts';
 
 /** An entry with its times as numbers, since each report goes through all of them. */
-export type Row = Entry & Timing;
+export type Row = Entry & Timing & { item?: Item };
 
 // A feed's record grows for weeks, so only its end is read and held.
 const framesToRead = 20_000;
 const framesToHold = 200_000;
 
-export const toFrameRow = ({ frame, outcome }: Row): FrameRow => ({
+export const toFrameRow = ({ frame, outcome, origin, item }: Row): FrameRow => ({
   id: frame.id,
   name: frame.name,
   tags: frame.tags,
-  outcome,
+  outcome: hasResult(outcome) ? { ...outcome, details: undefined } : outcome,
+  isEarlier: origin === 'earlier' || undefined,
+  item: item && {
+    reason: item.reason,
+    views: item.views,
+    worst: { frame: item.worstFrame, object: item.objectNumbers[item.frames.indexOf(item.worstFrame)] as number },
+  },
 });
+
+/** An item takes the form of a frame with one object, so that it is counted, found and sorted as frames are. */
+function itemRow(item: Item, last?: Row): Row | undefined {
+  const result = resultOf(last?.outcome);
+  if (!last || !result) return undefined;
+  const { verdict, score, grade, model } = item;
+  const counts = {
+    objectCount: 1,
+    rejectCount: Number(verdict === 'reject'),
+    gradeCounts: grade ? { [grade]: 1 } : {},
+  };
+  const frame = { ...last.frame, id: item.item };
+  return { ...last, frame, outcome: { ...result, verdict, score, model, ...counts }, item };
+}
 
 /** A run's index as the page holds it. */
 export class WatchedRun extends RunIndex {
   /** `apply` gives each its times, since a second map of a large run's frames is slow to fill. */
   declare readonly entries: Map<string, Row>;
+  /** By id, in the order of their ends. */
+  readonly items = new Map<string, Row>();
   /** Rises with every change. */
   revision = 0;
   /** Set where earlier frames are left out. */
   since?: number;
   hasVerdicts = false;
+  /** A frame or, where it is tracked, an item. Files from before a feed started are left out. */
   lastReject?: Row;
+  /** Items that were read before the outcome of their last frame. */
+  readonly #earlyItems = new Set<Item>();
   readonly #limit: number;
 
   constructor(run: Run, since?: number, limit = framesToHold) {
@@ -44,7 +70,18 @@ export class WatchedRun extends RunIndex {
     return new WatchedRun(run, isOnlyFed(run) ? await startOfLatest(run, framesToRead) : undefined);
   }
 
+  get isTracked(): boolean {
+    return Boolean(this.run.recipe.track);
+  }
+
+  /** What its verdicts are counted by. */
+  get goods(): Map<string, Row> {
+    return this.isTracked ? this.items : this.entries;
+  }
+
   override apply(line: RecordLine): Entry | undefined {
+    if (line.item) this.#addItem(line.item);
+    if (line.withdrawnItem) this.#withdrawItem(line.withdrawnItem);
     const row = super.apply(line) as Row | undefined;
     if (!row) return undefined;
     const { receivedAt, finishedAt, status, origin } = timingOf(row);
@@ -52,9 +89,9 @@ export class WatchedRun extends RunIndex {
     row.finishedAt = finishedAt;
     row.status = status;
     row.origin = origin;
-    const verdict = resultOf(row.outcome)?.verdict;
-    if (verdict) this.hasVerdicts = true;
-    if (verdict === 'reject' && finishedAt >= (this.lastReject?.finishedAt ?? 0)) this.lastReject = row;
+    if (resultOf(row.outcome)?.verdict) this.hasVerdicts = true;
+    if (!this.isTracked) this.#noteReject(row);
+    for (const item of this.#earlyItems) if (item.position.frame === row.frame.id) this.#addItem(item);
     this.revision++;
     if (
       this.entries.size > this.#limit &&
@@ -69,7 +106,7 @@ export class WatchedRun extends RunIndex {
 
   countObjects(): ObjectCounts | undefined {
     if (!this.hasVerdicts) return undefined;
-    return countObjects(this.entries.values());
+    return countObjects(this.goods.values());
   }
 
   /** An object that is made with all its fields is smaller and quicker than one that gains them. */
@@ -88,16 +125,40 @@ export class WatchedRun extends RunIndex {
 
   protected override onReplaced(entry: Entry): void {
     if (this.lastReject === entry) this.lastReject = undefined;
+    this.revision++;
+  }
+
+  #noteReject(row: Row): void {
+    const isReject = resultOf(row.outcome)?.verdict === 'reject' && row.origin !== 'earlier';
+    if (isReject && row.finishedAt >= (this.lastReject?.finishedAt ?? 0)) this.lastReject = row;
+  }
+
+  #addItem(item: Item): void {
+    const last = this.entries.get(item.position.frame);
+    const row = itemRow(item, last);
+    if (last && !row) this.#earlyItems.add(item);
+    if (!row) return;
+    this.#earlyItems.delete(item);
+    this.items.set(item.item, row);
+    this.#noteReject(row);
+    this.revision++;
+  }
+
+  #withdrawItem(id: string): void {
+    this.items.delete(id);
+    if (this.lastReject?.frame.id === id) this.lastReject = undefined;
+    this.revision++;
   }
 
   #forgetOldest(): void {
     for (const [id, { outcome, receivedAt }] of this.entries) {
-      if (this.entries.size <= this.#limit) return;
+      if (this.entries.size <= this.#limit) break;
       if (!outcome) continue;
       this.entries.delete(id);
       this.counts.listed--;
       this.counts[outcome.status]--;
       this.since = receivedAt;
     }
+    for (const [id, { receivedAt }] of this.items) if (receivedAt <= (this.since ?? 0)) this.items.delete(id);
   }
 }

@@ -8,8 +8,11 @@ const statusVersion = 1;
 // A run that is over by then writes none.
 const firstReportMs = 1000;
 export const reportEveryMs = 5000;
+// Where a bucket keeps every copy, a report is written only when it has news, or this often.
+const rarelyEveryMs = 300_000;
+
 /** Two missed reports, and time for the second to be written. */
-export const silentAfterMs = 2 * reportEveryMs + 1000;
+export const silentAfterMs = (everyMs = reportEveryMs) => 2 * everyMs + 1000;
 
 export interface ProducerStatus {
   /** Its `--line`. */
@@ -36,29 +39,45 @@ export interface FeedStatus {
 export interface ProducerReport extends ProducerStatus {
   startedAt: number;
   reportedAt: number;
+  /** Set where the next report may take longer than usual. */
+  everyMs?: number;
 }
 
-export const isAlive = ({ reportedAt, feed }: ProducerReport, now = Date.now()) =>
-  now - reportedAt < silentAfterMs && !feed?.hasStopped;
+export const isAlive = ({ reportedAt, everyMs, feed }: ProducerReport, now = Date.now()) =>
+  now - reportedAt < silentAfterMs(everyMs) && !feed?.hasStopped;
 
 /** Each feed has a file of its own, and the commands of an archive share one. */
 const keyOf = (run: Run, folder?: string) =>
   `${run.name}/producers/${folder === undefined ? 'archive' : `feed-${hashOf(folder, 8)}`}.json`;
 
-/** An outage shows where it holds up frames, and readers see the copy grow old. */
-async function writeReport(run: Run, report: ProducerReport): Promise<void> {
+/** Says whether the earlier copy is gone. An outage shows where it holds up frames, and readers see the copy grow old. */
+function writeReport(run: Run, report: ProducerReport): Promise<boolean> {
   const text = JSON.stringify({ version: statusVersion, ...report });
-  await run.store.put(keyOf(run, report.feed?.folder), text, jsonType).catch(() => {});
+  return run.store.replace(keyOf(run, report.feed?.folder), text, jsonType).catch(() => true);
 }
+
+/** A backlog would be out of date long before the next report, so this leaves it to the record. */
+const lastingPartOf = ({ feed, ...status }: ProducerStatus) => ({
+  ...status,
+  feed: feed && { ...feed, backlog: { frames: 0 } },
+});
 
 /** Keeps the store's copy fresh until `stop`. `current` gives the report as it is now. */
 export function reportStatus(run: Run, status: () => ProducerStatus) {
   const startedAt = Date.now();
   const current = (): ProducerReport => ({ ...status(), startedAt, reportedAt: Date.now() });
   let isStopped = false;
+  let lastRare: { news: string; at: number } | undefined;
+  async function writeRarely(): Promise<void> {
+    const lasting = lastingPartOf(status());
+    const [news, at] = [JSON.stringify(lasting), Date.now()];
+    if (news === lastRare?.news && at - lastRare.at < rarelyEveryMs) return;
+    const isReplaced = await writeReport(run, { ...lasting, startedAt, reportedAt: at, everyMs: rarelyEveryMs });
+    lastRare = isReplaced ? undefined : { news, at };
+  }
   async function write(): Promise<void> {
     if (isStopped) return;
-    await writeReport(run, current());
+    if (lastRare || !(await writeReport(run, current()))) await writeRarely();
     setTimeout(() => void write(), reportEveryMs).unref();
   }
   setTimeout(() => void write(), firstReportMs).unref();

@@ -1,6 +1,6 @@
 // What a run's frames have done lately, gathered in one pass and in bounded memory. Times are milliseconds since 1970.
 import type { Frame } from '../../shared/contracts/frame.ts';
-import { resultOf, type Status } from '../../shared/contracts/result.ts';
+import type { Status } from '../../shared/contracts/result.ts';
 import { type Entry, noCounts } from '../record/run-index.ts';
 import { Newest } from './newest.ts';
 import { RejectRate } from './reject-rate.ts';
@@ -68,7 +68,8 @@ export class Activity<Timed extends Timing = Timing> {
   readonly latest = new Newest<Timed>();
   /** Files from before a feed started say nothing of the camera or the goods as they are now, so these leave them out. */
   readonly live = new Newest<Timed>();
-  readonly rejectRate = new RejectRate();
+  readonly objects = new RejectRate();
+  readonly items = new RejectRate();
   firstReceivedAt: number;
   lastReceived?: Timed;
   readonly #latelyFrom: number;
@@ -100,9 +101,13 @@ export class Activity<Timed extends Timing = Timing> {
     this.latest.add(timed);
     if (origin !== 'live') return;
     this.live.add(timed);
-    const result = resultOf(timed.outcome);
-    if (result?.objectCount)
-      this.rejectRate.add({ finishedAt, count: result.objectCount, rejects: result.rejectCount ?? 0 });
+    this.objects.add(timed);
+  }
+
+  /** An item, in the form of its last frame with itself as the only object. */
+  addItem(timed: Timed): void {
+    if (timed.origin === 'live') this.items.add(timed);
+    this.feeds.get(feedOf(timed.frame, this.feeds.keys()))?.addItem(timed);
   }
 
   #addToFeed(timed: Timed): void {

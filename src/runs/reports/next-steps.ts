@@ -1,4 +1,5 @@
 // Whole commands that get a run going again.
+import { isPostsOnly } from '../../shared/contracts/frame.ts';
 import { counted, printable, quoted } from '../../shared/service/words.ts';
 import type { ProducerReport } from '../record/producer-status.ts';
 import type { Run } from '../record/run-file.ts';
@@ -17,7 +18,7 @@ function feedStep(run: Run, folder: string, producers: ProducerReport[]): Step {
   const implied = 'model' in run.recipe.attachments ? Object.keys(run.recipe.parameters) : [];
   const words = [
     'feed',
-    folder,
+    ...(isPostsOnly(folder) ? [] : [folder]),
     '--out',
     run.store.address,
     '--run',
@@ -27,7 +28,7 @@ function feedStep(run: Run, folder: string, producers: ProducerReport[]): Step {
     ...recipeFlags(run, implied),
   ];
   return {
-    purpose: 'Start its feed, adding any other flags that it had, such as --webhook, --redis or --posted-only',
+    purpose: 'Start its feed, adding any other flags that it had, such as --webhook, --redis or --keep',
     command: [programName, ...words.map(quoted)].join(' '),
   };
 }
@@ -42,10 +43,12 @@ function stepsToMove(run: Run, state: RunState, producers: ProducerReport[]): St
   }
   // A model would reject made-up oranges, and the line's receivers would hear of it.
   if (condition === 'waiting' && !run.recipe.attachments.model) {
-    return run.feeds.map((folder) => ({
-      purpose: `Have the camera write into ${printable(folder)}, or copy an image there. To try it with no camera`,
-      command: `${programName} simulate ${quoted(folder)} --count 20 --rate 5`,
-    }));
+    return run.feeds
+      .filter((folder) => !isPostsOnly(folder))
+      .map((folder) => ({
+        purpose: `Have the camera write into ${printable(folder)}, or copy an image there. To try it with no camera`,
+        command: `${programName} simulate ${quoted(folder)} --count 20 --rate 5`,
+      }));
   }
   if (condition === 'stalled' && hasProducer) {
     return [{ purpose: 'If it uses a queue, start a worker', command: `${programName} worker --redis REDIS_URL` }];

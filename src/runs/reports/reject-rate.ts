@@ -1,8 +1,9 @@
 // How many of a line's latest goods were rejected, and whether that is more than usual.
+import { type Outcome, resultOf } from '../../shared/contracts/result.ts';
 import { Newest, newestKept } from './newest.ts';
 
 /** The goods of one frame, or one item. */
-export interface Goods {
+interface Goods {
   finishedAt: number;
   count: number;
   rejects: number;
@@ -25,10 +26,12 @@ export class RejectRate {
   readonly #newest = new Newest<Goods>();
   readonly #total = { count: 0, rejects: 0 };
 
-  add(goods: Goods): void {
-    this.#newest.add(goods);
-    this.#total.count += goods.count;
-    this.#total.rejects += goods.rejects;
+  add({ finishedAt, outcome }: { finishedAt: number; outcome?: Outcome }): void {
+    const { objectCount: count = 0, rejectCount: rejects = 0 } = resultOf(outcome) ?? {};
+    if (count === 0) return;
+    this.#newest.add({ finishedAt, count, rejects });
+    this.#total.count += count;
+    this.#total.rejects += rejects;
   }
 
   /** Of the last hundred, with the rest of the frame that completes them. Nothing before the first. */

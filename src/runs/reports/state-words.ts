@@ -58,7 +58,7 @@ function sentencesFor(state: RunState): Record<Condition, string> {
       ? `${lost}: they expired, or were overwritten before their turn. Add workers, and give each frame a name of its own.`
       : `${waiting} More arrive than can be segmented: add workers.`,
     undelivered: `Frames are segmented, but a receiver does not hear of them. ${asSentences(state.sentences.undelivered)}`,
-    waiting: `The feed is running, and no image that it reads has reached ${state.folders.join(' or ') || 'its folder'}.`,
+    waiting: `The feed is running, and no image that it reads has reached ${state.folders.join(' or ') || 'it'}.`,
     idle: `${lastOne} ${suspect('Is the camera?')}`,
     blocked: `${asSentences(state.sentences.blocked)} ${waiting}`,
     stalled: `${isFeed ? waiting : `${done}.`} ${lastOne} ${suspect('Is a worker?')}`,

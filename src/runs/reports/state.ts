@@ -1,11 +1,12 @@
 // A run's state, worked out once for the page and for `runs status` and `runs list`. Durations are seconds.
 import { driftsOf } from '../../shared/contracts/camera.ts';
+import { isPostsOnly } from '../../shared/contracts/frame.ts';
 import { type FeedStatus, isAlive, type ProducerReport, silentAfterMs } from '../record/producer-status.ts';
 import type { Run } from '../record/run-file.ts';
 import type { Counts } from '../record/run-index.ts';
 import { Activity, isLost, latelyMs, quantile, type Timing } from './activity.ts';
 import type { CurrentRate } from './reject-rate.ts';
-import { cameraOf, mostFailing, mostUnfit, type Symptom, someFailing } from './symptoms.ts';
+import { cameraOf, framesForCamera, mostFailing, mostUnfit, type Symptom, someFailing } from './symptoms.ts';
 
 /** What can be wrong with a line, the gravest first. Several may hold at once. */
 const troubles = [
@@ -50,9 +51,9 @@ export interface RunState {
   sentences: Record<'blocked' | 'undelivered' | 'drifting', string[]>;
   failures?: Symptom;
   unfit?: Symptom;
-  /** Of a line's live frames. */
+  /** Of a line's live objects, or of its items where it is tracked. */
   rejectRate?: CurrentRate;
-  /** The folders of the feeds that are running. */
+  /** The folders that its running feeds follow. */
   folders: string[];
   /** Where several feeds share the run. */
   feeds: FeedState[];
@@ -68,7 +69,7 @@ export interface FeedState extends RunState {
 }
 
 export interface RunFacts {
-  run: Pick<Run, 'state' | 'createdAt' | 'feeds'>;
+  run: Pick<Run, 'state' | 'createdAt' | 'feeds' | 'recipe'>;
   counts: Counts;
   /** One of the run's listings has not reached its end. */
   isListing: boolean;
@@ -83,7 +84,6 @@ const shortWaitMs = 5000;
 // An archive's frames may be slow and end in bunches, so it gets longer while its producer is known to be alive.
 const archivePatienceMs = 120_000;
 const enoughForRate = 10;
-const framesForCamera = 30;
 
 /** Nothing changes in these until a producer acts. */
 export const isAtRest = (condition: Condition) =>
@@ -166,7 +166,7 @@ function stateAsOne({ run, counts, isListing, producers, activity }: RunFacts): 
   const { backlog, leftOver, waitingSince } = waiting;
   const silenceMs = usualSilenceMs(latest);
   const patienceMs =
-    hasProducer === false ? silentAfterMs : Math.max(silenceMs, hasProducer && !isFeed ? archivePatienceMs : 0);
+    hasProducer === false ? silentAfterMs() : Math.max(silenceMs, hasProducer && !isFeed ? archivePatienceMs : 0);
   // The frames' silence needs time to tell anything, but a feed's own does not.
   const hasStopped = isFeed && hasProducer === false && reports.length === 0;
   const isQuietSince = (...times: number[]) => hasStopped || now - Math.max(lastEndedAt, ...times) > patienceMs;
@@ -177,7 +177,8 @@ function stateAsOne({ run, counts, isListing, producers, activity }: RunFacts): 
     drifting: camera ? driftsOf(camera) : [],
   };
   const failures = mostFailing(latest) ?? (isFeed ? someFailing(live, now) : undefined);
-  const [unfit, rejectRate] = [mostUnfit(live), activity.rejectRate.current()];
+  const unfit = mostUnfit(live);
+  const rejectRate = (run.recipe.track ? activity.items : activity.objects).current();
   const isLosing = isFeed && (lately.lost > 0 || latest.slice(0, 1).some(isLost));
 
   const hasArchiveWork = isListing || (isFed ? pending.listing.count : counts.pending) > 0;
@@ -225,7 +226,7 @@ function stateAsOne({ run, counts, isListing, producers, activity }: RunFacts): 
     failures,
     unfit,
     rejectRate,
-    folders: feeds.map(({ folder }) => folder),
+    folders: feeds.map(({ folder }) => folder).filter((folder) => !isPostsOnly(folder)),
     feeds: [],
     isLosing,
   };

@@ -11,6 +11,7 @@ export interface Symptom {
 }
 
 const fewLatest = 10;
+export const framesForCamera = 30;
 // As in the alert on failing frames.
 const [someFailingShare, someFailingMs] = [0.02, 600_000];
 

@@ -1,29 +1,30 @@
-import { ChevronLeft, ChevronRight, FileWarning, Hourglass } from 'lucide-preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { ChevronRight, FileWarning, Hourglass } from 'lucide-preact';
+import { useEffect, useState } from 'preact/hooks';
 import { errorOf } from '../../../shared/contracts/result.ts';
 import { counted } from '../../../shared/service/words.ts';
-import type { FrameReport, Neighbours } from '../../server/api.ts';
+import type { FrameReport } from '../../server/api.ts';
 import { dayAndClock } from '../format.ts';
-import { useKeys } from '../keys.ts';
+import { causeTitle } from '../parts/causes.ts';
 import { Awaited, Empty } from '../parts/notices.tsx';
 import { StatusBadge, statuses, TagList, VerdictBadge } from '../parts/status.tsx';
 import { place } from '../place.ts';
 import { usePolled } from '../requests.ts';
-import { frameLink, framePath, listOf, type Query, replace, runLink, useTitle, withQuery } from '../route.ts';
+import { frameLink, framePath, listOf, type Query, runLink, useTitle } from '../route.ts';
 import type { Switches } from './inks.ts';
 import { Inspector } from './inspector.tsx';
+import { PreviousAndNext } from './neighbours.tsx';
 
 interface FrameViewProps {
   run: string;
   id: string;
-  /** The list that it was opened from. */
+  /** The list that it was opened from, the level's `regions`, and an `object` to choose. */
   query: Query;
 }
 
 function factsOf({ frame, outcome, result }: FrameReport): string {
   const facts = [
     result && `${result.width} × ${result.height}, ${counted(result.bands, 'band')}`,
-    result?.parameters?.method,
+    result?.model ?? result?.parameters?.method,
     dayAndClock(outcome?.finishedAt ?? frame.receivedAt),
     frame.input,
   ];
@@ -35,8 +36,9 @@ function NoResult({ outcome }: FrameReport) {
   return (
     <div class="card">
       {error ? (
-        <Empty icon={FileWarning} title={`No result: ${error.code}`}>
+        <Empty icon={FileWarning} title={causeTitle(error.code)}>
           <p>{error.message}</p>
+          <small>Its code in the results is {error.code}.</small>
         </Empty>
       ) : (
         <Empty icon={Hourglass} title="Not segmented yet">
@@ -47,37 +49,29 @@ function NoResult({ outcome }: FrameReport) {
   );
 }
 
-/** Previous and Next, by button and by key. At either end of its list, it waits for more frames. */
-function Steps({ run, id, query }: FrameViewProps) {
-  const { value, isCurrent } = usePolled<Neighbours>(withQuery(`${framePath(run, id)}/neighbours`, query), (known) =>
-    known?.previous && known.next ? undefined : 1000,
-  );
-  // A key may be pressed before this frame's neighbours are known.
-  const [wanted, step] = useState<keyof Neighbours>();
-  useLayoutEffect(() => {
-    if (!wanted || !isCurrent) return;
-    if (value?.[wanted]) replace(frameLink(run, value[wanted], query));
-    step(undefined);
-  }, [wanted, isCurrent]);
-  useKeys({ ArrowLeft: () => step('previous'), ArrowRight: () => step('next') });
-  return (
-    <nav class="pages" aria-label="Frames">
-      <button type="button" title="Previous frame (←)" disabled={!value?.previous} onClick={() => step('previous')}>
-        <ChevronLeft /> Previous
-      </button>
-      <button type="button" title="Next frame (→)" disabled={!value?.next} onClick={() => step('next')}>
-        Next <ChevronRight />
-      </button>
-    </nav>
-  );
+// Browsers limit how often a page may change its address, and a slider moves more often.
+const addressLagMs = 150;
+
+/** The count of regions that is shown, or nothing for the published level. The address keeps it through a reload. */
+function useLevel(run: string, id: string, list: Query, first?: string) {
+  const [level, setLevel] = useState({ id, regions: /^[1-9]\d*$/.test(first ?? '') ? Number(first) : undefined });
+  const regions = level.id === id ? level.regions : undefined;
+  useEffect(() => {
+    const link = frameLink(run, id, { ...list, regions: regions?.toString() });
+    const isHere = () => location.hash.split('?')[0] === frameLink(run, id);
+    const timer = setTimeout(() => isHere() && history.replaceState(null, '', link), addressLagMs);
+    return () => clearTimeout(timer);
+  }, [regions]);
+  return [regions, (count?: number) => setLevel({ id, regions: count })] as const;
 }
 
-export function FrameView({ run, id, query }: FrameViewProps) {
+export function FrameView({ run, id, query: { regions: firstLevel, object, ...query } }: FrameViewProps) {
   const { value: report, problem } = usePolled<FrameReport>(framePath(run, id), (known) =>
     known?.result ? undefined : 500,
   );
   // These outlast a step to the next frame.
   const [switched, setSwitched] = useState<Partial<Switches>>({});
+  const [regions, showLevel] = useLevel(run, id, query, firstLevel);
   const list = runLink(run, listOf(query));
   place.frame = { id, list };
   useTitle(report?.frame.name ?? 'Frame');
@@ -90,7 +84,10 @@ export function FrameView({ run, id, query }: FrameViewProps) {
       <Inspector
         key={frame.id}
         {...report}
-        path={framePath(run, frame.id)}
+        run={run}
+        firstObject={Number(object) || undefined}
+        regions={regions}
+        onLevel={showLevel}
         result={result}
         switched={switched}
         onSwitch={setSwitched}
@@ -113,7 +110,7 @@ export function FrameView({ run, id, query }: FrameViewProps) {
         <p class="dim name" title={report?.frame.input}>
           {report && factsOf(report)}
         </p>
-        <Steps run={run} id={id} query={query} />
+        <PreviousAndNext id={id} pathOf={(each) => framePath(run, each)} list={query} />
       </header>
       {body()}
     </div>

@@ -24,34 +24,41 @@ export const inks = {
   chosenFill: rgba(200, 240, 255, 26),
   pass: rgba(62, 213, 152, 255),
   reject: rgba(255, 59, 48, 255),
+  partial: rgba(146, 155, 176, 255),
   defectEdge: rgba(255, 32, 160, 255),
-  defectFill: rgba(255, 32, 160, 45),
 };
 
-/** `fills` is by label, and `between` gives the ink of a border. The ink 0 draws nothing. */
+/**
+ * `fills` and `hatches` are by label, and `between` gives the ink of a border. The ink 0 draws nothing.
+ * A defect is hatched, since a tint would mix with the skin into the colour of another fault.
+ */
 export function inksFor(
   { switches, regions, objects = [], classShares = {} }: Marks,
   chosen: number[],
   labelCount: number,
 ) {
   const byLabel = () => new Uint32Array(labelCount + 1);
-  const [fills, edges, owners, isChosen] = [byLabel(), byLabel(), byLabel(), byLabel()];
+  const [fills, hatches, edges, owners, isChosen] = [byLabel(), byLabel(), byLabel(), byLabel(), byLabel()];
   const colours = classColours(Object.keys(classShares));
+  const hasBelt = regions.some(({ object }) => object !== undefined);
   for (const { label, object = 0, defect, salient, class: name = '' } of regions) {
     const colour = colours.get(name);
-    if (switches.classes && colour) fills[label] = rgba(...colour, 140);
+    const isBelt = hasBelt && object === 0;
+    if (switches.classes && colour && !isBelt) fills[label] = rgba(...colour, 140);
     if (switches.salient && salient) edges[label] = inks.salient;
-    if (switches.defects && defect) [edges[label], fills[label]] = [inks.defectEdge, fills[label] || inks.defectFill];
+    if (switches.defects && defect) edges[label] = hatches[label] = inks.defectEdge;
     if (switches.objects) owners[label] = object;
   }
   for (const label of chosen) [isChosen[label], fills[label]] = [1, fills[label] || inks.chosenFill];
-  const isRejected = (label: number) => objects[(owners[label] as number) - 1]?.verdict === 'reject';
+  const hasVerdict = (verdict: string, ...labels: number[]) =>
+    labels.some((label) => objects[(owners[label] as number) - 1]?.verdict === verdict);
 
   function between(a: number, b: number): number {
     if (isChosen[a] !== isChosen[b]) return inks.chosenEdge;
-    if (owners[a] !== owners[b]) return isRejected(a) || isRejected(b) ? inks.reject : inks.pass;
+    if (owners[a] !== owners[b])
+      return hasVerdict('reject', a, b) ? inks.reject : hasVerdict('pass', a, b) ? inks.pass : inks.partial;
     if (edges[a] !== edges[b]) return edges[a] || (edges[b] as number);
     return switches.contours ? inks.contour : 0;
   }
-  return { fills, between };
+  return { fills, hatches, between };
 }

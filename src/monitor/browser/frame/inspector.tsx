@@ -1,14 +1,17 @@
 // A segmented frame: its picture, the slider, and the cards that follow both.
 import { Citrus, Crosshair, Info, Palette, Spline, TriangleAlert } from 'lucide-preact';
 import { useMemo, useState } from 'preact/hooks';
+import { patchesOf } from '../../../imaging/pictures/patches.ts';
 import type { FrameReport, ShownResult } from '../../server/api.ts';
 import { useKeys } from '../keys.ts';
 import { statuses } from '../parts/status.tsx';
+import { framePath, itemLink } from '../route.ts';
 import { type Layer, layerNames, type Marks, type Switches } from './inks.ts';
 import { useLayers } from './layers.ts';
 import { LevelSlider, levelNear } from './level-slider.tsx';
-import { areaOf, CurvePanel, Measures, RegionPanel, Timings } from './panels.tsx';
-import { ClassesPanel, ObjectsPanel, VerdictPanel } from './verdict-panels.tsx';
+import { CurvePanel, Measures, RegionPanel, Timings } from './panels.tsx';
+import { partOf } from './part.ts';
+import { CameraPanel, ClassesPanel, ObjectsPanel, VerdictPanel } from './verdict-panels.tsx';
 import { Viewer } from './viewer.tsx';
 
 const layers = {
@@ -31,7 +34,12 @@ function firstSwitches({ verdict, classShares }: ShownResult): Partial<Switches>
 }
 
 interface InspectorProps extends FrameReport {
-  path: string;
+  run: string;
+  /** The number of the object that is chosen at first. */
+  firstObject?: number;
+  /** The slider's level, or nothing for the published one. */
+  regions?: number;
+  onLevel: (regions?: number) => void;
   result: ShownResult;
   /** The layers that the user has switched. */
   switched: Partial<Switches>;
@@ -46,7 +54,7 @@ function notesOn(
     problem,
     ...(result.notes ?? []),
     picture &&
-      `${picture} ${preview ? 'Its preview was removed too.' : 'The stored preview stands in, with its contours drawn on it.'}`,
+      `${picture} ${result.isFileless ? '' : preview ? 'Its preview was removed too.' : 'The stored preview stands in, with its contours drawn on it.'}`,
     labels && !picture && `${problem ? '' : labels} The slider still shows any level.`,
     result.status === 'discarded' && statuses.discarded.meaning,
   ];
@@ -54,35 +62,45 @@ function notesOn(
 }
 
 export function Inspector(props: InspectorProps) {
-  const { path, result, switched, onSwitch } = props;
-  const [regions, setRegions] = useState<number>();
+  const { run, frame, result, regions, onLevel, switched, onSwitch } = props;
   const [pointed, setPointed] = useState(0);
-  /** A region by its label, or a whole object by its number. */
-  const [chosen, setChosen] = useState<{ label?: number; object?: number }>({});
-  const { backdrop, isClean, partition, level, tree, problems } = useLayers(path, result, regions);
+  /** A region by its label, or a whole object by its number. One that was clicked in the picture is in view already. */
+  const [chosen, setChosen] = useState<{ label?: number; object?: number; isInView?: boolean }>({
+    object: props.firstObject,
+  });
+  const { backdrop, isClean, partition, level, tree, problems } = useLayers(framePath(run, frame.id), result, regions);
   const isPreview = !isClean && !problems.preview;
   const isPublished = regions === undefined;
   const shownCount = regions ?? result.regionCount;
   const label = chosen.label ?? pointed;
+  const defects = useMemo(() => patchesOf(result.regions.filter(({ defect }) => defect)), [result]);
   const [region, pointedRegion] = [level?.regions[label - 1], level?.regions[pointed - 1]];
+  const [part, pointedPart] = [region, pointedRegion].map((each) => each && partOf(each, defects, result));
+  const chosenObject = result.objects?.find(({ number }) => number === chosen.object);
+  const revealed = useMemo(() => {
+    const box = chosenObject?.box ?? (chosen.label && !chosen.isInView && part?.box);
+    return box ? { box } : undefined;
+  }, [chosen]);
 
   const first = firstSwitches(result);
   const switches = { ...first, ...switched };
   const marks = useMemo((): Marks => {
-    if (isPreview) return { switches: {}, regions: [] };
+    // The preview has its own outlines, but no numbers.
+    if (isPreview) return { switches: { objects: switches.objects }, regions: [], objects: result.objects };
     return isPublished ? { ...result, switches } : { switches: { contours: switched.contours ?? true }, regions: [] };
   }, [isPreview, isPublished, switched]);
   const lit = useMemo(() => {
     if (chosen.object) return result.regions.filter(({ object }) => object === chosen.object).map((each) => each.label);
-    return label > 0 ? [label] : [];
+    return part?.labels ?? (label > 0 ? [label] : []);
   }, [chosen, label]);
 
   const isOn = (layer: Layer) => Boolean(isPreview ? switches[layer] : marks.switches[layer]);
   const flip = (layer: Layer) => onSwitch({ ...switched, [layer]: !isOn(layer) });
-  const isFixed = (layer: Layer) => (isPreview && !!problems.picture) || (!isPublished && layer !== 'contours');
+  const isFixed = (layer: Layer) =>
+    (isPreview && !!problems.picture && layer !== 'objects') || (!isPublished && layer !== 'contours');
   const offered = layerNames.filter((layer) => layer in first);
   function showLevel(count?: number) {
-    setRegions(count);
+    onLevel(count);
     setChosen({});
   }
   const moveTo = (count: number) => tree && showLevel(levelNear(tree, count));
@@ -96,7 +114,7 @@ export function Inspector(props: InspectorProps) {
     Escape: () => setChosen({}),
   });
   function chooseObject(object: number) {
-    setRegions(undefined);
+    onLevel(undefined);
     setChosen(object === chosen.object ? {} : { object });
   }
 
@@ -117,14 +135,18 @@ export function Inspector(props: InspectorProps) {
   });
   return (
     <div class="inspector">
+      {result.verdict && <VerdictPanel result={result} scoreLimit={props.scoreLimit} />}
       <Viewer
-        scene={{ size: result, backdrop, partition, marks, chosen: lit }}
+        scene={{ size: result, backdrop, partition, marks, chosen: lit, chosenObject }}
+        revealed={revealed}
         onPoint={setPointed}
-        onChoose={(clicked) => setChosen(clicked === 0 || clicked === chosen.label ? {} : { label: clicked })}
+        onChoose={(clicked) =>
+          setChosen(clicked === 0 || clicked === chosen.label ? {} : { label: clicked, isInView: true })
+        }
         tip={
-          pointedRegion && (
+          pointedPart && (
             <>
-              <b>Region {pointedRegion.label}</b> {areaOf(pointedRegion, result)}
+              <b>{pointedPart.title}</b> {pointedPart.size}
             </>
           )
         }
@@ -146,17 +168,18 @@ export function Inspector(props: InspectorProps) {
         commandProblem={props.commandProblem}
       />
       <aside>
-        {result.verdict && <VerdictPanel result={result} scoreLimit={props.scoreLimit} />}
         {!!result.objects?.length && (
           <ObjectsPanel
             objects={result.objects}
             chosen={chosen.object ?? (isPublished ? result.regions[(chosen.label ?? 0) - 1]?.object : undefined)}
             onChoose={chooseObject}
+            linkToItem={(number) => props.items[number] && itemLink(run, props.items[number])}
           />
         )}
+        <RegionPanel result={result} region={region} part={part} isChosen={chosen.label !== undefined} />
         {result.classShares && <ClassesPanel shares={result.classShares} />}
+        {result.camera && <CameraPanel camera={result.camera} />}
         <Measures result={result} level={level} />
-        <RegionPanel result={result} region={region} isChosen={chosen.label !== undefined} />
         {result.curve.length > 0 && <CurvePanel result={result} regions={shownCount} onPick={moveTo} />}
         {result.timingsMs && <Timings timingsMs={result.timingsMs} />}
       </aside>

@@ -20,9 +20,13 @@ export interface Scene {
   marks: Marks;
   /** The labels to light up. */
   chosen: number[];
+  /** The object to draw a frame round. */
+  chosenObject?: InspectedObject;
 }
 
 const fewRings = 8;
+// In widths of a line.
+const hatchSpacing = 11;
 
 /** The label under a point of the frame, or 0. */
 export function labelAt({ size, partition }: Scene, x: number, y: number): number {
@@ -42,7 +46,7 @@ function coverage(start: number, shownLength: number, canvasLength: number, mapL
 }
 
 function outlines(scene: Scene, { map, relabel }: Partition, columns: Int32Array, rows: Int32Array, lineWidth: number) {
-  const { fills, between } = inksFor(scene.marks, scene.chosen, map.regionCount);
+  const { fills, hatches, between } = inksFor(scene.marks, scene.chosen, map.regionCount);
   const width = columns.length;
   const image = new ImageData(width, rows.length);
   const pixels = new Uint32Array(image.data.buffer);
@@ -60,7 +64,8 @@ function outlines(scene: Scene, { map, relabel }: Partition, columns: Int32Array
     for (let x = 0; x < width; x++, at++) {
       const label = relabel[map.labels[rowStart + (columns[x] as number)] as number] as number;
       row[x] = label;
-      pixels[at] = fills[label] as number;
+      const isOnHatch = (x + y) % (hatchSpacing * lineWidth) <= lineWidth;
+      pixels[at] = (isOnHatch && hatches[label]) || (fills[label] as number);
       if (x >= lineWidth && row[x - 1] !== label) drawBorder(at, 1, label, row[x - 1] as number);
       if (y >= lineWidth && above[x] !== label) drawBorder(at, width, label, above[x] as number);
     }
@@ -77,6 +82,28 @@ function drawRing(context: CanvasRenderingContext2D, { box }: Region, { left, to
   Object.assign(context, { strokeStyle: colourOf('salient'), lineWidth: 2.5 * unit }).stroke();
 }
 
+function drawFrame(
+  context: CanvasRenderingContext2D,
+  { box }: InspectedObject,
+  { left, top, scale }: Placement,
+  unit: number,
+  colour: string,
+) {
+  const gap = 5 * unit;
+  context.beginPath();
+  context.roundRect(
+    left + box.x * scale - gap,
+    top + box.y * scale - gap,
+    box.width * scale + 2 * gap,
+    box.height * scale + 2 * gap,
+    gap,
+  );
+  Object.assign(context, { strokeStyle: '#0008', lineWidth: 5 * unit }).stroke();
+  Object.assign(context, { strokeStyle: colourOf(colour), lineWidth: 2.5 * unit }).stroke();
+}
+
+const colourFor = ({ verdict }: InspectedObject) => ({ pass: 'good', reject: 'alarm', partial: 'quiet' })[verdict];
+
 /** An object's number and its grade or verdict, at the top of its box, so that colour is not all that tells. */
 function drawTag(
   context: CanvasRenderingContext2D,
@@ -92,7 +119,7 @@ function drawTag(
   const [x, y] = [left + (box.x + box.width / 2) * scale, Math.max(top, top + box.y * scale - height / 2)];
   context.beginPath();
   context.roundRect(x - width / 2, y, width, height, verdict === 'reject' ? 2 * unit : height / 2);
-  Object.assign(context, { fillStyle: colourOf(verdict === 'reject' ? 'alarm' : 'good') }).fill();
+  Object.assign(context, { fillStyle: colourOf(colourFor(object)) }).fill();
   Object.assign(context, {
     fillStyle: verdict === 'reject' ? '#fff' : '#000',
     textAlign: 'center',
@@ -101,7 +128,11 @@ function drawTag(
   context.fillText(text, x, y + height / 2 + unit);
 }
 
-export function paintBackdrop(canvas: HTMLCanvasElement, { size, backdrop }: Scene, { left, top, scale }: Placement) {
+export function paintBackdrop(
+  canvas: HTMLCanvasElement,
+  { size, backdrop }: Pick<Scene, 'size' | 'backdrop'>,
+  { left, top, scale }: Placement,
+) {
   const context = canvas.getContext('2d') as CanvasRenderingContext2D;
   context.clearRect(0, 0, canvas.width, canvas.height);
   // Close up, each pixel is a square, as its label is.
@@ -132,5 +163,9 @@ export function paintRegions(canvas: HTMLCanvasElement, scene: Scene, placement:
     ...(defects.length <= fewRings ? defects.filter(isTiny) : []),
   ];
   for (const region of ringed) drawRing(context, region, placement, unit);
+  // Without a label map, an object's box is all that is known of its outline.
+  if (switches.objects && !partition)
+    for (const object of objects) drawFrame(context, object, placement, unit, colourFor(object));
+  if (scene.chosenObject) drawFrame(context, scene.chosenObject, placement, unit, 'chosen');
   if (switches.objects) for (const object of objects) drawTag(context, object, placement, unit);
 }

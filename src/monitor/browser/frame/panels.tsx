@@ -4,14 +4,12 @@ import type { InspectedRegion } from '../../../grading/types.ts';
 import type { Result } from '../../../shared/contracts/result.ts';
 import { counted, grouped } from '../../../shared/service/words.ts';
 import type { ShownResult } from '../../server/api.ts';
-import { duration, none, percent, score, short } from '../format.ts';
+import { duration, none, score, short } from '../format.ts';
 import { Bars } from '../parts/bars.tsx';
 import { Chart } from '../parts/chart.tsx';
 import type { Level } from './layers.ts';
+import type { Part } from './part.ts';
 import { Spectrum } from './spectrum.tsx';
-
-export const areaOf = ({ area }: InspectedRegion, { width, height }: ShownResult) =>
-  `${grouped(area)} px · ${percent(area, width * height)}`;
 
 export function Measures({ result, level }: { result: ShownResult; level?: Level }) {
   const isPublished = level === result;
@@ -36,27 +34,28 @@ export function Measures({ result, level }: { result: ShownResult; level?: Level
 export function RegionPanel({
   result,
   region,
+  part,
   isChosen,
 }: {
   result: ShownResult;
   region?: InspectedRegion;
+  part?: Part;
   isChosen: boolean;
 }) {
   return (
     <section class="card panel region" aria-label="Region">
       <header>
-        <h2>{region ? `Region ${region.label}` : 'Region'}</h2>
+        <h2>{part?.title ?? 'Region'}</h2>
         {isChosen && <Pin aria-label="Chosen" />}
-        {region?.defect && <span class="badge salient">defect</span>}
         {region?.class && <span class="tag">{region.class}</span>}
         {region?.salient && !region.defect && <span class="badge salient">salient</span>}
-        {region && <span class="aside">{areaOf(region, result)}</span>}
+        {part && <span class="aside">{part.size}</span>}
       </header>
       {region ? (
         <>
           <Spectrum result={result} region={region} />
           <small>
-            Mean by {result.wavelengths ? 'nm' : 'band'}
+            {region.defect ? `Region ${region.label}'s mean` : 'Mean'} by {result.wavelengths ? 'nm' : 'band'}
             {result.bands > 3 && ", the frame's in grey"} · contrast {short(region.contrast)}
           </small>
         </>

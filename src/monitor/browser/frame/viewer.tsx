@@ -1,9 +1,10 @@
 import { Maximize, Minus, Plus } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Region } from '../../../segmentation/types.ts';
 import { useKeys } from '../keys.ts';
 import { labelAt, paintBackdrop, paintRegions, type Scene } from './paint.ts';
-import { useViewport } from './viewport.ts';
+import { useViewport, type Viewport } from './viewport.ts';
 
 const zoomStep = 1.5;
 const panStep = 80;
@@ -16,6 +17,8 @@ interface ViewerProps {
   onPoint: (label: number) => void;
   /** Told the label that was clicked or tapped, or 0. */
   onChoose: (label: number) => void;
+  /** Comes into view whenever it changes. */
+  revealed?: { box: Region['box'] };
   /** Follows the pointer. */
   tip?: ComponentChildren;
   /** Further buttons. */
@@ -23,27 +26,8 @@ interface ViewerProps {
   children?: ComponentChildren;
 }
 
-export function Viewer({ scene, onPoint, onChoose, tip, tools, children }: ViewerProps) {
-  const box = useRef<HTMLDivElement>(null);
-  const backdrop = useRef<HTMLCanvasElement>(null);
-  const regions = useRef<HTMLCanvasElement>(null);
-  const { canvas, placement, isZoomed, magnification, toFrame, showWhole, zoomBy, panBy } = useViewport(
-    box,
-    scene.size,
-  );
-  const pressedAt = useRef({ x: 0, y: 0 });
-  const [pointer, setPointer] = useState<{ x: number; y: number }>();
-
-  useLayoutEffect(
-    () => paintBackdrop(backdrop.current as HTMLCanvasElement, scene, placement),
-    [scene.backdrop, placement],
-  );
-  useLayoutEffect(
-    () => paintRegions(regions.current as HTMLCanvasElement, scene, placement),
-    [scene.partition, scene.marks, scene.chosen, placement],
-  );
-  const pointed = pointer ? labelAt(scene, ...toFrame(pointer.x, pointer.y)) : 0;
-  useLayoutEffect(() => onPoint(pointed), [pointed, scene.partition]);
+/** The buttons and the keys that zoom and move. */
+export function ZoomControls({ viewport: { magnification, showWhole, zoomBy, panBy } }: { viewport: Viewport }) {
   useKeys({
     '+': () => zoomBy(zoomStep),
     '=': () => zoomBy(zoomStep),
@@ -54,6 +38,46 @@ export function Viewer({ scene, onPoint, onChoose, tip, tools, children }: Viewe
     'Shift+ArrowUp': () => panBy(0, panStep),
     'Shift+ArrowDown': () => panBy(0, -panStep),
   });
+  return (
+    <div class="choices" role="group" aria-label="Zoom">
+      <button type="button" aria-label="Zoom out" title="Zoom out (−)" onClick={() => zoomBy(1 / zoomStep)}>
+        <Minus />
+      </button>
+      <output aria-label="Magnification">{Math.round(100 * magnification)}%</output>
+      <button type="button" aria-label="Zoom in" title="Zoom in (+)" onClick={() => zoomBy(zoomStep)}>
+        <Plus />
+      </button>
+      <button type="button" aria-label="Fit" title="Show the whole frame (0)" onClick={showWhole}>
+        <Maximize />
+      </button>
+    </div>
+  );
+}
+
+export function Viewer({ scene, revealed, onPoint, onChoose, tip, tools, children }: ViewerProps) {
+  const box = useRef<HTMLDivElement>(null);
+  const backdrop = useRef<HTMLCanvasElement>(null);
+  const regions = useRef<HTMLCanvasElement>(null);
+  const viewport = useViewport(box, scene.size);
+  const { canvas, placement, isZoomed, toFrame, reveal, zoomBy, panBy } = viewport;
+  const pressedAt = useRef({ x: 0, y: 0 });
+  const [pointer, setPointer] = useState<{ x: number; y: number }>();
+
+  useLayoutEffect(
+    () => paintBackdrop(backdrop.current as HTMLCanvasElement, scene, placement),
+    [scene.backdrop, placement],
+  );
+  useLayoutEffect(
+    () => paintRegions(regions.current as HTMLCanvasElement, scene, placement),
+    [scene.partition, scene.marks, scene.chosen, scene.chosenObject, placement],
+  );
+  useLayoutEffect(() => {
+    if (!revealed) return;
+    reveal(revealed.box);
+    box.current?.scrollIntoView({ block: 'nearest' });
+  }, [revealed]);
+  const pointed = pointer ? labelAt(scene, ...toFrame(pointer.x, pointer.y)) : 0;
+  useLayoutEffect(() => onPoint(pointed), [pointed, scene.partition]);
 
   const placeOf = ({ offsetX, offsetY }: MouseEvent) => ({ x: offsetX, y: offsetY });
   function onPointerMove(event: PointerEvent) {
@@ -74,18 +98,7 @@ export function Viewer({ scene, onPoint, onChoose, tip, tools, children }: Viewe
     <div class="viewer card">
       <div class="toolbar">
         {tools}
-        <div class="choices" role="group" aria-label="Zoom">
-          <button type="button" aria-label="Zoom out" title="Zoom out (−)" onClick={() => zoomBy(1 / zoomStep)}>
-            <Minus />
-          </button>
-          <output aria-label="Magnification">{Math.round(100 * magnification)}%</output>
-          <button type="button" aria-label="Zoom in" title="Zoom in (+)" onClick={() => zoomBy(zoomStep)}>
-            <Plus />
-          </button>
-          <button type="button" aria-label="Fit" title="Show the whole frame (0)" onClick={showWhole}>
-            <Maximize />
-          </button>
-        </div>
+        <ZoomControls viewport={viewport} />
       </div>
       {children}
       <div class={`stage ${isZoomed ? 'zoomed' : ''}`} ref={box}>

@@ -1,15 +1,25 @@
 // Zooming and panning.
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import type { Region } from '../../../segmentation/types.ts';
 import type { Placement, Scene } from './paint.ts';
 
 const margin = 0.96;
 const largestPixel = 64;
+const revealedShare = 0.85;
 // A 4K screen's own pixels would make each redrawing slow, for no gain.
 const mostCanvasPixels = 5e6;
 
 /** `zoom` is 1 where the whole frame fits, and the rest is the frame's point in the middle, as shares of its size. */
 const whole = { zoom: 1, x: 0.5, y: 0.5 };
+
+/** Any point of the frame can stay where it lies in the whole view, however far the zoom goes, and no more is allowed. */
+function settled({ zoom, x, y }: typeof whole) {
+  const within = (share: number) => Math.min(1 - 0.5 / zoom, Math.max(0.5 / zoom, share));
+  return { zoom, x: within(x), y: within(y) };
+}
+
+export type Viewport = ReturnType<typeof useViewport>;
 
 export function useViewport(box: RefObject<HTMLElement | null>, size: Scene['size']) {
   const [canvas, setCanvas] = useState({ width: 0, height: 0, density: 1 });
@@ -37,15 +47,6 @@ export function useViewport(box: RefObject<HTMLElement | null>, size: Scene['siz
     };
   }, [canvas, view, size]);
 
-  /** Keeps the frame from leaving the canvas. */
-  function settled({ zoom, x, y }: typeof whole) {
-    const within = (share: number, canvasLength: number, length: number) => {
-      const edge = Math.min(0.5, (margin * canvasLength) / (2 * length * fit * zoom));
-      return Math.min(1 - edge, Math.max(edge, share));
-    };
-    return { zoom, x: within(x, canvas.width, size.width), y: within(y, canvas.height, size.height) };
-  }
-
   // Points and distances below are in the page's pixels, from the box's corner.
   return {
     canvas,
@@ -59,6 +60,15 @@ export function useViewport(box: RefObject<HTMLElement | null>, size: Scene['siz
         (y * canvas.density - placement.top) / placement.scale,
       ] as const,
     showWhole: () => setView(whole),
+    /** Moves a box of the frame towards the middle, and zooms out as far as it takes to show all of it. */
+    reveal: ({ x, y, width, height }: Region['box']) =>
+      setView(({ zoom }) =>
+        settled({
+          zoom: Math.max(1, Math.min(zoom, revealedShare * Math.min(size.width / width, size.height / height))),
+          x: (x + width / 2) / size.width,
+          y: (y + height / 2) / size.height,
+        }),
+      ),
     /** The point under `around` stays there. */
     zoomBy: (factor: number, around?: { x: number; y: number }) =>
       setView(({ zoom, x, y }) => {

@@ -1,14 +1,14 @@
-import { ArrowRight, Camera, Pause } from 'lucide-preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import { resultOf } from '../../../shared/contracts/result.ts';
+import { ArrowRight, Camera } from 'lucide-preact';
+import { useEffect, useState } from 'preact/hooks';
+import { isFileless, resultOf } from '../../../shared/contracts/result.ts';
+import { counted } from '../../../shared/service/words.ts';
 import type { FrameRow, Line } from '../../server/api.ts';
 import { Empty } from '../parts/notices.tsx';
 import { previewAddress } from '../parts/thumbnail.tsx';
-import { scroller } from '../place.ts';
 import { type Query, runLink } from '../route.ts';
+import { useHold } from './hold.tsx';
 import { Tile } from './tile.tsx';
 
-const holdMs = 3000;
 const pictureWaitMs = 150;
 const sampledAtOnce = 2;
 
@@ -19,25 +19,6 @@ export function isFast({ latest, progress }: Line): boolean {
 }
 
 const isTouchScreen = () => matchMedia('(pointer: coarse)').matches;
-
-/** Pictures that move cannot be clicked, so they stand still for a moment after the pointer, a finger or the focus moves. */
-function useHold() {
-  const [isHeld, setHeld] = useState(false);
-  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
-  function hold() {
-    setHeld(true);
-    clearTimeout(timer.current);
-    timer.current = setTimeout(() => setHeld(false), holdMs);
-  }
-  useEffect(() => {
-    const page = scroller();
-    page.addEventListener('scroll', hold, { passive: true });
-    return () => page.removeEventListener('scroll', hold);
-  }, []);
-  const onPointerMove = ({ movementX, movementY }: PointerEvent) => (movementX || movementY) && hold();
-  const onPointerLeave = ({ pointerType }: PointerEvent) => pointerType === 'mouse' && setHeld(false);
-  return { isHeld, handlers: { onPointerMove, onPointerDown: hold, onFocusIn: hold, onPointerLeave } };
-}
 
 /** A finger gives no warning before it lands, so on a touch screen no tile moves: a new frame takes the oldest one's place. */
 function inPlace(shown: FrameRow[], fresh: FrameRow[], room: number): FrameRow[] {
@@ -65,10 +46,12 @@ function useShown(line: Line, isHeld: boolean): FrameRow[] {
     // A frame that failed keeps its id when it is done again.
     const kept = shown.map((frame) => latest.find(({ id }) => id === frame.id) ?? frame);
     const frames = nextShown(line, kept, latest.filter(isNew));
-    const fresh = frames.filter((frame) => resultOf(frame.outcome) && isNew(frame));
+    const fresh = frames.filter((frame) => resultOf(frame.outcome) && !isFileless(frame.outcome) && isNew(frame));
     const loads = fresh.map(
-      ({ id }) =>
-        new Promise((onload) => Object.assign(new Image(), { onload, onerror: onload, src: previewAddress(run, id) })),
+      ({ id, item }) =>
+        new Promise((onload) =>
+          Object.assign(new Image(), { onload, onerror: onload, src: previewAddress(run, item?.worst.frame ?? id) }),
+        ),
     );
     const patience = new Promise((resolve) => setTimeout(resolve, pictureWaitMs));
     let isWanted = true;
@@ -79,22 +62,24 @@ function useShown(line: Line, isHeld: boolean): FrameRow[] {
 }
 
 export function LatestFrames(line: Line) {
-  const { recent } = line;
+  const { recent, latestItems } = line;
   const run = line.run.name;
-  const { isHeld, handlers } = useHold();
-  const shown = useShown(line, isHeld);
+  const { isHeld, note, handlers } = useHold();
+  // Until an item has left the view, the frames show what the camera sees.
+  const [noun, tiled] = latestItems?.length ? ['items', { ...line, latest: latestItems }] : ['frames', line];
+  const shown = useShown(tiled, isHeld);
   const share = (count: number, words: string, tone: string, filter: Query) => (
-    <a class={`badge ${count > 0 ? tone : 'quiet'}`} href={runLink(run, filter)}>
+    <a class={`badge ${count > 0 ? tone : 'quiet'}`} href={runLink(run, { ...filter, ...recent.list, rows: 'frames' })}>
       {count} {words}
     </a>
   );
   return (
     <section class="latest" aria-label="Latest frames">
       <header>
-        <h2>{isFast(line) ? 'A sample of the latest frames' : 'Latest frames'}</h2>
+        <h2>{isFast(tiled) ? `A sample of the latest ${noun}` : `Latest ${noun}`}</h2>
         {recent.frames > 0 && (
           <p class="shares">
-            <span class="dim">Of the last {recent.frames}</span>
+            <span class="dim">Of the last {counted(recent.frames, recent.list.live ? 'live frame' : 'frame')}</span>
             {line.grading
               ? share(recent.rejected, 'with a reject', 'bad', { verdict: 'reject' })
               : share(recent.salient, 'with salient regions', 'salient', { status: 'salient' })}
@@ -107,7 +92,7 @@ export function LatestFrames(line: Line) {
           </p>
         )}
         <a class="more" href={runLink(run)}>
-          All frames <ArrowRight />
+          All {noun} of {run} <ArrowRight />
         </a>
       </header>
       {shown.length === 0 ? (
@@ -116,9 +101,7 @@ export function LatestFrames(line: Line) {
         </Empty>
       ) : (
         <div class="tiles" {...handlers}>
-          <span class="held" hidden={!isHeld}>
-            <Pause /> Held while you choose
-          </span>
+          {note}
           {shown.map((frame) => (
             <Tile key={frame.id} run={run} frame={frame} />
           ))}

@@ -1,6 +1,6 @@
 import { useLayoutEffect } from 'preact/hooks';
 import { roughly } from '../../../shared/service/words.ts';
-import { type LineReport, rangeMinutes } from '../../server/api.ts';
+import { type LineAddress, type LineReport, rangeMinutes } from '../../server/api.ts';
 import { Awaited, NoRuns } from '../parts/notices.tsx';
 import { place } from '../place.ts';
 import { usePolled } from '../requests.ts';
@@ -14,30 +14,55 @@ import { Trends } from './trends.tsx';
 // A fast line has a newer one whenever it is asked.
 const pauseMsAfter = (report?: LineReport) => (report?.line && isFast(report.line) ? 850 : 450);
 
+const linkTo = ({ line, folder, run }: LineAddress, minutes?: string) =>
+  withQuery('#/', { line, folder, run, minutes });
+
+function Chooser({ lines, runs, query }: Pick<LineReport, 'lines' | 'runs'> & { query: Query }) {
+  const shown = linkTo(query, query.minutes);
+  // The address may name a line in a way that is not among those offered.
+  const isOffered = query.run || lines.some((address) => linkTo(address, query.minutes) === shown);
+  const groups = {
+    Lines: isOffered ? lines : [query, ...lines],
+    Runs: runs.toSorted().map((run): LineAddress => ({ run })),
+  };
+  return (
+    <select aria-label="Line or run" value={shown} onChange={(event) => replace(event.currentTarget.value)}>
+      {Object.entries(groups).map(
+        ([label, addresses]) =>
+          addresses.length > 0 && (
+            <optgroup key={label} label={label}>
+              {addresses.map((address) => (
+                <option key={linkTo(address)} value={linkTo(address, query.minutes)}>
+                  {address.line ?? address.folder ?? address.run}
+                </option>
+              ))}
+            </optgroup>
+          ),
+      )}
+    </select>
+  );
+}
+
 export function LineView({ query, isLost }: { query: Query; isLost: boolean }) {
   const { value, problem, isCurrent } = usePolled<LineReport>(withQuery('line', query), pauseMsAfter);
   const change = (changes: Query) => replace(withQuery('#/', { ...query, ...changes }));
-  const run = isCurrent ? value?.line?.run.name : undefined;
+  const address = isCurrent ? value?.line?.address : undefined;
   // The address names the line that is shown, or the view would move to another when this one stops.
   useLayoutEffect(() => {
-    if (run && !query.run) change({ run });
-    if (run || problem) place.line = run ? { ...query, run } : undefined;
-  }, [run, problem, query]);
+    if (address && linkTo(query) === '#/') change(address);
+    if (address || problem) place.line = address && query;
+  }, [Boolean(address), problem, query]);
   useTitle(value?.line ? `${headlineOf(value.line, isLost).title} · ${lineName(value.line.run)}` : 'Line');
   if (!value) return <Awaited problem={problem} />;
   if (!value.line) return <NoRuns {...value} />;
 
-  const { line, runs } = value;
+  const { line } = value;
   const { grading, timeline } = line;
   const range = rangeMinutes.find((minutes) => `${minutes}` === query.minutes) ?? rangeMinutes[0];
   return (
     <div class={`line ${grading ? 'graded' : ''}`}>
       <Headline line={line} isLost={isLost}>
-        <select aria-label="Run" value={line.run.name} onChange={(event) => change({ run: event.currentTarget.value })}>
-          {runs.toSorted().map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
+        <Chooser {...value} query={query} />
         <div class="choices" role="group" aria-label="Time shown">
           {rangeMinutes.map((minutes) => (
             <button
@@ -51,10 +76,10 @@ export function LineView({ query, isLost }: { query: Query; isLost: boolean }) {
           ))}
         </div>
       </Headline>
-      <div class="figures">
-        {grading && timeline.verdicts && <Sorting {...line} grading={grading} verdicts={timeline.verdicts} />}
-        <Trends {...line} />
-      </div>
+      {grading && timeline.verdicts && (
+        <Sorting key={`sorting ${line.run.name}`} {...line} grading={grading} verdicts={timeline.verdicts} />
+      )}
+      <Trends {...line} />
       <LatestFrames key={line.run.name} {...line} />
     </div>
   );

@@ -5,15 +5,17 @@ import { toned } from '../parts/colours.ts';
 interface TrendProps extends Omit<ChartProps, 'xScale'> {
   figure?: string;
   unit?: string;
+  /** Set where the figure needs attention. */
+  tone?: 'warn' | 'bad';
   /** Stands in place of the figure and the key. */
   children?: ComponentChildren;
 }
 
 /** A card with a large figure, and its chart over time. */
-export function Trend({ figure, unit, children, ...chart }: TrendProps) {
+export function Trend({ figure, unit, tone, children, ...chart }: TrendProps) {
   const hasKey = !children && !chart.isBare && chart.series.length > 1;
   return (
-    <section class={`trend card ${chart.isBare ? 'bare' : ''}`} aria-label={chart.label}>
+    <section class={`trend card ${chart.isBare ? 'bare' : ''} ${tone ?? ''}`} aria-label={chart.label}>
       <header>
         <h2>{chart.label}</h2>
         {hasKey &&

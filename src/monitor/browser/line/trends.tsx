@@ -1,3 +1,4 @@
+import { cameraBounds, cameraFigures } from '../../../shared/contracts/camera.ts';
 import { grouped, roughly } from '../../../shared/service/words.ts';
 import type { Line } from '../../server/api.ts';
 import { duration, none, perSecond, score, short } from '../format.ts';
@@ -6,15 +7,42 @@ import { Trend } from './trend.tsx';
 const axisDuration = (seconds: number) =>
   seconds < 1 ? duration(seconds) : seconds < 300 ? `${short(seconds)} s` : roughly(seconds);
 
-/** How the work goes. Beside verdicts, these are small. */
-export function Trends({ progress, recent, timeline, grading }: Line) {
+const asPercent = (ratio: number) => `${Math.round(100 * ratio)}%`;
+
+/** Each of the camera's figures against what the model was taught on. */
+function CameraTrends({ recent, timeline, switches }: Line) {
+  return cameraFigures.map((figure) => {
+    const { words, least, most } = cameraBounds[figure];
+    const ratio = recent.camera?.[figure];
+    const label = words.replace(/^./, (letter) => letter.toUpperCase());
+    return (
+      <Trend
+        key={figure}
+        label={label}
+        figure={ratio === undefined ? none : asPercent(ratio)}
+        unit="of the taught"
+        tone={ratio !== undefined && (ratio < least || ratio > most) ? 'warn' : undefined}
+        x={timeline.times}
+        series={[{ label, colour: 'text', values: timeline.camera?.[figure] ?? [] }]}
+        around={{ least: Math.max(least, 2 - most), usual: 1, most: Math.min(most, 2 - least) }}
+        events={switches}
+        formatY={asPercent}
+        isBare
+      />
+    );
+  });
+}
+
+/** How the work goes, and the camera. Beside verdicts, these are small. */
+export function Trends(line: Line) {
+  const { progress, recent, timeline, grading, switches } = line;
   const { times, arrived, finished, medianLatency, slowLatency, backlog, medianPeakS, lowestPeakS } = timeline;
   const isFinished = progress.condition === 'finished';
   const rates = finished.filter((rate) => rate !== null);
   const meanRate = rates.reduce((sum, rate) => sum + rate / rates.length, 0);
   // An archive is listed all at once, which would dwarf the rate of the work.
   const arrivals = progress.isFeed ? [{ label: 'arriving', colour: 'dim', values: arrived }] : [];
-  const common = { x: times, isBare: grading !== undefined };
+  const common = { x: times, events: switches, isBare: grading !== undefined };
   return (
     <div class="trends">
       <Trend
@@ -60,6 +88,7 @@ export function Trends({ progress, recent, timeline, grading }: Line) {
         formatY={short}
         leastTop={1}
       />
+      {timeline.camera && <CameraTrends {...line} />}
     </div>
   );
 }

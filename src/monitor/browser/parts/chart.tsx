@@ -3,6 +3,7 @@ import Plot from 'uplot';
 import { clock, none } from '../format.ts';
 import { type AxesProps, axesOf, rem } from './axes.ts';
 import { colourOf, toned } from './colours.ts';
+import { drawGuides, type Guides } from './guides.ts';
 
 interface Series {
   label: string;
@@ -12,20 +13,16 @@ interface Series {
   isFilled?: boolean;
 }
 
-export interface ChartProps extends AxesProps {
+export interface ChartProps extends AxesProps, Guides {
   label: string;
   x: number[];
   formatX?: (x: number) => string;
   series: Series[];
   /** The axis of values reaches at least this far. */
-  leastTop: number;
+  leastTop?: number;
   mostTop?: number;
   /** The series are shares of a whole, and lie on one another with the last at the bottom. */
   isStacked?: boolean;
-  /** Where to draw a level line. */
-  limit?: number;
-  /** Where to draw an upright line. */
-  marker?: number;
   onPick?: (x: number) => void;
 }
 
@@ -51,21 +48,10 @@ function seriesOf({ label, colour, isFilled }: Series, isStacked?: boolean): Plo
   return { label, stroke, width: rem() / 8, fill: isFilled ? `${stroke}22` : undefined, points };
 }
 
-function drawGuides(plot: Plot, { marker, limit }: ChartProps): void {
-  const { ctx, bbox } = plot;
-  const width = (devicePixelRatio * rem()) / 9;
-  if (marker !== undefined) {
-    const x = Math.min(plot.valToPos(marker, 'x', true), bbox.left + bbox.width);
-    Object.assign(ctx, { fillStyle: colourOf('text') }).fillRect(x - width / 2, bbox.top, width, bbox.height);
-  }
-  if (limit !== undefined) {
-    const y = plot.valToPos(limit, 'y', true);
-    Object.assign(ctx, { fillStyle: colourOf('bad') }).fillRect(bbox.left, y - width / 2, bbox.width, width);
-  }
-}
-
-function topOf({ leastTop, mostTop = Number.POSITIVE_INFINITY, isStacked }: ChartProps, highest: number): number {
-  return isStacked ? leastTop : Math.min(mostTop, Math.max(leastTop, highest * 1.12));
+function rangeOf(props: ChartProps, lowest: number, highest: number): [number, number] {
+  const { leastTop = 0, mostTop = Number.POSITIVE_INFINITY, isStacked, around } = props;
+  if (around) return [Math.min(around.least, lowest ?? around.least), Math.max(around.most, highest)];
+  return [Math.min(0, lowest), isStacked ? leastTop : Math.min(mostTop, Math.max(leastTop, highest * 1.12))];
 }
 
 export function Chart(props: ChartProps) {
@@ -94,7 +80,7 @@ export function Chart(props: ChartProps) {
             distr: props.xScale === 'log' ? 3 : 1,
             range: (_, min, max) => [min, max > min ? max : min + 1],
           },
-          y: { range: (_, min, max) => [Math.min(0, min), topOf(latest.current, max)] },
+          y: { range: (_, min, max) => rangeOf(latest.current, min, max) },
         },
         axes: axesOf(props),
         series: [{}, ...series.map((each) => seriesOf(each, props.isStacked))],
@@ -113,15 +99,18 @@ export function Chart(props: ChartProps) {
     };
   }, [JSON.stringify(series.map((each) => each.label)), props.isBare]);
   const data = dataOf(props);
-  useLayoutEffect(() => plot.current?.setData(data), [JSON.stringify(data), marker]);
+  useLayoutEffect(() => plot.current?.setData(data), [JSON.stringify(data), marker, props.events?.length]);
 
+  const eventNames = (props.events ?? [])
+    .filter(({ at }) => at >= (x[0] ?? 0))
+    .map((event) => `${event.label} from ${formatX(event.at)}`);
   const pointedX = x[pointed ?? -1];
   const valueOf = (values: Series['values']) => {
     const value = values[pointed ?? -1];
     return value == null ? none : formatY(value);
   };
   return (
-    <div class="chart" role="img" aria-label={label}>
+    <div class="chart" role="img" aria-label={[label, ...eventNames].join('; ')}>
       <div class="plot" ref={box} onClick={() => pointedX !== undefined && props.onPick?.(pointedX)} />
       {pointedX !== undefined && (
         <div class={`reading ${(pointed ?? 0) > x.length / 2 ? 'left' : 'right'}`}>

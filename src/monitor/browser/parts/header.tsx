@@ -23,15 +23,21 @@ export function useConnection(): Loss | undefined {
   return since === undefined ? undefined : { since, isRefused };
 }
 
+export function Brand({ href }: { href: string }) {
+  return (
+    <a class="brand" href={href} aria-label="segline">
+      <img src="assets/icon.svg" alt="" />
+      <span>segline</span>
+    </a>
+  );
+}
+
 export function Header({ section, loss }: { section: 'line' | 'runs'; loss?: Loss }) {
   const current = (name: string) => (section === name ? 'page' : undefined);
   const line = section === 'line' ? location.hash || '#/' : lineLink();
   return (
     <header class="top">
-      <a class="brand" href={line} aria-label="segline">
-        <img src="assets/icon.svg" alt="" />
-        <span>segline</span>
-      </a>
+      <Brand href={line} />
       <nav aria-label="Views">
         <a href={line} aria-current={current('line')} title="Line (L)">
           <Activity /> Line

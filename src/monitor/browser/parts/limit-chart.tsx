@@ -66,7 +66,6 @@ function Histogram({ truth, bars, frames, top }: HistogramProps) {
     count > 0 && <i class={isMistaken ? 'mistaken' : 'right'} style={{ height: `${(100 * count) / frames / top}%` }} />;
   return (
     <div class={`histogram ${truth}`} role="img" aria-label={`Scores of ${truth} frames`}>
-      <span class="key">{counted(frames, mistakeNames[truth].noun)}</span>
       {[0.5, 1].map((height) => (
         <span key={height} class="level" style={{ '--height': `${100 * height}%` }}>
           {percent(height * top, 1)}
@@ -113,8 +112,13 @@ export function LimitChart({ sound, faulty, limit, chosen = limit, onChoose, lin
     <div class="limit-chart">
       <div class="distributions">
         <header class="dim">
-          <span>Share of each kind of frame, by score</span>
-          {auroc !== undefined && <span>AUROC {score(auroc)}</span>}
+          <span>Shares of</span>
+          {halves.map(({ truth, frames }) => (
+            <span key={truth} class={`key ${truth === 'sound' ? 'good' : 'bad'}`}>
+              {counted(frames, mistakeNames[truth].noun)}
+            </span>
+          ))}
+          {auroc !== undefined && <span class="auroc">AUROC {score(auroc)}</span>}
         </header>
         <div class="halves">
           {halves.map((half) => (

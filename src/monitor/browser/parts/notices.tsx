@@ -1,10 +1,10 @@
-import { Check, Copy, Images, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-preact';
+import { ArrowRight, Check, Copy, Images, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
-import type { Step } from '../../../runs/reports/next-steps.ts';
 import { messageOf } from '../../../shared/contracts/errors.ts';
 import { quoted } from '../../../shared/service/words.ts';
-import type { StoreState } from '../../server/api.ts';
+import type { Progress, StoreState } from '../../server/api.ts';
+import { withQuery } from '../route.ts';
 
 /** Fills a space that has nothing to show. */
 export function Empty(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {
@@ -69,7 +69,16 @@ export function NoRuns({ store, absence }: StoreState) {
   );
 }
 
-export function Steps({ steps }: { steps: Step[] }) {
+export function Steps({ steps, movedTo }: Pick<Progress, 'steps' | 'movedTo'>) {
+  if (movedTo) {
+    return (
+      <p class="step">
+        <a class="button" href={withQuery('#/', { run: movedTo })}>
+          Its folder's feed now writes to the run {movedTo} <ArrowRight />
+        </a>
+      </p>
+    );
+  }
   return steps.map(({ purpose, command }) => (
     <div key={command} class="step">
       <p>{purpose}:</p>

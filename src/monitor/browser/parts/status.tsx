@@ -23,6 +23,7 @@ import type { Condition, RunState } from '../../../runs/reports/state.ts';
 import { titles } from '../../../runs/reports/state-words.ts';
 import type { Tags } from '../../../shared/contracts/frame.ts';
 import { grouped } from '../../../shared/service/words.ts';
+import { percent } from '../format.ts';
 
 const looks: Record<Condition, { tone: string; icon: LucideIcon }> = {
   'keeping-up': { tone: 'good', icon: CircleCheck },
@@ -44,11 +45,18 @@ const looks: Record<Condition, { tone: string; icon: LucideIcon }> = {
   cancelled: { tone: 'quiet', icon: Ban },
 };
 
-export function lookOf({ condition, counts }: RunState) {
-  const hasFailures = condition === 'finished' && counts.failed > 0;
-  return hasFailures
-    ? { title: 'Finished with failures', tone: 'warn', icon: TriangleAlert }
-    : { title: titles[condition], ...looks[condition] };
+function titleOf(condition: Condition, { rejectRate }: RunState): string {
+  if (condition === 'rejecting' && rejectRate?.isHigh)
+    return `${titles.rejecting}: ${percent(rejectRate.rejects, rejectRate.count)}`;
+  return titles[condition];
+}
+
+/** The title names every trouble, and the rest is that of the gravest. */
+export function lookOf(state: RunState) {
+  const { condition, also, counts } = state;
+  if (condition === 'finished' && counts.failed > 0)
+    return { title: 'Finished with failures', tone: 'warn', icon: TriangleAlert };
+  return { title: [condition, ...also].map((each) => titleOf(each, state)).join(' · '), ...looks[condition] };
 }
 
 export const statuses = {
@@ -85,7 +93,12 @@ export function StatusBadge({ status = 'pending' }: { status?: ShownStatus }) {
 
 export const verdicts = {
   pass: { title: 'Pass', tone: 'good', icon: Check, meaning: 'Every object passed.' },
-  reject: { title: 'Reject', tone: 'bad', icon: X, meaning: 'At least one object was rejected.' },
+  reject: {
+    title: 'Reject',
+    tone: 'bad',
+    icon: X,
+    meaning: 'An object was rejected, or the picture was not fit to judge.',
+  },
   empty: { title: 'Empty', tone: 'quiet', icon: CircleDashed, meaning: 'No object was found.' },
   partial: {
     title: 'Partial',
@@ -106,7 +119,7 @@ export function VerdictBadge({ verdict }: { verdict: keyof typeof verdicts }) {
 
 export function ConditionBadge(state: RunState) {
   const { title, tone } = lookOf(state);
-  return <span class={`badge ${tone}`}>{title}</span>;
+  return <span class={`badge condition-badge ${tone}`}>{title}</span>;
 }
 
 export function TagList({ tags }: { tags: Tags }) {

@@ -3,7 +3,9 @@ import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { grouped } from '../../../shared/service/words.ts';
 import { type ChoiceFilter, type Order, orders, type RunReport } from '../../server/api.ts';
+import { clock } from '../format.ts';
 import { useKeys } from '../keys.ts';
+import { causeTitle } from '../parts/causes.ts';
 import { gradeColour, toned } from '../parts/colours.ts';
 import { statuses, statusNames, verdicts } from '../parts/status.tsx';
 import type { Query } from '../route.ts';
@@ -58,7 +60,7 @@ interface Choice {
   meaning?: string;
 }
 
-function choicesIn({ grading }: RunReport): Record<ChoiceFilter, Choice[]> {
+function choicesIn({ grading, rows }: RunReport): Record<ChoiceFilter, Choice[]> {
   const grades = grading?.grades ?? [];
   const salient = {
     name: 'salient',
@@ -80,7 +82,10 @@ function choicesIn({ grading }: RunReport): Record<ChoiceFilter, Choice[]> {
       tone: gradeColour(grades, name),
       meaning: 'With an object of this grade.',
     })),
-    status: [...(grading ? [] : [salient]), ...statusNames.map((name) => ({ name, ...statuses[name] }))],
+    status:
+      rows === 'items'
+        ? []
+        : [...(grading ? [] : [salient]), ...statusNames.map((name) => ({ name, ...statuses[name] }))],
   };
 }
 
@@ -125,18 +130,46 @@ function Choices({ filter, report, query, change }: FiltersProps & { filter: Cho
   );
 }
 
+/** The filters that a link has set, each with the changes that lift it. */
+function liftable({ cause, group, from, to, live }: Query) {
+  const period = from && to && `${live ? 'Live, from' : 'From'} ${clock(Number(from))} to ${clock(Number(to))}`;
+  const filters: [string | undefined, Query][] = [
+    [cause && `Cause: ${causeTitle(cause)}`, { cause: '' }],
+    [group?.replace(/=$/, '=none').replace('=', ': '), { group: '' }],
+    [period, { from: '', to: '', live: '' }],
+  ];
+  return filters.filter(([words]) => words);
+}
+
 export function Filters(props: FiltersProps & { children: ComponentChildren }) {
   const { report, query, change } = props;
   return (
     <div class="filters">
+      {report.run.isTracked && (
+        <div class="choices" role="group" aria-label="Rows">
+          {['Items', 'Frames'].map((title) => {
+            const rows = title.toLowerCase();
+            return (
+              <button
+                key={rows}
+                type="button"
+                aria-pressed={rows === report.rows}
+                onClick={() => change({ rows, status: '', cause: '' })}
+              >
+                {title}
+              </button>
+            );
+          })}
+        </div>
+      )}
       <Choices filter="verdict" {...props} />
       <Choices filter="grade" {...props} />
       <Choices filter="status" {...props} />
-      {query.cause && (
-        <button type="button" title="Show every cause" onClick={() => change({ cause: '' })}>
-          Cause: {query.cause} <X />
+      {liftable(query).map(([words, lifted]) => (
+        <button key={words} type="button" class="lift" title="Lift this filter" onClick={() => change(lifted)}>
+          {words} <X />
         </button>
-      )}
+      ))}
       <div class="search">
         <Field label="Name" value={query.name} shortcut="/" onText={(name) => change({ name })}>
           <Search />

@@ -1,10 +1,11 @@
-import { Activity, ChevronLeft, ChevronRight, SearchX } from 'lucide-preact';
+import { Activity, ChevronRight, SearchX } from 'lucide-preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { explanation } from '../../../runs/reports/state-words.ts';
 import { counted, grouped } from '../../../shared/service/words.ts';
 import { pageSize, type RunReport } from '../../server/api.ts';
-import { dayAndClock, percent, perSecond } from '../format.ts';
+import { dayAndClock, goodsNoun, percent, perSecond } from '../format.ts';
 import { useKeys } from '../keys.ts';
+import { causeTitle } from '../parts/causes.ts';
 import { Awaited, Command, Empty, Steps } from '../parts/notices.tsx';
 import { ConditionBadge, ProgressBar } from '../parts/status.tsx';
 import { place, scroller } from '../place.ts';
@@ -13,6 +14,7 @@ import { listOf, type Query, replace, runLink, runPath, useTitle, withQuery } fr
 import { EvaluationCard } from './evaluation.tsx';
 import { Filters } from './filters.tsx';
 import { FrameTable } from './frame-table.tsx';
+import { Pages } from './pages.tsx';
 import { describeRun } from './runs-view.tsx';
 import { Totals } from './totals.tsx';
 
@@ -26,9 +28,9 @@ function Overview({ run, progress }: RunReport) {
         {counts.listed > 0 && `done${since === undefined ? '' : ` since ${dayAndClock(since)}`}.`}{' '}
         {explanation(progress)}
       </p>
-      {!!run.objects?.objects && (
+      {!!run.objects?.objects && !run.examples && (
         <p class="figure">
-          <b>{percent(run.objects.rejects, run.objects.objects)}</b> of {counted(run.objects.objects, 'object')}{' '}
+          <b>{percent(run.objects.rejects, run.objects.objects)}</b> of {counted(run.objects.objects, goodsNoun(run))}{' '}
           rejected
         </p>
       )}
@@ -38,44 +40,24 @@ function Overview({ run, progress }: RunReport) {
         </p>
       )}
       <ProgressBar {...progress} />
-      <Steps steps={progress.steps} />
+      <Steps {...progress} />
     </section>
   );
 }
 
-function Causes({ causes, retryCommand, run }: RunReport) {
+function Causes({ causes, retryCommand, onChoose }: RunReport & { onChoose: (cause: string) => void }) {
   return (
     <section class="card causes" aria-label="Failures">
       <h2>Frames with no result, by cause</h2>
       {causes.map(({ code, count, example }) => (
-        <a key={code} href={runLink(run.name, { cause: code })}>
-          <b>{code}</b>
+        <button key={code} type="button" title={code} onClick={() => onChoose(code)}>
+          <b>{causeTitle(code)}</b>
           <span class="number">{counted(count, 'frame')}</span>
-          <span class="dim name" title={example}>
-            {example}
-          </span>
-        </a>
+          <span class="dim">{example}</span>
+        </button>
       ))}
       {retryCommand && <Command text={retryCommand} />}
     </section>
-  );
-}
-
-function Pages({ matches, page, turnTo }: RunReport & { turnTo: (page: number) => void }) {
-  const [isFirst, isLast] = [page === 1, page * pageSize >= matches];
-  useKeys({ ArrowLeft: () => isFirst || turnTo(page - 1), ArrowRight: () => isLast || turnTo(page + 1) });
-  return (
-    <nav class="pages" aria-label="Pages">
-      <span class="dim" role="status">
-        {grouped((page - 1) * pageSize + 1)}–{grouped(Math.min(matches, page * pageSize))} of {grouped(matches)}
-      </span>
-      <button type="button" aria-label="Previous page" disabled={isFirst} onClick={() => turnTo(page - 1)}>
-        <ChevronLeft />
-      </button>
-      <button type="button" aria-label="Next page" disabled={isLast} onClick={() => turnTo(page + 1)}>
-        <ChevronRight />
-      </button>
-    </nav>
   );
 }
 
@@ -100,15 +82,24 @@ function useReport(name: string, query: Query) {
 
 export function RunView({ name, query }: { name: string; query: Query }) {
   const { report, problem, marked } = useReport(name, query);
+  const change = (changes: Query) => replace(runLink(name, { ...query, page: undefined, ...changes }));
+  const showList = () => document.querySelector('.list')?.scrollIntoView();
+  function turnTo(page: number) {
+    if (!report || page < 1 || (page - 1) * pageSize >= report.matches) return;
+    change({ page: `${page}` });
+    if ((document.querySelector('.list') as HTMLElement).getBoundingClientRect().top < scroller().offsetTop) showList();
+  }
+  function narrowTo(changes: Query) {
+    change(changes);
+    showList();
+  }
+  // The address is ahead of the report, so quick presses add up.
+  const step = (pages: number) =>
+    turnTo(Math.min(Number(query.page) || 1, Math.ceil((report?.matches ?? 0) / pageSize)) + pages);
+  useKeys({ ArrowLeft: () => step(-1), ArrowRight: () => step(1) });
   useTitle(name);
   if (!report) return <Awaited problem={problem} />;
 
-  const change = (changes: Query) => replace(runLink(name, { ...query, page: undefined, ...changes }));
-  function turnTo(page: number) {
-    change({ page: `${page}` });
-    const list = document.querySelector('.list') as HTMLElement;
-    if (list.getBoundingClientRect().top < scroller().offsetTop) list.scrollIntoView();
-  }
   const { evaluation, grading } = report;
   return (
     <div class="page">
@@ -123,13 +114,25 @@ export function RunView({ name, query }: { name: string; query: Query }) {
       </header>
       <Overview {...report} />
       {evaluation && grading && <EvaluationCard run={name} evaluation={evaluation} grading={grading} />}
-      {report.causes.length > 0 && <Causes {...report} />}
+      {report.causes.length > 0 && (
+        <Causes
+          {...report}
+          onChoose={(cause) => narrowTo({ cause, status: '', verdict: '', grade: '', rows: 'frames' })}
+        />
+      )}
       {(grading ?? report.tagKeys.length > 0) && (
-        <Totals report={report} change={(by) => change({ page: query.page, ...by })} />
+        <Totals
+          report={report}
+          query={query}
+          change={(changes) => change({ page: query.page, ...changes })}
+          onChoose={(group) => narrowTo({ group })}
+        />
       )}
       <section class="card list" aria-label="Frames">
         <Filters report={report} query={query} change={change}>
-          {report.matches > 0 && <Pages {...report} turnTo={turnTo} />}
+          {report.matches > 0 && (
+            <Pages label="Pages" count={report.matches} size={pageSize} page={report.page} turnTo={turnTo} />
+          )}
         </Filters>
         {report.matches > 0 ? (
           <div class="sheet">
@@ -137,12 +140,16 @@ export function RunView({ name, query }: { name: string; query: Query }) {
               run={name}
               list={listOf(query)}
               hasVerdicts={Boolean(grading)}
+              rows={report.rows}
               marked={marked}
               frames={report.frames}
             />
           </div>
         ) : (
-          <Empty icon={SearchX} title={report.progress.counts.listed > 0 ? 'No frame matches' : 'No frames yet'}>
+          <Empty
+            icon={SearchX}
+            title={report.progress.counts.listed > 0 ? `No ${report.rows.slice(0, -1)} matches` : 'No frames yet'}
+          >
             {report.progress.counts.listed > 0 && (
               <a class="button" href={runLink(name)}>
                 Clear the filters
@@ -152,7 +159,7 @@ export function RunView({ name, query }: { name: string; query: Query }) {
         )}
         {report.page * pageSize < report.matches && (
           <button type="button" class="onward" onClick={() => turnTo(report.page + 1)}>
-            More frames <ChevronRight />
+            More {report.rows} <ChevronRight />
           </button>
         )}
       </section>

@@ -37,7 +37,7 @@ describe.skipIf(!chromiumProgram())('what a model found', () => {
   }
 
   beforeAll(async () => {
-    await succeed(`simulate teach --examples --count 12 --width ${width} --height ${height} --fruit 6 --defects rot`);
+    await succeed(`simulate teach --examples --count 12 --width ${width} --height ${height} --fruit 6 --defects patch`);
     await succeed('teach teach --model oranges.json');
     cpSync(join(cwd, 'teach/faulty'), join(cwd, 'copy'), { recursive: true });
     writeFiles(cwd, { 'grades.json': JSON.stringify([{ grade: 'juice', max: { score: null, defectShare: 0.001 } }]) });

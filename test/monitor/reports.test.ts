@@ -134,7 +134,9 @@ it("puts each score of an evaluation on its verdict's side of the limit, also th
     fc
       .double({ min: 0, max: 2, noNaN: true })
       .map((score) => ({ score, objectCount: 1, verdict: score > 1 ? 'reject' : 'pass' })),
-    fc.constantFrom('empty', 'reject').map((verdict) => ({ score: 0, objectCount: 0, verdict })),
+    fc
+      .constantFrom('empty', 'reject')
+      .map((verdict) => ({ score: 0, objectCount: 0, verdict, camera: { fit: verdict === 'empty' } })),
   );
   fc.assert(
     fc.property(fc.array(fc.tuple(fc.constantFrom('sound', 'faulty'), judged), { minLength: 1 }), (examples) => {

@@ -1,5 +1,5 @@
 // How the verdicts of a run compare with its frames' tag `truth`.
-import { rateOf } from '../../grading/evaluation.ts';
+import { isJudged, isMistake, rateOf, type Trial } from '../../grading/evaluation.ts';
 import type { Run } from '../../runs/record/run-file.ts';
 import type { Entry } from '../../runs/record/run-index.ts';
 import { resultOf } from '../../shared/contracts/result.ts';
@@ -12,29 +12,29 @@ export function examplesOf({ inputs }: Run): string[] | undefined {
   return paths.length > 0 ? [...new Set(paths.map(parentOf))] : undefined;
 }
 
-/** A sound frame that is rejected, a faulty one that is not, or a bare belt with an object on it. */
-export function isMistake({ frame, outcome }: Entry): boolean {
-  const verdict = resultOf(outcome)?.verdict;
-  const { truth } = frame.tags;
-  if (truth === 'sound') return verdict === 'reject';
-  return truth === 'faulty' ? verdict !== 'reject' : truth === 'empty' && verdict !== 'empty';
-}
+const trialOf = ({ frame, outcome }: Entry) => ({
+  truth: frame.tags.truth as Trial['truth'],
+  verdict: resultOf(outcome)?.verdict,
+});
+
+export const contradictsTruth = (entry: Entry) => isMistake(trialOf(entry));
 
 /** A frame that was not fit to judge is rejected at any limit. */
 function scoreOf({ outcome }: Entry): number {
-  const { verdict, objectCount, score = 0 } = resultOf(outcome) ?? {};
-  return verdict === 'reject' && !objectCount ? Number.MAX_VALUE : score;
+  const { camera, score = 0 } = resultOf(outcome) ?? {};
+  return camera?.fit === false ? Number.MAX_VALUE : score;
 }
 
 /** Nothing where no sound or faulty frame has a verdict. */
 export function evaluationOf(all: Entry[]): Evaluation | undefined {
-  const having = (truth: string) =>
-    all.filter(({ frame, outcome }) => frame.tags.truth === truth && resultOf(outcome)?.verdict);
+  const having = (truth: string) => all.filter((entry) => entry.frame.tags.truth === truth && isJudged(trialOf(entry)));
   const [sound, faulty] = [having('sound'), having('faulty')];
   if (sound.length + faulty.length === 0) return undefined;
-  const mistakesIn = (entries: Entry[]) => rateOf(entries.filter(isMistake).length, entries.length);
+  const mistakesIn = (entries: Entry[]) => rateOf(entries.filter(contradictsTruth).length, entries.length);
+  // A sound frame in which nothing was found is a mistake, but no false reject.
+  const falseRejects = rateOf(sound.filter((entry) => trialOf(entry).verdict === 'reject').length, sound.length);
   return {
     scores: { sound: sound.map(scoreOf), faulty: faulty.map(scoreOf) },
-    mistakes: { sound: mistakesIn(sound), faulty: mistakesIn(faulty), empty: mistakesIn(having('empty')) },
+    mistakes: { sound: falseRejects, faulty: mistakesIn(faulty), empty: mistakesIn(having('empty')) },
   };
 }

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { type Grouping, groupKeyOf } from '../../runs/reports/totals.ts';
 import { errorOf, type ResultSummary, resultOf } from '../../shared/contracts/result.ts';
 import { type ChoiceCounts, type ChoiceFilter, choiceFilters, type Order, orders } from './api.ts';
-import { isMistake } from './evaluation.ts';
+import { contradictsTruth } from './evaluation.ts';
 import { folded, withTags } from './tag-search.ts';
 import type { Row } from './watched-run.ts';
 
@@ -44,7 +44,7 @@ const choicesOf: Record<ChoiceFilter, (row: Row) => string[]> = {
   status: ({ status = 'pending', outcome }) => (resultOf(outcome)?.salientCount ? [status, 'salient'] : [status]),
   verdict(row) {
     const verdict = resultOf(row.outcome)?.verdict;
-    return verdict ? (isMistake(row) ? [verdict, 'mistake'] : [verdict]) : [];
+    return verdict ? (contradictsTruth(row) ? [verdict, 'mistake'] : [verdict]) : [];
   },
   grade({ outcome }) {
     const counts = resultOf(outcome)?.gradeCounts;

@@ -8,14 +8,18 @@ export function EvaluationCard(props: { run: string; evaluation: Evaluation; gra
   const { run, evaluation, grading } = props;
   const [chosen = grading.scoreLimit, choose] = useState<number>();
   const hasGrades = grading.grades.length > 0;
-  const linkTo = (truth: Truth, verdict?: 'mistake') =>
-    runLink(run, { verdict, tag: `truth=${truth}`, order: truth === 'faulty' ? 'lowest-score' : 'highest-score' });
+  const linkTo = (truth: Truth, isOnlyMistakes: boolean) =>
+    runLink(run, {
+      verdict: isOnlyMistakes ? (truth === 'sound' ? 'reject' : 'mistake') : '',
+      tag: `truth=${truth}`,
+      order: truth === 'faulty' ? 'lowest-score' : 'highest-score',
+    });
   // Grades have bounds of their own, so the errors of their verdicts are not those of any limit.
   const apart: Truth[] = hasGrades ? ['sound', 'faulty', 'empty'] : ['empty'];
   const rates = (
     <div class="mistakes-apart">
       {apart.map((truth) => (
-        <MistakeRate key={truth} truth={truth} rate={evaluation.mistakes[truth]} link={linkTo(truth, 'mistake')} />
+        <MistakeRate key={truth} truth={truth} rate={evaluation.mistakes[truth]} link={linkTo(truth, true)} />
       ))}
     </div>
   );
@@ -34,7 +38,7 @@ export function EvaluationCard(props: { run: string; evaluation: Evaluation; gra
           limit={grading.scoreLimit}
           chosen={chosen}
           onChoose={choose}
-          linkTo={(truth) => linkTo(truth, hasGrades || chosen !== grading.scoreLimit ? undefined : 'mistake')}
+          linkTo={(truth) => linkTo(truth, !hasGrades && chosen === grading.scoreLimit)}
         />
         {!hasGrades && evaluation.mistakes.empty && rates}
       </section>

@@ -67,8 +67,8 @@ export function measureShift(pair: PicturePair, motion: Motion, steps: number): 
   return Math.min(lost, gained) < 0.5 && (evidence < 6 || lost + gained > evidence / 2) ? expected : undefined;
 }
 
-/** The one velocity that best fits a few pictures in a row, and its cost. Nothing if no two of them have objects. */
-export function measureVelocity(pairs: (PicturePair & { steps: number })[]) {
+/** The one velocity that best fits a few pictures in a row. Nothing if no two of them have objects. */
+export function measureVelocity(pairs: (PicturePair & { steps: number })[]): Point | undefined {
   const guesses = pairs.flatMap((pair) => guessShifts(pair).map((shift) => scaled(shift, 1 / pair.steps)));
   const [first] = pairs;
   if (!first || guesses.length === 0) return undefined;
@@ -85,8 +85,7 @@ export function measureVelocity(pairs: (PicturePair & { steps: number })[]) {
     const speed = lengthOf(velocity) / Math.max(sizeAfter.width, sizeAfter.height);
     return (misfit + neutralMisfit) / (evidence + 1) + 0.02 * speed;
   };
-  const best = cheapest(distinct(guesses, usual), cost);
-  return { velocity: best.choice, cost: best.cost };
+  return cheapest(distinct(guesses, usual), cost).choice;
 }
 
 export function updateMotion(motion: Motion, { shift, evidence }: Fit, steps: number, pair: PicturePair): void {

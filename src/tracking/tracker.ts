@@ -168,7 +168,7 @@ export class Tracker {
           ...(earlier && { before: this.#placesIn(earlier), missed: [], sizeBefore: earlier }),
         };
       });
-      state.motion.velocity = measureVelocity(state.size ? pairs : pairs.slice(1))?.velocity ?? state.motion.velocity;
+      state.motion.velocity = measureVelocity(state.size ? pairs : pairs.slice(1)) ?? state.motion.velocity;
       state.motion.isStopped = false;
     }
     for (const seen of held)

@@ -4,7 +4,7 @@ import { linesWith } from '../../runs/items/read-items.ts';
 import type { Run } from '../../runs/record/run-file.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
-import { hasResult, type Outcome } from '../../shared/contracts/result.ts';
+import type { Outcome } from '../../shared/contracts/result.ts';
 import type { Log } from '../../shared/service/log.ts';
 import { numberOf } from '../../tracking/numbering.ts';
 import { rulesIn } from '../../tracking/tracker.ts';
@@ -62,9 +62,6 @@ const recordedWithinMs = 200;
 const rememberedFrames = 500;
 /** Live items wait for a catch-up of at most so many frames, which must be found within this time. */
 const [mostOldFrames, mostCatchUpMs] = [300, 10_000];
-
-/** Under `--track`, the only frames that get a message of their own. */
-export const needsFrameMessage = (outcome: Outcome) => !hasResult(outcome) || outcome.camera?.fit === false;
 
 export class FeedItems {
   readonly #options: FeedItemsOptions;

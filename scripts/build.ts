@@ -22,7 +22,7 @@ const requireSharp = {
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: ['src/index.ts', 'src/cli/main.ts', 'src/worker/pool/child.ts'],
+  entryPoints: ['src/index.ts', 'src/cli/main.ts', 'src/worker/pool/child.ts', 'src/labelling/tasks/child.ts'],
   outdir: 'dist',
   outbase: 'src',
   chunkNames: 'chunks/[name]-[hash]',
@@ -39,5 +39,6 @@ await build({
   plugins: [requireSharp],
   logLevel: 'warning',
 });
-await buildPage();
+await buildPage('src/monitor/browser', 'dist/page');
+await buildPage('src/labelling/browser', 'dist/label-page');
 execSync('tsc --noCheck', { stdio: 'inherit' });

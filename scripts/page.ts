@@ -1,13 +1,11 @@
-// Bundles the page into dist/page, with its libraries, its font and their licences.
+// Bundles a page, with its libraries, its font and their licences.
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const source = 'src/monitor/browser';
-
-export async function buildPage(): Promise<void> {
+export async function buildPage(source: string, outdir: string): Promise<void> {
   const { metafile } = await build({
     entryPoints: [`${source}/main.tsx`, `${source}/main.css`],
-    outdir: 'dist/page',
+    outdir,
     bundle: true,
     minify: true,
     format: 'esm',
@@ -16,10 +14,10 @@ export async function buildPage(): Promise<void> {
     metafile: true,
     logLevel: 'warning',
   });
-  for (const name of ['index.html', 'icon.svg']) copyFileSync(`${source}/${name}`, `dist/page/${name}`);
+  for (const name of ['index.html', 'icon.svg']) copyFileSync(`src/monitor/browser/${name}`, `${outdir}/${name}`);
 
   const packageOf = (path: string) => /node_modules\/((@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [];
   const libraries = [...new Set(Object.keys(metafile.inputs).flatMap(packageOf))];
   const licences = libraries.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`);
-  writeFileSync('dist/page/licences.txt', licences.join('\n\n'));
+  writeFileSync(`${outdir}/licences.txt`, licences.join('\n\n'));
 }

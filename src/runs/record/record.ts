@@ -1,4 +1,5 @@
 // The format of a run's record: chunks of JSON Lines that are never rewritten, in folders by the hour and minute.
+// Each producer writes chunks of its own, so any number can add to one run.
 import type { Frame } from '../../shared/contracts/frame.ts';
 import type { Outcome } from '../../shared/contracts/result.ts';
 import type { Item } from '../../tracking/types.ts';
@@ -8,13 +9,15 @@ import type { Listing, Run } from './run-file.ts';
 export const recordVersion = 1;
 
 export interface RecordLine {
+  /** A frame was found. */
   listed?: Frame;
   /** With `listed`: which of the run's `inputs` it came from. */
   listing?: string;
-  /** With `listed`: a feed took it as it came, so it keeps its place before any archive's. */
+  /** With `listed`: a feed took it as it came, so it keeps its place before any archive's. False if it was there before the feed. */
   isLive?: boolean;
   /** One of the run's `inputs` has been listed to its end. */
   listedAll?: string;
+  /** A frame ended. A result outranks any later failure. */
   outcome?: Outcome;
   /** The id of a frame whose outcome no longer stands, as it is to be done again. */
   reopened?: string;

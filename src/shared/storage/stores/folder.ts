@@ -89,8 +89,8 @@ export class FolderStore implements Store {
     const write = ({ name, bytes }: NamedFile) => writeToDisk(join(draft, name), bytes);
     try {
       await this.#inFolderOf(draft, () => mkdir(draft));
-      await Promise.all(files.map(write));
-      await write(makeLast());
+      // Side by side they share the disk's flushes, which take most of the time.
+      await Promise.all([...files, makeLast()].map(write));
       await this.#inFolderOf(path, () => rename(draft, path));
       return true;
     } catch {

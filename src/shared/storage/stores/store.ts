@@ -29,8 +29,8 @@ export interface Store {
   /** Writes only where nothing is, and says whether it did. */
   create(key: string, body: Uint8Array | string, contentType?: string): Promise<boolean>;
   /**
-   * Writes `files` into a folder, and then creates the file that `makeLast` gives, so that whoever sees that one sees
-   * them all. Says whether it did create it.
+   * Writes `files` into a folder, and creates the file that `makeLast` gives, in such a way that whoever sees that one
+   * sees them all. Says whether it did create it.
    */
   createLast(folder: string, files: NamedFile[], makeLast: () => NamedFile): Promise<boolean>;
   delete(key: string): Promise<void>;

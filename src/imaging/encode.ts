@@ -1,9 +1,9 @@
 import { deflateSync } from 'node:zlib';
 import crc32 from 'crc-32';
-import sharp from 'sharp';
 import type { Shape } from '../segmentation/types.ts';
-import type { Picture } from './pictures/display.ts';
 import { bytesOf, swapBytes } from './samples.ts';
+
+export { encodeJpeg } from './jpeg/write.ts';
 
 const pngSignature = Buffer.from('89504e470d0a1a0a', 'hex');
 
@@ -38,11 +38,4 @@ export function encodePng(
     pngChunk('IEND'),
   ];
   return Buffer.concat([pngSignature, ...chunks.flat()]);
-}
-
-export function encodeJpeg({ width, height, rgb }: Picture): Promise<Uint8Array> {
-  // Subsampled chroma would smear coloured lines one pixel wide.
-  return sharp(rgb, { raw: { width, height, channels: 3 }, limitInputPixels: false })
-    .jpeg({ quality: 85, chromaSubsampling: '4:4:4', optimiseCoding: false })
-    .toBuffer();
 }

@@ -67,9 +67,7 @@ export async function encodeOutputs(
     tree: () => (tree ? treeFiles(image, tree) : []),
     polygons: () => file('regions', 'geojson', encodeGeojson(segmentation, image.georeferencing)),
   };
-  const picture = await previewPicture(image, segmentation);
-  const encodeLabels = async () => labelMap('labels', image, segmentation.labels, segmentation.regionCount);
-  // sharp encodes on a thread of its own, so it starts first.
-  const [preview, labels] = await Promise.all([encodeJpeg(picture), encodeLabels()]);
+  const preview = encodeJpeg(await previewPicture(image, segmentation));
+  const labels = labelMap('labels', image, segmentation.labels, segmentation.regionCount);
   return [labels, file('preview', 'jpg', preview), ...extras.flatMap((extra) => makers[extra]())];
 }

@@ -16,6 +16,27 @@ interface Kernels {
     target: number,
   ): void;
   findChanges(labels: number, count: number, step: number, found: number): number;
+  prepareJpegCodes(counts: number, table: number): number;
+  decodeJpegScan(
+    source: number,
+    top: number,
+    places: number,
+    components: number,
+    count: number,
+    unitsAcross: number,
+    units: number,
+    interval: number,
+  ): number;
+  widenJpegRow(near: number, far: number, count: number, doublesRows: boolean, sums: number, target: number): void;
+  jpegRowToRgb(brightness: number, blueness: number, redness: number, width: number, target: number): void;
+  encodeJpegStrip(
+    source: number,
+    width: number,
+    isFirst: boolean,
+    isLast: boolean,
+    tables: number,
+    target: number,
+  ): number;
   expandLzw(source: number, length: number, target: number, room: number): number;
   expandPackBits(source: number, length: number, target: number, room: number): number;
   undoPngFilters(source: number, target: number, rows: number, rowBytes: number, pixelBytes: number): number;
@@ -33,7 +54,7 @@ interface Scratch {
 
 const pageBytes = 2 ** 16;
 /** WebAssembly memory never shrinks, so only this much is kept between calls. */
-const keptBytes = 2 ** 22;
+export const keptBytes = 2 ** 22;
 
 let compiled: WebAssembly.Module | undefined;
 let kept: Scratch | undefined;

@@ -34,7 +34,7 @@ test('a pass and a reject differ without colour, and only a defect is marked', a
   // The badges' grounds.
   expect(lightness(colourAt(pass, 86, 120)) - lightness(colourAt(reject, 86, 120))).toBeGreaterThan(150);
   expect(colourAt(reject, 249, 255)).toEqual([255, 32, 160]);
-  expect([colourAt(pass, 249, 255), colourAt(reject, 256, 255)]).toEqual([
+  expect([colourAt(pass, 249, 255), colourAt(reject, 253, 255)]).toEqual([
     [160, 160, 160],
     [20, 20, 20],
   ]);
@@ -95,4 +95,21 @@ test.each([
   const [missing, nearest] = row(displayPicture(depths), 0, 0, 2);
   expect(nearest).toEqual([0, 0, 0]);
   expect([lightness(missing) > 90, missing[2] - missing[0] > 100]).toEqual([true, true]);
+});
+
+test('hatching adds no colour to a defect', async () => {
+  const inside = row(await judged('reject'), 255, 250, 260);
+  expect(new Set(inside.map(lightness)).size).toBe(3);
+  expect(inside.filter(([red, green, blue]) => red !== green || green !== blue)).toEqual([]);
+});
+
+test('a partial object is drawn in grey, unlike a pass or a reject', async () => {
+  const partial = await judged('partial');
+  expect([colourAt(partial, 250, 399), colourAt(partial, 86, 130)]).toEqual(Array(2).fill([170, 170, 170]));
+});
+
+test('a frame that is not fit says so, in place of its verdict', async () => {
+  const corner = async (camera) =>
+    row(await previewPicture(image, { ...segmentation, verdict: 'reject', objects: [], camera }), 20, 0, 400).join();
+  expect(await corner({ fit: false })).not.toBe(await corner({ fit: true }));
 });

@@ -1,8 +1,8 @@
 // Tells a mask's paint from its background.
-import sharp from 'sharp';
 import { decodeImage, largestHeader } from '../../imaging/decode.ts';
 import { encodePng } from '../../imaging/encode.ts';
 import { type ImageFile, viewOf } from '../../imaging/image.ts';
+import { loadSharp } from '../../imaging/load-sharp.ts';
 import { asNumbers, bytesOf, type Numbers } from '../../imaging/samples.ts';
 import type { Size } from '../types.ts';
 
@@ -74,6 +74,7 @@ function paintAt(distances: Float32Array, width: number, floor = 0): Uint8Array 
 
 /** Decoding keeps only whether a pixel is transparent, and a soft brush fades. */
 async function opaqueIn({ bytes }: ImageFile, width: number): Promise<Uint8Array> {
+  const sharp = await loadSharp();
   const alpha = await sharp(bytes, { autoOrient: true }).extractChannel('alpha').toColourspace('b-w').raw().toBuffer();
   return paintAt(new Float32Array(alpha), width);
 }

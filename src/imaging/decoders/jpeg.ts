@@ -1,15 +1,14 @@
-// sharp decodes the pixels. The segments tell the size, and whether the file is whole, without a second call to it.
+// The segments tell the size, and whether the file is whole. sharp decodes the rarer kinds, and names any damage.
 import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { FileView, Image, ImageFile } from '../image.ts';
+import { decodeBaseline } from '../jpeg/read.ts';
+import { endOfImage, markers, segmentsOf } from '../jpeg/segments.ts';
 import { checkShape } from '../limits.ts';
 import { bytesOf } from '../samples.ts';
 import { orientationIn } from './exif.ts';
 import { parseStart } from './parse-start.ts';
 import { decodePixels, rotatedHeader, type Stored } from './sharp.ts';
 
-const startOfScan = 0xda;
-const exifSegment = 0xe1;
-const endOfImage = Buffer.from([0xff, 0xd9]);
 const isFrameHeader = (marker: number) => marker >> 4 === 0xc && ![0xc4, 0xc8, 0xcc].includes(marker);
 
 function describe(name: string, header: Buffer): Stored {
@@ -25,22 +24,14 @@ function describe(name: string, header: Buffer): Stored {
 }
 
 export function survey({ name, bytes }: ImageFile): Stored & { scanOffset: number } {
-  const file = bytesOf(bytes);
   let stored: Stored | undefined;
   let orientation: number | undefined;
-  for (let at = 2; at >= 0 && at + 4 <= file.length; at = file.indexOf(0xff, at)) {
-    const marker = file.readUInt8(++at);
-    if (marker === 0xff) continue;
-    const end = at + 1 + file.readUInt16BE(at + 1);
-    if (end > file.length) break;
-    if (isFrameHeader(marker) && end >= at + 9) stored ??= describe(name, file.subarray(at + 3, end));
-    const isExif = marker === exifSegment && file.toString('latin1', at + 3, at + 7) === 'Exif';
-    if (isExif) orientation ??= orientationIn(file.subarray(at + 3, end));
-    if (marker === startOfScan) {
-      if (!stored) throw corrupt(name, 'its pixels come before any size');
-      return { ...stored, orientation, scanOffset: end };
-    }
-    at = end;
+  for (const { marker, body, end } of segmentsOf(bytes)) {
+    if (isFrameHeader(marker) && body.length >= 6) stored ??= describe(name, body);
+    if (marker === markers.exif && body.toString('latin1', 0, 4) === 'Exif') orientation ??= orientationIn(body);
+    if (marker !== markers.scan) continue;
+    if (!stored) throw corrupt(name, 'its pixels come before any size');
+    return { ...stored, orientation, scanOffset: end };
   }
   throw truncated(`${name} ends before its first pixel`);
 }
@@ -53,5 +44,5 @@ export async function decode(file: ImageFile): Promise<Image> {
   if (bytesOf(file.bytes).lastIndexOf(endOfImage) < stored.scanOffset) {
     throw truncated(`${file.name} ends before the mark that closes a JPEG`);
   }
-  return decodePixels(file, stored);
+  return ((stored.orientation ?? 1) === 1 && decodeBaseline(file.bytes)) || decodePixels(file, stored);
 }

@@ -1,9 +1,10 @@
 // PNG, JPEG and WebP go through sharp, asked in just the way that leaves their samples as they are.
-import sharp, { type Metadata } from 'sharp';
+import type { Metadata } from 'sharp';
 import { pickBands } from '../bands.ts';
 import { cmykToRgb } from '../cmyk.ts';
 import { corrupt, ImageError, truncated } from '../errors.ts';
 import type { Image, ImageFile, StoredHeader } from '../image.ts';
+import { loadSharp } from '../load-sharp.ts';
 import { orientedSize } from '../orient.ts';
 import { samplesIn } from '../samples.ts';
 import { splitAlpha } from '../valid-pixels.ts';
@@ -25,12 +26,11 @@ function explain(name: string, error: unknown): ImageError {
 }
 
 // A profile would change the samples.
-const open = (bytes: Uint8Array) => sharp(bytes, { ignoreIcc: true, autoOrient: true, limitInputPixels: false });
+const open = async (bytes: Uint8Array) =>
+  (await loadSharp())(bytes, { ignoreIcc: true, autoOrient: true, limitInputPixels: false });
 
-export const metadataOf = ({ name, bytes }: ImageFile): Promise<Metadata> =>
-  open(bytes)
-    .metadata()
-    .catch((error: unknown) => Promise.reject(explain(name, error)));
+export const metadataOf = async ({ name, bytes }: ImageFile): Promise<Metadata> =>
+  (await open(bytes)).metadata().catch((error: unknown) => Promise.reject(explain(name, error)));
 
 /** The header as a viewer shows the picture. */
 export function rotatedHeader(stored: Stored): StoredHeader {
@@ -41,7 +41,7 @@ export function rotatedHeader(stored: Stored): StoredHeader {
 export async function decodePixels(file: ImageFile, { bands, type, plainGrey, cmyk }: Stored): Promise<Image> {
   const [depth, grey, colour] =
     type === 'uint16' ? (['ushort', 'grey16', 'rgb16'] as const) : (['uchar', 'b-w', 'srgb'] as const);
-  const pipeline = open(file.bytes).toColourspace(cmyk ? 'cmyk' : plainGrey ? grey : colour);
+  const pipeline = (await open(file.bytes)).toColourspace(cmyk ? 'cmyk' : plainGrey ? grey : colour);
   if (cmyk) pipeline.pipelineColourspace('cmyk');
   const { data, info } = await pipeline
     .raw({ depth })

@@ -2,6 +2,9 @@
 export { demosaicRow } from './bayer';
 export { binRows } from './bin';
 export { findChanges } from './borders';
+export { jpegRowToRgb, widenJpegRow } from './jpeg/colours';
+export { decodeJpegScan, prepareJpegCodes } from './jpeg/read';
+export { encodeJpegStrip } from './jpeg/write';
 export { expandLzw } from './lzw';
 export { expandPackBits } from './packbits';
 export { undoPngFilters } from './png-filters';

@@ -1,5 +1,5 @@
 // Text as a stencil. Capitals are drawn from strokes, which is quick and needs no font on the machine.
-import sharp from 'sharp';
+import { loadSharp } from '../load-sharp.ts';
 import { clamped, type Stencil } from './draw.ts';
 
 /** Each glyph's strokes, with `|` between them. A stroke joins points `xy` on a grid where a capital is 8 high. */
@@ -110,6 +110,7 @@ function fromStrokes(characters: string[], height: number): Stencil {
 async function fromFonts(text: string, height: number): Promise<Stencil> {
   // sharp reads its text as markup.
   const escaped = text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const sharp = await loadSharp();
   const { data, info } = await sharp({ text: { text: escaped, font: `sans bold ${0.8 * height}`, dpi: 72 } })
     .extractChannel(0)
     .raw()

@@ -1,4 +1,4 @@
-import sharp from 'sharp';
+import { loadSharp } from '../load-sharp.ts';
 import type { Picture } from './display.ts';
 
 type Size = Pick<Picture, 'width' | 'height'>;
@@ -25,7 +25,8 @@ export function resample<Pixels extends Uint8Array | Uint32Array>(
   return target;
 }
 
-export function resized({ width, height, rgb }: Picture, size: Size): Promise<Uint8Array> {
+export async function resized({ width, height, rgb }: Picture, size: Size): Promise<Uint8Array> {
+  const sharp = await loadSharp();
   return sharp(rgb, { raw: { width, height, channels: 3 }, limitInputPixels: false })
     .resize({ ...size, fit: 'fill', kernel: 'linear' })
     .raw()

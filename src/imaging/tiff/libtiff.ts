@@ -3,6 +3,7 @@
 import type { Samples } from '../../segmentation/types.ts';
 import { pickBands } from '../bands.ts';
 import { corrupt } from '../errors.ts';
+import { loadSharp } from '../load-sharp.ts';
 import { assemble } from './assemble.ts';
 import { storedBytes } from './block.ts';
 import { uncompressed } from './compressions.ts';
@@ -17,8 +18,6 @@ const copiedTags = [
   ['YCbCrSubSampling', Uint16Array],
   ['JPEGTables', Uint8Array],
 ] as const;
-
-const loadSharp = async () => (await import('sharp')).default;
 
 /** Some writers make the last JPEG strip as tall as the others, which libtiff would take for damage. */
 async function storedRows(file: Uint8Array, page: Page, block: number): Promise<number> {

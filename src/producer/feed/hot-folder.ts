@@ -97,6 +97,13 @@ export class HotFolder {
     }
   }
 
+  /** After `takeOld`: resolves once those of its files that had to be still first are taken too. */
+  async untilOldTaken(): Promise<void> {
+    for (const file of [...this.#tree.root.everyFile()].filter(({ isOld }) => isOld)) {
+      await this.#until(() => !file.isOld || !isPending(file) || this.#capturesOf(file).length === 0);
+    }
+  }
+
   /** The marks of the files in the folder that are in this state. */
   marks(state: SeenFile['state']): string[] {
     if (this.#options.postedOnly) return [];

@@ -94,3 +94,15 @@ test('the feed goes on: it sends what was owed, does the posted frame, and repea
   expect(hook.messages.at(-1).verdict).toBe('reject');
   expect(filesIn('store/oranges/**/result.json')).toHaveLength(4);
 });
+
+test("the feed's run can be switched, while its posted frame keeps the model that it came under", async () => {
+  const hook = await startWebhook();
+  copyFileSync(join(cwd, 'oranges.json'), join(cwd, 'lenient.json'));
+  expect((await inStore('switch oranges --model lenient.json --score-limit 1000')).status).toBe(0);
+  await serve(`feed camera --run oranges --line oranges --model oranges.json --concurrency 1 --webhook ${hook.url}`);
+  renameInto(join(cwd, 'camera'), 'new.jpg', readFileSync(join(cwd, 'others/faulty/frame-000013.jpg')));
+  await until('the earlier messages, and a new one', () => hook.messages.length >= 4);
+  expect(hook.messages.find(({ id }) => id === ids.posted).model).toMatch(/^oranges\.json@/);
+  const { model, verdict } = hook.messages.find(({ input }) => input.endsWith('new.jpg'));
+  expect([model.split('@')[0], verdict]).toEqual(['lenient.json', 'pass']);
+});

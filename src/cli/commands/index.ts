@@ -5,6 +5,7 @@ export const commands: Record<string, CommandEntry> = {
   run: { summary: 'Segment a set of images, here or through the queue', load: () => import('./run.ts') },
   feed: { summary: "Follow a conveyor's folder, and take frames by HTTP", load: () => import('./feed.ts') },
   switch: { summary: "Change a running feed's model, grades or score limit", load: () => import('./switch.ts') },
+  label: { summary: 'Sort and mark pictures on a page, and teach from them', load: () => import('./label.ts') },
   teach: { summary: 'Learn a model from pictures of sound goods, and from marks', load: () => import('./teach.ts') },
   evaluate: { summary: 'Show how well a model does on other examples', load: () => import('./evaluate.ts') },
   worker: { summary: 'Take frames from the queue and segment them', load: () => import('./worker.ts') },

@@ -14,6 +14,8 @@ export interface Pruned {
   before: number;
   /** Every frame that was received before this has been removed, so the next prune starts here. */
   keptSince: number;
+  /** Where `before` was set back: what it was. A frame that finished before this and has no files was pruned too. */
+  formerly?: number;
 }
 
 const keyOf = ({ name }: Run) => `${name}/pruned.json`;
@@ -27,7 +29,7 @@ async function withoutFuture(run: Run, pruned: Pruned): Promise<Pruned> {
     if (ending) before = Math.min(before, Date.parse(ending.outcome.finishedAt));
   }
   await pMap(frameFolders(run), look, { concurrency: framesAtOnce });
-  const mended = { before, keptSince: 0 };
+  const mended = { before, keptSince: 0, formerly: Math.max(pruned.before, pruned.formerly ?? 0) };
   // One who may only read the store works it out each time.
   if (before < pruned.before) await savePruned(run, mended).catch(() => {});
   return mended;
@@ -36,19 +38,32 @@ async function withoutFuture(run: Run, pruned: Pruned): Promise<Pruned> {
 export async function readPruned(run: Run): Promise<Pruned> {
   const file = await getJson<Record<keyof Pruned, string> & { version: number }>(run.store, keyOf(run));
   if (!file) return { before: 0, keptSince: 0 };
-  if (file.version === prunedVersion)
-    return withoutFuture(run, { before: Date.parse(file.before), keptSince: Date.parse(file.keptSince) });
-  const found = `${run.store.addressOf(keyOf(run))} is of version ${file.version}`;
-  throw new RangeError(`${found}, and this segline reads version ${prunedVersion}.`);
+  if (file.version !== prunedVersion) {
+    const found = `${run.store.addressOf(keyOf(run))} is of version ${file.version}`;
+    throw new RangeError(`${found}, and this segline reads version ${prunedVersion}.`);
+  }
+  const formerly = file.formerly ? Date.parse(file.formerly) : undefined;
+  return withoutFuture(run, { before: Date.parse(file.before), keptSince: Date.parse(file.keptSince), formerly });
 }
 
-export function savePruned(run: Run, { before, keptSince }: Pruned): Promise<void> {
-  const file = { version: prunedVersion, before: new Date(before), keptSince: new Date(keptSince) };
+export function savePruned(run: Run, { before, keptSince, formerly }: Pruned): Promise<void> {
+  const file = {
+    version: prunedVersion,
+    before: new Date(before),
+    keptSince: new Date(keptSince),
+    formerly: formerly && new Date(formerly),
+  };
   return run.store.put(keyOf(run), `${JSON.stringify(file)}\n`, jsonType);
 }
 
 /** 0 for a run whose frames were never pruned. */
 export const prunedBefore = async (run: Run) => (await readPruned(run)).before;
+
+/** The same, for frames whose files are known to be missing. */
+export async function missingBefore(run: Run): Promise<number> {
+  const { before, formerly = 0 } = await readPruned(run);
+  return Math.max(before, formerly);
+}
 
 export const isPruned = (outcome: Outcome | undefined, before: number) =>
   outcome !== undefined && before > 0 && Date.parse(outcome.finishedAt) < before;

@@ -2,7 +2,7 @@ import { frameKey, framesFolder } from '../../shared/contracts/frame.ts';
 import { failureFile, hasResult, isFileless, type Outcome, resultFile } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
-import { isPruned, prunedBefore } from './pruned.ts';
+import { isPruned, missingBefore, prunedBefore } from './pruned.ts';
 import type { Run } from './run-file.ts';
 import type { Entry } from './run-index.ts';
 
@@ -24,8 +24,9 @@ export function storedOutcomes(run: Run): (entry: Entry) => Promise<Outcome | un
     const isSegmented = await has(frameKey(name, frame, resultFile));
     if (!isSegmented && !(await has(frameKey(name, frame, failureFile)))) {
       // Read only now, since a prune may have begun after this command did.
-      if (outcome) before = await prunedBefore(run);
-      return isPruned(outcome, before) ? outcome : undefined;
+      if (!outcome) return undefined;
+      before = await prunedBefore(run);
+      return isPruned(outcome, before) || isPruned(outcome, await missingBefore(run)) ? outcome : undefined;
     }
     return outcome && hasResult(outcome) === isSegmented ? outcome : readOutcome(store, name, frame);
   };

@@ -13,7 +13,7 @@ import {
 } from '../../shared/contracts/result.ts';
 import { readResult } from '../../shared/contracts/result-files.ts';
 import { counted } from '../../shared/service/words.ts';
-import { isPruned, prunedBefore } from '../record/pruned.ts';
+import { isPruned, missingBefore, prunedBefore } from '../record/pruned.ts';
 import type { RecordScan } from '../record/record-scan.ts';
 import type { Run } from '../record/run-file.ts';
 import type { Entry } from '../record/run-index.ts';
@@ -47,7 +47,7 @@ async function requireResult(run: Run, { frame, outcome }: Entry): Promise<Parts
   if (isFileless(outcome)) return { bands, ...details, regions: [] };
   const { store, name } = run;
   const result = await readResult(store, name, frame);
-  if (result || isPruned(outcome, await prunedBefore(run))) return result;
+  if (result || isPruned(outcome, await missingBefore(run))) return result;
   const address = store.addressOf(frameKey(name, frame, resultFile));
   throw new Error(`${address} was deleted. Resuming the run makes it again.`);
 }

@@ -11,7 +11,7 @@ import { openStore } from '../../../src/shared/storage/stores/open.ts';
 import { folderWith, numberedPngs, readJson, smallPng, writeFiles } from '../../support/archive.ts';
 import { jsonLines, segline } from '../../support/cli.ts';
 import { recipe } from '../../support/monitor.ts';
-import { frameAt, iso, scanned } from '../../support/records.ts';
+import { chunkWriter, frameAt, iso, publishMade, scanned } from '../../support/records.ts';
 import { s3Program, startS3 } from '../../support/servers.ts';
 
 let s3;
@@ -129,4 +129,22 @@ test.skipIf(!s3Program())('in S3, daily prunes leave packs, the newer frames and
   expect(left.join()).toBe('frames,frames,ids,ids,pruned.json,record,record,record,run.json');
   expect(await scanned(run, { recordOnly: true })).toEqual(whole);
   expect(await scanned(run, { since: times[1], until: times[4] })).toEqual(whole.slice(1, 4));
+});
+
+test('frames that were both made and pruned under a wrong clock hide no later one', async () => {
+  const out = folderWith();
+  const run = await openRun(await openStore(out), 'line', recipe, { feeds: ['/mnt/camera'] });
+  const write = chunkWriter(run);
+  const regions = [{ label: 1, neighbours: [], centroid: {}, box: {}, mean: [] }];
+  async function add(time, name) {
+    const listed = frameAt(time, name);
+    write(time, [{ listed, isLive: true }, { outcome: await publishMade(run, listed, { regions }) }]);
+  }
+  const ahead = Date.now() + 365 * 86_400_000;
+  await add(ahead, 'ahead.png');
+  await pruneWholeFrames(run, ahead + 60_000);
+  await add(Date.now(), 'now.png');
+  expect(await pruneWholeFrames(run, Date.now() - 60_000)).toMatchObject({ frames: 0 });
+  const { status, stdout } = await segline(['export', 'line', '--rows', 'regions', '--format', 'jsonl', '--out', out]);
+  expect([status, jsonLines(stdout).map(({ name }) => name)]).toEqual([0, ['now.png']]);
 });

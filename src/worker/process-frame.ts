@@ -107,6 +107,8 @@ async function publishResult(store: Store, job: Job, segmented: SegmentedFrame) 
       return { name: resultFile, bytes, contentType: jsonType };
     },
   );
+  // The file cannot hold the time of its own writing, but the metrics can.
+  if (result) result.timingsMs.publish = performance.now() - started;
   return isFirst ? result : undefined;
 }
 

@@ -1,10 +1,7 @@
 // The entry point of a pool process.
-import sharp from 'sharp';
+import { keepSharpFrugal } from '../../imaging/load-sharp.ts';
 import { serveTasks } from './serve-tasks.ts';
 import { tasks } from './tasks.ts';
 
-// The pool has a process for each core, and no image is met twice.
-sharp.concurrency(1);
-sharp.cache(false);
-
+keepSharpFrugal();
 serveTasks(tasks);

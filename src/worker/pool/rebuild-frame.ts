@@ -1,8 +1,8 @@
 // What the page shows of a frame beyond its stored files. Runs in a pool process.
 import { gzipSync } from 'node:zlib';
-import sharp from 'sharp';
 import { decodeImage } from '../../imaging/decode.ts';
 import type { ImageFile } from '../../imaging/image.ts';
+import { loadSharp } from '../../imaging/load-sharp.ts';
 import { displayPicture } from '../../imaging/pictures/display.ts';
 import { optionsOf } from '../../pipeline/prepare.ts';
 import { buildHierarchy } from '../../segmentation/index.ts';
@@ -42,6 +42,7 @@ export async function frameLabels({ file, regionCount }: { file: ImageFile; regi
 export async function framePicture(order: FrameOrder): Promise<Uint8Array> {
   const { image } = await loadFrame(order);
   const { width, height, rgb } = displayPicture(image);
+  const sharp = await loadSharp();
   return sharp(rgb, { raw: { width, height, channels: 3 }, limitInputPixels: false })
     .resize({ ...shownSize(image), fit: 'fill' })
     .png({ compressionLevel: 1 })

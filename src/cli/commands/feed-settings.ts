@@ -60,7 +60,7 @@ export const feedSettings = {
     secretUrl,
   ),
   mqttTopic: setting(
-    'the topic of those messages (default: segline/LINE/frames)',
+    'the topic of those messages (default: segline/LINE/frames, or segline/LINE/items with --track)',
     z.optional(text().check(z.regex(/^[^#+\0]*$/, 'expected a topic with no # or +'))),
     { placeholder: 'topic' },
   ),

@@ -41,10 +41,10 @@ async function reload({ switching }: Feed, run: Run, settings: FeedSettings, log
   }
 }
 
-async function openReceivers({ webhook, mqtt, mqttTopic, line }: FeedSettings) {
+async function openReceivers({ webhook, mqtt, mqttTopic, line }: FeedSettings, { recipe }: Run) {
   return [
     ...(webhook ? [await webhookReceiver(webhook)] : []),
-    ...(mqtt ? [await mqttReceiver(mqtt, mqttTopic ?? `segline/${line}/frames`)] : []),
+    ...(mqtt ? [await mqttReceiver(mqtt, mqttTopic ?? `segline/${line}/${recipe.track ? 'items' : 'frames'}`)] : []),
   ];
 }
 
@@ -94,7 +94,8 @@ export default defineCommand({
       log,
       outages,
       dispatcher,
-      receivers: await openReceivers(settings),
+      receivers: await openReceivers(settings, run),
+      onItem: run.recipe.track ? metrics.createItemMetrics(registry, settings.line) : undefined,
       excluded: new Set(await withTwinsIn(folder, [...notFramesOf(run)])),
       settleMs: settings.settle * 1000,
       patienceMs: Math.max(settings.patience, settings.settle) * 1000,

@@ -7,6 +7,8 @@ import { messageOf } from '../../shared/contracts/errors.ts';
 import { isPostsOnly, postedKey } from '../../shared/contracts/frame.ts';
 import { hasResult } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
+import { OverlapWatch } from '../items/overlap-watch.ts';
+import type { FeedItems, FeedItemsOptions } from '../items/feed-items.ts';
 import { Lifecycle } from '../lifecycle.ts';
 import { CameraWatch } from './camera-watch.ts';
 import { checkpointFile, recall } from './checkpoint.ts';
@@ -23,7 +25,8 @@ import { Switching } from './switching.ts';
 import { Wholeness } from './wholeness.ts';
 
 type FeedOptions = Omit<HotFolderOptions, 'wholeness' | 'framing' | 'hasRoom' | 'take'> &
-  Omit<IntakeOptions, 'lifecycle' | 'posted' | 'outboxes' | 'onOutcome'> & {
+  Omit<IntakeOptions, 'lifecycle' | 'posted' | 'outboxes' | 'items' | 'onOutcome'> &
+  Pick<FeedItemsOptions, 'onItem'> & {
     outages: Outages;
     receivers: Receiver[];
     start: Start;
@@ -58,22 +61,32 @@ export class Feed {
     if (stackSize) await stackSizeFile(run, folder).put({ folder, bands: stackSize });
     const lifecycle = new Lifecycle(options);
     await lifecycle.readSwitches();
-    const feed = new Feed(options, state, lifecycle);
+    const outboxes = options.receivers.map(
+      (receiver) => new Outbox(receiver, inboxOf(run, folder, receiver.kind), options.log),
+    );
+    const tracking = run.recipe.track ? await import('../items/feed-items.ts') : undefined;
+    const items = await tracking?.FeedItems.open({ ...options, outboxes, lifecycle });
+    const feed = new Feed(options, state, { lifecycle, outboxes, items });
     await feed.switching.save();
     void feed.switching.follow(feed.#stopping.signal);
     await feed.#hotFolder?.start();
     return feed;
   }
 
-  private constructor(options: FeedOptions, state: FeedState, lifecycle: Lifecycle) {
-    const { run, folder, log, receivers, lineRuns } = options;
+  private constructor(
+    options: FeedOptions,
+    state: FeedState,
+    opened: { lifecycle: Lifecycle; outboxes: Outbox[]; items?: FeedItems },
+  ) {
+    const { run, folder, log, lineRuns } = options;
+    const { lifecycle, outboxes, items } = opened;
+    const overlap = items ? undefined : new OverlapWatch((notice) => log.warn({}, notice));
     this.switching = new Switching({ ...options, lifecycle });
-    this.outboxes = receivers.map((receiver) => new Outbox(receiver, inboxOf(run, folder, receiver.kind), log));
+    this.outboxes = outboxes;
     const storeFirst = (step: () => Promise<void>) => void this.#intake.storeFirst(step);
     this.#parts = {
       ...options,
-      outboxes: this.outboxes,
-      lifecycle,
+      ...opened,
       posted: inboxOf(run, folder, 'posted'),
       wholeness: new Wholeness(options, this.switching.recipe),
       framing: new Framing({ ...options, storeFirst }),
@@ -82,9 +95,11 @@ export class Feed {
         const predatesLine = lineRuns.length === 0 || touchedAt < state.firstStartedAt;
         const isSilent =
           kind === 'archive' && (predatesLine || frame.files.every((file) => this.#settled.has(markOf(file))));
-        this.#intake.take({ frame: this.#intake.underSwitch(isSilent ? { ...frame, isSilent } : frame), kind });
+        const marks = { ...(isSilent && { isSilent }), ...(items && { arrivedAt: touchedAt }) };
+        this.#intake.take({ frame: this.#intake.underSwitch({ ...frame, ...marks }), kind });
       },
-      onOutcome: ({ kind, outcome }) => {
+      onOutcome: ({ frame, kind, outcome }) => {
+        if (outcome) overlap?.add(frame, outcome);
         if (kind === 'live' && hasResult(outcome)) this.camera.add(outcome);
       },
     };
@@ -112,6 +127,8 @@ export class Feed {
     const known = await recalled;
     await this.#hotFolder?.takeOld(known);
     if (this.#stopping.signal.aborted) return;
+    const { items } = this.#parts;
+    if (items) void Promise.resolve(this.#hotFolder?.untilOldTaken()).then(() => items.caughtUp());
     this.#checkpoints = setInterval(() => void this.#checkpoint(), checkpointEveryMs);
     this.#parts.log.info({}, 'Looked through the files that were there at the start');
     await this.#checkpoint();
@@ -152,7 +169,8 @@ export class Feed {
       this.#intake.take({ frame, kind: isLive ? 'live' : 'archive', isUnfinished: true });
     }
     // A kill may have come between a frame's outcome and the removal of its picture.
-    const pictures = fileless.slice(-picturesInDoubt).flatMap(({ frame }) => postedKey(run.name, frame) ?? []);
+    const inDoubt = run.recipe.strips ? [] : fileless.slice(-picturesInDoubt);
+    const pictures = inDoubt.flatMap(({ frame }) => postedKey(run.name, frame) ?? []);
     await slowly(() => pMap(pictures, (key) => run.store.delete(key), { concurrency: 8 }));
     return known;
   }

@@ -13,6 +13,7 @@ import { modelNameOf } from '../../shared/contracts/switches.ts';
 import { type Log, logOutcome } from '../../shared/service/log.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
+import type { FeedItems } from '../items/feed-items.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import { FilelessFrames } from './fileless.ts';
 import { endedFrames, type JsonFolder, type Kind } from './files.ts';
@@ -30,6 +31,8 @@ export interface IntakeOptions extends Sender {
   backlog: number;
   deadlineMs?: number;
   keep?: Job['keep'];
+  /** With `--track`. */
+  items?: FeedItems;
   onOutcome(news: News): void;
 }
 
@@ -132,7 +135,7 @@ export class Intake {
       this.#counts[taken.priority]++;
       const { picture } = arrival;
       const admit = () => (picture ? this.#admitPicture(taken, picture) : this.#admit(taken));
-      this.#step(taken, () => (taken.admitted = this.#turns[taken.priority](admit)));
+      this.#step(taken, () => (taken.admitted = this.#turns[taken.priority](admit).then((rest) => rest())));
       return taken;
     }
     const hasNewTags = bringsNewTags(frame, earlier.frame);
@@ -179,6 +182,7 @@ export class Intake {
     for (const backlog of backlogs) backlog.stop();
     await dispatcher?.withdraw();
     await Promise.all(backlogs.map((backlog) => backlog.drained()));
+    await this.#options.items?.close();
     while (this.#steps.size > 0) await Promise.all(this.#steps);
     this.#hasStopped = true;
     for (const taken of this.#taken.values()) wake(taken);
@@ -199,6 +203,7 @@ export class Intake {
     const fail = (error: unknown) => {
       if (this.#isStopped) return;
       this.#options.log.error({ frame: taken.frame.id, input: taken.frame.input }, messageOf(error));
+      void this.#options.items?.ended(taken.frame);
       this.#forget(taken);
     };
     const step: Promise<void> = run().catch(fail);
@@ -206,35 +211,57 @@ export class Intake {
     void step.then(() => this.#steps.delete(step));
   }
 
-  async #admit(taken: Taken): Promise<void> {
+  /** Gives the steps that need no turn, since they may wait for other frames. */
+  async #admit(taken: Taken): Promise<() => Promise<void>> {
     const { run, lifecycle, log } = this.#options;
     const [ended] = await Promise.all([lifecycle.patiently(() => this.findEnded(taken.frame.id)), this.#stored]);
     if (ended?.outcome) {
       const hasNewTags = bringsNewTags(taken.frame, ended.frame);
       taken.frame = hasNewTags ? { ...ended.frame, tags: taken.frame.tags } : ended.frame;
       taken.kind = hasNewTags ? 'late' : ended.kind;
-      if (!hasNewTags) return this.#conclude(taken, ended.outcome, false);
+      const { outcome } = ended;
+      const conclude = async () => {
+        if (!taken.isUnfinished || (await this.#track(taken))) await this.#conclude(taken, outcome, false);
+      };
+      if (!hasNewTags) return conclude;
     }
     log.debug({ frame: taken.frame.id, input: taken.frame.input }, 'Took a frame');
     // Workers go on while no feed runs.
     const stored = () => readOutcome(run.store, run.name, taken.frame);
     const outcome = taken.isUnfinished ? await lifecycle.patiently(stored) : ended?.outcome;
-    this.#list(taken);
-    if (outcome) return this.#conclude(taken, outcome);
-    this.#queue(taken);
+    return async () => {
+      if (!(await this.#track(taken))) return;
+      this.#list(taken);
+      if (outcome) return this.#conclude(taken, outcome);
+      this.#queue(taken);
+    };
+  }
+
+  /** With `--track`, gives the frame its place among the others. False if the feed stops first. */
+  async #track(taken: Taken): Promise<boolean> {
+    const { items } = this.#options;
+    const frame = items ? await items.taken(taken.frame, taken.kind) : taken.frame;
+    if (frame?.earlierStrips) taken.frame = { ...taken.frame, earlierStrips: frame.earlierStrips };
+    return frame !== undefined;
   }
 
   /** The picture gets one attempt, since its client can post it again, while waiting for a store would fill the memory. */
-  async #admitPicture(taken: Taken, { bytes }: HeldPicture): Promise<void> {
+  async #admitPicture(taken: Taken, { bytes }: HeldPicture): Promise<() => Promise<void>> {
     const { run, lifecycle } = this.#options;
     // The local pool judges it from memory meanwhile. A worker has only the store.
-    const isHanded = this.#open?.dispatcher.pool && bytes.length <= mostHandedBytes;
+    const { strips } = run.recipe;
+    const isHanded = this.#open?.dispatcher.pool && bytes.length <= mostHandedBytes && !strips;
+    if (!strips) void this.#track(taken);
     if (isHanded) this.#queue(taken);
     await run.store.put(postedKey(run.name, taken.frame) as string, bytes);
-    this.#list(taken);
-    await lifecycle.record.flush(taken.listed);
-    taken.picture = undefined;
-    if (!isHanded) this.#queue(taken);
+    return async () => {
+      // Later strips are joined to it, so it takes its place only once it is stored.
+      if (strips) await this.#track(taken);
+      this.#list(taken);
+      await lifecycle.record.flush(taken.listed);
+      taken.picture = undefined;
+      if (!isHanded) this.#queue(taken);
+    };
   }
 
   #queue(taken: Taken): void {
@@ -264,9 +291,10 @@ export class Intake {
   }
 
   async #conclude(taken: Taken, outcome: Outcome, isNews = true): Promise<void> {
-    const { lifecycle, posted, log, run } = this.#options;
+    const { lifecycle, posted, log, run, items } = this.#options;
     const { frame } = taken;
     taken.outcome = outcome;
+    const isTracked = items?.ended(frame, outcome) ?? true;
     wake(taken);
     if (isNews) {
       this.#options.onOutcome(taken);
@@ -274,8 +302,11 @@ export class Intake {
       // Its file may be gone before the next feed starts, so no one is told of a frame that is not in the record.
       await lifecycle.record.flush(taken.listed);
       const tell = () => announce(this.#options, { frame, kind: taken.kind, outcome });
-      await this.#turns.ending(() => lifecycle.end(outcome, outcomeWithinMs, tell));
-    } else if (taken.isUnfinished) await lifecycle.end(outcome, outcomeWithinMs);
+      await this.#turns.ending(() => lifecycle.patiently(tell));
+    }
+    // The next start takes up a frame that the saved items lack.
+    if (!(await isTracked)) return;
+    if (isNews || taken.isUnfinished) await lifecycle.end(outcome, outcomeWithinMs);
     if (isFileless(outcome)) await this.#discardFiles(taken);
     if (taken.isPosted && !taken.next) {
       await lifecycle.record.flush();
@@ -293,7 +324,8 @@ export class Intake {
     await sleep(listedWithinMs);
     await lifecycle.record.flush();
     const key = postedKey(run.name, taken.frame);
-    if (key) await lifecycle.patiently(() => run.store.delete(key));
+    // Later strips are joined to a strip.
+    if (key && !run.recipe.strips) await lifecycle.patiently(() => run.store.delete(key));
   }
 
   #forget(taken: Taken): void {

@@ -76,7 +76,9 @@ async function findingsOf({ store, name }: Run, frame: Frame, outcome: Outcome) 
 /** Owes each receiver the frame's message, and then files the frame by its id. A repeat writes the same files. */
 export async function announce(sender: Sender, news: News): Promise<void> {
   const { frame, kind } = news;
-  if (sender.outboxes.length > 0 && !frame.isSilent) {
+  // With `--track`, what a frame shows is told in its items' messages.
+  const isInItems = sender.run.recipe.track && hasResult(news.outcome) && news.outcome.camera?.fit !== false;
+  if (sender.outboxes.length > 0 && !frame.isSilent && !isInItems) {
     const message = await messageFor(sender, news);
     const key = `${Date.parse(frame.receivedAt)}-${frame.id}-${hashOf(message, 8)}`;
     await Promise.all(sender.outboxes.map((outbox) => outbox.put(key, message)));

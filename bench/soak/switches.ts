@@ -1,5 +1,5 @@
 // Frames are written and posted to a feed through 20 switches and 5 kills, on the local pool and then through Redis.
-// RATE is frames a second, SEED decides when the kills fall, and KEEP is the feed's --keep.
+// RATE is frames a second, SEED decides when the kills fall, KEEP is the feed's --keep, and POOL=local or redis runs one half.
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -149,7 +149,10 @@ async function soak(redisUrl?: string) {
 }
 
 const redis = await startRedis();
-const isKept = [await soak(), await soak(redis.url)].every(Boolean);
+let isKept = true;
+for (const [pool, url] of Object.entries({ local: undefined, redis: redis.url })) {
+  if ((process.env.POOL ?? pool) === pool && !(await soak(url))) isKept = false;
+}
 console.log(isKept ? 'The promise was kept through the switches.' : 'The promise was BROKEN by the switches.');
 await redis.stop();
 process.exit(isKept ? 0 : 1);

@@ -1,15 +1,17 @@
-// What a model found, in Chromium: a frame of six fruit, and evaluations.
-import { cpSync, rmSync } from 'node:fs';
+// What a model found, in Chromium: a frame of six fruit, items, and evaluations.
+import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { inks } from '../../src/monitor/browser/frame/inks.ts';
 import { writeFiles } from '../support/archive.ts';
 import { chromiumProgram, drawnColours } from '../support/browser.ts';
 import { segline } from '../support/cli.ts';
-import { writeRecord } from '../support/monitor.ts';
+import { startServing, writeRecord } from '../support/monitor.ts';
 import { eventually, framesUntil, isInView, phone, storePage } from '../support/store-page.ts';
+import { until } from '../support/until.ts';
 
 const [width, height] = [288, 192];
+const scene = `--width ${width} --height ${height} --diameter 56`;
 
 describe.skipIf(!chromiumProgram())('what a model found', () => {
   const { cwd, out, visit, api } = storePage();
@@ -18,7 +20,7 @@ describe.skipIf(!chromiumProgram())('what a model found', () => {
 
   /** The address and the result of the frame with the highest score. */
   async function worstOf(run) {
-    await eventually(async () => (await api(`runs/${run}`)).progress?.condition).toBe('finished');
+    await until(`the run ${run}`, async () => (await api(`runs/${run}`)).progress?.condition === 'finished');
     const path = `runs/${run}/frames/${(await api(`runs/${run}?order=highest-score`)).frames[0].id}`;
     return { path, ...(await api(path)) };
   }
@@ -37,7 +39,7 @@ describe.skipIf(!chromiumProgram())('what a model found', () => {
   }
 
   beforeAll(async () => {
-    await succeed(`simulate teach --examples --count 12 --width ${width} --height ${height} --fruit 6 --defects patch`);
+    await succeed(`simulate teach --examples --count 12 ${scene} --fruit 6 --defects patch`);
     await succeed('teach teach --model oranges.json');
     cpSync(join(cwd, 'teach/faulty'), join(cwd, 'copy'), { recursive: true });
     writeFiles(cwd, { 'grades.json': JSON.stringify([{ grade: 'juice', max: { score: null, defectShare: 0.001 } }]) });
@@ -126,6 +128,55 @@ describe.skipIf(!chromiumProgram())('what a model found', () => {
     await page.locator('.levels output').getByText('1 region', { exact: true }).waitFor();
     await page.getByRole('button', { name: 'Next' }).click();
     await page.getByText('This is the published level').waitFor();
+  });
+
+  it('lists the objects of a frame whose files were not kept', async () => {
+    await succeed(`run teach/sound --model oranges.json --out ${out} --run spared --keep rejects --score-limit 50`);
+    await worstOf('spared');
+    const { id } = (await api('runs/spared')).frames.find(({ outcome }) => outcome.isFileless);
+    const page = await visit(`runs/spared/frames/${id}`);
+    await page.getByText('no pictures or regions were kept').waitFor();
+    expect(await page.region('Objects').getByRole('button').count()).toBe(6);
+    await eventually(() => drawnColours(page)).toContain(inks.pass);
+    expect(page.problems).toEqual([]);
+  });
+
+  it('counts items once, and leads from one to its views and back', async () => {
+    await succeed(`simulate belt ${scene} --fruit 3 --speed 48 --items 4 --defects none`);
+    await succeed(`run belt --model oranges.json --out ${out} --run tracked --track --concurrency 1`);
+    const page = await visit('runs/tracked');
+    await page.getByText('of 4 items rejected').waitFor();
+    const [id] = await page.listed();
+    expect(await page.listed()).toHaveLength(4);
+    const { item } = await api(`runs/tracked/items/${encodeURIComponent(id)}`);
+    await page.getByRole('link', { name: id }).click();
+    await page.region('Verdict').getByText(item.reason).waitFor();
+    await eventually(() => page.region('Views').locator('.crop').count()).toBe(item.views);
+
+    await page.region('Views').getByRole('link', { name: 'Worst' }).click();
+    const chosen = page.region('Objects').locator('div:has([aria-pressed=true])');
+    await chosen.getByRole('link', { name: 'Its item' }).click();
+    await page.heading(`Item ${id}`);
+
+    const line = await visit('?run=tracked');
+    await line.heading('Latest items');
+    expect(await line.region('Reject rate').textContent()).toContain('of 4 items');
+  });
+
+  it('advises no made-up frames to a feed with a model', async () => {
+    mkdirSync(join(cwd, 'camera'));
+    const feed = await startServing(
+      ['feed', 'camera', '--model', 'oranges.json', '--out', out, '--run', 'real', '--concurrency', '1'],
+      { cwd },
+    );
+    await until('its report', async () => (await api('line?run=real')).line?.progress.hasProducer);
+    const page = await visit('?run=real');
+    await page
+      .locator('.headline')
+      .getByText(`has reached ${join(cwd, 'camera')}`)
+      .waitFor();
+    expect(await page.locator('.headline').textContent()).not.toContain('simulate');
+    await feed.stop();
   });
 
   it('shows the verdict without scrolling on a phone', async () => {

@@ -76,7 +76,7 @@ export class Departures {
       const isOwn = listings.includes(listing);
       if (!outcome || !(isOwn || roots.some((root) => pathWithin(root, frame.input)))) return;
       if (hasResult(outcome)) {
-        if (await this.#isGone(entry)) this.#onDeparture('kept');
+        if (isOwn || (await this.#isGone(entry))) this.#onDeparture('kept');
         return;
       }
       const isStruckOff = isOwn && run.inputs[listing]?.list !== undefined;

@@ -1,114 +1,204 @@
 // Learns the belt and the goods together, since empty frames hold slivers of fruit and sound ones hold belt.
+import { alike, distanceOf, type Look, meanLook, medianLook, samplePlaces } from '../camera/looks.ts';
 import { GradingError } from '../errors.ts';
-import { type Cells, darkness } from '../scene/cells.ts';
-import type { Belt } from '../scene/model.ts';
-import { beltFeatures, findObjects } from '../objects/find.ts';
-import { copyIn } from '../workspace.ts';
-import { inWorkspace } from '../planes/workspace.ts';
+import { isCut } from '../objects/boxes.ts';
+import { findParts } from '../objects/parts.ts';
+import type { Cells } from '../scene/cells.ts';
 import { fitMixture, shifted } from '../statistics/mixture.ts';
-import { type Sample, sampleCells, surpriseOf } from '../statistics/samples.ts';
-import { median, quantile, rounded, scattered, spaced } from '../statistics/summaries.ts';
+import { type Sample, surpriseOf } from '../statistics/samples.ts';
+import type { Mixture } from '../statistics/schemas.ts';
+import { median, quantile, rounded } from '../statistics/summaries.ts';
+import { beltFeatures } from './evidence.ts';
+import { findFixtures } from './fixtures.ts';
+import { itemsIn, learnSingle, type Sighting } from './items.ts';
+import type { Belt } from './model.ts';
+import { glowShareIn, tintOf, withShadows } from './shadows.ts';
+import { standOutLimits } from './stand-out.ts';
 
-const samplesPerKind = 12_000;
+const samplesPerKind = 2000;
 const components = 6;
-/** At first, the goods are what is this many times commoner in sound frames than in empty ones. */
+/** Goods are what is this many times commoner in sound frames than on the belt. */
 const commonerBy = 5;
-/** Empty frames lack the goods' shadows, so a darkened copy of every third sample is added, down to this share of the light. */
-const deepestShadow = 0.3;
-/** In a narrow gap between two fruit, their outlines make it look up to this many times as rough. */
-const roughestShadow = 6;
-/** A cell is foreign once its surprise is this many nats past that of all but a hundredth of the belt. */
+/** A block is foreign once its surprise is this many nats past that of all but a hundredth of the belt. */
 const foreignMargin = 6;
-/** At first, a cell this many nats past the usual belt counts as goods, however far most goods are. */
-const surelyForeign = 40;
-/** Of the median object's area. */
-const crumbShare = 0.03;
+/** Of the usual object's area: anything smaller is a crumb. */
+const crumbShare = 0.005;
+/** Of the usual object's area. Less than this in an empty frame is no news. */
+const sliverShare = 0.25;
 
-function inShadow(sample: Sample, index: number): Sample {
-  const [tone = 0, ...colours] = sample.slice(0, -1);
-  const share = deepestShadow ** scattered(index);
-  const light = Math.exp(tone);
-  const shaded = share * (light - darkness) + darkness;
-  // A third colour may be what is left of a spectrum, which is not divided by the light.
-  const shadedColours = colours.map((value, at) => (at < 2 ? (value * share * light) / shaded : value));
-  const roughness = (sample.at(-1) ?? 0) * roughestShadow ** (((index * Math.SQRT2) % 1) ** 2);
-  return [Math.log(shaded), ...shadedColours, roughness];
+/** An example's blocks, in the belt's light. */
+export interface BeltExample extends Cells {
+  name: string;
+  isEmpty: boolean;
 }
 
-const withShadows = (samples: Sample[]) => [...samples, ...spaced(samples, samples.length / 3).map(inShadow)];
+type Frame = BeltExample & { features: Float32Array[] };
 
-/** Samples of a frame, parted by the objects that a model finds in it. */
-function sampleFrame(cells: Cells, count: number, model?: Belt) {
-  const objects = model && findObjects(cells, model);
-  return inWorkspace(cells.valid.length, (workspace) => {
-    const { planes, features } = beltFeatures(workspace, cells);
-    if (!objects) return { belt: sampleCells(planes, features, count), goods: [], areas: [] };
-    const offBelt = planes.mask(copyIn(workspace, cells.valid), copyIn(workspace, objects.numbers), 0);
-    // Cells near an outline could be either. `offBelt` is 0 on the belt and -1 on objects.
-    const belt = planes.filter('erode', offBelt, [1]);
-    const goods = planes.filter('erode', planes.combine('subtract', planes.clamp(offBelt, -1, -1), offBelt), [1]);
-    return {
-      belt: sampleCells(planes, features, count, belt),
-      goods: sampleCells(planes, features, count, goods),
-      areas: objects.list.map(({ area }) => area),
-    };
-  });
-}
+const sampleAt = ({ features }: Frame, at: number): Sample => features.map((plane) => plane[at] as number);
 
-const sampleFrames = (frames: Cells[], model?: Belt) =>
-  frames.map((cells) => sampleFrame(cells, Math.ceil(samplesPerKind / frames.length), model));
+const samplesOf = <Some extends Frame>(frames: Some[], isChosen: (frame: Some, at: number) => boolean = () => true) =>
+  frames.flatMap((frame) =>
+    samplePlaces(frame, (at) => isChosen(frame, at), Math.ceil(samplesPerKind / frames.length)).map((at) =>
+      sampleAt(frame, at),
+    ),
+  );
 
-/** Takes for goods whatever is far from the bare belt. */
-function firstGuess(ofSound: Sample[], ofEmpty: Sample[]): Belt {
-  const [anything, anyEmpty] = [fitMixture(ofSound, 2 * components), fitMixture(ofEmpty, components)];
-  const isCommonerWithGoods = (samples: Sample[]) => {
-    const [inSound, inEmpty] = [surpriseOf(samples, anything), surpriseOf(samples, anyEmpty)];
-    return samples.map((_, index) => (inEmpty[index] as number) - (inSound[index] as number) > Math.log(commonerBy));
+const fitGoods = (samples: Sample[]) => shifted(fitMixture(samples, components), Math.log(commonerBy));
+
+/** Takes for goods what sound frames show far more of than the belt and its shadows do. */
+function firstGuess(ofSound: Sample[], ofEmpty: Sample[], look: Look): Belt {
+  const anything = fitMixture(ofSound, 2 * components);
+  const commonerThanIn = (without: Mixture, samples: Sample[]) => {
+    const [inSound, inBelt] = [surpriseOf(samples, anything), surpriseOf(samples, without)];
+    return samples.filter((_, index) => (inBelt[index] as number) - (inSound[index] as number) > Math.log(commonerBy));
   };
-  const isSliver = isCommonerWithGoods(ofEmpty);
-  const bare = withShadows(ofEmpty.filter((_, index) => !isSliver[index]));
-  const belt = fitMixture(bare, components);
-  const usual = median(surpriseOf(bare, belt));
-  const isNew = isCommonerWithGoods(ofSound);
-  const excesses = surpriseOf(
-    ofSound.filter((_, index) => isNew[index]),
-    belt,
-  ).map((value) => value - usual);
-  // Surprise grows with the square of a distance, so this is half of the way to the goods.
-  const foreign = usual + Math.min(Math.max(median(excesses) / 4 || 0, foreignMargin), surelyForeign);
-  return { belt, goods: shifted(belt, 1e6), foreign, leastArea: 1 };
+  const slivers = new Set(commonerThanIn(fitMixture(ofEmpty, components), ofEmpty));
+  const bare = ofEmpty.filter((sample) => !slivers.has(sample));
+  const fresh = commonerThanIn(fitMixture(withShadows(bare), components), ofSound);
+  const farther = fresh.sort((a, b) => distanceOf(look, a) - distanceOf(look, b)).slice(fresh.length / 2);
+  const glow = farther.length > 0 ? tintOf(medianLook(farther), look) : [];
+  const belt = fitMixture(withShadows(bare, glow), components);
+  const goods = commonerThanIn(belt, ofSound);
+  const foreign = quantile(surpriseOf(bare, belt), 0.99) + 2 * foreignMargin;
+  return { belt, goods: goods.length > 0 ? fitGoods(goods) : shifted(belt, 1e6), foreign, leastArea: 4, look };
 }
 
-export function learnBelt(sound: Cells[], empty: Cells[]): Belt {
-  const everything = (frames: Cells[]) => sampleFrames(frames).flatMap(({ belt }) => belt);
-  let model = firstGuess(everything(sound), everything(empty));
+function search(frame: Frame, model: Belt) {
+  const { numbers, parts, cover } = findParts(frame, model, model.leastArea);
+  const sightings = parts.map(
+    (part): Sighting<Frame> => ({
+      ...part,
+      frame,
+      gradient: cover.gradient,
+      look: meanLook(frame, part.places),
+      isCut: isCut(part, frame),
+    }),
+  );
+  return { ...frame, numbers, cover, sightings };
+}
+type Searched = ReturnType<typeof search>;
 
-  for (let round = 0; round < 2; round++) {
-    const [ofSound, ofEmpty] = [sampleFrames(sound, model), sampleFrames(empty, model)];
-    const withGoods = ofSound.filter(({ goods }) => goods.length > 0);
-    const belt = [...ofEmpty, ...withGoods].flatMap((frame) => frame.belt);
-    if (withGoods.length < ofSound.length / 2) {
-      throw new GradingError(
-        'examples',
-        `Only ${withGoods.length} of ${ofSound.length} sound frames show anything that the empty frames do not. Put only the bare belt in empty/, or leave that folder out if the goods fill the frame.`,
-      );
-    }
-    if (median(withGoods.map((frame) => frame.belt.length)) === 0) {
-      throw new GradingError(
-        'examples',
-        'Most sound frames show nothing of the belt that the empty frames show. Take both with the same camera and light, or leave out empty/ if the goods fill the frame.',
-      );
-    }
-    const beltMixture = fitMixture(withShadows(belt), components);
-    model = {
-      belt: beltMixture,
-      goods: fitMixture(
-        withGoods.flatMap(({ goods }) => goods),
-        components,
-      ),
-      foreign: rounded(quantile(surpriseOf(belt, beltMixture), 0.99) + foreignMargin),
-      leastArea: Math.ceil(crumbShare * median(withGoods.map(({ areas }) => Math.max(...areas)))),
-    };
+/** Whether the blocks this far off, on all four sides, are of the same part. */
+const isAmong = ({ numbers, width }: Searched, at: number, reach: number) =>
+  [-1, 1, -width, width].every((step) => (numbers[at + reach * step] ?? numbers[at]) === numbers[at]);
+
+function requireContrast(sound: Searched[], withGoods: Searched[], bareCount: number): void {
+  if (withGoods.length < sound.length / 2) {
+    throw new GradingError(
+      'examples',
+      `Only ${withGoods.length} of ${sound.length} sound frames show anything that the empty frames do not. Put only the bare belt in empty/, or leave that folder out if the goods fill the frame. If the goods look like the belt, change its colour or the light.`,
+    );
   }
-  return model;
+  if (bareCount < samplesPerKind / 10) {
+    throw new GradingError(
+      'examples',
+      'Most sound frames show nothing of the belt that the empty frames show. Take both with the same camera and light, or leave out empty/ if the goods fill the frame.',
+    );
+  }
+}
+
+/** Stains, and whatever shows through the belt's holes. */
+function learnSpecks(specks: Sighting<Frame>[], common: Mixture, usualArea: number): Belt['specks'] {
+  const samples = specks.flatMap(({ frame, places }) => Array.from(places, (at) => sampleAt(frame, at)));
+  if (samples.length === 0) return undefined;
+  return {
+    area: Math.min(
+      2 *
+        quantile(
+          specks.map(({ area }) => area),
+          1,
+        ),
+      sliverShare * usualArea,
+    ),
+    surprise: rounded(2 * Math.max(quantile(surpriseOf(samples, common), 0.9), foreignMargin)),
+  };
+}
+
+/** A better model, from what the last one found. */
+function refit(frames: Searched[], look: Look): Belt {
+  const [sound, empty] = [frames.filter(({ isEmpty }) => !isEmpty), frames.filter(({ isEmpty }) => isEmpty)];
+  const lookOf = (items: Sighting[]) =>
+    medianLook(
+      items.map((item) => item.look),
+      look.length,
+    );
+  const { fixtures, still } = findFixtures(
+    frames.flatMap(({ sightings }) => sightings),
+    { sound: sound.length, empty: empty.length },
+    lookOf(itemsIn(sound.map(({ sightings }) => sightings))),
+  );
+  const moving = ({ sightings }: Searched) => sightings.filter((sighting) => !still.has(sighting));
+  const withGoods = sound.filter((frame) => moving(frame).length > 0);
+  const bareIn = (some: Searched[]) => samplesOf(some, (frame, at) => !frame.numbers[at] && isAmong(frame, at, 1));
+  const between = bareIn(withGoods);
+  requireContrast(sound, withGoods, between.length);
+
+  const items = itemsIn(withGoods.map(moving));
+  const [single, goodsLook] = [learnSingle(items), lookOf(items)];
+  // The rim of an item may hold some of its shadow, and learning that would take in more of it each round.
+  const depth = Math.ceil(Math.sqrt(single.area / single.elongation[1]) / 5);
+  const isGoods = ({ numbers, sightings, cover }: Searched, at: number) =>
+    numbers[at] !== 0 && cover.mask[at] === 1 && !still.has(sightings[(numbers[at] as number) - 1] as Sighting<Frame>);
+  const deep = samplesOf(withGoods, (frame, at) => isGoods(frame, at) && isAmong(frame, at, depth));
+
+  const tint = tintOf(goodsLook, look);
+  const beside = samplesOf(
+    withGoods,
+    (frame, at) => !frame.numbers[at] && isAmong(frame, at, 1) && !isAmong(frame, at, 3),
+  );
+  const glowShare = glowShareIn(
+    beside.filter(([tone = 0]) => tone < (look[0] as number) - alike),
+    look,
+    tint,
+  );
+  const bare = [...bareIn(empty), ...between];
+  const belt = fitMixture(
+    withShadows(
+      bare,
+      tint.map((value) => glowShare * value),
+    ),
+    components,
+  );
+  const surprises = surpriseOf(bare, belt);
+  const specks = empty
+    .flatMap(moving)
+    .filter(
+      (each) =>
+        each.area < sliverShare * single.area &&
+        !(each.isCut && distanceOf(each.look, goodsLook) < distanceOf(each.look, look)),
+    );
+  return {
+    belt,
+    goods: fitGoods(deep.length > samplesPerKind / 10 ? deep : samplesOf(withGoods, isGoods)),
+    foreign: rounded(quantile(surprises, 0.99) + foreignMargin),
+    leastArea: Math.ceil(Math.max(crumbShare * single.area, 4)),
+    look,
+    goodsLook,
+    glowShare: rounded(glowShare),
+    plain: rounded(quantile(surprises, 0.9)),
+    specks: learnSpecks(specks, belt, single.area),
+    faintEdge: rounded(Math.min(median(withGoods.map(({ cover }) => cover.outline)) / 6, alike)),
+    standOuts: standOutLimits([empty, withGoods].map((some) => some.map(({ cover }) => cover.standOuts))),
+    fixtures,
+    single,
+  };
+}
+
+/** Its `leastArea` is in blocks. Also names the empty frames that show more than the belt. */
+export function learnBelt(examples: BeltExample[], look: Look): { belt: Belt; notEmpty: string[] } {
+  const frames = examples.map((blocks) => ({ ...blocks, features: beltFeatures(blocks) }));
+  const ofKind = (isEmpty: boolean) => frames.filter((frame) => frame.isEmpty === isEmpty);
+  let belt = firstGuess(samplesOf(ofKind(false)), samplesOf(ofKind(true)), look);
+  for (let round = 0; round < 3; round++) {
+    const searching = { ...belt, standOuts: undefined, fixtures: [], specks: undefined };
+    belt = refit(
+      frames.map((frame) => search(frame, searching)),
+      look,
+    );
+  }
+  const most = sliverShare * (belt.single?.area ?? Infinity);
+  const notEmpty = ofKind(true).filter((frame) =>
+    findParts(frame, belt, belt.leastArea).parts.some(({ area }) => area > most),
+  );
+  return { belt, notEmpty: notEmpty.map(({ name }) => name) };
 }

@@ -7,7 +7,7 @@ const turn = (a: Point, b: Point, c: Point) => (b[0] - a[0]) * (c[1] - a[1]) - (
 const distance = (a: Point, b: Point) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 
 /** Andrew's monotone chain. */
-function convexHull(points: Point[]): Point[] {
+export function convexHull(points: Point[]): Point[] {
   const sorted = points.toSorted((a, b) => a[1] - b[1] || a[0] - b[0]);
   return [sorted, sorted.toReversed()].flatMap((side) => {
     const chain: Point[] = [];

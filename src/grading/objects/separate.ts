@@ -123,7 +123,7 @@ function joinLobes(borders: Border[], least: number): void {
   }
 }
 
-function numberObjects(lobes: Lobe[]): { numbers: Uint32Array; count: number } {
+function numberObjects(lobes: Lobe[]) {
   const objects = new Map<Lobe, number>();
   const numbers = new Uint32Array(lobes.length + 1);
   lobes.forEach((lobe, index) => {
@@ -133,14 +133,21 @@ function numberObjects(lobes: Lobe[]): { numbers: Uint32Array; count: number } {
     if (!objects.has(whole)) objects.set(whole, objects.size + 1);
     numbers[index + 1] = objects.get(whole) as number;
   });
-  return { numbers, count: objects.size };
+  return { numbers, thicknesses: [...objects.keys()].map(({ thickness }) => thickness) };
+}
+
+export interface Separated {
+  labels: Uint32Array;
+  count: number;
+  /** The radius of the largest disc inside each object. The first is of object 1. */
+  thicknesses: number[];
 }
 
 /**
  * Gives each cell of `mask` that is not 0 the number of its object, from 1 in order of first appearance.
  * Leave the mask's holes open: the gaps in a cluster are what parts its inner objects.
  */
-export function separate(mask: Uint8Array, width: number, height: number): { labels: Uint32Array; count: number } {
+export function separate(mask: Uint8Array, width: number, height: number): Separated {
   return inGradingWorkspace(17 * mask.length, (workspace) => {
     const found = workspace.kernels.findLobes(copyIn(workspace, mask), width, height);
     const [lobeCount = 0, pitch = 0, labelsAt = 0, distancesAt = 0, thicknessesAt = 0, rimAt = 0, rimCount = 0] =
@@ -155,8 +162,8 @@ export function separate(mask: Uint8Array, width: number, height: number): { lab
     const { lobes, borders } = describeLobes(map, width, height);
     // The surest joins come first, since the pieces of an object with a hole stick out less than it does whole.
     for (const least of [leastNotch / 3, leastNotch]) joinLobes(borders, least);
-    const { numbers, count } = numberObjects(lobes);
+    const { numbers, thicknesses } = numberObjects(lobes);
     const cells = workspace.kernels.numberCells(found, width, height, copyIn(workspace, numbers));
-    return { labels: workspace.view(Uint32Array, cells, mask.length).slice(), count };
+    return { labels: workspace.view(Uint32Array, cells, mask.length).slice(), count: thicknesses.length, thicknesses };
   });
 }

@@ -11,6 +11,8 @@ import { type Colour, channelCount } from './model.ts';
 export const darkness = 0.08;
 /** How many directions of the spectrum a model keeps, the flat one included. */
 export const mostDirections = 8;
+/** By channel. Light and shade change the tone far more than the colours, so a step in colour counts for more. */
+export const lookWeights = [1, 4, 4, 4];
 /** A cube is copied to the kernels a strip at a time, so that it is never held twice. */
 const stripSamples = 2 ** 17;
 

@@ -24,16 +24,15 @@ export interface SceneKernels {
     regionCount: number,
   ): void;
 
-  positiveCells(out: Address, window: Address, plane: Address): void;
+  relight(planes: Address, vectors: number, columns: Address, darkness: number, endsInResidual: boolean): void;
+
+  halve(out: Address, outValid: Address, values: Address, valid: Address, width: number, height: number): void;
+  interleave(looks: Address, lane: number, values: Address, count: number, origin: number, weight: number): void;
+  refineNumbers(cells: Address, blocks: Address, numbers: Address, weights: Address, halvings: number): Address;
+  findBasins(looks: Address, evidence: Address, valid: Address, width: number, height: number): Address;
+  mergeBasins(graph: Address, limit: number, firmLimit: number, wholeArea: number): void;
+  paintBasins(out: Address, graph: Address, blocks: number, values: Address): void;
   measureBoxes(objects: Address, width: number, height: number, count: number): Address;
-  completeObjects(
-    objects: Address,
-    width: number,
-    height: number,
-    count: number,
-    valid: Address,
-    leastArea: number,
-  ): void;
   findLobes(mask: Address, width: number, height: number): Address;
   numberCells(lobes: Address, width: number, height: number, numbers: Address): Address;
   traceSilhouettes(

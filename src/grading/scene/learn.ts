@@ -1,18 +1,27 @@
 // Learns a line's colours, belt and camera from its sound and empty examples.
-import { learnBelt } from '../belt/learn.ts';
+import { type BeltExample, learnBelt } from '../belt/learn.ts';
+import type { Belt } from '../belt/model.ts';
+import { inBeltLight } from '../camera/light.ts';
+import { medianLook, usualLook } from '../camera/looks.ts';
 import type { Example } from '../examples.ts';
+import { blocksOf } from '../objects/blocks.ts';
+import { isCut } from '../objects/boxes.ts';
 import { findObjects } from '../objects/find.ts';
-import { median, spaced } from '../statistics/summaries.ts';
+import { median, quantile, spaced } from '../statistics/summaries.ts';
 import { readCells } from './cells.ts';
 import { learnColour, sampleSpectra } from './colour.ts';
-import type { SceneModel } from './model.ts';
+import type { Colour, SceneModel } from './model.ts';
 import type { SceneOptions } from './read.ts';
 
-/** How many sound frames show the colours. */
-const surveyedFrames = 12;
-const mostFrames = 60;
-/** Of the usual object. Less than this in an empty frame is no news. */
-const sliverShare = 0.25;
+/** Where there are no empty examples, marks of this class show the belt. */
+export const beltMark = 'belt';
+
+/** How many frames of a kind show the colours, and how many the belt and the camera. */
+const [surveyedFrames, mostFrames] = [12, 40];
+/** Blocks are made large enough that a frame has no more than this many. */
+const mostBlocks = 100_000;
+/** But an item must be this many blocks wide. */
+const leastWidth = 10;
 
 export interface LearntScene {
   model: SceneModel;
@@ -20,26 +29,75 @@ export interface LearntScene {
   unlike: { name: string; reason: string }[];
 }
 
+/** The examples that show the bare belt. Of a marked one, only the marked pixels are valid. */
+async function bareExamples(examples: Example[]): Promise<Example[]> {
+  const empty = examples.filter(({ kind }) => kind === 'empty');
+  if (empty.length > 0) return empty;
+  const marked: Example[] = [];
+  for (const example of examples) {
+    if (!(await example.load()).marks[beltMark]?.includes(1)) continue;
+    const load = async () => {
+      const { image, marks } = await example.load();
+      const valid = marks[beltMark]?.map((value, at) => (image.valid?.[at] === 0 ? 0 : value));
+      return { image: { ...image, valid }, marks };
+    };
+    marked.push({ ...example, kind: 'empty', load });
+  }
+  return marked;
+}
+
+async function learnBeltOf(
+  examples: Example[],
+  colour: Colour,
+  options: SceneOptions,
+  given?: number,
+): Promise<{ belt: Belt; notEmpty: string[] }> {
+  let halvings = given;
+  const frames: BeltExample[] = [];
+  for (const example of examples) {
+    const cells = readCells((await example.load()).image, colour, options);
+    halvings ??= Math.max(Math.ceil(Math.log2(cells.valid.length / mostBlocks) / 2), 1);
+    frames.push({ ...blocksOf(cells, halvings), name: example.name, isEmpty: example.kind === 'empty' });
+  }
+  const look = medianLook(frames.filter(({ isEmpty }) => isEmpty).map(usualLook));
+  const { belt, notEmpty } = learnBelt(
+    frames.map((frame) => ({ ...frame, ...inBeltLight(frame, colour, look) })),
+    look,
+  );
+  const width = belt.single ? Math.sqrt(belt.single.area / belt.single.elongation[1]) : Infinity;
+  if (halvings && width < leastWidth) return learnBeltOf(examples, colour, options, halvings - 1);
+  return { belt: { ...belt, halvings, leastArea: belt.leastArea * 4 ** (halvings ?? 0) }, notEmpty };
+}
+
 /** There must be a sound example. The same examples in the same order give the same model. */
 export async function learnScene(examples: Example[], options: SceneOptions = {}): Promise<LearntScene> {
-  const ofKind = (kind: Example['kind']) => examples.filter((example) => example.kind === kind);
+  const sound = spaced(
+    examples.filter(({ kind }) => kind === 'sound'),
+    mostFrames,
+  );
   const spectra: number[][][] = [];
-  for (const example of spaced(ofKind('sound'), surveyedFrames))
+  for (const example of spaced(sound, surveyedFrames))
     spectra.push(sampleSpectra((await example.load()).image, options));
   const colour = learnColour(spectra);
-  if (ofKind('empty').length === 0) return { model: { colour }, unlike: [] };
+  const bare = spaced(await bareExamples(examples), mostFrames);
+  if (bare.length === 0) return { model: { colour }, unlike: [] };
 
-  async function framesOf(kind: Example['kind']) {
-    const frames = [];
-    for (const example of spaced(ofKind(kind), mostFrames))
-      frames.push({ name: example.name, ...readCells((await example.load()).image, colour, options) });
-    return frames;
+  const { belt, notEmpty } = await learnBeltOf([...sound, ...bare], colour, options);
+  const whole = [];
+  for (const example of sound) {
+    const cells = readCells((await example.load()).image, colour, options);
+    whole.push(...findObjects(cells, colour, belt).list.filter((object) => !isCut(object, cells)));
   }
-  const [sound, empty] = [await framesOf('sound'), await framesOf('empty')];
-  const belt = learnBelt(sound, empty);
-  const usualArea = median(sound.flatMap((cells) => findObjects(cells, belt).list.map(({ area }) => area)));
-  const unlike = empty
-    .filter((cells) => findObjects(cells, belt).list.some(({ area }) => area > sliverShare * usualArea))
-    .map(({ name }) => ({ name, reason: 'it shows more than the belt' }));
-  return { model: { colour, belt, usualArea }, unlike };
+  const usualArea = median(whole.map(({ area }) => area)) || (belt.single?.area ?? 1) * 4 ** (belt.halvings ?? 0);
+  const longest = Math.ceil(
+    2 *
+      (quantile(
+        whole.map((box) => Math.hypot(box.right - box.left, box.bottom - box.top)),
+        0.95,
+      ) || 2 * Math.sqrt(usualArea)),
+  );
+  return {
+    model: { colour, belt, usualArea, longest },
+    unlike: notEmpty.map((name) => ({ name, reason: 'it shows more than the belt' })),
+  };
 }

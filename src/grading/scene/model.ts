@@ -1,6 +1,7 @@
 // What teaching learns about a line's pictures: their colours, the belt and the camera.
 import * as z from 'zod/mini';
-import { hasFeatures, mixtureSchema, number } from '../statistics/schemas.ts';
+import { beltSchema } from '../belt/model.ts';
+import { hasFeatures, number } from '../statistics/schemas.ts';
 
 const colourSchema = z.strictObject({
   /** The sample values that count as 0 and 1, whatever a frame holds. */
@@ -10,26 +11,19 @@ const colourSchema = z.strictObject({
   directions: z.array(z.strictObject({ spectrum: z.array(number()), explained: z.number().check(z.gte(0), z.lte(1)) })),
 });
 
-const beltSchema = z.strictObject({
-  belt: mixtureSchema,
-  goods: mixtureSchema,
-  /** A cell whose surprise as belt is over this is no belt, even if it is unlike the goods too. */
-  foreign: number(),
-  /** In cells. Anything smaller is a crumb. */
-  leastArea: z.int().check(z.gte(1), z.lte(2 ** 30)),
-});
-
 const fieldsSchema = z.strictObject({
   colour: colourSchema,
   /** Absent where the goods fill the frame. */
   belt: z.optional(beltSchema),
   /** In cells: the median whole object of the sound examples. Absent without a belt, and in models of 0.2.0. */
   usualArea: z.optional(number().check(z.positive())),
+  /** In pixels: the diagonal of the box around a large one. */
+  longest: z.optional(number().check(z.positive())),
 });
 
+export type { Belt } from '../belt/model.ts';
 export type SceneModel = z.infer<typeof fieldsSchema>;
 export type Colour = z.infer<typeof colourSchema>;
-export type Belt = z.infer<typeof beltSchema>;
 
 export const bandsOf = ({ colour }: SceneModel): number => colour.directions[0]?.spectrum.length ?? 0;
 export const channelCount = (bands: number) => Math.min(bands, 4);

@@ -1,6 +1,6 @@
 // Everything between a prepared image and its objects. It needs no segmentation.
 import type { Raster } from '../../segmentation/types.ts';
-import { findObjects, type Objects } from '../objects/find.ts';
+import { findObjects, type Objects, wholeFrame } from '../objects/find.ts';
 import type { CameraReport } from '../types.ts';
 import { type Cells, readCells, type Validity } from './cells.ts';
 import type { SceneModel } from './model.ts';
@@ -21,5 +21,10 @@ export interface Scene {
 
 export function readScene(image: Raster, model: SceneModel, options: SceneOptions = {}): Scene {
   const cells = readCells(image, model.colour, options);
-  return { cells, objects: findObjects(cells, model.belt) };
+  return {
+    cells,
+    objects: model.belt
+      ? findObjects(cells, model.colour, model.belt, options.minObjectArea && options.minObjectArea / 4)
+      : wholeFrame(cells),
+  };
 }

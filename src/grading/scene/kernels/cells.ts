@@ -2,7 +2,7 @@
 import { mark, release } from '../../../segmentation/kernels/arena';
 import { Frame } from '../../../segmentation/kernels/frame';
 import { addProduct, dot, laneSum, laneSums, Spectrum, square } from '../../../segmentation/kernels/simd';
-import { Span } from '../../../segmentation/kernels/span';
+import { Span, span } from '../../../segmentation/kernels/span';
 
 /** Far past any reading, yet no later sum of squares overflows. */
 const CHANNEL_LIMIT: f32 = 1e4;
@@ -136,4 +136,41 @@ export function readCells(
   }
   takeOutLight(channels.as<v128>(), cellCount / 4, f32(black * frame.scale), darkness, vectors > 1);
   release(scratch);
+}
+
+/** e to the power of x, to five digits. */
+// @inline
+function exponential(x: v128): v128 {
+  const powers = f32x4.nearest(f32x4.mul(x, f32x4.splat(Mathf.LOG2E)));
+  const rest = addProduct(x, powers, f32x4.splat(-Mathf.LN2));
+  let series = addProduct(f32x4.splat(1.0 / 6), rest, f32x4.splat(1.0 / 24));
+  series = addProduct(f32x4.splat(1), rest, addProduct(f32x4.splat(0.5), rest, series));
+  series = addProduct(f32x4.splat(1), rest, series);
+  // Adding 1.5 × 2²³ leaves a whole number in the low bits.
+  return i32x4.add(series, i32x4.shl(f32x4.add(powers, f32x4.splat(12582912)), 23));
+}
+
+/** Four planes of cells as they would be in another light: the 4 × 4 `matrix` acts on brightness and the undivided colours. */
+export function relight(
+  planes: Span<v128>,
+  vectors: i32,
+  matrix: Span<f32>,
+  darkness: f32,
+  endsInResidual: bool,
+): void {
+  const weights = span<v128>(16);
+  for (let index = 0; index < 16; index++) weights[index] = f32x4.splat(matrix[index]);
+  for (let v = 0; v < vectors; v++) {
+    const light = exponential(planes[v]);
+    const brightness = f32x4.sub(light, f32x4.splat(darkness));
+    const first = f32x4.mul(planes[vectors + v], light);
+    const second = f32x4.mul(planes[2 * vectors + v], light);
+    const third = endsInResidual ? planes[3 * vectors + v] : f32x4.mul(planes[3 * vectors + v], light);
+    for (let row = 0; row < 4; row++) {
+      const factors = weights.from(4 * row);
+      const sum = addProduct(addProduct(f32x4.mul(brightness, factors[0]), first, factors[1]), second, factors[2]);
+      planes[row * vectors + v] = addProduct(sum, third, factors[3]);
+    }
+  }
+  takeOutLight(planes, vectors, 0, darkness, endsInResidual);
 }

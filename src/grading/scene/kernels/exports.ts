@@ -1,6 +1,8 @@
 // What the host calls; ../kernel-types.ts has the same list as types.
-export { completeObjects, measureBoxes, positiveCells } from '../../objects/kernels/boxes';
+export { findBasins, mergeBasins, paintBasins } from '../../objects/kernels/basins';
+export { halve, interleave, refineNumbers } from '../../objects/kernels/blocks';
+export { measureBoxes } from '../../objects/kernels/boxes';
 export { findLobes, numberCells } from '../../objects/kernels/lobes';
 export { traceSilhouettes } from '../../objects/kernels/silhouettes';
-export { readCells } from './cells';
+export { readCells, relight } from './cells';
 export { paintPixels } from './pixels';

@@ -1,0 +1,84 @@
+// Finds what covers the belt: basins that look like goods, that look like nothing known, or that stand out by their outline.
+import { alike, distanceOf, lookAt } from '../camera/looks.ts';
+import { Basins, mergeLevels } from '../objects/basins.ts';
+import { inWorkspace } from '../planes/workspace.ts';
+import type { Cells } from '../scene/cells.ts';
+import { evidenceOf, mostEvidence } from './evidence.ts';
+import type { Belt } from './model.ts';
+import { type StandOut, standOutKinds, standOutsIn } from './stand-out.ts';
+
+export interface Cover {
+  /** One a block: 1 on goods and on foreign things. */
+  mask: Uint8Array;
+  /** One a block: its basin, at the last level at which a faint edge could join goods to the belt. */
+  basins: Uint32Array;
+  gradient: Float32Array;
+  /** The surprise as belt. */
+  unlikeBelt: Float32Array;
+  /** Of all the basins that were left to the belt at any level. */
+  standOuts: StandOut[];
+  /** The mean gradient along the outline of the goods. */
+  outline: number;
+}
+
+/** A frame of another size has other places. */
+export const fixturesIn = (blocks: Cells, { fixtures = [] }: Belt) =>
+  fixtures.filter(({ width, height }) => width === blocks.width && height === blocks.height);
+
+/** Parts of the machine are belt where they were taught. */
+function ruleOutFixtures(forGoods: Float32Array, blocks: Cells, belt: Belt): Set<number> {
+  const ruledOut = new Set<number>();
+  for (const { look, reach, places } of fixturesIn(blocks, belt)) {
+    for (const at of places) if (distanceOf(lookAt(blocks, at), look) < reach) ruledOut.add(at);
+  }
+  for (const at of ruledOut) forGoods[at] = -mostEvidence;
+  return ruledOut;
+}
+
+function outlineIn(graph: Basins, goods: Int32Array): number {
+  let [gradients, lengths] = [0, 0];
+  graph.eachBorder((a, b, gradient, length) => {
+    if (goods[a] === goods[b]) return;
+    gradients += gradient;
+    lengths += length;
+  });
+  return gradients / (lengths || 1);
+}
+
+export function findCover(blocks: Cells, belt: Belt, leastArea: number): Cover {
+  const { forGoods, unlikeBelt } = evidenceOf(blocks, belt);
+  const still = ruleOutFixtures(forGoods, blocks, belt);
+  const { faintEdge = alike / 2, standOuts: limits, look } = belt;
+  const isOver = (standOut: StandOut) =>
+    limits &&
+    standOutKinds.some(
+      (kind) => standOut[kind] > (limits[kind][standOut.thickness] ?? limits[kind].at(-1) ?? Infinity),
+    );
+
+  return inWorkspace(blocks.valid.length, (workspace) => {
+    const graph = new Basins(workspace, blocks, forGoods);
+    const standOuts: StandOut[] = [];
+    let basins: Uint32Array | undefined;
+    for (const level of mergeLevels) {
+      if (level > faintEdge) basins ??= graph.paint();
+      graph.merge(level, faintEdge);
+      if (!look || level < alike / 3) continue;
+      for (const standOut of standOutsIn(graph, leastArea, look)) {
+        const { basin } = standOut;
+        if (still.has(Math.round(basin.y) * blocks.width + Math.round(basin.x))) continue;
+        if (isOver(standOut)) graph.setEvidence(basin, mostEvidence);
+        else standOuts.push(standOut);
+      }
+    }
+    const goods = graph.goods();
+    const mask = new Uint8Array(graph.paint(goods));
+    return {
+      mask,
+      basins: basins ?? graph.paint(),
+      gradient: graph.gradient(),
+      unlikeBelt,
+      standOuts,
+      outline: outlineIn(graph, goods),
+    };
+  });
+}

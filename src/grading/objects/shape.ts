@@ -1,0 +1,99 @@
+// The shape of a set of places on a grid.
+import type { Single } from '../belt/model.ts';
+import type { Box } from '../planes/planes.ts';
+
+/** Of the usual item's area: anything larger may be two. */
+export const oversize = 1.4;
+/** Two round things together fill less than this share of their hull, even with their shadows. */
+const convex = 0.95;
+
+/** One item, or what may be one. */
+export interface Part extends Box {
+  /** Rising indices on the grid. */
+  places: Uint32Array;
+  area: number;
+  /** The places in its convex hull. */
+  hull: Uint32Array;
+  /** The ratio of length to width of the ellipse with the same moments as that hull. */
+  elongation: number;
+}
+
+export function countIn(places: Iterable<number>, isCounted: (at: number) => unknown): number {
+  let count = 0;
+  for (const at of places) if (isCounted(at)) count++;
+  return count;
+}
+
+function elongationOf(places: Uint32Array, width: number): number {
+  let [sumX, sumY, xx, xy, yy] = [0, 0, 0, 0, 0];
+  for (const at of places) {
+    const x = at % width;
+    const y = (at - x) / width;
+    sumX += x;
+    sumY += y;
+    xx += x * x;
+    xy += x * y;
+    yy += y * y;
+  }
+  const { length } = places;
+  [xx, xy, yy] = [xx - sumX ** 2 / length, xy - (sumX * sumY) / length, yy - sumY ** 2 / length];
+  // A place has a spread of its own.
+  const [mean, spread] = [(xx + yy) / 2 + length / 12, Math.hypot((xx - yy) / 2, xy)];
+  return Math.sqrt((mean + spread) / (mean - spread));
+}
+
+/** Lowers values to the greatest convex function that is nowhere above them. */
+function makeConvex(values: Float64Array): void {
+  const at = (index: number | undefined) => values[index as number] as number;
+  const corners: number[] = [];
+  for (let index = 0; index < values.length; index++) {
+    for (; corners.length >= 2; corners.pop()) {
+      const [a, b] = [corners.at(-2) as number, corners.at(-1) as number];
+      if ((at(b) - at(a)) * (index - a) < (at(index) - at(a)) * (b - a)) break;
+    }
+    corners.push(index);
+  }
+  for (let corner = 1; corner < corners.length; corner++) {
+    const [a, b] = [corners[corner - 1] as number, corners[corner] as number];
+    for (let index = a + 1; index < b; index++) values[index] = at(a) + ((at(b) - at(a)) * (index - a)) / (b - a);
+  }
+}
+
+function hullOf(places: Uint32Array, width: number): Uint32Array {
+  const top = Math.floor((places[0] as number) / width);
+  const rows = Math.floor((places.at(-1) as number) / width) + 1 - top;
+  const [lefts, negatedRights] = [new Float64Array(rows).fill(width), new Float64Array(rows).fill(1)];
+  for (const at of places) {
+    const x = at % width;
+    const row = (at - x) / width - top;
+    if (x < (lefts[row] as number)) lefts[row] = x;
+    negatedRights[row] = -x;
+  }
+  makeConvex(lefts);
+  makeConvex(negatedRights);
+  const hull: number[] = [];
+  for (let row = 0; row < rows; row++) {
+    for (let x = Math.ceil((lefts[row] as number) - 1e-6); x <= 1e-6 - (negatedRights[row] as number); x++)
+      hull.push((top + row) * width + x);
+  }
+  return new Uint32Array(hull);
+}
+
+/** There must be a place. */
+export function partOf(places: Uint32Array, width: number): Part {
+  const hull = hullOf(places, width);
+  let [left, right] = [width, 0];
+  for (const at of places) {
+    left = Math.min(left, at % width);
+    right = Math.max(right, (at % width) + 1);
+  }
+  const [top, bottom] = [Math.floor((places[0] as number) / width), Math.floor((places.at(-1) as number) / width) + 1];
+  return { places, area: places.length, hull, elongation: elongationOf(hull, width), left, top, right, bottom };
+}
+
+/** Whether it has the outline of one item, at any size up to that of three. Two or three together never do. */
+export function isSingle({ area, elongation, hull }: Part, single: Single): boolean {
+  const [least, most] = single.elongation;
+  const solidity = area > oversize * single.area ? Math.max(single.solidity, convex) : single.solidity;
+  return area < 3 * single.area && elongation >= least && elongation <= most && area >= solidity * hull.length;
+}

@@ -124,7 +124,7 @@ services:
   demo-examples: &demo
     <<: *segline
     profiles: [demo]
-    command: [simulate, /models/examples, --examples, --count, "24", --width, "384", --height, "384"]
+    command: simulate /models/examples --examples --count 24 --fruit 2 --diameter 100 --width 448 --height 256
     volumes:
       - belt:/frames
       - models:/models
@@ -139,18 +139,9 @@ services:
 
   demo-feed:
     <<: [*demo, *feed]
-    command:
-      [
-        feed,
-        /frames,
-        --stay-paused,
-        --line=oranges,
-        --model,
-        /models/oranges.json,
-        --grades,
-        /examples/citrus-grades.json,
-        --mm-per-pixel=0.25,
-      ]
+    command: >-
+      feed /frames --stay-paused --line oranges --track
+      --model /models/oranges.json --grades /examples/citrus-grades.json --mm-per-pixel 0.65
     environment: *environment
     # Prometheus knows the feed by this name.
     networks:
@@ -160,10 +151,10 @@ services:
       demo-teacher:
         condition: service_completed_successfully
 
-  # An hour of a conveyor, which leaves about 2 GB in the volume.
+  # Half an hour of a moving belt, which leaves about 2 GB in the volume.
   simulator:
     <<: *demo
-    command: [simulate, /frames, --rate, "2", --count, "7200", --width, "384", --height, "384", --seed, "2"]
+    command: simulate /frames --rate 4 --count 7200 --seed 2 --speed 60 --roll --fruit 4 --diameter 100 --width 448 --height 256
     depends_on: [demo-feed]
 
   monitor:

@@ -12,6 +12,7 @@ import { until } from '../support/until.ts';
 
 const read = (path) => parse(readFileSync(path, 'utf8'), { merge: true });
 const { services } = read('docker-compose.yml');
+const commandOf = ({ command = '' }) => (Array.isArray(command) ? command : command.split(' '));
 const all = (field) => Object.values(services).flatMap((service) => service[field] ?? []);
 
 it('publishes every port on loopback only', () => {
@@ -48,15 +49,17 @@ it.for([
 });
 
 it('lets no feed that Docker starts again take up a paused run', () => {
-  const feeds = Object.values(services).filter(({ command }) => command?.[0] === 'feed');
-  expect(feeds.map(({ command }) => command.includes('--stay-paused'))).toEqual([true, true]);
+  const feeds = Object.values(services)
+    .map(commandOf)
+    .filter(([name]) => name === 'feed');
+  expect(feeds.map((words) => words.includes('--stay-paused'))).toEqual([true, true]);
 });
 
-it('has a demo that passes some fruit and rejects others', { timeout: 180_000 }, async (context) => {
+it('has a demo that passes some items and rejects others', { timeout: 180_000 }, async (context) => {
   const [top, hook] = [folderWith(), await startWebhook()];
   mkdirSync(join(top, 'frames'));
   const wordsOf = (name) =>
-    services[name].command.map((word) =>
+    commandOf(services[name]).map((word) =>
       word.replace(/^\/(?=frames|models)/, `${top}/`).replace(/^\/(?=examples)/, ''),
     );
   for (const name of ['demo-examples', 'demo-teacher']) {
@@ -68,6 +71,6 @@ it('has a demo that passes some fruit and rejects others', { timeout: 180_000 },
   await feed.says(/Following/);
   const simulator = startSegline([...wordsOf('simulator'), '--rate', '20']);
   context.onTestFinished(() => simulator.stop('SIGKILL'));
-  const has = (wanted) => hook.messages.some(({ verdict }) => verdict === wanted);
+  const has = (wanted) => hook.messages.some(({ type, verdict }) => type === 'item' && verdict === wanted);
   await until('both verdicts', () => has('pass') && has('reject'), 120_000);
 });

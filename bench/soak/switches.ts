@@ -127,7 +127,11 @@ async function soak(redisUrl?: string) {
     'No message': frames.filter(({ messages }) => messages.length === 0).map(({ index }) => index),
     'A message of no frame': strays,
     'Judged twice: messages that differ': where(({ messages }, first) =>
-      messages.some((other) => differ(other, first, 'id', 'model', 'score', 'finishedAt')),
+      messages.some((other) => differ(other, first, 'id', 'model', 'verdict', 'score')),
+    ),
+    // A frame that keeps no files is done again if a kill comes between its message and its row.
+    'Replaced: messages of different results': where(
+      ({ messages }, first) => first.result && messages.some((other) => differ(other, first, 'finishedAt')),
     ),
     'Judged twice: a row or result that no message told of': [
       ...rows.map(({ id }) => id),

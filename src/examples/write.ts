@@ -90,11 +90,14 @@ export class ExamplesWriter {
     }
   }
 
-  /** Puts the PNG at `draft` in place of the example's marks of a class. A mask that `isBlank` is kept only to hide another tool's. */
-  async mark(change: Change, id: string, copy: Copy, className: string, draft: string, isBlank: boolean) {
-    const earlier = copy.marks.filter((mark) => mark.className === className);
-    for (const mark of earlier) if (this.#isMask(mark)) await this.#remove(change, mark.address);
-    if (isBlank && earlier.every((mark) => this.#isMask(mark))) return;
+  /** Removes the example's masks of a class. Another tool's marks stay. */
+  async unmark(change: Change, { marks }: Copy, className: string): Promise<void> {
+    for (const mark of marks)
+      if (mark.className === className && this.#isMask(mark)) await this.#remove(change, mark.address);
+  }
+
+  /** Makes the PNG at `draft` the example's mask of a class, which takes precedence over another tool's marks. */
+  async mark(change: Change, id: string, copy: Copy, className: string, draft: string): Promise<void> {
     // A name without the kind stays right when the picture gets another label.
     const name = hasOwnName(copy, id) ? withoutExtension(copy.name.slice(copy.name.indexOf('/') + 1)) : copy.name;
     await this.#move(change, draft, join(this.folder, 'marks', className, `${name}.png`));

@@ -54,8 +54,8 @@ export interface State {
   pictures: Picture[];
   /** Only where they changed since then. */
   groups?: Groups;
-  /** How many of the source's frames are yet to be read. */
-  unread: number;
+  /** How many of the source's frames are yet to be read, until they are grouped and the examples are known too. */
+  unread?: number;
   unreadable: { count: number; reasons: string[] };
   /** What reading the source and the examples passed over. */
   warnings: string[];

@@ -34,7 +34,7 @@ export const contentsOf = (folder: string) =>
 /** `segline label`, once it has read everything. */
 export async function startLabelling(cwd: string, words = 'source --examples examples') {
   const server = await startServing(['label', ...words.split(' '), '--concurrency', '1'], { cwd });
-  const isIdle = (state) => state.unread === 0 && state.teaching === undefined && !state.taught?.unjudged;
+  const isIdle = (state) => state.unread === undefined && state.teaching === undefined && !state.taught?.unjudged;
   const idle = () => until('the server to be idle', () => server.api('state').then((state) => isIdle(state) && state));
   async function post(path: string, body = {}, headers = {}) {
     const response = await fetch(`${server.url}/api/${path}`, { method: 'POST', body: JSON.stringify(body), headers });

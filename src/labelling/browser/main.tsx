@@ -38,7 +38,10 @@ function Labelling({ view }: { view: View }) {
       {sheet ? (
         <SheetView key={sheet.key} {...{ view, sheet, selection, limit, objects }} />
       ) : (
-        <Empty icon={LoaderCircle} title={view.unread > 0 ? 'Reading the pictures' : 'No picture could be read'} />
+        <Empty
+          icon={LoaderCircle}
+          title={view.unread === undefined ? 'No picture could be read' : 'Reading the pictures'}
+        />
       )}
       <ModelPanel
         {...{ view, sheets, limit }}

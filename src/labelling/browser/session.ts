@@ -119,7 +119,7 @@ export const pictureAddress = (id: string, part: 'thumbnail' | 'objects' | 'pict
 
 export function useSession(): View | undefined {
   const [view, setView] = useState<View>();
-  const isBusy = !view || view.unread > 0 || view.teaching !== undefined || Boolean(view.taught?.unjudged);
+  const isBusy = !view || view.unread !== undefined || view.teaching !== undefined || Boolean(view.taught?.unjudged);
   useEffect(() => {
     show = setView;
     async function look(signal: AbortSignal) {

@@ -39,7 +39,7 @@ export class Catalogue {
   /** What each task is told besides its frame. */
   readonly setup: Omit<Order, 'frame'>;
   #revision = 0;
-  #unread = 0;
+  #unread?: number;
   /** Why each could not be read, by its address. */
   readonly #unreadable = new Map<string, string>();
   /** The picture that each example is, by its frame's id. */
@@ -79,8 +79,8 @@ export class Catalogue {
     await pMap(items, task, { concurrency: 2 * this.workers.size });
   }
 
-  async read(frames: SourceFrame[]): Promise<void> {
-    this.#unread += frames.length + 1;
+  async read(frames: SourceFrame[], examplesRead: Promise<void>): Promise<void> {
+    let unread = (this.#unread = frames.length);
     await this.inTurn(frames, async ({ frame, before }) => {
       try {
         const { id, look } = await this.workers.run('describe', { ...this.setup, frame });
@@ -91,10 +91,10 @@ export class Catalogue {
       } catch (error) {
         this.#unreadable.set(frame.input, messageOf(error));
       }
-      this.#unread--;
+      this.#unread = --unread;
     });
-    await this.#regroup();
-    this.#unread--;
+    await Promise.all([this.#regroup(), examplesRead]);
+    this.#unread = undefined;
   }
 
   /** Takes all that the folder of examples holds now. */

@@ -81,7 +81,12 @@ export class Editor {
         await this.#read();
       }
       const copy = entry.copies.find((each) => each.kind);
-      if (copy) await this.#writer.mark(change, entry.id, copy, className, draft, isBlank);
+      if (!copy) return;
+      await this.#writer.unmark(change, copy, className);
+      if (isBlank) await this.#read();
+      // A blank mask is needed only to hide another tool's marks.
+      if (!isBlank || entry.copies.some(({ marks }) => marks.some((mark) => mark.className === className)))
+        await this.#writer.mark(change, entry.id, copy, className, draft);
     });
   }
 

@@ -86,7 +86,9 @@ async function open(options: LabellingOptions, workers: Workers) {
   const catalogue = new Catalogue(workers, { settings, place: run && { store: run.store.address, run: run.name } });
   const editor = new Editor(catalogue, writer, folderOptions);
   const inForce = run && (await modelInForce(run, writer.draft()));
-  const sourceRead = Promise.allSettled([editor.refresh(), catalogue.read(source.frames)]);
+  // Whatever fails here fails again at the first change, and the page then shows it.
+  const examplesRead = editor.refresh().catch(() => {});
+  const sourceRead = catalogue.read(source.frames, examplesRead);
   const lesson = { folder: examples, stack, settings, falseRejects: options.falseRejects };
   const teacher = new Teacher({ catalogue, editor, writer, lesson, model, inForce, sourceRead });
   const api = labellingRoutes(catalogue, editor, teacher, {

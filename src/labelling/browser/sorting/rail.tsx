@@ -40,9 +40,9 @@ export function Rail({ view, sheets, current, regroup }: RailProps) {
   useKeys({ n: () => step(1), p: () => step(-1) });
   return (
     <nav class="rail" aria-label="Sheets">
-      {view.unread > 0 && (
+      {view.unread !== undefined && (
         <small role="status">
-          {grouped(view.pictures.size)} read, {grouped(view.unread - 1)} to go
+          {grouped(view.pictures.size)} read, {grouped(view.unread)} to go
           <progress value={view.pictures.size} max={view.pictures.size + view.unread} />
         </small>
       )}

@@ -152,8 +152,8 @@ test('a variable or a key means one thing to every command that reads it', async
     }
   }
   const definedTwice = [...schemasByName].filter(([, schemas]) => schemas.size > 1).map(([name]) => name);
-  // These differ only in their defaults and their help.
-  expect(definedTwice.sort()).toEqual(['host', 'model', 'port', 'redis', 'run']);
+  // These differ only in their defaults, their help and whether they are required.
+  expect(definedTwice.sort()).toEqual(['host', 'model', 'out', 'port', 'redis', 'run']);
 });
 
 test('a feed of stacks needs their size', async () => {

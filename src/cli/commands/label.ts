@@ -22,7 +22,10 @@ export default defineCommand({
     '[source]': 'a folder, glob or S3 prefix of pictures, or with --out a run (default: only the examples)',
   },
   settings: {
-    examples: setting('the folder of examples to fill, which may be new', text(), { placeholder: 'folder' }),
+    examples: setting('the folder of examples to fill, which may be new', text(), {
+      placeholder: 'folder',
+      flagOnly: true,
+    }),
     model: setting('where to write the model (default: model.json among the examples)', z.optional(text()), {
       placeholder: 'file',
     }),

@@ -12,7 +12,7 @@ export function createLocalDispatcher(context: FrameContext): Dispatcher {
     window: context.pool.size * 4,
     pool: context.pool,
     submit: (job, posting) =>
-      processFrame(job, context, { ...posting, onTurn }).catch((error: unknown) => {
+      processFrame(job, context, { ...posting, onTurn, isNew: job.kind === 'live' }).catch((error: unknown) => {
         if (!isWithdrawn) throw error;
         return undefined;
       }),

@@ -26,6 +26,8 @@ export interface FrameContext {
 }
 
 export interface FrameHooks extends Posting {
+  /** Its producer has just found that it has no result. */
+  isNew?: boolean;
   /** Called when a process is free for the frame. It may throw `Withdrawn`. */
   onTurn?(): void;
   /** Called when the frame has no more need of a process, and only its publishing is left. */
@@ -124,13 +126,12 @@ export async function processFrame(job: Job, context: FrameContext, hooks: Frame
     context.outages.waitOut(store.address, () => step().catch(reportFault));
   const storedResult = () => readResult(store, run, frame);
 
-  // A picture that has only just been posted has no result yet.
-  const earlier = hooks.picture ? undefined : await patiently(storedResult);
+  const earlier = hooks.isNew ? undefined : await patiently(storedResult);
   if (earlier) return summariseResult(earlier);
 
   const segmented = await segmentInPool(job, context, hooks);
   await hooks.picture?.stored;
-  const again = () => processFrame(job, context, { ...hooks, picture: undefined });
+  const again = () => processFrame(job, context, { ...hooks, picture: undefined, isNew: false });
   if (segmented instanceof FrameError) {
     // The input may lie on the same share, so a failure while the store is away says nothing of the frame.
     const isStoreAway = await storedResult().then(

@@ -4,7 +4,7 @@ import { type Entry, RunIndex } from '../../runs/record/run-index.ts';
 import { isFileless } from '../../shared/contracts/result.ts';
 import { pathWithin } from '../../shared/storage/address.ts';
 import { filesOf } from '../../shared/storage/captures.ts';
-import { mostFileless } from './fileless.ts';
+import { mostFileless } from './ended.ts';
 import { feedFile } from './files.ts';
 import { markOf } from './framing.ts';
 import type { Known } from './hot-folder.ts';

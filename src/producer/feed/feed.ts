@@ -164,7 +164,7 @@ export class Feed {
     const mended = await slowly(() => mendRecord(run));
     if (mended > 0) log.warn({}, `The record lacked ${mended} frames, which were written back from their own files`);
     const { known, unfinished, fileless } = await slowly(() => recall(run, folder, isThere));
-    for (const entry of fileless) this.#intake.fileless.add({ ...entry, kind: entry.isLive ? 'live' : 'archive' });
+    for (const entry of fileless) this.#intake.ended.addFileless({ ...entry, kind: entry.isLive ? 'live' : 'archive' });
     for (const { frame, isLive } of unfinished) {
       this.#intake.take({ frame, kind: isLive ? 'live' : 'archive', isUnfinished: true });
     }

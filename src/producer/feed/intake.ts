@@ -1,7 +1,6 @@
 // Takes each of a feed's frames to its outcome, and knows those that are under way.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import pTimeout from 'p-timeout';
 import type { Judgement } from '../../grading/types.ts';
 import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
@@ -15,10 +14,11 @@ import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
 import type { FeedItems } from '../items/feed-items.ts';
 import type { Lifecycle } from '../lifecycle.ts';
-import { FilelessFrames } from './fileless.ts';
-import { endedFrames, type JsonFolder, type Kind } from './files.ts';
+import { Ended } from './ended.ts';
+import type { JsonFolder, Kind } from './files.ts';
 import { announce, type News, type Sender } from './message.ts';
 import type { HeldPicture } from './pictures.ts';
+import { type Arrival, advance, type Taken } from './taken.ts';
 
 export interface IntakeOptions extends Sender {
   lifecycle: Lifecycle;
@@ -36,28 +36,6 @@ export interface IntakeOptions extends Sender {
   onOutcome(news: News): void;
 }
 
-interface Arrival extends News {
-  /** It has an entry in the inbox. */
-  isPosted?: boolean;
-  /** An earlier feed left it without an outcome in the record. */
-  isUnfinished?: boolean;
-  /** Its posted picture, until that is in the store. */
-  picture?: HeldPicture;
-  /** Its client waits for the verdict. */
-  isAwaited?: boolean;
-}
-
-interface Taken extends Arrival {
-  priority: Job['kind'];
-  /** For a posted picture, it resolves once a kill can no longer lose the frame. */
-  admitted?: Promise<void>;
-  /** The number of its line in the record. */
-  listed?: number;
-  /** A post that came while its outcome was being written down. */
-  next?: Arrival;
-  waiters: Set<() => void>;
-}
-
 // Frames that come together share a chunk of the record.
 const listedWithinMs = 25;
 const outcomeWithinMs = 200;
@@ -66,12 +44,8 @@ const mostHandedBytes = 2 ** 24;
 
 const priorityOf = (kind: Kind) => (kind === 'live' ? 'live' : 'archive');
 
-function wake({ waiters }: Taken): void {
-  for (const waiter of waiters) waiter();
-}
-
 export class Intake {
-  readonly fileless: FilelessFrames;
+  readonly ended: Ended;
   readonly #options: IntakeOptions;
   readonly #taken = new Map<string, Taken>();
   readonly #counts = { live: 0, archive: 0 };
@@ -82,11 +56,10 @@ export class Intake {
   #open?: { dispatcher: Dispatcher; backlogs: Backlog[] };
   #stored: Promise<unknown> = Promise.resolve();
   #isStopped = false;
-  #hasStopped = false;
 
   constructor(options: IntakeOptions) {
     this.#options = options;
-    this.fileless = new FilelessFrames(options.keep === 'rejects' ? Date.now() : 0);
+    this.ended = new Ended(options.run, options.keep === 'rejects' ? Date.now() : 0);
     this.#backlogs = new Promise((resolve) => {
       const open = (dispatcher: Dispatcher) => {
         const dispatch = ({ id }: Frame) => this.#dispatch(dispatcher, this.#taken.get(id));
@@ -126,7 +99,7 @@ export class Intake {
   }
 
   /** A frame that is taken twice is done once. It keeps its first name and time, and takes any new tags. */
-  take(arrival: Arrival): Readonly<Taken> {
+  take(arrival: Arrival): Taken {
     const { frame, kind, isPosted, isUnfinished } = arrival;
     const earlier = this.#taken.get(frame.id);
     if (!earlier) {
@@ -147,27 +120,7 @@ export class Intake {
     return earlier;
   }
 
-  /** With `waitMs`, it gives a frame that is under way that long to end. */
-  async findUnderWay(id: string, waitMs = 0): Promise<News | undefined> {
-    const taken = this.#taken.get(id);
-    if (taken) await this.#until(taken, () => taken.outcome, waitMs);
-    return taken;
-  }
-
-  async untilJudged(id: string, waitMs: number): Promise<void> {
-    const taken = this.#taken.get(id);
-    if (taken) await this.#until(taken, () => taken.judgement ?? taken.outcome, waitMs);
-  }
-
-  async findEnded(id: string): Promise<News | undefined> {
-    const { run } = this.#options;
-    const fileless = this.fileless.get(id);
-    if (fileless) return fileless;
-    const filed = await endedFrames(run).get(id);
-    if (!filed) return undefined;
-    const { kind = 'late', ...frame } = filed;
-    return { frame, kind, outcome: await readOutcome(run.store, run.name, frame) };
-  }
+  underWay = (id: string) => this.#taken.get(id);
 
   /** Resolves once all that has been taken so far is in the record. */
   async listed(): Promise<void> {
@@ -184,18 +137,8 @@ export class Intake {
     await Promise.all(backlogs.map((backlog) => backlog.drained()));
     await this.#options.items?.close();
     while (this.#steps.size > 0) await Promise.all(this.#steps);
-    this.#hasStopped = true;
-    for (const taken of this.#taken.values()) wake(taken);
+    for (const taken of this.#taken.values()) advance(taken, { isLeft: true });
     await Promise.all([dispatcher?.close(), this.#options.lifecycle.record.close()]);
-  }
-
-  async #until(taken: Taken, isReached: () => unknown, waitMs: number): Promise<void> {
-    const isOver = () => isReached() || this.#hasStopped || this.#taken.get(taken.frame.id) !== taken;
-    if (waitMs === 0 || isOver()) return;
-    let waiter = () => {};
-    const over = new Promise<void>((resolve) => taken.waiters.add((waiter = () => (isOver() ? resolve() : undefined))));
-    await pTimeout(over, { milliseconds: waitMs, message: false });
-    taken.waiters.delete(waiter);
   }
 
   /** A frame that the store can never hold must not stop the line. */
@@ -214,7 +157,7 @@ export class Intake {
   /** Gives the steps that need no turn, since they may wait for other frames. */
   async #admit(taken: Taken): Promise<() => Promise<void>> {
     const { run, lifecycle, log } = this.#options;
-    const [ended] = await Promise.all([lifecycle.patiently(() => this.findEnded(taken.frame.id)), this.#stored]);
+    const [ended] = await Promise.all([lifecycle.patiently(() => this.ended.find(taken.frame.id)), this.#stored]);
     if (ended?.outcome) {
       const hasNewTags = bringsNewTags(taken.frame, ended.frame);
       taken.frame = hasNewTags ? { ...ended.frame, tags: taken.frame.tags } : ended.frame;
@@ -279,10 +222,8 @@ export class Intake {
     const submit = async () => {
       const job = { ...lifecycle.jobFor(taken.frame, taken.priority, deadlineMs), isAwaited: taken.isAwaited };
       const picture = taken.picture && { bytes: taken.picture.bytes, stored: taken.admitted as Promise<void> };
-      const onVerdict = (judgement: Judgement) => {
-        taken.judgement = { ...judgement, model: modelNameOf(job.recipe) };
-        wake(taken);
-      };
+      const onVerdict = (judgement: Judgement) =>
+        advance(taken, { judgement: { ...judgement, model: modelNameOf(job.recipe) } });
       return dispatcher.submit(job, { picture, onVerdict });
     };
     const submitted = submit();
@@ -293,9 +234,8 @@ export class Intake {
   async #conclude(taken: Taken, outcome: Outcome, isNews = true): Promise<void> {
     const { lifecycle, posted, log, run, items } = this.#options;
     const { frame } = taken;
-    taken.outcome = outcome;
+    advance(taken, { outcome });
     const isTracked = items?.ended(frame, outcome) ?? true;
-    wake(taken);
     if (isNews) {
       this.#options.onOutcome(taken);
       logOutcome(log, { run: run.name, frame }, outcome);
@@ -319,7 +259,7 @@ export class Intake {
   /** Only the record will have its outcome, so that must be stored before its picture goes. */
   async #discardFiles(taken: Taken): Promise<void> {
     const { run, lifecycle } = this.#options;
-    this.fileless.add(taken);
+    this.ended.addFileless(taken);
     // On a busy line the next frame's listing takes the outcome along.
     await sleep(listedWithinMs);
     await lifecycle.record.flush();
@@ -332,6 +272,6 @@ export class Intake {
     if (this.#taken.get(taken.frame.id) !== taken) return;
     this.#taken.delete(taken.frame.id);
     this.#counts[taken.priority]--;
-    wake(taken);
+    advance(taken, { isLeft: true });
   }
 }

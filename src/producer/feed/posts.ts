@@ -11,6 +11,7 @@ import { earlyMessageFor, type Message, messageFor, type News } from './message.
 import { frameOfPicture, type PostedPicture, requirePicture } from './pictures.ts';
 import { captureOfPost, Refusal } from './posted.ts';
 import { addressOf, type SeenCapture, type SeenFile } from './seen.ts';
+import { untilItHas } from './taken.ts';
 
 const storeAnswersWithinMs = 5000;
 const clockSlackMs = 120_000;
@@ -73,7 +74,8 @@ export class Posts {
       message,
     });
     const news = await stored.catch(refuseForStore);
-    if (waitMs > 0) await this.#intake.untilJudged(news.frame.id, byDeadline(waitMs));
+    const taken = waitMs > 0 && this.#intake.underWay(news.frame.id);
+    if (taken) await untilItHas(taken, 'judgement', byDeadline(waitMs));
     return news.outcome ? promptly(messageFor(this.#parts, news)) : earlyMessageFor(this.#parts, news);
   }
 
@@ -89,7 +91,7 @@ export class Posts {
     try {
       await requirePicture(picture);
       const frame = this.#intake.underSwitch(frameOfPicture(run, folder, picture));
-      const ended = picture.key !== undefined && (await this.hasRecalled.then(() => this.#intake.findEnded(frame.id)));
+      const ended = picture.key !== undefined && (await this.hasRecalled.then(() => this.#intake.ended.find(frame.id)));
       if (ended && ended.outcome) return ended;
       this.requireRoom();
       const taken = this.#intake.take({ frame, kind: 'live', picture, isAwaited });
@@ -100,8 +102,11 @@ export class Posts {
     }
   }
 
-  #find = async (id: string, waitMs = 0) =>
-    (await this.#intake.findUnderWay(id, waitMs)) ?? promptly(this.#intake.findEnded(id));
+  async #find(id: string, waitMs = 0): Promise<News | undefined> {
+    const taken = this.#intake.underWay(id);
+    if (taken) await untilItHas(taken, 'outcome', waitMs);
+    return taken ?? promptly(this.#intake.ended.find(id));
+  }
 
   /** The frame of a posted file where its id alone would not find it: with no files left, or taken with no digest. */
   async #findEarlier(capture: SeenCapture, found: Frame): Promise<(News & { isOnlyRecorded?: boolean }) | undefined> {
@@ -111,7 +116,7 @@ export class Posts {
     const { id } = framing.plainFrameOf(capture, plainly);
     const plain = id !== found.id && touchedAt < this.#startedAt ? await this.#find(id) : undefined;
     if (plain) return plain;
-    const findableSince = Math.max(await prunedBefore(run), this.#intake.fileless.since);
+    const findableSince = Math.max(await prunedBefore(run), this.#intake.ended.since);
     if (touchedAt > findableSince || (await this.#find(found.id))) return undefined;
     const entry = await findRecorded(run, found.id, touchedAt - clockSlackMs);
     return entry?.outcome && { ...entry, kind: 'late', isOnlyRecorded: true };

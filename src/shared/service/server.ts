@@ -8,6 +8,9 @@ import type { Registry } from 'prom-client';
 import { messageOf, UsageError } from '../contracts/errors.ts';
 import { isLoopback, refuseOtherSites, requireLoopbackName, requireToken } from './guards.ts';
 
+// A post can be lost on a connection that is just being closed, and after Node's 5 s every gap on a belt would risk that.
+const keepAliveTimeout = 600_000;
+
 export interface ServerOptions {
   host: string;
   port: number;
@@ -45,7 +48,7 @@ export async function startServer(options: ServerOptions): Promise<{ url: string
   }
 
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  const server = createServer((request, response) => void listener(request, response)).listen(port, host);
+  const server = createServer({ keepAliveTimeout }, (request, response) => void listener(request, response)).listen(port, host);
   await once(server, 'listening').catch((error: unknown) => {
     throw new Error(
       `Cannot serve on ${host}:${port}: ${messageOf(error)}. Give another --port, or 0 for any free one.`,

@@ -1,7 +1,7 @@
 // When a camera has drifted from what its model was taught on. The page's script uses it too.
 import type { CameraReport } from '../../grading/types.ts';
 
-export type CameraFigure = Exclude<keyof CameraReport, 'fit' | 'cause'>;
+export type CameraFigure = Exclude<keyof CameraReport, 'fit' | 'cause' | 'check'>;
 
 /** For each ratio to the taught value: the range that needs no attention, and what to check outside it. */
 export const cameraBounds = {

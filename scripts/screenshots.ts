@@ -4,43 +4,36 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
-import { encodePng } from '../src/imaging/encode.ts';
-import { simulateExample } from '../src/simulator/examples.ts';
 import { openPage, startBrowser } from '../test/support/browser.ts';
-import { killCommands, segline } from '../test/support/cli.ts';
-import { renameInto } from '../test/support/feed.ts';
+import { killCommands, segline, startSegline } from '../test/support/cli.ts';
 import { startServing } from '../test/support/monitor.ts';
 
 const cwd = join(tmpdir(), 'packhouse');
-const scene = { width: 384, height: 384, fruit: 3, layout: 'cluster', stalks: true } as const;
+const scene = '--width 640 --height 384 --diameter 140 --stalks';
 const grades = [
   { grade: 'large', min: { widthMm: 68 } },
   { grade: 'medium', min: { widthMm: 62 } },
   { grade: 'small' },
 ];
 // Enough to fill the charts.
-const [followMs, gapMs] = [90_000, 500];
-const faultyShare = 0.22;
+const followMs = 120_000;
+
+const run = (words: string) => segline(words.split(' '), { cwd });
 
 mkdirSync(cwd);
 mkdirSync(join(cwd, 'belt'));
 const browser = await startBrowser();
 try {
-  const sceneFlags = Object.entries(scene).flatMap(([name, value]) => [
-    `--${name}`,
-    ...(value === true ? [] : [`${value}`]),
-  ]);
-  await segline(['simulate', 'examples', '--examples', '--count', '30', ...sceneFlags], { cwd });
-  await segline(['teach', 'examples', '--model', 'oranges.json', '--false-rejects', '1%'], { cwd });
+  await run(`simulate examples --examples --count 40 --fruit 3 ${scene}`);
+  await run('teach examples --model oranges.json --false-rejects 1%');
   writeFileSync(join(cwd, 'grades.json'), JSON.stringify(grades));
-  const words = 'feed belt --out results --run oranges --model oranges.json --grades grades.json --mm-per-pixel 0.5';
+  const words = 'feed belt --out results --run oranges --track --model oranges.json --grades grades.json --mm-per-pixel 0.5';
   const feed = await startServing(words.split(' '), { cwd });
   const page = await openPage(browser, feed.url, { deviceScaleFactor: 1.5 });
-  for (let index = 100, endAt = Date.now() + followMs; Date.now() < endAt; index++) {
-    const { image } = simulateExample(Math.random() < faultyShare ? 'faulty' : 'sound', { ...scene, index });
-    renameInto(join(cwd, 'belt'), `frame-${String(index).padStart(6, '0')}.png`, encodePng(image));
-    await sleep(gapMs - (Date.now() % gapMs));
-  }
+  startSegline(`simulate belt --count 0 --rate 3 --speed 120 --roll --fruit 5 ${scene}`.split(' '), { cwd });
+  await sleep(followMs / 2);
+  await run('switch oranges --out results --score-limit 1.2');
+  await sleep(followMs / 2);
 
   async function save(name: string) {
     await sleep(500);
@@ -49,7 +42,7 @@ try {
       .toFile(`docs/images/${name}.png`);
   }
   await save('page');
-  await page.goto(`${feed.url}/#/runs/oranges?order=highest-score`);
+  await page.goto(`${feed.url}/#/runs/oranges?rows=frames&order=highest-score`);
   await page.locator('.row-link').first().click();
   await page.locator('input[type=range]:enabled').waitFor();
   await page.mouse.move(0, 0);

@@ -27,7 +27,8 @@ try {
   await run(`simulate examples --examples --count 40 --fruit 3 ${scene}`);
   await run('teach examples --model oranges.json --false-rejects 1%');
   writeFileSync(join(cwd, 'grades.json'), JSON.stringify(grades));
-  const words = 'feed belt --out results --run oranges --track --model oranges.json --grades grades.json --mm-per-pixel 0.5';
+  const words =
+    'feed belt --out results --run oranges --track --model oranges.json --grades grades.json --mm-per-pixel 0.5';
   const feed = await startServing(words.split(' '), { cwd });
   const page = await openPage(browser, feed.url, { deviceScaleFactor: 1.5 });
   startSegline(`simulate belt --count 0 --rate 3 --speed 120 --roll --fruit 5 ${scene}`.split(' '), { cwd });

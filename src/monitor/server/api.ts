@@ -20,7 +20,10 @@ export interface FrameRow extends Pick<Frame, 'id' | 'name' | 'tags'> {
   outcome?: Outcome;
   /** It was in a feed's folder before the feed started. */
   isEarlier?: boolean;
-  item?: Pick<Item, 'reason' | 'views'> & { worst: View };
+  item?: Pick<Item, 'reason' | 'views'> & {
+    /** Its worst view if it is rejected, and else the middle one, which is most likely whole. */
+    shown: View;
+  };
 }
 
 export interface Progress extends RunState {

@@ -19,6 +19,7 @@ import type { WatchedRun } from './watched-run.ts';
 type FrameOrder = Parameters<Tasks['frameTree']>[0];
 
 const packed = { 'Content-Type': 'application/octet-stream', 'Content-Encoding': 'gzip' };
+const settled = { 'Cache-Control': 'private, max-age=300' };
 const notFound = (message: string) => new HTTPException(404, { message });
 
 /** The record's summary stands in for a result that was pruned or is damaged. */
@@ -113,15 +114,12 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
       const { order, outcome } = await findSegmented(c);
       const { objects = [] } = (await readDetails(store, order.run, order.frame, outcome)) ?? {};
       const { width, height, isFileless } = outcome;
-      return c.json<FrameObjects>({ name: order.frame.name, width, height, isFileless, objects });
+      return c.json<FrameObjects>({ name: order.frame.name, width, height, isFileless, objects }, 200, settled);
     })
     .get('/preview', async (c) => {
       const bytes = await (await findSegmented(c)).read('preview.jpg');
       if (!bytes) return c.body(null, 204);
-      return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
-        'Content-Type': 'image/jpeg',
-        'Cache-Control': 'private, max-age=300',
-      });
+      return c.body(bytes as Uint8Array<ArrayBuffer>, 200, { 'Content-Type': 'image/jpeg', ...settled });
     })
     .get('/labels', async (c) => {
       const { outcome, read } = await findSegmented(c);

@@ -17,10 +17,10 @@ const latestShown = 16;
 const recordLagMs = 500;
 const troubledStoreMs = 300;
 
-function latestItems({ items }: WatchedRun) {
+function newestItems({ items }: WatchedRun): Row[] {
   const newest = new Newest<Row>();
   for (const row of items.values()) newest.add(row);
-  return newest.list().slice(0, latestShown).map(toFrameRow);
+  return newest.list();
 }
 
 export function lineRoutes(runs: StoreWatch): Hono {
@@ -30,6 +30,7 @@ export function lineRoutes(runs: StoreWatch): Hono {
 
   async function lineOf(watch: RunWatch, index: WatchedRun, rangeMs: number): Promise<Line> {
     const { progress, latest, live } = watch.assess(index);
+    const items = index.isTracked ? newestItems(index) : undefined;
     const grading = await watch.grading(index);
     // The charts move on every two seconds, and less often over hours, which are more work and show no more for it.
     const tickMs = Math.min(20_000, rangeMs / 150);
@@ -53,12 +54,12 @@ export function lineRoutes(runs: StoreWatch): Hono {
       run: watch.outline,
       address: addressOf(watches, watch),
       progress: withSuccessor(progress, watches, watch),
-      recent: recentOf({ latest, live }, progress.isFeed),
+      recent: recentOf({ latest, live, items }, progress.isFeed),
       timeline,
       latest: latest.slice(0, latestShown).map(toFrameRow),
       grading,
       lastReject: index.lastReject && toFrameRow(index.lastReject),
-      latestItems: index.isTracked ? latestItems(index) : undefined,
+      latestItems: items?.slice(0, latestShown).map(toFrameRow),
       switches: labelSwitches(index.run, watch.switches),
     };
   }

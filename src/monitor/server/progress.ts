@@ -9,10 +9,11 @@ import { hasResult, type Status } from '../../shared/contracts/result.ts';
 import type { Progress, Recent } from './api.ts';
 import type { Row, WatchedRun } from './watched-run.ts';
 
-export function recentOf(frames: { latest: Row[]; live: Row[] }, isFeed: boolean): Recent {
+export function recentOf(frames: { latest: Row[]; live: Row[]; items?: Row[] }, isFeed: boolean): Recent {
   const isLive = isFeed && frames.live.length > 0;
   const latest = isLive ? frames.live : frames.latest;
   const results = latest.map((row) => row.outcome).filter(hasResult);
+  const goods = frames.items?.map((row) => row.outcome).filter(hasResult) ?? results;
   const median = (values: number[]) => quantile(values, 0.5);
   const countOf = (status: Status) => latest.filter((row) => row.status === status).length;
   return {
@@ -25,7 +26,7 @@ export function recentOf(frames: { latest: Row[]; live: Row[] }, isFeed: boolean
     superseded: countOf('superseded'),
     medianLatency: median(latest.map((row) => (row.finishedAt - row.receivedAt) / 1000)),
     medianPeakS: median(results.map(({ peakS }) => peakS)),
-    medianScore: median(results.flatMap(({ score, objectCount }) => (objectCount ? (score as number) : []))),
+    medianScore: median(goods.flatMap(({ score, objectCount }) => (objectCount ? (score as number) : []))),
     camera: cameraOf(latest.slice(0, framesForCamera), 1),
     list: { from: `${latest.at(-1)?.finishedAt ?? 0}`, to: `${latest[0]?.finishedAt ?? 0}`, live: isLive ? 'yes' : '' },
   };

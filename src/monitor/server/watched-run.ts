@@ -6,7 +6,7 @@ import { type Timing, timingOf } from '../../runs/reports/activity.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import { hasResult, resultOf } from '../../shared/contracts/result.ts';
 import type { Item } from '../../tracking/types.ts';
-import type { FrameRow, ObjectCounts } from './api.ts';
+import type { FrameRow, ObjectCounts, View } from './api.ts';
 import { countObjects } from './grading.ts';
 
 /** An entry with its times as numbers, since each report goes through all of them. */
@@ -15,6 +15,11 @@ export type Row = Entry & Timing & { item?: Item };
 // A feed's record grows for weeks, so only its end is read and held.
 const framesToRead = 20_000;
 const framesToHold = 200_000;
+
+function shownView({ verdict, frames, objectNumbers, worstFrame }: Item): View {
+  const at = verdict === 'reject' ? frames.indexOf(worstFrame) : frames.length >> 1;
+  return { frame: frames[at] as string, object: objectNumbers[at] as number };
+}
 
 export const toFrameRow = ({ frame, outcome, origin, item }: Row): FrameRow => ({
   id: frame.id,
@@ -25,7 +30,7 @@ export const toFrameRow = ({ frame, outcome, origin, item }: Row): FrameRow => (
   item: item && {
     reason: item.reason,
     views: item.views,
-    worst: { frame: item.worstFrame, object: item.objectNumbers[item.frames.indexOf(item.worstFrame)] as number },
+    shown: shownView(item),
   },
 });
 

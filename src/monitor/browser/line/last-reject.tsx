@@ -1,6 +1,7 @@
 import { CircleCheck, X } from 'lucide-preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { resultOf } from '../../../shared/contracts/result.ts';
+import { counted } from '../../../shared/service/words.ts';
 import type { FrameRow } from '../../server/api.ts';
 import { moment } from '../format.ts';
 import { Crop, Thumbnail, useObjects } from '../parts/thumbnail.tsx';
@@ -50,7 +51,7 @@ function Card({ run, frame }: { run: string; frame: FrameRow }) {
       )}
       <span class={`why ${reason.length > mostLargeLetters ? 'long' : ''}`}>
         <b>{reason}</b>
-        <small>{shortName(name)}</small>
+        <small>{item ? `Seen in ${counted(item.views, 'view')}` : shortName(name)}</small>
       </span>
     </a>
   );

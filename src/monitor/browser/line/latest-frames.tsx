@@ -1,10 +1,9 @@
 import { ArrowRight, Camera } from 'lucide-preact';
 import { useEffect, useState } from 'preact/hooks';
-import { isFileless, resultOf } from '../../../shared/contracts/result.ts';
 import { counted } from '../../../shared/service/words.ts';
 import type { FrameRow, Line } from '../../server/api.ts';
 import { Empty } from '../parts/notices.tsx';
-import { previewAddress } from '../parts/thumbnail.tsx';
+import { preload } from '../parts/thumbnail.tsx';
 import { type Query, runLink } from '../route.ts';
 import { useHold } from './hold.tsx';
 import { Tile } from './tile.tsx';
@@ -46,13 +45,7 @@ function useShown(line: Line, isHeld: boolean): FrameRow[] {
     // A frame that failed keeps its id when it is done again.
     const kept = shown.map((frame) => latest.find(({ id }) => id === frame.id) ?? frame);
     const frames = nextShown(line, kept, latest.filter(isNew));
-    const fresh = frames.filter((frame) => resultOf(frame.outcome) && !isFileless(frame.outcome) && isNew(frame));
-    const loads = fresh.map(
-      ({ id, item }) =>
-        new Promise((onload) =>
-          Object.assign(new Image(), { onload, onerror: onload, src: previewAddress(run, item?.worst.frame ?? id) }),
-        ),
-    );
+    const loads = frames.filter(isNew).map((frame) => preload(run, frame));
     const patience = new Promise((resolve) => setTimeout(resolve, pictureWaitMs));
     let isWanted = true;
     void Promise.race([Promise.all(loads), patience]).then(() => isWanted && setShown(frames));
@@ -81,7 +74,7 @@ export function LatestFrames(line: Line) {
           <p class="shares">
             <span class="dim">Of the last {counted(recent.frames, recent.list.live ? 'live frame' : 'frame')}</span>
             {line.grading
-              ? share(recent.rejected, 'with a reject', 'bad', { verdict: 'reject' })
+              ? !latestItems && share(recent.rejected, 'with a reject', 'bad', { verdict: 'reject' })
               : share(recent.salient, 'with salient regions', 'salient', { status: 'salient' })}
             {(!line.grading || recent.discarded > 0) &&
               share(recent.discarded, 'poorly segmented', 'warn', { status: 'discarded' })}

@@ -1,6 +1,6 @@
 import { FileWarning, Hourglass, ImageOff } from 'lucide-preact';
 import { useState } from 'preact/hooks';
-import { errorOf, isFileless } from '../../../shared/contracts/result.ts';
+import { errorOf, hasResult, isFileless } from '../../../shared/contracts/result.ts';
 import type { FrameObjects, FrameRow, View } from '../../server/api.ts';
 import { usePolled } from '../requests.ts';
 import { framePath } from '../route.ts';
@@ -8,7 +8,18 @@ import { framePath } from '../route.ts';
 // The room round an object, as a share of its longer side.
 const cropMargin = 0.12;
 
-export const previewAddress = (run: string, id: string) => `api/${framePath(run, id)}/preview`;
+const previewAddress = (run: string, id: string) => `api/${framePath(run, id)}/preview`;
+
+/** Has the browser fetch what a thumbnail needs. */
+export function preload(run: string, { id, item, outcome }: FrameRow): Promise<unknown> {
+  const frame = item?.shown.frame ?? id;
+  if (!item && (!hasResult(outcome) || outcome.isFileless)) return Promise.resolve();
+  const picture = Object.assign(new Image(), { src: previewAddress(run, frame) }).decode();
+  return Promise.allSettled([
+    picture,
+    item && fetch(`api/${framePath(run, frame)}/objects`).then((answer) => answer.text()),
+  ]);
+}
 
 /** Nothing until those of this very frame have come. */
 export function useObjects(run: string, frame?: string): FrameObjects | undefined {
@@ -46,7 +57,7 @@ function ItemThumbnail({ run, view }: { run: string; view: View }) {
 export function Thumbnail({ run, frame, isLazy }: { run: string; frame: FrameRow; isLazy?: boolean }) {
   const { id, outcome, item } = frame;
   const [isMissing, setMissing] = useState(false);
-  if (item) return <ItemThumbnail run={run} view={item.worst} />;
+  if (item) return <ItemThumbnail run={run} view={item.shown} />;
   function picture() {
     if (!outcome) return <Hourglass />;
     if (errorOf(outcome)) return <FileWarning />;

@@ -189,6 +189,7 @@ export function Filters(props: FiltersProps & { children: ComponentChildren }) {
         >
           {orders
             .filter((order) => report.grading ?? !order.endsWith('score'))
+            .filter((order) => report.rows === 'frames' || /newest|score/.test(order))
             .map((order) => (
               <option key={order} value={order}>
                 {orderNames[order]}

@@ -8,11 +8,10 @@ import { Thumbnail } from '../parts/thumbnail.tsx';
 import { place, scroller } from '../place.ts';
 import { frameLink, itemLink, type Query } from '../route.ts';
 
-interface TableProps extends Pick<RunReport, 'rows' | 'frames'> {
+interface TableProps extends Pick<RunReport, 'rows' | 'frames' | 'grading'> {
   run: string;
   /** The filters and the order of these frames. */
   list: Query;
-  hasVerdicts: boolean;
   /** The id of the frame that was last open. */
   marked?: string;
 }
@@ -48,13 +47,10 @@ const figures = {
 type FigureName = keyof typeof figures;
 
 /** The figure that the list is sorted by is always among them, and is the one that a phone has room for. */
-function columnsOf({ rows, hasVerdicts, list }: TableProps) {
-  const usual: FigureName[] =
-    rows === 'items'
-      ? ['Score', 'Grade', 'Views']
-      : hasVerdicts
-        ? ['Score', 'Objects', 'S']
-        : ['S', 'Regions', 'Salient area'];
+function columnsOf({ rows, grading, list }: TableProps) {
+  const ofFrames: FigureName[] = grading ? ['Score', 'Objects', 'S'] : ['S', 'Regions', 'Salient area'];
+  const ofItems: FigureName[] = grading?.grades.length ? ['Score', 'Grade', 'Views'] : ['Score', 'Views'];
+  const usual = rows === 'items' ? ofItems : ofFrames;
   const all = Object.entries<Figure>(figures).map(([title, figure]) => ({
     title,
     ...figure,
@@ -103,7 +99,7 @@ export function FrameTable(table: TableProps) {
       <thead>
         <tr>
           <th colSpan={2}>{table.rows === 'items' ? 'Item' : 'Frame'}</th>
-          <th>{table.hasVerdicts ? 'Verdict' : 'Status'}</th>
+          <th>{table.grading ? 'Verdict' : 'Status'}</th>
           {columnsOf(table).map((column) => (
             <th key={column.title} class={column.class}>
               {column.title}

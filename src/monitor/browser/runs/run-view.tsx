@@ -139,7 +139,7 @@ export function RunView({ name, query }: { name: string; query: Query }) {
             <FrameTable
               run={name}
               list={listOf(query)}
-              hasVerdicts={Boolean(grading)}
+              grading={grading}
               rows={report.rows}
               marked={marked}
               frames={report.frames}

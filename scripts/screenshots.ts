@@ -4,19 +4,24 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
+import { encodePng } from '../src/imaging/encode.ts';
+import { Belt } from '../src/simulator/belt.ts';
 import { openPage, startBrowser } from '../test/support/browser.ts';
-import { killCommands, segline, startSegline } from '../test/support/cli.ts';
+import { killCommands, segline } from '../test/support/cli.ts';
+import { renameInto } from '../test/support/feed.ts';
 import { startServing } from '../test/support/monitor.ts';
 
 const cwd = join(tmpdir(), 'packhouse');
-const scene = '--width 640 --height 384 --diameter 140 --stalks';
+const scene = { width: 576, height: 384, diameter: 132, stalks: true };
 const grades = [
   { grade: 'large', min: { widthMm: 68 } },
   { grade: 'medium', min: { widthMm: 62 } },
   { grade: 'small' },
 ];
 // Enough to fill the charts.
-const followMs = 120_000;
+const [frameCount, gapMs] = [300, 400];
+// The simulator's own belt has faults on most of its fruit, so it shows only now and then.
+const isFaultyAt = (index: number) => index % 42 < 2;
 
 const run = (words: string) => segline(words.split(' '), { cwd });
 
@@ -24,17 +29,24 @@ mkdirSync(cwd);
 mkdirSync(join(cwd, 'belt'));
 const browser = await startBrowser();
 try {
-  await run(`simulate examples --examples --count 40 --fruit 3 ${scene}`);
+  await run(
+    `simulate examples --examples --count 40 --fruit 3 --width ${scene.width} --height ${scene.height} --diameter ${scene.diameter} --stalks`,
+  );
   await run('teach examples --model oranges.json --false-rejects 1%');
   writeFileSync(join(cwd, 'grades.json'), JSON.stringify(grades));
   const words =
     'feed belt --out results --run oranges --track --model oranges.json --grades grades.json --mm-per-pixel 0.5';
   const feed = await startServing(words.split(' '), { cwd });
   const page = await openPage(browser, feed.url, { deviceScaleFactor: 1.5 });
-  startSegline(`simulate belt --count 0 --rate 3 --speed 120 --roll --fruit 5 ${scene}`.split(' '), { cwd });
-  await sleep(followMs / 2);
-  await run('switch oranges --out results --score-limit 1.2');
-  await sleep(followMs / 2);
+  const [sound, faulty] = [[], undefined].map(
+    (defects) => new Belt({ ...scene, defects, fruit: 4, speed: 120, roll: true }),
+  );
+  for (let index = 1; index <= frameCount; index++) {
+    const { image } = (isFaultyAt(index) ? faulty : sound).frameAt(index);
+    renameInto(join(cwd, 'belt'), `frame-${String(index).padStart(6, '0')}.png`, encodePng(image));
+    if (index === frameCount / 2) void run('switch oranges --out results --score-limit 1.2');
+    await sleep(gapMs - (Date.now() % gapMs));
+  }
 
   async function save(name: string) {
     await sleep(500);

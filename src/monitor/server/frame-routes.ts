@@ -19,6 +19,7 @@ import type { WatchedRun } from './watched-run.ts';
 type FrameOrder = Parameters<Tasks['frameTree']>[0];
 
 const packed = { 'Content-Type': 'application/octet-stream', 'Content-Encoding': 'gzip' };
+const joinedStrips = 'The picture is joined from several strips.';
 const settled = { 'Cache-Control': 'private, max-age=300' };
 const notFound = (message: string) => new HTTPException(404, { message });
 
@@ -107,7 +108,7 @@ export function frameRoutes(runs: StoreWatch, rebuilder: Rebuilder): Hono {
         scoreLimit: decidingLimitOf(run.recipe),
         items: itemsIn(index, frame.id),
         levelCommand: command,
-        commandProblem: await changedKeptReference(frame),
+        commandProblem: run.recipe.strips ? joinedStrips : await changedKeptReference(frame),
       });
     })
     .get('/objects', async (c) => {

@@ -10,7 +10,7 @@ import { filesOf, frameOfStack } from '../../shared/storage/captures.ts';
 // A store of its own keeps a trial out of the line's runs.
 const trialStore = 'segline-trials';
 // A model cuts regions further than the hierarchy does, and further outputs change no label.
-const notForLevels = ['regions', 'outputs', 'model', 'grades', 'scoreLimit', 'mmPerPixel'];
+const notForLevels = ['regions', 'outputs', 'model', 'grades', 'scoreLimit', 'mmPerPixel', 'track', 'strips'];
 
 // Within `@(…)`, picomatch does not honour a backslash before each of these, but it does brackets.
 const escapedForGlob = (text: string) => text.replace(/[*?[{}()!+@|,"]/g, '[$&]').replaceAll('\\', '?');

@@ -1,6 +1,7 @@
 // Draws a frame. Contours are found at the screen's own pixels, so they stay thin at any zoom and cost the same at any level.
 import type { InspectedObject } from '../../../grading/types.ts';
-import type { Region, Shape } from '../../../segmentation/types.ts';
+import { type Patch, patchesOf } from '../../../imaging/pictures/patches.ts';
+import type { Shape } from '../../../segmentation/types.ts';
 import { rem } from '../parts/axes.ts';
 import { colourOf } from '../parts/colours.ts';
 import { inks, inksFor, type Marks } from './inks.ts';
@@ -74,7 +75,12 @@ function outlines(scene: Scene, { map, relabel }: Partition, columns: Int32Array
   return image;
 }
 
-function drawRing(context: CanvasRenderingContext2D, { box }: Region, { left, top, scale }: Placement, unit: number) {
+function drawRing(
+  context: CanvasRenderingContext2D,
+  { box }: Pick<Patch, 'box'>,
+  { left, top, scale }: Placement,
+  unit: number,
+) {
   const radius = (Math.hypot(box.width, box.height) / 2) * scale + 9 * unit;
   context.beginPath();
   context.arc(left + (box.x + box.width / 2) * scale, top + (box.y + box.height / 2) * scale, radius, 0, 2 * Math.PI);
@@ -156,8 +162,8 @@ export function paintRegions(canvas: HTMLCanvasElement, scene: Scene, placement:
   }
   // Many rings would hide the picture, so then only regions that are easy to miss, or have no outline, get one.
   const salient = switches.salient ? regions.filter((region) => region.salient) : [];
-  const defects = switches.defects ? regions.filter((region) => region.defect) : [];
-  const isTiny = ({ area }: Region) => !partition || Math.sqrt(area) * scale < 8 * unit;
+  const defects = switches.defects ? patchesOf(regions.filter((region) => region.defect)) : [];
+  const isTiny = ({ area }: Pick<Patch, 'area'>) => !partition || Math.sqrt(area) * scale < 8 * unit;
   const ringed = [
     ...(salient.length <= fewRings ? salient : salient.filter(isTiny)),
     ...(defects.length <= fewRings ? defects.filter(isTiny) : []),

@@ -237,3 +237,39 @@ test('a setting with no effect is named', async () => {
   expect(stderr).toContain('--min-area has no effect with --method ward');
   expect(stderr).toContain('--score-limit has no effect without a --model');
 });
+
+test("evaluate --against names the mistakes that a model mends and adds, in MVTec's folders", async () => {
+  const cwd = folderWith();
+  cpSync(at('teach/sound'), join(cwd, 'set/train/good'), { recursive: true });
+  cpSync(at('check/faulty'), join(cwd, 'set/test/russet'), { recursive: true });
+  cpSync(at('check/empty'), join(cwd, 'set/test/empty'), { recursive: true });
+  cpSync(at('check/sound'), join(cwd, 'set/test/good'), { recursive: true });
+  // Without empty frames, this model takes the bare belt for goods.
+  expect((await run('teach set --model old.json', cwd)).stdout).toMatch(/^Taught on 24 sound\n/);
+  const compare = async (model, against) =>
+    JSON.parse((await run(`evaluate set --model ${model} --against ${against} --out out --json`, cwd)).stdout).against;
+  const empties = (changes) => changes.filter(({ truth }) => truth === 'empty').length;
+  const forth = await compare(at('model.json'), 'old.json');
+  expect([empties(forth.mended), empties(forth.added)]).toEqual([4, 0]);
+  const back = await compare('old.json', at('model.json'));
+  expect(back.added.map(({ input }) => input)).toEqual(forth.mended.map(({ input }) => input));
+  expect(await run('evaluate set --model old.json --against lost.json --out out', cwd)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/--against: .*lost.json is no file/),
+  });
+});
+
+test('evaluate judges no mask that lies beside its picture, and refuses one of another size before any work', async () => {
+  const cwd = folderWith();
+  const [name] = readdirSync(at('check/faulty'));
+  const mask = `set/bad/${name.replace('.png', '_mask.png')}`;
+  writeFiles(cwd, { [`set/bad/${name}`]: readFileSync(at('check/faulty', name)), [mask]: '' });
+  const words = `evaluate set --model ${at('model.json')} --out out --json`;
+  await sharp(at('check/marks/defect', name)).resize(64).toFile(join(cwd, mask));
+  expect(await run(words, cwd)).toMatchObject({ status: 2, stderr: expect.stringContaining(`${mask} is for 64 × 64`) });
+  expect(readdirSync(cwd)).toEqual(['set']);
+  cpSync(at('check/marks/defect', name), join(cwd, mask));
+  const report = JSON.parse((await run(words, cwd)).stdout);
+  expect(report).toMatchObject({ frames: 1, defects: { onMark: { of: 1 } } });
+  expect(jsonLines((await run(`export ${report.run} --out out --format jsonl`, cwd)).stdout)).toHaveLength(1);
+});

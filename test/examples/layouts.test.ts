@@ -2,8 +2,10 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findExamples, requireExamples } from '../../src/examples/find.ts';
+import { loadExamples } from '../../src/examples/load.ts';
+import { recipeOf } from '../../src/pipeline/recipe.ts';
 import { UsageError } from '../../src/shared/contracts/errors.ts';
-import { box, folderOf, photo, png, readAll } from './support.ts';
+import { box, folderOf, markOf, photo, png, readAll } from './support.ts';
 
 const [spot, crack] = [box(5, 5, 9, 9), box(20, 3, 21, 28)];
 
@@ -115,4 +117,13 @@ test.each([
 test("pictures that only annotations sort, as in YOLO's folders, are refused", async () => {
   const folder = await folderOf({ 'train/images/a.png': null, 'train/labels/a.txt': '0 0.5 0.5 0.2 0.2' });
   await expect(requireExamples(folder, {})).rejects.toThrow(/only the folders train\/images\. Put the pictures/);
+});
+
+test('teaching is told when its examples look like mosaics', async () => {
+  const checker = markOf((x, y) => (x + y) % 2);
+  const { examples } = await findExamples(await folderOf({ 'sound/a.png': png(checker, [120], [60]) }));
+  const warningsWith = async (settings) =>
+    (await loadExamples(examples, { recipe: recipeOf(settings), contents: {} })).warnings;
+  expect(await warningsWith({})).toEqual([expect.stringMatching(/^sound\/a.png: .*--bayer/)]);
+  expect(await warningsWith({ bayer: 'RGGB' })).toEqual([]);
 });

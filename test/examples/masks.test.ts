@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { findExamples } from '../../src/examples/find.ts';
+import { readMarks } from '../../src/examples/load.ts';
 import { encodeMark } from '../../src/examples/marks/paint.ts';
 import { orient } from '../../src/imaging/orient.ts';
 import { UsageError } from '../../src/shared/contracts/errors.ts';
+import { dataPath, hasData } from '../support/data.ts';
 import { box, markOf, painted, photo, png, readAll, size } from './support.ts';
 
 const disc = markOf((x, y) => Math.hypot(x - 14, y - 11) <= 7);
@@ -114,4 +117,27 @@ describe.each([2, 3, 4, 5, 6, 7, 8])('on a picture of the orientation %i', (orie
     expect(await read(square, false, ({ stored }) => stored.withMetadata({ orientation }).png().toBuffer())).toBe(0);
     expect(await read(square, false, (_, shown, shape) => encodeMark(shown, shape))).toBe(0);
   });
+});
+
+test.skipIf(!hasData).each(['brown', 'jpeg', 'json', 'black-brush', 'plural', 'suffix'])(
+  'the form %s, as another program saved it, gives the plain mask',
+  async (form) => {
+    const marksIn = async (name) => {
+      const { examples, warnings } = await findExamples(dataPath('unusual/marks', name));
+      return [warnings, await Promise.all(examples.map((example) => readMarks(example, { width: 96, height: 96 })))];
+    };
+    expect(await marksIn(form)).toEqual(await marksIn('plain'));
+  },
+);
+
+test('a large defect in black on white is read as the smaller ones are', async () => {
+  const inked = (mark) => png(mark, [0], [255]);
+  for (const large of [box(0, 0, 20, 31), box(0, 0, 28, 31)])
+    expect(await defectIn(inked(large), { 'faulty/c.png': null, 'marks/defect/c.png': inked(disc) })).toEqual(large);
+});
+
+test('a mask over nothing that shows is turned as the others of its class are', async () => {
+  const turned = (mark) => photo(mark).withMetadata({ orientation: 3 }).png().toBuffer();
+  const others = { 'faulty/b.png': turned(nothing), 'faulty/c.png': turned(disc), 'marks/defect/c.png': png(disc) };
+  expect(await defectIn(png(disc), others)).toEqual(disc.toReversed());
 });

@@ -156,7 +156,7 @@ export async function attachAnnotations(folder: string, documents: Document[], m
               if (classAt(at) === className) await shape.draw(drawing);
             return drawing;
           };
-          return onPicture({ address, size, paint, isUpright: true }, example, picture);
+          return onPicture({ address, size, paint, isUpright: true }, example);
         },
       });
     }

@@ -23,7 +23,7 @@ export interface Mask extends Size {
   /** How much of the mask and of its border have the border's colour, as the mean of the two shares. */
   groundShare: number;
   /** Its background is black or transparent. */
-  isSettled: boolean;
+  isOnBlack: boolean;
   /** It has one colour only. */
   isBlank: boolean;
 }
@@ -40,14 +40,27 @@ const medianOf = (values: Float32Array) => values.sort()[values.length >> 1] ?? 
 /** Of the pixels that are no paint, at most this share may be more than noise. */
 const mostUneven = 0.25;
 
-export const shareOf = (mark: Uint8Array) => mark.reduce((sum, isMarked) => sum + isMarked, 0) / mark.length;
+export function shareOf(mark: Uint8Array): number {
+  let count = 0;
+  for (let pixel = 0; pixel < mark.length; pixel++) count += mark[pixel] as number;
+  return count / mark.length;
+}
+
+/** 1 where a distance is over `least`. */
+function over(distances: Float32Array, least: number): Uint8Array {
+  const mark = new Uint8Array(distances.length);
+  for (let pixel = 0; pixel < mark.length; pixel++) if ((distances[pixel] as number) > least) mark[pixel] = 1;
+  return mark;
+}
 
 function distancesFrom(colour: number[], data: Numbers): Float32Array {
   const distances = new Float32Array(data.length / colour.length);
-  for (let pixel = 0, at = 0; pixel < distances.length; pixel++) {
-    for (const level of colour)
-      distances[pixel] = Math.max(distances[pixel] as number, Math.abs((data[at++] as number) - level));
-  }
+  colour.forEach((level, band) => {
+    for (let pixel = 0, at = band; pixel < distances.length; pixel++, at += colour.length) {
+      const distance = Math.abs((data[at] as number) - level);
+      if (distance > (distances[pixel] as number)) distances[pixel] = distance;
+    }
+  });
   return distances;
 }
 
@@ -64,12 +77,13 @@ function hasSoftEdges(distances: Float32Array, width: number, half: number): boo
 
 /** 1 where a pixel is paint, by its distance from the background. A soft edge is cut at half its height. */
 function paintAt(distances: Float32Array, width: number, floor = 0): Uint8Array {
-  const highest = distances.reduce((most, distance) => (distance > most ? distance : most), 0);
-  const half = medianOf(distances.filter((distance) => distance > highest / 2)) / 2;
-  const least = floor > 0 || hasSoftEdges(distances, width, half) ? Math.max(half, floor) : 0;
-  const paint = new Uint8Array(distances.length);
-  for (let pixel = 0; pixel < paint.length; pixel++) if ((distances[pixel] as number) > least) paint[pixel] = 1;
-  return paint;
+  let highest = 0;
+  for (let pixel = 0; pixel < distances.length; pixel++) highest = Math.max(highest, distances[pixel] as number);
+  const strong: number[] = [];
+  for (let pixel = 0; pixel < distances.length; pixel++)
+    if ((distances[pixel] as number) > highest / 2) strong.push(distances[pixel] as number);
+  const half = medianOf(new Float32Array(strong)) / 2;
+  return over(distances, floor > 0 || hasSoftEdges(distances, width, half) ? Math.max(half, floor) : 0);
 }
 
 /** Decoding keeps only whether a pixel is transparent, and a soft brush fades. */
@@ -89,15 +103,15 @@ export async function readMask(files: ImageFile[]): Promise<Mask> {
   function paintOn(colour: number[]) {
     const distances = distancesFrom(colour, data);
     const paint = paintAt(distances, width, /JPEG|WebP/i.test(format) ? faint : 0);
-    const uneven = paint.map((isPaint, pixel) => Number(!isPaint && (distances[pixel] as number) > faint));
-    return { paint, isPlain: shareOf(uneven) <= mostUneven * (1 - shareOf(paint)) };
+    const painted = shareOf(paint);
+    return { paint, isPlain: shareOf(over(distances, faint)) - painted <= mostUneven * (1 - painted) };
   }
   const { paint: onBlack, isPlain: mayBeOnBlack } = paintOn(Array(bands).fill(0));
   const settled = (onGround: Uint8Array) => ({
     ...known,
     onGround,
     groundShare: 1,
-    isSettled: true,
+    isOnBlack: true,
     isBlank: !onGround.includes(1),
   });
   if (isOwn) return settled(onBlack);
@@ -111,18 +125,19 @@ export async function readMask(files: ImageFile[]): Promise<Mask> {
 
   const border = borderOf(image);
   const onBorder = (mark: Uint8Array) => shareOf(Uint8Array.from(border, (pixel) => mark[pixel] as number));
-  if (mayBeOnBlack && onBorder(onBlack) <= 0.5) return settled(onBlack);
+  const groundShareOf = (paint: Uint8Array) => 1 - (shareOf(paint) + onBorder(paint)) / 2;
+  if (mayBeOnBlack && onBorder(onBlack) <= 0.5) return { ...settled(onBlack), groundShare: groundShareOf(onBlack) };
   const ground = Array.from({ length: bands }, (_, band) =>
     medianOf(Float32Array.from(border, (pixel) => data[pixel * bands + band] as number)),
   );
   const { paint: onGround, isPlain } = paintOn(ground);
-  if (!isPlain) return { ...settled(onGround), isSettled: false, groundShare: 0 };
-  const [groundShare, isBlank] = [1 - (shareOf(onGround) + onBorder(onGround)) / 2, !onGround.includes(1)];
+  if (!isPlain) return { ...settled(onGround), isOnBlack: false, groundShare: 0 };
+  const [groundShare, isBlank] = [groundShareOf(onGround), !onGround.includes(1)];
   return {
     ...known,
     onGround,
     groundShare,
-    isSettled: false,
+    isOnBlack: false,
     isBlank,
     ...((isBlank || (mayBeOnBlack && onBlack.includes(0))) && { onBlack }),
   };

@@ -8,10 +8,10 @@ import { inputSet } from '../../shared/storage/file-sets.ts';
 import type { ExampleFile, Size } from '../types.ts';
 import type { Drawing } from './shapes.ts';
 
-interface Painting {
+export interface Painting {
   address: string;
   size: Size;
-  paint(): Promise<Drawing>;
+  paint: () => Promise<Drawing>;
   /** Its file or its tool says that it was drawn on the picture as shown. */
   isUpright: boolean;
 }
@@ -39,29 +39,42 @@ function contrastAlong(mark: Uint8Array, rgb: Uint8Array, width: number): number
   return Math.hypot(...signed) > Math.hypot(...unsigned) / 2 ? Math.hypot(...signed) : 0;
 }
 
-export async function onPicture(painting: Painting, { name, frame }: ExampleFile, picture: Size): Promise<Uint8Array> {
-  const { address, size, isUpright } = painting;
+/** The mark as it is, and turned with its picture, as far as each has the picture's size. */
+async function placementsOf({ address, size, paint, isUpright }: Painting, { name, frame }: ExampleFile) {
+  const { orientation = 1, ...picture } = await largestHeader(await inputSet(frame.files).open());
   const fits = ({ width, height }: Size) => width === picture.width && height === picture.height;
-  if (isUpright && fits(size)) return (await painting.paint()).data;
-  const files = inputSet(frame.files);
-  const { orientation = 1 } = await largestHeader(await files.open());
-  if (!fits(size) && !fits(orientedSize(size, orientation))) {
+  const fitsTurned = orientation !== 1 && fits(orientedSize(size, orientation)) && !(isUpright && fits(size));
+  if (!fits(size) && !fitsTurned) {
     const sizes = `${address} is for ${size.width} × ${size.height} pixels, but ${name} has ${picture.width} × ${picture.height}`;
     throw new UsageError(`${sizes}. Draw the mark on the picture at its own size.`);
   }
-  const drawing = await painting.paint();
-  if (!fits(orientedSize(size, orientation))) return drawing.data;
-  const turned = orient({ ...drawing, bands: 1 }, orientation).data as Uint8Array;
-  if (!fits(size) || Buffer.compare(turned, drawing.data) === 0) return turned;
+  const drawing = await paint();
+  const asItIs = fits(size) ? drawing.data : undefined;
+  const turned = fitsTurned ? (orient({ ...drawing, bands: 1 }, orientation).data as Uint8Array) : undefined;
+  return { orientation, asItIs, turned: asItIs && turned && Buffer.compare(asItIs, turned) === 0 ? undefined : turned };
+}
 
-  const { rgb } = displayPicture(await readNamedImage(files));
-  const [ifTurned, ifNot] = [
-    contrastAlong(turned, rgb, picture.width),
-    contrastAlong(drawing.data, rgb, picture.width),
-  ];
-  if (ifTurned > clearLead * ifNot) return turned;
-  if (ifNot > clearLead * ifTurned) return drawing.data;
+/** Whether a mark plainly fits its picture only turned, or only as it is. Nothing where it fits both ways. */
+export async function needsTurning(painting: Painting, example: ExampleFile): Promise<boolean | undefined> {
+  const { orientation, asItIs, turned } = await placementsOf(painting, example);
+  if (orientation === 1 || painting.isUpright || !(asItIs ?? turned)?.includes(1)) return undefined;
+  if (!asItIs || !turned) return !asItIs;
+  const { rgb, width } = displayPicture(await readNamedImage(inputSet(example.frame.files)));
+  const [ifTurned, ifNot] = [contrastAlong(turned, rgb, width), contrastAlong(asItIs, rgb, width)];
+  return Math.max(ifTurned, ifNot) > clearLead * Math.min(ifTurned, ifNot) ? ifTurned > ifNot : undefined;
+}
+
+/** `areTurned` is asked for a mark that has its picture's size both ways. */
+export async function onPicture(
+  painting: Painting,
+  example: ExampleFile,
+  areTurned?: () => Promise<boolean | undefined>,
+): Promise<Uint8Array> {
+  const { orientation, asItIs, turned } = await placementsOf(painting, example);
+  if (!asItIs || !turned) return (asItIs ?? turned) as Uint8Array;
+  const isTurned = (await areTurned?.()) ?? (await needsTurning(painting, example));
+  if (isTurned !== undefined) return isTurned ? turned : asItIs;
   throw new UsageError(
-    `${name} is turned by its EXIF orientation, and ${address} fits it both turned and as stored. Give the mask an orientation too: 1 if it was painted on the turned picture, else ${orientation}.`,
+    `${example.name} is turned by its EXIF orientation, and ${painting.address} fits it both turned and as stored. Give the mask an orientation too: 1 if it was painted on the turned picture, else ${orientation}.`,
   );
 }

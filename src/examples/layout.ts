@@ -1,13 +1,11 @@
 // What the subfolders of a folder of examples hold, in segline's layout and in those of other tools.
-import { defectMark, type ExampleKind } from '../grading/examples.ts';
+import { beltMark, defectMark, type ExampleKind } from '../grading/examples.ts';
 import { isHidden } from '../imaging/naming.ts';
 import { childOf, pathWithin } from '../shared/storage/address.ts';
 import { sourceOf } from '../shared/storage/sources/open.ts';
 
 /** What a folder is read for. One that is split, as MVTec's are, gives each use its own part. */
 export type Use = 'teaching' | 'checking';
-
-export const beltMark = 'belt';
 
 const faultWords = 'faulty bad ng nok ko defective defect defects abnormal anomaly anomalies anomalous';
 const maskWords = 'ground_truth mask masks';

@@ -8,6 +8,9 @@ export type ExampleKind = (typeof exampleKinds)[number];
 /** The mark that shows defects. Every other mark shows a class. */
 export const defectMark = 'defect';
 
+/** The class that shows the belt. */
+export const beltMark = 'belt';
+
 /** A picture to learn from. It is loaded when it is needed, since a few hundred cubes do not fit in memory together. */
 export interface Example {
   name: string;

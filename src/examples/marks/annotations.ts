@@ -1,13 +1,13 @@
 // Reads the JSON and text files among the examples, and gives their shapes to their pictures.
 import pMap from 'p-map';
 import { decode } from 'whatwg-encoding';
-import { defectMark } from '../../grading/examples.ts';
+import { beltMark, defectMark } from '../../grading/examples.ts';
 import { withoutExtension } from '../../imaging/file-names.ts';
 import { parseTypedJson } from '../../pipeline/typed-json.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { childOf } from '../../shared/storage/address.ts';
 import { sourceOf } from '../../shared/storage/sources/open.ts';
-import { beltMark, classNamed } from '../layout.ts';
+import { classNamed } from '../layout.ts';
 import type { ExampleFile } from '../types.ts';
 import type { Annotation } from './annotation.ts';
 import { isCoco, readCoco } from './coco.ts';

@@ -1,10 +1,9 @@
 // Marks that are images. Where a mask's own file leaves open which of its colours is the paint, the other masks decide.
-import { defectMark } from '../../grading/examples.ts';
+import { beltMark, defectMark } from '../../grading/examples.ts';
 import { readFiles } from '../../pipeline/files.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import type { Frame } from '../../shared/contracts/frame.ts';
 import { inputSet } from '../../shared/storage/file-sets.ts';
-import { beltMark } from '../layout.ts';
 import type { ExampleFile } from '../types.ts';
 import { type Mask, readMask, shareOf } from './paint.ts';
 import { needsTurning, onPicture, type Painting } from './rotation.ts';

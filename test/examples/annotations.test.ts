@@ -119,6 +119,15 @@ test('a label that is only on faulty pictures marks defects, and any other a cla
   expect(warnings).toMatch(/^The label "scratch" is only on faulty pictures/);
 });
 
+test('labels that differ only in case or spaces are one class', async () => {
+  const { marks } = await readAll({
+    ...pictures,
+    'faulty/b.json': labelMe(rectangle('Fat ')),
+    'sound/b.json': labelMe(rectangle('fat')),
+  });
+  expect(marks).toEqual({ 'faulty/b.png': { fat: patch }, 'sound/b.png': { fat: patch } });
+});
+
 test('a mask replaces an annotation of its class', async () => {
   const { marks } = await readAll({
     ...pictures,
@@ -148,6 +157,7 @@ test.each([
   [{ 'coco.json': coco({ segmentation: { counts: [3, 4] } }) }, /do not add up/],
   [{ 'coco.json': coco({ category_id: 2 }) }, /category 2, but does not list/],
   [{ 'sound/b.txt': yoloBox }, /has the class 0, but nothing names it/],
+  [{ 'sound/b.txt': yoloBox, 'data.yaml': 'names:\n\t0: fat' }, /data.yaml: .* at line 2/],
   [{ 'labels/b.txt': '0 18 12 12 8' }, /b.txt, line 1: expected a class/],
   [{ 'faulty/b.txt': `${yoloBox}\n0 0,5 0,5 0,1 0,1` }, /b.txt, line 2/],
 ])('an annotation that is in doubt is refused (%#)', async (files, message) => {

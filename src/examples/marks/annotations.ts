@@ -96,6 +96,15 @@ function pathsFor({ document: { key }, annotation: { picture }, isOfMany }: Foun
   return isOfMany && picture ? [inside[0] as string, picture, inside[1] as string] : [withoutExtension(key), ...inside];
 }
 
+/** Labels are typed by hand, so `Fat` and `fat ` are one. The spelling with the fewest capitals stands for all. */
+function unifyLabels(found: Found[]): void {
+  const shapes = found.flatMap(({ annotation }) => annotation.shapes).filter(({ label }) => typeof label === 'string');
+  const spellings = [...new Set(shapes.map(({ label }) => String(label).normalize('NFKC').trim()))].sort();
+  const chosen = new Map(spellings.map((spelling) => [spelling.toLowerCase(), spelling]));
+  for (const shape of shapes)
+    shape.label = chosen.get(String(shape.label).normalize('NFKC').trim().toLowerCase()) || 'unnamed';
+}
+
 /** The class of each label. One that is only on faulty pictures names a kind of defect, such as `scratch`. */
 function classesOf(placed: (Found & { example: ExampleFile })[], { notes, problems }: Marking) {
   const elsewhere = new Map<string | number, string | undefined>();
@@ -136,6 +145,7 @@ export async function attachAnnotations(folder: string, documents: Document[], m
     return example ? [{ ...found, example }] : [];
   });
 
+  unifyLabels(placed);
   const classes = classesOf(placed, marking);
   for (const { document, annotation, example } of placed) {
     const address = childOf(folder, document.path);

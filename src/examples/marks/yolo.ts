@@ -36,12 +36,16 @@ export const yoloForm =
 
 export const isClassList = (path: string) => /(^|\/)(classes\.txt|[^/]*\.(names|ya?ml))$/i.test(path);
 
-const nameSchema = z.coerce.string();
+const nameSchema = z.pipe(z.union([z.string(), z.number()]), z.coerce.string<string | number>());
 const dataSchema = z.object({ names: z.union([z.array(nameSchema), z.record(z.string(), nameSchema)]) });
 
 /** By number. Nothing for YAML that has no `names`. */
 export async function readClassList(text: string, path: string): Promise<Record<number, string> | undefined> {
   if (!/\.ya?ml$/i.test(path)) return linesOf(text).filter(Boolean);
   const { parseDocument } = await import('yaml');
-  return dataSchema.safeParse(parseDocument(text).toJS()).data?.names;
+  if (!/\bnames\b/.test(text)) return undefined;
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'));
+  const [error] = document.errors;
+  if (error) throw new UsageError(`${path}: ${error.message.replace(/:?\n[^]*/, '')}.`);
+  return dataSchema.safeParse(document.toJS()).data?.names;
 }

@@ -3,18 +3,16 @@ import { alike, distanceOf, lookAt } from '../camera/looks.ts';
 import { Basins, mergeLevels } from '../objects/basins.ts';
 import { inWorkspace } from '../planes/workspace.ts';
 import type { Cells } from '../scene/cells.ts';
-import { evidenceOf, mostEvidence } from './evidence.ts';
+import { type Evidence, evidenceOf, mostEvidence } from './evidence.ts';
 import type { Belt } from './model.ts';
 import { type StandOut, standOutKinds, standOutsIn } from './stand-out.ts';
 
-export interface Cover {
+export interface Cover extends Omit<Evidence, 'forGoods'> {
   /** One a block: 1 on goods and on foreign things. */
   mask: Uint8Array;
   /** One a block: its basin, at the last level at which a faint edge could join goods to the belt. */
   basins: Uint32Array;
   gradient: Float32Array;
-  /** The surprise as belt. */
-  unlikeBelt: Float32Array;
   /** Of all the basins that were left to the belt at any level. */
   standOuts: StandOut[];
   /** The mean gradient along the outline of the goods. */
@@ -46,7 +44,7 @@ function outlineIn(graph: Basins, goods: Int32Array): number {
 }
 
 export function findCover(blocks: Cells, belt: Belt, leastArea: number): Cover {
-  const { forGoods, unlikeBelt } = evidenceOf(blocks, belt);
+  const { forGoods, ...surprises } = evidenceOf(blocks, belt);
   const still = ruleOutFixtures(forGoods, blocks, belt);
   const { faintEdge = alike / 2, standOuts: limits, look } = belt;
   const isOver = (standOut: StandOut) =>
@@ -76,7 +74,7 @@ export function findCover(blocks: Cells, belt: Belt, leastArea: number): Cover {
       mask,
       basins: basins ?? graph.paint(),
       gradient: graph.gradient(),
-      unlikeBelt,
+      ...surprises,
       standOuts,
       outline: outlineIn(graph, goods),
     };

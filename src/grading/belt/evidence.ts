@@ -46,6 +46,8 @@ export interface Evidence {
   forGoods: Float32Array;
   /** The surprise as belt. */
   unlikeBelt: Float32Array;
+  /** The surprise as goods, up to the level that is foreign. */
+  unlikeGoods: Float32Array;
 }
 
 export const evidenceOf = (blocks: Cells, { belt, goods, foreign }: Belt): Evidence =>
@@ -54,5 +56,6 @@ export const evidenceOf = (blocks: Cells, { belt, goods, foreign }: Belt): Evide
     const unlikeBelt = planes.surprise(features, belt);
     const otherwise = planes.surprise(features, goods, planes.constant(foreign));
     const forGoods = planes.clamp(planes.combine('subtract', unlikeBelt, otherwise), -mostEvidence, mostEvidence);
-    return { forGoods: withoutMargin(planes, forGoods, blocks), unlikeBelt: withoutMargin(planes, unlikeBelt, blocks) };
+    const read = (plane: Plane) => withoutMargin(planes, plane, blocks);
+    return { forGoods: read(forGoods), unlikeBelt: read(unlikeBelt), unlikeGoods: read(otherwise) };
   });

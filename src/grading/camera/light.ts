@@ -2,6 +2,7 @@
 import { inWorkspace } from '../planes/workspace.ts';
 import { type Cells, darkness } from '../scene/cells.ts';
 import type { Colour } from '../scene/model.ts';
+import { mean } from '../statistics/summaries.ts';
 import { copyIn, padded } from '../workspace.ts';
 import { alike, colourDistanceOf, commonestLook, type Look, samplePlaces } from './looks.ts';
 
@@ -25,22 +26,31 @@ export function spectrumOf([tone = 0, ...colours]: Look, colour: Colour): number
   });
 }
 
-/** By band: what turns one look into the other. */
-export function gainsBetween(from: Look, to: Look, colour: Colour): number[] {
-  const seen = spectrumOf(from, colour);
-  return spectrumOf(to, colour).map((level, band) => level / (seen[band] as number));
+/** In units of white. A band of the belt that is no brighter says nothing about the light, and shows mostly glare. */
+const tooDark = 0.06;
+
+/** By band: what turns the look that was seen into the taught one, but no more than the factor `most` either way. */
+export function gainsBetween(seen: Look, taught: Look, colour: Colour, most = Infinity): number[] {
+  const levels = spectrumOf(seen, colour);
+  const gains = spectrumOf(taught, colour).map(
+    (level, band) => (level / (levels[band] as number)) ** Math.max(1 - (tooDark / level) ** 2, 0),
+  );
+  // All bands are held back together, or a dark frame would keep none of its colour cast.
+  const limited = (gain: number) => Math.min(Math.max(gain, 1 / most), most);
+  const overall = mean(gains);
+  return gains.map((gain) => limited(overall) * limited(gain / overall));
 }
+
+/** Whether a frame's commonest look has more of the goods' colour than any light would give the belt. */
+export const isOfGoods = (seen: Look, look: Look, goodsLook?: Look) =>
+  goodsLook !== undefined &&
+  colourDistanceOf(goodsLook, look) > 2 * alike &&
+  colourDistanceOf(seen, goodsLook) < Math.min(2 * colourDistanceOf(seen, look), colourDistanceOf(goodsLook, look));
 
 /** The blocks as they would be if their commonest look were the belt's. Where the goods hide the belt, they stay as they are. */
 export function inBeltLight(blocks: Cells, colour: Colour, look: Look, goodsLook?: Look): Cells {
   const seen = commonestLook(blocks, samplePlaces(blocks), look);
-  if (
-    goodsLook &&
-    colourDistanceOf(goodsLook, look) > 2 * alike &&
-    colourDistanceOf(seen, goodsLook) < 2 * colourDistanceOf(seen, look)
-  )
-    return blocks;
-  return relit(blocks, gainsBetween(seen, look, colour), colour);
+  return isOfGoods(seen, look, goodsLook) ? blocks : relit(blocks, gainsBetween(seen, look, colour), colour);
 }
 
 /** The cells as they would be with each band multiplied by its gain. */

@@ -6,19 +6,32 @@ import type { Colour } from '../scene/model.ts';
 import { blocksOf, numbersOnCells } from './blocks.ts';
 import { type Piece, piecesOf } from './boxes.ts';
 import { findParts } from './parts.ts';
-import type { Part } from './shape.ts';
+import { countIn, type Part } from './shape.ts';
 
 export interface Objects {
   /** One a cell, and 0 on the belt. */
   numbers: Uint32Array;
   /** By rising number. */
-  list: (Piece & { touchesOther: boolean })[];
+  list: (Piece & {
+    touchesOther: boolean;
+    /** Next to none of it looks like the goods. It may be a stone, or dirt on the belt. */
+    isForeign: boolean;
+  })[];
   /** Otherwise the goods fill the frame, and have no outline. */
   onBelt: boolean;
 }
 
 export function wholeFrame({ width, height, valid }: Cells): Objects {
-  const whole = { number: 1, left: 0, top: 0, right: width, bottom: height, area: valid.length, touchesOther: false };
+  const whole = {
+    number: 1,
+    left: 0,
+    top: 0,
+    right: width,
+    bottom: height,
+    area: valid.length,
+    touchesOther: false,
+    isForeign: false,
+  };
   return { numbers: new Uint32Array(valid.length).fill(1), list: [whole], onBelt: false };
 }
 
@@ -44,17 +57,22 @@ function touchesOther({ places }: Part, number: number, numbers: Uint32Array, wi
 export function findObjects(cells: Cells, colour: Colour, belt: Belt, leastArea = belt.leastArea): Objects {
   const { halvings = 0, look, goodsLook } = belt;
   const blocks = blocksOf(cells, halvings);
-  const { numbers: ofBlocks, parts } = findParts(
+  const {
+    numbers: ofBlocks,
+    parts,
+    cover,
+  } = findParts(
     look ? inBeltLight(blocks, colour, look, goodsLook) : blocks,
     belt,
     Math.max(leastArea / 4 ** halvings, 1),
   );
   if (parts.length === 0) return noObjects(cells, true);
   const numbers = numbersOnCells(cells, blocks, ofBlocks, halvings);
-  const list = piecesOf({ ...cells, numbers, count: parts.length }).map((piece) => ({
-    ...piece,
-    touchesOther:
-      parts.length > 1 && touchesOther(parts[piece.number - 1] as Part, piece.number, ofBlocks, blocks.width),
-  }));
+  const isLikeGoods = (at: number) => (cover.unlikeGoods[at] as number) < Math.fround(belt.foreign);
+  const list = piecesOf({ ...cells, numbers, count: parts.length }).map((piece) => {
+    const part = parts[piece.number - 1] as Part;
+    const touches = parts.length > 1 && touchesOther(part, piece.number, ofBlocks, blocks.width);
+    return { ...piece, touchesOther: touches, isForeign: countIn(part.places, isLikeGoods) < part.area / 10 };
+  });
   return { numbers, list, onBelt: true };
 }

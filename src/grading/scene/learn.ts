@@ -1,20 +1,18 @@
 // Learns a line's colours, belt and camera from its sound and empty examples.
 import { type BeltExample, learnBelt } from '../belt/learn.ts';
 import type { Belt } from '../belt/model.ts';
+import { measureCamera } from '../camera/figures.ts';
 import { inBeltLight } from '../camera/light.ts';
-import { medianLook, usualLook } from '../camera/looks.ts';
-import type { Example } from '../examples.ts';
+import { type Look, medianLook, usualLook } from '../camera/looks.ts';
+import { learnCamera } from '../camera/model.ts';
+import { beltMark, type Example } from '../examples.ts';
 import { blocksOf } from '../objects/blocks.ts';
-import { isCut } from '../objects/boxes.ts';
-import { findObjects } from '../objects/find.ts';
+import { isCut, type Piece } from '../objects/boxes.ts';
 import { median, quantile, spaced } from '../statistics/summaries.ts';
 import { readCells } from './cells.ts';
 import { learnColour, sampleSpectra } from './colour.ts';
 import type { Colour, SceneModel } from './model.ts';
-import type { SceneOptions } from './read.ts';
-
-/** Where there are no empty examples, marks of this class show the belt. */
-export const beltMark = 'belt';
+import { maskedShareOf, measuredPlaces, objectsIn, type SceneOptions } from './read.ts';
 
 /** How many frames of a kind show the colours, and how many the belt and the camera. */
 const [surveyedFrames, mostFrames] = [12, 40];
@@ -69,6 +67,14 @@ async function learnBeltOf(
   return { belt: { ...belt, halvings, leastArea: belt.leastArea * 4 ** (halvings ?? 0) }, notEmpty };
 }
 
+function sizesOf(whole: Piece[], { single, halvings = 0 }: Belt): Pick<SceneModel, 'usualArea' | 'longest'> {
+  const least = ((single?.area ?? 0) * 4 ** halvings) / 8;
+  const items = whole.filter(({ area }) => area > least);
+  const usualArea = median(items.map(({ area }) => area)) || 8 * least;
+  const diagonals = items.map(({ left, top, right, bottom }) => Math.hypot(right - left, bottom - top));
+  return { usualArea, longest: Math.ceil(2 * (quantile(diagonals, 0.95) || 2 * Math.sqrt(usualArea))) };
+}
+
 /** There must be a sound example. The same examples in the same order give the same model. */
 export async function learnScene(examples: Example[], options: SceneOptions = {}): Promise<LearntScene> {
   const sound = spaced(
@@ -80,24 +86,43 @@ export async function learnScene(examples: Example[], options: SceneOptions = {}
     spectra.push(sampleSpectra((await example.load()).image, options));
   const colour = learnColour(spectra);
   const bare = spaced(await bareExamples(examples), mostFrames);
-  if (bare.length === 0) return { model: { colour }, unlike: [] };
+  const learnt = bare.length > 0 ? await learnBeltOf([...sound, ...bare], colour, options) : undefined;
+  const belt = learnt?.belt;
 
-  const { belt, notEmpty } = await learnBeltOf([...sound, ...bare], colour, options);
-  const whole = [];
-  for (const example of sound) {
-    const cells = readCells((await example.load()).image, colour, options);
-    whole.push(...findObjects(cells, colour, belt).list.filter((object) => !isCut(object, cells)));
+  const looks: Look[] = [];
+  for (const example of belt ? [] : spaced(sound, surveyedFrames))
+    looks.push(usualLook(readCells((await example.load()).image, colour, options)));
+  const look = belt?.look ?? medianLook(looks);
+  const frames = [];
+  const pictured = examples.filter(({ kind }) => kind === 'sound' || kind === 'empty');
+  for (const example of spaced(pictured, 2 * mostFrames)) {
+    const { image } = await example.load();
+    const cells = readCells(image, colour, options);
+    const objects = objectsIn(cells, { colour, belt }, options);
+    const { figures } = measureCamera(image, cells, measuredPlaces(cells, objects), look, colour);
+    const whole = objects.list.filter((object) => example.kind === 'sound' && !isCut(object, cells));
+    frames.push({ figures, whole, maskedShare: maskedShareOf(image, options) });
   }
-  const usualArea = median(whole.map(({ area }) => area)) || (belt.single?.area ?? 1) * 4 ** (belt.halvings ?? 0);
-  const longest = Math.ceil(
-    2 *
-      (quantile(
-        whole.map((box) => Math.hypot(box.right - box.left, box.bottom - box.top)),
-        0.95,
-      ) || 2 * Math.sqrt(usualArea)),
+  // Dead pixels are few, and what else makes pixels invalid differs from frame to frame.
+  const shares = new Set(frames.map(({ maskedShare }) => maskedShare));
+  const [share = 0] = shares;
+  const camera = learnCamera(
+    look,
+    frames.map(({ figures }) => figures),
+    shares.size === 1 && share >= 0.01 ? share : 0,
   );
   return {
-    model: { colour, belt, usualArea, longest },
-    unlike: notEmpty.map((name) => ({ name, reason: 'it shows more than the belt' })),
+    model: {
+      colour,
+      camera,
+      ...(belt && {
+        belt,
+        ...sizesOf(
+          frames.flatMap(({ whole }) => whole),
+          belt,
+        ),
+      }),
+    },
+    unlike: (learnt?.notEmpty ?? []).map((name) => ({ name, reason: 'it shows more than the belt' })),
   };
 }

@@ -1,6 +1,7 @@
 // What teaching learns about a line's pictures: their colours, the belt and the camera.
 import * as z from 'zod/mini';
 import { beltSchema } from '../belt/model.ts';
+import { cameraSchema } from '../camera/model.ts';
 import { hasFeatures, number } from '../statistics/schemas.ts';
 
 const colourSchema = z.strictObject({
@@ -15,6 +16,8 @@ const fieldsSchema = z.strictObject({
   colour: colourSchema,
   /** Absent where the goods fill the frame. */
   belt: z.optional(beltSchema),
+  /** Absent in models of 0.2.0. */
+  camera: z.optional(cameraSchema),
   /** In cells: the median whole object of the sound examples. Absent without a belt, and in models of 0.2.0. */
   usualArea: z.optional(number().check(z.positive())),
   /** In pixels: the diagonal of the box around a large one. */

@@ -82,6 +82,12 @@ const choiceSettings = {
     .check(z.describe('further files for each frame, with commas between')),
   ...selectionSettings,
   scoreLimit: positive().check(z.describe('with a model: reject an object whose score is over this (default: 1)')),
+  minObjectArea: positive().check(
+    z.meta({
+      description: 'with a model: the smallest thing on the belt that is an object (default: 0.5% of the usual one)',
+      placeholder: 'pixels',
+    }),
+  ),
   mmPerPixel: positive().check(
     z.describe("with a model: the size of one of the input's pixels, for sizes in millimetres"),
   ),

@@ -1,6 +1,7 @@
 // Judges and classifies a frame while it is segmented, so that its regions show the objects, defects and classes.
 import type { KeysOf } from '../segmentation/index.ts';
 import { trimmed } from '../segmentation/regions.ts';
+import { stopwatch } from '../segmentation/stopwatch.ts';
 import type { Segmentation } from '../segmentation/types.ts';
 import { classify } from './classes/classify.ts';
 import { GradingError } from './errors.ts';
@@ -9,10 +10,12 @@ import { gradeObject } from './grades/grade.ts';
 import { type Grade, unknownClass } from './grades/measures.ts';
 import type { Learnt } from './learnt.ts';
 import { measureObjects } from './objects/measure.ts';
-import type { ClassShares, InspectedRegion, Inspection, Judgement } from './types.ts';
-import { defectBit, type Finding, judge } from './verdict/judge.ts';
+import { defectBit, paintPixels } from './scene/paint.ts';
+import type { Scene, SceneOptions } from './scene/read.ts';
+import type { CameraReport, ClassShares, InspectedObject, InspectedRegion, Inspection, Judgement } from './types.ts';
+import { type Finding, judgeScene, unknownScore } from './verdict/judge.ts';
 
-export interface Rules {
+export interface Rules extends SceneOptions {
   scoreLimit: number;
   grades?: Grade[];
   /** Of the image as it is segmented. */
@@ -57,20 +60,38 @@ function sharesIn(regions: InspectedRegion[], classNames: string[]): ClassShares
   return Object.fromEntries([...areas].map(([name, area]) => [name, trimmed(area / (total || 1), shownDigits)]));
 }
 
-function judgementOf(frame: Inspection, findings: Finding[], rules: Rules, classNames?: string[]): Judgement {
+function verdictOn(objects: InspectedObject[], camera?: CameraReport): Judgement['verdict'] {
+  if (camera?.fit === false) return 'reject';
+  return (
+    (['reject', 'pass', 'partial'] as const).find((verdict) => objects.some((object) => object.verdict === verdict)) ??
+    'empty'
+  );
+}
+
+function judgementOf(
+  frame: Inspection,
+  findings: Finding[],
+  { camera, doubt }: Scene,
+  rules: Rules,
+  classNames?: string[],
+): Judgement {
   const regionsOf = findings.map((): InspectedRegion[] => []);
   for (const region of frame.regions) if (region.object) regionsOf[region.object - 1]?.push(region);
   const objects = measureObjects(frame, rules.mmPerPixel).map((measures, index) => {
-    const { score, cause } = findings[index] as Finding;
+    const { score, cause, isPiece } = findings[index] as Finding;
     const classShares = classNames && sharesIn(regionsOf[index] as InspectedRegion[], classNames);
     const object = { ...measures, ...(classShares && { classShares }), score: trimmed(score, shownDigits) };
-    return { ...object, ...gradeObject(object, rules.grades, rules.scoreLimit, cause) };
+    const isOver = object.score > rules.scoreLimit;
+    if (isPiece && !isOver)
+      return { ...object, verdict: 'partial' as const, reason: "The frame's edge hides most of it." };
+    const graded = { ...object, ...gradeObject(object, rules.grades, rules.scoreLimit, cause) };
+    return isOver ? { ...graded, cause, reason: [graded.reason, doubt].filter(Boolean).join(' ') } : graded;
   });
-  const isRejected = objects.some(({ verdict }) => verdict === 'reject');
   return {
-    verdict: objects.length === 0 ? 'empty' : isRejected ? 'reject' : 'pass',
-    score: objects.reduce((highest, { score }) => Math.max(highest, score), 0),
+    verdict: verdictOn(objects, camera),
+    score: objects.reduce((highest, { score }) => Math.max(highest, score), camera?.fit === false ? unknownScore : 0),
     objects,
+    ...(camera && { camera }),
     ...(classNames && { classShares: sharesIn(regionsOf.flat(), classNames) }),
   };
 }
@@ -90,23 +111,28 @@ export async function inspectWith(
   }
 
   let keys: Uint32Array = new Uint32Array();
-  let findings: Finding[] | undefined;
-  let judgingMs = 0;
+  const findings: Finding[] = [];
+  const lap = stopwatch();
+  const judged = verdict && judgeScene(image, verdict, rules);
+  let judgingMs = lap();
   const segmentation = await segment((parts) => {
-    const started = performance.now();
-    const judged = verdict && judge(image, parts, verdict, rules.scoreLimit);
-    findings = judged?.findings;
-    keys = judged?.keys ?? new Uint32Array(parts.labels.length);
+    lap();
+    const painted = judged && paintPixels(judged.objects, judged.defects, parts);
+    for (const finding of judged?.findings ?? []) {
+      const number = painted?.numbers[finding.number];
+      if (number) findings[number - 1] = finding;
+    }
+    keys = painted?.keys ?? new Uint32Array(parts.labels.length);
     if (classes) addClasses(keys, classify(image, parts, classes));
-    judgingMs = performance.now() - started;
+    judgingMs += lap();
     return keys;
   });
 
-  const started = performance.now();
+  lap();
   const classNames = classes?.classes;
   const frame = { ...segmentation, regions: markRegions(segmentation, keys, Boolean(verdict), classNames) };
-  const judgement = findings
-    ? judgementOf(frame, findings, rules, classNames)
+  const judgement = judged
+    ? judgementOf(frame, findings, judged, rules, classNames)
     : { classShares: sharesIn(frame.regions, classNames ?? []) };
-  return { ...frame, ...judgement, timingsMs: { ...frame.timingsMs, judge: judgingMs + performance.now() - started } };
+  return { ...frame, ...judgement, timingsMs: { ...frame.timingsMs, judge: judgingMs + lap() } };
 }

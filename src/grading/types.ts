@@ -19,6 +19,8 @@ export interface InspectedObject extends Pick<Region, 'area' | 'box' | 'centroid
   verdict: 'pass' | 'reject' | 'partial';
   /** Why it has this verdict and grade, in plain words. */
   reason: string;
+  /** What raised its score, where that is over the limit. */
+  cause?: string;
   defectCount: number;
   defectArea: number;
   defectShare: number;
@@ -37,6 +39,8 @@ export interface CameraReport {
   fit: boolean;
   /** Why it is not fit, and what to check. */
   cause?: string;
+  /** The same in one word. `camera` is its settings. */
+  check?: 'lens' | 'lamps' | 'focus' | 'belt' | 'camera';
   size: number;
   brightness: number;
   colourBalance: number;
@@ -48,7 +52,7 @@ export interface CameraReport {
 export interface Judgement {
   /** `reject` if any object is or the picture is not fit, `empty` where there is no object, and `partial` where all are. */
   verdict?: 'pass' | 'reject' | 'empty' | 'partial';
-  /** The highest of its objects' scores, and 0 for an empty frame. */
+  /** The highest of its objects' scores, 0 for an empty frame, and 10 for a picture that is not fit. */
   score?: number;
   objects?: InspectedObject[];
   /** Models of 0.2.0 give none. */

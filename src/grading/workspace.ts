@@ -1,5 +1,11 @@
-// The one WebAssembly module of all grading.
-import { type Address, type FrameKernels, type KernelMemory, workspacesOf } from '../segmentation/kernel-memory.ts';
+// The WebAssembly module of planes, scenes, defects and classes.
+import {
+  type Address,
+  type Arena,
+  type FrameKernels,
+  type KernelMemory,
+  workspacesOf,
+} from '../segmentation/kernel-memory.ts';
 import { kernelsBase64 } from './kernels.generated.ts';
 import type { PlaneKernels } from './planes/kernel-types.ts';
 import type { SceneKernels } from './scene/kernel-types.ts';
@@ -26,7 +32,7 @@ export type GradingWorkspace = KernelMemory<GradingKernels>;
 export const inGradingWorkspace = workspacesOf<GradingKernels>(kernelsBase64).inSpareWorkspace;
 
 /** Copies an array into the kernels' memory, as it is. */
-export function copyIn(workspace: GradingWorkspace, { buffer, byteOffset, byteLength }: ArrayBufferView): Address {
+export function copyIn(workspace: KernelMemory<Arena>, { buffer, byteOffset, byteLength }: ArrayBufferView): Address {
   const address = workspace.kernels.reserve(byteLength);
   workspace.view(Uint8Array, address, byteLength).set(new Uint8Array(buffer, byteOffset, byteLength));
   return address;

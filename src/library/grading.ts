@@ -45,6 +45,8 @@ export interface InspectOptions extends ImageOptions {
   scoreLimit?: number;
   /** The size of one of the camera's pixels, before any bin. */
   mmPerPixel?: number;
+  /** In the camera's pixels: anything smaller on the belt is a crumb. Default 0.5% of the usual object. */
+  minObjectArea?: number;
   /** Best first. */
   grades?: Grade[];
 }
@@ -78,9 +80,16 @@ function sharedBin(images: CalibratedImage[]): number | undefined {
 }
 
 const examplesSchema = z.partialRecord(z.enum(exampleKinds), z.optional(z.array(z.unknown())));
+const { sensitivity, discardBelow, scoreLimit, mmPerPixel, minObjectArea } = recipeSettings;
 const teachSchema = z.strictObject({ ...taughtSettings, falseRejects: falseRejectsSetting });
-const { sensitivity, discardBelow, scoreLimit, mmPerPixel } = recipeSettings;
-const inspectSchema = z.strictObject({ ...taughtSettings, sensitivity, discardBelow, scoreLimit, mmPerPixel });
+const inspectSchema = z.strictObject({
+  ...taughtSettings,
+  sensitivity,
+  discardBelow,
+  scoreLimit,
+  mmPerPixel,
+  minObjectArea,
+});
 
 /** Learns a verdict from `sound` images, and classes from marks. Throws a `GradingError` where the examples will not do. */
 export async function teach(examples: Examples, { white, dark, mask, ...options }: TeachOptions = {}): Promise<Model> {

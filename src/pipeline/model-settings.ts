@@ -26,12 +26,14 @@ export function withModelSettings<Given extends Partial<RecipeSettings>>(
   return { ...given, ...Object.fromEntries(names.map((name) => [name, settings[name]])) } as Given & TaughtSettings;
 }
 
+/** `--min-object-area` is in the input's pixels, before any bin. */
+export const sceneOptionsOf = ({ minObjectArea, bin = 1 }: Recipe) => ({
+  minObjectArea: minObjectArea && minObjectArea / bin ** 2,
+});
+
 /** `grades` is the parsed JSON of a grades file, which is refused if it does not suit the model and the recipe. */
-export function rulesOf(
-  { scoreLimit = 1, mmPerPixel, bin = 1 }: Recipe,
-  model: Model | undefined,
-  grades: unknown,
-): Rules {
+export function rulesOf(recipe: Recipe, model: Model | undefined, grades: unknown): Rules {
+  const { scoreLimit = 1, mmPerPixel, bin = 1 } = recipe;
   if (grades !== undefined && !model?.verdict) {
     throw new GradingError(
       'invalid',
@@ -40,6 +42,7 @@ export function rulesOf(
   }
   const context = { hasScale: mmPerPixel !== undefined, classes: model?.classes?.classes ?? [], scoreLimit };
   return {
+    ...sceneOptionsOf(recipe),
     scoreLimit,
     mmPerPixel: mmPerPixel && mmPerPixel * bin,
     grades: grades === undefined ? undefined : parseGrades(grades, context),

@@ -4,11 +4,12 @@ import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
 import { GradingError } from '../grading/errors.ts';
 import { type Learnt, learntSchema } from '../grading/learnt.ts';
+import { fromFirstVersion, lackedMeasure } from '../grading/verdict/model.ts';
 import { methodRevision } from '../segmentation/parameters.ts';
 import { type TaughtSettings, taughtSettings } from './recipe.ts';
 
 const format = 'segline-model';
-const version = 1;
+const version = 2;
 
 const modelSchema = z.object({
   format: z.literal(format),
@@ -39,14 +40,22 @@ export function createModel(settings: TaughtSettings, learnt: Learnt): Model {
 
 /** Refuses what is no model, is damaged, or is of a later version. `name` is for the messages. */
 export function checkModel(value: unknown, name: string): Model {
-  const heading = z.object({ format: z.literal(format), version: z.int() }).safeParse(value).data;
+  const heading = z.looseObject({ format: z.literal(format), version: z.int() }).safeParse(value).data;
   if (!heading) throw new GradingError('model', `${name} is no model. "segline teach" writes one.`);
   if (heading.version > version) {
     const finding = `${name} is a model of version ${heading.version}, and this segline reads version ${version}`;
     throw new GradingError('model', `${finding}. Upgrade segline, or teach the model again.`);
   }
-  const { data, error } = modelSchema.safeParse(value, { error: english().localeError });
-  if (data && data.checksum === checksumOf(value as object)) return data;
+  const lacked = lackedMeasure(heading.verdict);
+  if (lacked)
+    throw new GradingError(
+      'model',
+      `${name} needs ${lacked}, which this segline lacks. Upgrade segline, or teach the model again.`,
+    );
+  const current = heading.version === 1 ? { ...heading, version, verdict: fromFirstVersion(heading.verdict) } : heading;
+  const { data, error } = modelSchema.safeParse(current, { error: english().localeError });
+  if (data && data.checksum === checksumOf(heading))
+    return current === heading ? data : { ...data, checksum: checksumOf(data) };
   const [issue] = error?.issues ?? [];
   throw damaged(name, issue ? `${issue.path.join('.')}: ${issue.message}` : 'it has changed since it was taught');
 }

@@ -8,7 +8,7 @@ import type { Recipe } from './recipe.ts';
 
 /** Why items cannot be followed with this model, if they cannot. */
 export function whyUntrackable({ strips }: Pick<Recipe, 'strips'>, model: Model | undefined): string | undefined {
-  if (model?.verdict?.belt) return undefined;
+  if (model?.verdict?.scene.belt) return undefined;
   const lack = model?.verdict ? 'this one has none. Teach it with empty/ too' : 'there is none. Give --model';
   return `${strips ? '--strips' : '--track'} needs a model with a belt, and ${lack}.`;
 }
@@ -19,7 +19,7 @@ export function itemRulesOf(recipe: Recipe, { model, grades }: Attached): ItemRu
 }
 
 /** The length of a large sound object, in the pixels that are judged. */
-export const longestOf = ({ verdict }: Model) => 4 * Math.sqrt(verdict?.sound.usualArea ?? 0);
+export const longestOf = ({ verdict }: Model) => 4 * Math.sqrt(verdict?.usualArea ?? 0);
 
 /** Nothing for a frame that could not be judged. */
 export function pictureOf(frame: Pick<Inspection, 'width' | 'height' | 'objects' | 'camera'>): Picture | undefined {

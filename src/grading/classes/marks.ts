@@ -1,7 +1,7 @@
 // Picks the marked pixels that classes are learnt from.
 import type { Parts, Raster } from '../../segmentation/types.ts';
 import { GradingError } from '../errors.ts';
-import { defectMark, type Example } from '../examples.ts';
+import { beltMark, defectMark, type Example } from '../examples.ts';
 import { unknownClass } from '../grades/measures.ts';
 import { mostClasses } from './model.ts';
 
@@ -50,7 +50,7 @@ export async function markedPixels(examples: Example[], partsOf: PartsOf): Promi
   const classes = new Map<string, MarkedPixel[]>();
   for (const example of examples) {
     const { image, marks } = await example.load();
-    const shown = Object.entries(marks).filter(([name]) => name !== defectMark);
+    const shown = Object.entries(marks).filter(([name]) => name !== defectMark && name !== beltMark);
     if (shown.length === 0) continue;
     const { labels } = await partsOf(image);
     const spectrumAt = (pixel: number) =>

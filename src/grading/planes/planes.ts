@@ -48,6 +48,11 @@ export class Planes {
     return out;
   }
 
+  /** Where a cell lies among a plane's values, by its place in the box. */
+  cellAt(x: number, y: number): number {
+    return (margin + y) * this.width + margin + x;
+  }
+
   /** Good until the next call of a kernel. */
   values(plane: Plane): Float32Array {
     return this.workspace.view(Float32Array, plane, 4 * this.#vectors);

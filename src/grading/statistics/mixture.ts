@@ -4,8 +4,8 @@ import type { Mixture } from './schemas.ts';
 import { type Sample, surprisesOf } from './samples.ts';
 import { rounded, spaced } from './summaries.ts';
 
-const mostSamples = 6000;
-const rounds = 10;
+const mostSamples = 3000;
+const rounds = 6;
 /** Each component is widened by this share of each feature's variance, so that none collapses onto equal samples. */
 const widening = 0.01;
 /** A feature that never varied still has this variance. */

@@ -1,68 +1,60 @@
 // Finds a frame's objects, scores each against sound goods, and outlines the defects.
-import type { Parts, Raster } from '../../segmentation/types.ts';
-import { paintPixels } from '../scene/paint.ts';
-import { readScene } from '../scene/read.ts';
-import { markDefects } from './defects.ts';
-import { causes, type Figures, measure, scoreOf } from './figures.ts';
-import { figureNames, type VerdictModel } from './model.ts';
-import { mapSurfaces } from './surface.ts';
-import { copyIn } from '../workspace.ts';
+import type { Raster } from '../../segmentation/types.ts';
+import { figures } from '../measures/index.ts';
 import { inWorkspace } from '../planes/workspace.ts';
+import { readScene, type Scene, type SceneOptions } from '../scene/read.ts';
+import { copyIn } from '../workspace.ts';
+import { scoreOf, worstOf } from './calibration.ts';
+import { markDefects, outlinedScore } from './defects.ts';
+import type { VerdictModel } from './model.ts';
+import { readObject, valuesOf } from './readings.ts';
+import { mapSurfaces } from './surface.ts';
 
-export { defectBit } from '../scene/paint.ts';
+/** Of an object. Defects that cover less are the cause themselves, whatever they do to the figures of the whole. */
+const smallShare = 0.1;
+/** The least score of what is not recognised at all: a foreign thing, or a picture that is not fit. */
+export const unknownScore = 10;
 
 export interface Finding {
-  /** 0 for the usual sound object, and 1 at the model's limit. */
+  /** Among the scene's objects. */
+  number: number;
+  /** 0 for the typical sound object, and 1 at the model's limit. */
   score: number;
-  /** Which figure was worst, in plain words. */
+  /** What is least like sound goods, in plain words. */
   cause: string;
+  /** The frame's edge leaves less than half of a usual object. */
+  isPiece: boolean;
 }
 
-export interface Judged {
-  /**
-   * One a pixel: 0 on the belt, or its object's number, from 1 in order of first appearance.
-   * A defect has `defectBit` too. Only objects over the score limit have any.
-   */
-  keys: Uint32Array;
-  /** The first is of object 1. */
+export interface JudgedScene extends Scene {
   findings: Finding[];
+  /** 1 on each cell of a defect. */
+  defects: Uint8Array;
 }
 
-function worstOf(figures: Figures, { limits }: VerdictModel): Finding {
-  let worst = { score: -Infinity, cause: causes.surface };
-  for (const name of figureNames) {
-    const score = scoreOf(figures[name]?.value, limits[name]);
-    if (score > worst.score) worst = { score, cause: causes[name] };
-  }
-  return { ...worst, score: Math.max(worst.score, 0) };
-}
-
-export function judge(
-  image: Raster,
-  regions: Pick<Parts, 'width' | 'height' | 'labels' | 'regionCount'>,
-  model: VerdictModel,
-  scoreLimit: number,
-): Judged {
-  const { cells, objects } = readScene(image, model);
-  return inWorkspace(cells.valid.length, (workspace) => {
-    const defects = copyIn(workspace, new Uint8Array(cells.valid.length));
-    const found = mapSurfaces(workspace, cells, objects, (surface) => {
-      const figures = measure(surface, model.sound, model.faults);
-      const finding = worstOf(figures, model);
-      if (finding.score > scoreLimit) markDefects(defects, surface, figures, model, scoreLimit);
-      return { number: surface.number, finding };
+export function judgeScene(image: Raster, model: VerdictModel, options?: SceneOptions): JudgedScene {
+  const { calibration } = model;
+  const scene = readScene(image, model.scene, options);
+  const defects = new Uint8Array(scene.cells.valid.length);
+  if (scene.objects.list.length === 0) return { ...scene, findings: [], defects };
+  return inWorkspace(defects.length, (workspace) => {
+    const foreign = new Set(scene.objects.list.flatMap(({ number, isForeign }) => (isForeign ? number : [])));
+    const marked = copyIn(workspace, defects);
+    const findings = mapSurfaces(workspace, scene, model.usualArea, (surface) => {
+      const readings = readObject(surface, model.measures);
+      const values = valuesOf(readings);
+      const score = scoreOf(values, calibration);
+      const worst = worstOf(Object.keys(values), values, calibration) ?? '';
+      const isOutlined = score > outlinedScore && figures[worst]?.extent !== 'outline';
+      const defectShare = isOutlined ? markDefects(marked, surface, readings, calibration) : 0;
+      const local = Object.keys(values).filter((name) => figures[name]?.extent === 'part');
+      const decisive = defectShare > 0 && defectShare < smallShare ? worstOf(local, values, calibration) : undefined;
+      const { number, isPiece } = surface;
+      if (!foreign.has(number)) return { number, score, cause: figures[decisive ?? worst]?.cause ?? '', isPiece };
+      const cause = 'it is nothing like the goods, and may be a foreign thing or dirt on the belt';
+      return { number, score: Math.max(score, unknownScore), cause, isPiece };
     });
-
-    const { keys, numbers } = paintPixels(
-      objects,
-      workspace.view(Uint8Array, defects, cells.valid.length).slice(),
-      regions,
-    );
-    const findings: Finding[] = [];
-    for (const { number, finding } of found) {
-      const newNumber = numbers[number];
-      if (newNumber) findings[newNumber - 1] = finding;
-    }
-    return { keys, findings };
+    defects.set(workspace.view(Uint8Array, marked, defects.length));
+    return { ...scene, findings, defects };
   });
 }

@@ -1,8 +1,7 @@
 // One object cut out of its frame, so that nothing around it has a say in its verdict.
 import type { Address } from '../../segmentation/kernel-memory.ts';
-import type { Cells } from '../scene/cells.ts';
-import type { Objects } from '../objects/find.ts';
-import { type Plane, Planes } from '../planes/planes.ts';
+import type { Scene } from '../scene/read.ts';
+import { type Box, type Plane, Planes } from '../planes/planes.ts';
 import { copyIn } from '../workspace.ts';
 import type { Workspace } from '../planes/workspace.ts';
 
@@ -14,16 +13,24 @@ const contactShare = 0.15;
 const shallowCut = 1;
 
 export interface Surface {
+  scene: Scene;
   number: number;
+  box: Box;
   planes: Planes;
   /** The tone, then the colours. Each is NaN off the object and on its rim. */
   channels: Plane[];
+  /** For each channel: its value, its contrast with the surround, and how much it varies nearby. None has a direction. */
+  features: Plane[];
   /** How many cells those have. */
   area: number;
   /** How many cells deep the rim is. */
   rim: number;
-  /** Whether the frame's edge cuts the object. */
-  isCut: boolean;
+  /** In cells: the median whole object of the sound examples. */
+  usualArea: number;
+  /** Where the frame's edge cuts the object, the share of a usual one that shows. Otherwise 1. */
+  seenShare: number;
+  /** Less than half of it shows. */
+  isPiece: boolean;
   /** The frame's objects, one a cell. */
   objects: Address;
 }
@@ -47,10 +54,12 @@ function withRimAtShallowCut(planes: Planes, mask: Plane, area: number): Plane {
 /** Each surface lives only while `visit` runs. */
 export function mapSurfaces<Result>(
   workspace: Workspace,
-  cells: Cells,
-  { numbers, list, onBelt }: Objects,
+  scene: Scene,
+  usualArea: number,
   visit: (surface: Surface) => Result,
 ): Result[] {
+  const { cells } = scene;
+  const { numbers, list, onBelt } = scene.objects;
   const [valid, objects] = [copyIn(workspace, cells.valid), copyIn(workspace, numbers)];
   const frameChannels = cells.channels.map((channel) => copyIn(workspace, channel));
   return list.map(({ number, area, ...box }) =>
@@ -74,13 +83,15 @@ export function mapSurfaces<Result>(
       const channels = frameChannels.map((channel) =>
         planes.only(() => planes.combine('where', planes.crop(channel), inner)),
       );
-      return visit({ number, planes, channels, area: planes.countAbove(inner, -1), rim, isCut, objects });
+      const seenShare = onBelt && isCut ? Math.min(area / usualArea, 1) : 1;
+      const [features, innerArea] = [featuresOf(planes, channels), planes.countAbove(inner, -1)];
+      const seen = { area: innerArea, rim, usualArea, seenShare, isPiece: seenShare < 0.5 };
+      return visit({ scene, number, box, planes, channels, features, ...seen, objects });
     }),
   );
 }
 
-/** For each channel: its value, its contrast with the surround, and how much it varies nearby. None has a direction. */
-export function surfaceFeatures({ planes, channels }: Surface): Plane[] {
+function featuresOf(planes: Planes, channels: Plane[]): Plane[] {
   return channels.flatMap((channel, index) => {
     const fine = planes.smooth(channel, [1]);
     const middle = planes.smooth(fine, [2]);

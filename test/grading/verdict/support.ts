@@ -1,6 +1,6 @@
-import { defectBit, judge } from '../../../src/grading/verdict/judge.ts';
-import { teachVerdict } from '../../../src/grading/verdict/teach.ts';
-import { segment } from '../../../src/segmentation/index.ts';
+import { inspect } from '../../../src/index.ts';
+import { recipeOf } from '../../../src/pipeline/recipe.ts';
+import { teachModel } from '../../../src/pipeline/teach.ts';
 import { simulateExample } from '../../../src/simulator/examples.ts';
 import { truthValues } from '../../../src/simulator/surface.ts';
 import { bell, paint, randomFrom } from '../../support/scenes.ts';
@@ -24,15 +24,15 @@ export const orangeExamples = (options = {}) => [
   ...times(3, (index) => exampleOf('empty', orange('empty', 50 + index, options).image, index)),
 ];
 
-export const taught = (examples, falseRejects = 0.05) => teachVerdict(examples, { falseRejects, options: {} });
+export const taught = (examples, falseRejects = 0.05) => teachModel(examples, recipeOf({}), falseRejects);
 
-export async function judged(image, { model, fullScale }, scoreLimit = 1) {
-  const { keys, findings } = judge(image, await segment(image, { fullScale }), model, scoreLimit);
+export async function judged(image, model, options = {}) {
+  const { labels, regions, objects, ...rest } = await inspect(image, model, options);
   return {
-    objects: keys.map((key) => key % defectBit),
-    defects: Uint8Array.from(keys, (key) => Number(key >= defectBit)),
-    findings,
-    score: Math.max(0, ...findings.map(({ score }) => score)),
+    ...rest,
+    objects: labels.map((label) => regions[label - 1]?.object ?? 0),
+    defects: Uint8Array.from(labels, (label) => Number(regions[label - 1]?.defect ?? 0)),
+    findings: objects,
   };
 }
 

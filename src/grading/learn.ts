@@ -1,12 +1,14 @@
 // Learns a verdict from sound examples, and classes from marks.
-import { segmentAndSplit } from '../segmentation/index.ts';
+import { fullScaleOf, segmentAndSplit } from '../segmentation/index.ts';
 import type { Parts, Raster, SegmentOptions } from '../segmentation/types.ts';
-import { teachClasses } from './classes/teach.ts';
+import { teachClasses } from './classes/learn-classes.ts';
 import { GradingError } from './errors.ts';
-import { defectMark, type Example, exampleKinds, fingerprintOf } from './examples.ts';
+import { beltMark, defectMark, type Example, exampleKinds, fingerprintOf } from './examples.ts';
 import { differenceOf, type FrameKind, kindOf } from './frame-kind.ts';
 import type { Learnt } from './learnt.ts';
-import { teachVerdict } from './verdict/teach.ts';
+import type { SceneOptions } from './scene/read.ts';
+import { spaced } from './statistics/summaries.ts';
+import { learnVerdict, type TeachingHooks } from './verdict/teaching/learn-verdict.ts';
 
 const namedAtMost = 5;
 
@@ -22,7 +24,7 @@ async function survey(examples: Example[]) {
     if (group) group.names.push(example.name);
     else groups.push({ kind, names: [example.name] });
     fingerprints.add(await fingerprintOf(image));
-    if (Object.keys(marks).some((name) => name !== defectMark)) marked.push(example);
+    if (Object.keys(marks).some((name) => name !== defectMark && name !== beltMark)) marked.push(example);
   }
   const [usual, odd] = groups.sort((a, b) => b.names.length - a.names.length);
   if (!usual) throw new GradingError('examples', 'There are no examples.');
@@ -45,11 +47,23 @@ async function partsOf(image: Raster, options: SegmentOptions): Promise<Parts> {
   return kept as Parts;
 }
 
+/** The highest that a dozen of the sound examples have. */
+async function scaleOf(examples: Example[], options: SegmentOptions): Promise<number> {
+  let fullScale = 0;
+  for (const example of spaced(
+    examples.filter(({ kind }) => kind === 'sound'),
+    12,
+  ))
+    fullScale = Math.max(fullScale, fullScaleOf((await example.load()).image, options));
+  return fullScale;
+}
+
 /** Also gives the scale that frames must be segmented at. The order of the examples does not matter. */
 export async function learn(
   given: Example[],
   falseRejects: number,
-  options: SegmentOptions,
+  options: SegmentOptions & SceneOptions,
+  hooks?: TeachingHooks,
 ): Promise<{ learnt: Learnt; fullScale?: number }> {
   const examples = given.toSorted((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
   const counts = Object.fromEntries(
@@ -63,16 +77,16 @@ export async function learn(
     );
   }
 
-  const verdict = counts.sound ? await teachVerdict(examples, { falseRejects, options }) : undefined;
-  const fullScale = verdict?.fullScale ?? options.fullScale;
+  const verdict = counts.sound ? await learnVerdict(examples, { falseRejects, options, hooks }) : undefined;
+  const fullScale = verdict ? await scaleOf(examples, options) : options.fullScale;
   const classes = await teachClasses(marked, (image) => partsOf(image, { ...options, fullScale }));
-  const { soundObjects = 0, unlike = [] } = verdict ?? {};
+  const { soundObjects = 0, unlike = [], heldOut } = verdict ?? {};
   return {
     learnt: {
       frames,
       verdict: verdict?.model,
       classes,
-      examples: { counts, soundObjects, falseRejects, unlike, fingerprints },
+      examples: { counts, soundObjects, falseRejects, unlike, heldOut, fingerprints },
     },
     fullScale,
   };

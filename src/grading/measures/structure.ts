@@ -1,0 +1,100 @@
+// Edges, spots and shades in their surroundings and their place, at three scales. It sees what is missing, broken or misplaced.
+import * as z from 'zod/mini';
+import type { Plane } from '../planes/planes.ts';
+import { quantile, scattered } from '../statistics/summaries.ts';
+import { blocksOf, type Grid, gridCount } from '../structure/blocks.ts';
+import { fitGaussians } from '../structure/fit-gaussians.ts';
+import { type LocalGaussians, localGaussiansSchema, surprisesAt } from '../structure/local-gaussians.ts';
+import { addPatch, blocksOn, newPatches, patchSize } from '../structure/patches.ts';
+import type { Surface } from '../verdict/surface.ts';
+import type { Measure, Readings } from './measure.ts';
+
+const mostPatches = 20_000;
+const scaleNames = ['fine', 'middle', 'coarse'];
+
+interface Sampled {
+  grids: Grid[];
+  channels: number;
+  onBelt: boolean;
+}
+
+/** Goods lie on a belt in any turn, so no place is special there. Goods that fill the frame are only taken mirrored too. */
+function fitScale(objects: Sampled[], scale: number): LocalGaussians {
+  const { channels, onBelt } = objects[0] as Sampled;
+  const turns = onBelt ? 8 : 2;
+  const spots = objects.flatMap(({ grids }) =>
+    blocksOn(grids[scale] as Grid).map((block) => ({ grid: grids[scale] as Grid, block })),
+  );
+  const all = turns * spots.length;
+  const count = Math.min(all, mostPatches);
+  const patches = newPatches(count, channels);
+  for (let index = 0; index < count; index++) {
+    const chosen = count === all ? index : Math.floor(scattered(index) * all);
+    const { grid, block } = spots[chosen % spots.length] as (typeof spots)[number];
+    addPatch(patches, grid, block, channels, Math.floor(chosen / spots.length));
+  }
+  return fitGaussians(patches, onBelt ? 0 : 2);
+}
+
+/** A grid of the surprises, each pooled with those around it, and NaN off the object. */
+function pooled(surprises: Float32Array, on: number[], { columns, rows }: Grid): Float32Array {
+  let values = new Float32Array(columns * rows).fill(Number.NaN);
+  for (const [index, block] of on.entries()) values[block] = surprises[index] as number;
+  for (const step of [1, columns]) {
+    values = values.map((own, block, all) => {
+      const before = step > 1 || block % columns > 0 ? all[block - step] : own;
+      const after = step > 1 || (block + 1) % columns > 0 ? all[block + step] : own;
+      return (2 * own + (before || own) + (after || own)) / 4;
+    });
+  }
+  return values;
+}
+
+/** Each cell of the object gets the value of its block, blurred by half a block. */
+function onCells({ planes, box, channels: [tone = 0] }: Surface, values: Float32Array, grid: Grid): Plane {
+  const blocksAlong = (cells: number, blocks: number, length: number) =>
+    Int32Array.from({ length: cells }, (_, cell) =>
+      Math.min(Math.max(((cell + 0.5 - cells / 2) / length + 0.5) * blocks, 0), blocks - 1),
+    );
+  const columns = blocksAlong(box.right - box.left, grid.columns, grid.width);
+  return planes.only(() => {
+    const plane = planes.combine('subtract', tone, tone);
+    const cells = planes.values(plane);
+    for (const [y, row] of blocksAlong(box.bottom - box.top, grid.rows, grid.height).entries()) {
+      for (let x = 0, at = planes.cellAt(0, y); x < columns.length; x++, at++)
+        (cells[at] as number) += values[row * grid.columns + (columns[x] as number)] || 0;
+    }
+    return planes.smooth(plane, [1, 2]);
+  });
+}
+
+export const structure: Measure<LocalGaussians[], Sampled> = {
+  revision: 1,
+  figures: Object.fromEntries(
+    scaleNames.flatMap((scale) => [
+      [`${scale}Detail`, { cause: 'a part of it is shaped unlike that of sound goods', extent: 'part', weight: 0.7 }],
+      [`${scale}Pattern`, { cause: 'its pattern is unlike that of sound goods', extent: 'whole', weight: 1 }],
+    ]),
+  ),
+  schema: (channels) => z.array(localGaussiansSchema(patchSize(channels))).check(z.length(gridCount)),
+  sample: (surface) => ({
+    grids: blocksOf(surface).grids,
+    channels: surface.channels.length,
+    onBelt: surface.scene.objects.onBelt,
+  }),
+  fit: (objects) => scaleNames.map((_, scale) => fitScale(objects, scale)),
+  read(surface, fit) {
+    const readings: Readings = {};
+    for (const [scale, grid] of blocksOf(surface).grids.entries()) {
+      const on = blocksOn(grid);
+      const patches = newPatches(on.length, surface.channels.length);
+      for (const block of on) addPatch(patches, grid, block, surface.channels.length);
+      const surprises = surprisesAt(fit, scale, patches);
+      const values = pooled(surprises, on, grid);
+      const peak = values.reduce((highest, value) => (value > highest ? value : highest), 0);
+      readings[`${scaleNames[scale]}Detail`] = { value: peak, map: () => onCells(surface, values, grid) };
+      if (!surface.isPiece) readings[`${scaleNames[scale]}Pattern`] = { value: quantile(surprises, 0.9) };
+    }
+    return readings;
+  },
+};

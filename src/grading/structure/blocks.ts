@@ -1,0 +1,100 @@
+// An object as grids of blocks, each grid half as fine as the one before, and its outline.
+import type { Address } from '../../segmentation/kernel-memory.ts';
+import type { Surface } from '../verdict/surface.ts';
+import { type Outline, traceOutline } from './outline.ts';
+import { type GridAxis, inSpareWorkspace, type StructureWorkspace } from './workspace.ts';
+
+/** The finest grid has about this many blocks across the usual object. */
+const blocksAcross = 24;
+/** In cells. A smaller block holds too little to show a direction. */
+const leastPitch = 4;
+export const gridCount = 3;
+
+/** Where a block's numbers are, as kernels/blocks.ts writes them. `channels` are less the object's mean. */
+export const inBlock = { slopes: 0, spots: 4, valid: 6, outlined: 7, channels: 8, size: 12 };
+
+export interface Grid {
+  columns: number;
+  rows: number;
+  /** In the frame's cells. Its middle is that of the object's box. */
+  width: number;
+  height: number;
+  blocks: Float32Array;
+}
+
+export interface Blocks {
+  /** The finest first. */
+  grids: Grid[];
+  /** One a channel. */
+  mean: number[];
+  /** Absent where the goods fill the frame. */
+  outline?: Outline;
+}
+
+/** The object's box, with `shrink` × `shrink` of the frame's cells in each of its own. */
+export interface PackedCells {
+  workspace: StructureWorkspace;
+  cells: Address;
+  width: number;
+  height: number;
+  shrink: number;
+}
+
+function pack(workspace: StructureWorkspace, { planes, channels, box }: Surface, wanted: number) {
+  const [boxWidth, boxHeight] = [box.right - box.left, box.bottom - box.top];
+  const shrink = Math.min(wanted, boxWidth, boxHeight);
+  const [width, height] = [Math.floor(boxWidth / shrink), Math.floor(boxHeight / shrink)];
+  const { kernels } = workspace;
+  const [cells, mean] = [kernels.reserve(32 * width * height), kernels.reserve(16)];
+  workspace.scoped(() => {
+    const size = planes.width * planes.height;
+    const copies = kernels.reserve(16 * size);
+    const values = workspace.view(Float32Array, copies, 4 * size).fill(0, channels.length * size);
+    for (const [index, channel] of channels.entries()) values.set(planes.values(channel), index * size);
+    kernels.packCells(cells, mean, width, height, copies + 4 * planes.cellAt(0, 0), planes.width, size, shrink);
+  });
+  return { workspace, cells, width, height, shrink, mean: [...workspace.view(Float32Array, mean, channels.length)] };
+}
+
+/**
+ * Blocks fit a frame's edges. On a belt they keep their pitch, lie around a middle one and reach past the object,
+ * so that one of a slightly different size gives only slightly different blocks.
+ */
+function axisOf(length: number, pitch: number, onBelt: boolean): GridAxis {
+  const cells = Math.ceil(length);
+  const blocks = onBelt ? 2 * Math.ceil(length / pitch / 2) + 1 : Math.max(Math.round(length / pitch), 1);
+  return onBelt ? [cells, blocks, pitch, length / 2] : [cells, blocks, cells / blocks, cells / 2];
+}
+
+function readBlocks(surface: Surface): Blocks {
+  const pitch = Math.max(leastPitch, Math.sqrt(surface.usualArea) / blocksAcross);
+  return inSpareWorkspace(48 * surface.planes.width * surface.planes.height, (workspace) => {
+    const packed = pack(workspace, surface, Math.floor(pitch / leastPitch));
+    const outline = traceOutline(packed, surface);
+    const grids = Array.from({ length: gridCount }, (_, scale) => {
+      const along = (length: number) =>
+        axisOf(length / 2 ** scale, pitch / packed.shrink, surface.scene.objects.onBelt);
+      const [across, down] = [along(packed.width), along(packed.height)];
+      const address = workspace.kernels.poolBlocks(packed.cells, ...across, ...down);
+      const blocks = workspace.view(Float32Array, address, across[1] * down[1] * inBlock.size).slice();
+      workspace.kernels.halveCells(packed.cells, across[0], down[0]);
+      return {
+        columns: across[1],
+        rows: down[1],
+        width: across[1] * across[2] * 2 ** scale * packed.shrink,
+        height: down[1] * down[2] * 2 ** scale * packed.shrink,
+        blocks,
+      };
+    });
+    return { grids, mean: packed.mean, outline };
+  });
+}
+
+const known = new WeakMap<Surface, Blocks>();
+
+/** Several measures use them, and a model that has none of those never pays for them. */
+export function blocksOf(surface: Surface): Blocks {
+  const blocks = known.get(surface) ?? readBlocks(surface);
+  known.set(surface, blocks);
+  return blocks;
+}

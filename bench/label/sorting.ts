@@ -1,6 +1,8 @@
 // From a mixed and renamed folder to a model, in clicks and keys.
-import { copyFileSync, mkdirSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { inspect, readImage } from '../../src/index.ts';
 import { segline } from '../../test/support/cli.ts';
 import { dataPath, hasData } from '../../test/support/data.ts';
 import { filesUnder, mixInto } from '../../test/support/labelling.ts';
@@ -37,10 +39,38 @@ async function errorsOnTheRest(cwd: string, left: string[][]) {
   return { 'AUROC on the rest': auroc, caught: shown(caught), 'false rejects': shown(falseRejects) };
 }
 
-if (hasData) {
-  const rows = [];
-  for (const line of process.env.LABEL_LINES?.split(',') ?? ['lemons', 'bottles']) {
-    rows.push({ line, ...(await sort(pathsUnder(dataPath('lines', line)).filter(kindIn), kindIn, errorsOnTheRest)) });
+const eggs = dataPath('conveyor', 'eggs');
+const crossingsOfEggs = () =>
+  parse(readFileSync(join(eggs, 'crossings.csv')), { columns: true, cast: true }) as { frame: number; y: number }[];
+
+/** The clip has no labels, but an egg is in view for some frames around its crossing, and for none long before it. */
+function kindOfEggFrame(path: string): Kind | undefined {
+  const gap = Math.min(...crossingsOfEggs().map(({ frame }) => Math.abs(frame - Number.parseInt(basename(path)))));
+  if (gap > 20) return 'empty';
+  return gap <= 6 ? 'sound' : undefined;
+}
+
+/** An egg is its own object if exactly one has its centre within a third of an egg of the crossing. */
+async function ownObjects(cwd: string) {
+  const model = JSON.parse(readFileSync(join(cwd, 'examples', 'model.json'), 'utf8'));
+  let own = 0;
+  for (const { frame, y } of crossingsOfEggs()) {
+    const image = await readImage(join(eggs, 'frames', `${Math.round(frame)}.jpg`.padStart(7, '0')));
+    const { objects } = await inspect(image, model);
+    const near = objects.filter(({ centroid }) => Math.hypot(centroid.x - image.width / 2, centroid.y - y) < 35);
+    if (near.length === 1 && near[0].length < 150) own++;
   }
-  printTable('From an unsorted folder to a model', rows);
+  return { 'eggs that are their own object': `${own} of ${crossingsOfEggs().length}` };
+}
+
+if (hasData) {
+  const asked = (name: string) => process.env.LABEL_LINES?.includes(name) ?? true;
+  for (const line of ['lemons', 'bottles'].filter(asked)) {
+    const row = await sort(pathsUnder(dataPath('lines', line)).filter(kindIn), kindIn, errorsOnTheRest);
+    printTable(`From unsorted ${line} to a model`, [row]);
+  }
+  if (asked('eggs'))
+    printTable('From the egg clip to a model', [
+      await sort(pathsUnder(join(eggs, 'frames')), kindOfEggFrame, ownObjects),
+    ]);
 }

@@ -14,6 +14,8 @@ export interface Picture {
   id: string;
   name: string;
   kind?: ExampleKind;
+  /** Otherwise it is only among the examples. */
+  isInSource: boolean;
   /** The classes that are marked on it. */
   marks: string[];
   /** By the run, or else by the model that was taught before the latest. */

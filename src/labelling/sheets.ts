@@ -23,7 +23,7 @@ const suggestions = 30;
 /** A pass is a near miss from this share of the limit on. */
 const nearShare = 0.7;
 
-/** A picture that is not fit is rejected with no object, and no score decides that. */
+/** A picture that is not fit has no object, and is rejected at any limit. */
 const hasGoods = (judged?: Judged) => Boolean(judged?.objectCount) && judged?.verdict !== 'partial';
 
 /** The verdict that another score limit than the model's own would give. */
@@ -78,7 +78,8 @@ export function sheetsOf({ pictures, groups, limit, runLimit }: SheetInputs): Sh
     rising(all.filter((each) => isRight(each, each.before?.verdict) === was && isRight(each, now(each)) === !was));
   const turned = (from: string, to: string) =>
     rising(unlabelled.filter((each) => runLimit && each.before?.verdict === from && now(each) === to));
-  const inRun = (verdict: string) => (runLimit ? all.filter(({ before }) => before?.verdict === verdict) : []);
+  const inRun = (verdict: string) =>
+    runLimit ? all.filter((each) => each.isInSource && each.before?.verdict === verdict) : [];
   const earlier = runLimit ? 'the run' : 'the model before';
 
   const sheet = (section: Sheet['section']) => (key: string, title: string, advice: string, ids: string[]) => ({

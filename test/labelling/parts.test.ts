@@ -64,13 +64,11 @@ describe('a click', async () => {
     const inside = upTo(truth.length).filter((pixel) => truth[pixel] === truthValues.defect);
     const mean = (of: (pixel: number) => number) => inside.reduce((sum, pixel) => sum + of(pixel), 0) / inside.length;
     const { steps, natural } = tree.growthFrom(
-      tree.labelAt(
-        mean((at) => at % 160),
-        mean((at) => at / 160),
-      ),
+      mean((at) => at % 160),
+      mean((at) => at / 160),
       0.1,
     );
-    const mask = tree.maskOf(steps[natural]);
+    const mask = steps[natural].mask();
     const both = inside.filter((pixel) => mask[pixel]).length;
     expect(both / (inside.length + steps[natural].area - both)).toBeGreaterThan(0.6);
   });
@@ -80,9 +78,9 @@ describe('a click', async () => {
     const tree = await treeOf(new Uint8Array(160 * 160).map((_, pixel) => Number(pixel % 160 !== 100)));
     fc.assert(
       fc.property(fc.nat(99), fc.nat(159), (x, y) => {
-        const { steps, natural } = tree.growthFrom(tree.labelAt(x, y), 0.1);
+        const { steps, natural } = tree.growthFrom(x, y, 0.1);
         for (const step of steps) {
-          const mask = tree.maskOf(step);
+          const mask = step.mask();
           expect([mask[160 * y + x], mask.reduce((sum, marked) => sum + marked, 0)]).toEqual([1, step.area]);
         }
         expect(steps.map(({ area }) => area)).toEqual(
@@ -111,11 +109,12 @@ describe('the sheets', () => {
       falseReject: { kind: 'sound', before: at(1.3), judged: at(0.8), heldOut: 1.1 },
       newMiss: { kind: 'faulty', before: at(1.5), judged: at(0.9), heldOut: 0.7 },
       caught: { kind: 'faulty', before: at(4), judged: at(5), heldOut: 5 },
+      oldExample: { kind: 'faulty', isInSource: false, before: at(3), judged: at(3) },
       nearMiss: { before: at(0.95), judged: at(1.05) },
       plain: { before: at(0.1), judged: at(0.1) },
       belt: { before: { verdict: 'empty', score: 0 }, judged: { verdict: 'empty', score: 0 } },
       fogged: { before: at(9), judged: { verdict: 'reject', score: 0, objectCount: 0 } },
-    }).map(([id, picture]) => [id, { id, name: id, marks: [], ...picture } as never]),
+    }).map(([id, picture]) => [id, { id, name: id, isInSource: true, marks: [], ...picture } as never]),
   );
   const listed = (limit: number) =>
     Object.fromEntries(

@@ -28,6 +28,8 @@ export default defineCommand({
     }),
     model: setting('where to write the model (default: model.json among the examples)', z.optional(text()), {
       placeholder: 'file',
+      // A config file that a feed shares names the model in use, which a trial must not replace.
+      flagOnly: true,
     }),
     out: setting('the store that holds the run', z.optional(storeSettings.out), { placeholder: 'store' }),
     falseRejects: falseRejectsSetting,

@@ -29,9 +29,11 @@ interface Request {
 const [busyPauseMs, idlePauseMs] = [250, 2000];
 const tokenKey = 'segline-token';
 
+const noGroups: Groups = { groups: [], odd: [] };
+
 let state: State | undefined;
 let saved = new Map<string, Picture>();
-let groups: Groups = { groups: [], odd: [] };
+let groups = noGroups;
 const local = { marksRevision: 0, problem: undefined as string | undefined, needsToken: false };
 /** The first is on its way. */
 const waiting: Request[] = [];
@@ -43,7 +45,7 @@ function publish(): void {
   const unsaved = waiting.flatMap(({ labels }) => labels ?? []);
   const pictures = unsaved.length > 0 ? new Map(saved) : saved;
   for (const { ids, kind } of unsaved) {
-    for (const id of ids) pictures.set(id, { ...(saved.get(id) as Picture), kind });
+    for (const picture of ids.flatMap((id) => saved.get(id) ?? [])) pictures.set(picture.id, { ...picture, kind });
   }
   show({ ...state, ...local, pictures, groups, isSaving: waiting.length > 0 });
 }
@@ -60,7 +62,7 @@ async function call<Value>(path: string, init: RequestInit = {}): Promise<Value>
 }
 
 function take(next: State): void {
-  if (next.session !== state?.session) saved = new Map();
+  if (next.session !== state?.session) [saved, groups] = [new Map(), noGroups];
   else if (next.revision < state.revision) return;
   if (next.pictures.length > 0) saved = new Map([...saved, ...next.pictures.map((each) => [each.id, each] as const)]);
   groups = next.groups ?? groups;
@@ -123,7 +125,7 @@ export function useSession(): View | undefined {
   useEffect(() => {
     show = setView;
     async function look(signal: AbortSignal) {
-      const asked = sending;
+      const asked = waiting.length === 0 && sending;
       const next = await call<State>('state', { signal });
       // The answer to a change that was made meanwhile is newer.
       if (asked === sending) take(next);

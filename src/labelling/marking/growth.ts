@@ -1,47 +1,47 @@
 // The regions that a click can mean, from the smallest under the pointer to the whole picture. It runs in the browser.
 import type { LabelTree } from '../../shared/contracts/label-tree.ts';
 
-/** The labels whose key is at most `limit`. */
 export interface Step {
-  keys: Float64Array;
-  limit: number;
   /** In pixels. */
   area: number;
+  /** One byte a pixel, and 1 in the region. */
+  mask: () => Uint8Array;
 }
 
 export interface Growth {
   /** By rising area. */
   steps: Step[];
-  /** The place of the node that stands apart best, which a click takes. */
+  /** The place of the step that a click takes. */
   natural: number;
 }
 
 /** Each step has about this many times the area of the one before. */
 const stepRatio = 1.25;
+const leastArea = 9;
 /** A node stands apart if the count of regions falls by this factor while it stays whole. */
 const leastStanding = 2;
+
+const float = new Float32Array(1);
+const floatBits = new Uint32Array(float.buffer);
+
+/** The leading bits of a positive float rise as its logarithm does, and cost a fraction of `Math.log`. */
+function rankOf(value: number): number {
+  float[0] = value;
+  return (floatBits[0] as number) >>> 19;
+}
+const unreachable = rankOf(Number.POSITIVE_INFINITY);
 
 export class RegionTree {
   readonly map: LabelTree;
   /** Nodes up to `regionCount` are the labels, and each later one is a merge. A root's parent is 0. */
   readonly #parents: Uint32Array;
   readonly #areas: Float64Array;
-  /** The sums of each label's columns and rows. */
-  readonly #sums: [Float64Array, Float64Array];
 
   constructor(map: LabelTree) {
-    const { width, height, labels, regionCount, merges } = map;
+    const { labels, regionCount, merges } = map;
     const nodeCount = 1 + regionCount + merges.length / 2;
     const [parents, areas] = [new Uint32Array(nodeCount), new Float64Array(nodeCount)];
-    const [xs, ys] = [new Float64Array(regionCount + 1), new Float64Array(regionCount + 1)];
-    for (let y = 0, pixel = 0; y < height; y++) {
-      for (let x = 0; x < width; x++) {
-        const label = labels[pixel++] as number;
-        (areas[label] as number)++;
-        (xs[label] as number) += x;
-        (ys[label] as number) += y;
-      }
-    }
+    for (let pixel = 0; pixel < labels.length; pixel++) (areas[labels[pixel] as number] as number)++;
 
     const tops = Uint32Array.from({ length: nodeCount }, (_, node) => node);
     const topOf = (node: number) => {
@@ -53,76 +53,92 @@ export class RegionTree {
       tops[a] = tops[b] = parents[a] = parents[b] = node;
       areas[node] = (areas[a] as number) + (areas[b] as number);
     }
-    [this.map, this.#parents, this.#areas, this.#sums] = [map, parents, areas, [xs, ys]];
+    [this.map, this.#parents, this.#areas] = [map, parents, areas];
   }
 
-  /** The label at a point of the map, or 0. */
-  labelAt(x: number, y: number): number {
-    const { width, height, labels } = this.map;
-    return x >= 0 && y >= 0 && x < width && y < height ? (labels[Math.floor(y) * width + Math.floor(x)] as number) : 0;
-  }
-
-  /**
-   * The nodes above `label` that stand apart are steps as they are. The other nodes often run far along a grain or a rim,
-   * so the steps between take each label by both its distance and the size of the first node that holds it too.
-   * The natural step has at most `largestShare` of the picture.
-   */
-  growthFrom(label: number, largestShare: number): Growth {
-    const above: number[] = [];
-    for (let node = label; node; node = this.#parents[node] as number) above.push(node);
-    const joinAreas = this.#joinAreas(above);
-    const fitting = above.filter((node) => this.#areaOf(node) <= largestShare * this.map.labels.length);
+  /** The node around a point that a click takes, which has at most `largestShare` of the picture. 0 where there is none. */
+  naturalAt(x: number, y: number, largestShare: number): number {
     // Size counts a little, or a click on a rough patch would take one of its specks.
     const appealOf = (node: number) => Math.log(this.#standingOf(node)) * this.#areaOf(node) ** 0.25;
-    const natural = fitting.reduce((a, b) => (appealOf(b) > appealOf(a) ? b : a), label);
-    const nodes = above
-      .filter((node) => node === natural || this.#standingOf(node) >= leastStanding)
-      .map((node) => ({ keys: joinAreas, limit: this.#areaOf(node), area: this.#areaOf(node) }));
+    const [label = 0, ...above] = this.#nodesAt(x, y);
+    return above
+      .filter((node) => this.#areaOf(node) <= largestShare * this.map.labels.length)
+      .reduce((best, node) => (appealOf(node) > appealOf(best) ? node : best), label);
+  }
 
-    const from = this.#centreOf(label);
-    const keys = joinAreas.map((area, other) => {
-      const { x, y } = this.#centreOf(other);
-      return Math.sqrt(area) * (1 + Math.hypot(x - from.x, y - from.y));
-    });
-    const reachable = [...keys.keys()].filter((other) => Number.isFinite(keys[other]));
-    const between: Step[] = [];
-    let area = 0;
-    for (const other of reachable.sort((a, b) => (keys[a] as number) - (keys[b] as number))) {
-      area += this.#areaOf(other);
-      if (area >= stepRatio * (between.at(-1)?.area ?? 0) || other === reachable.at(-1))
-        between.push({ keys, limit: keys[other] as number, area });
+  maskOf(node: number): Uint8Array {
+    const joinAreas = this.#joinAreas([node]);
+    const { labels } = this.map;
+    const mask = new Uint8Array(labels.length);
+    for (let pixel = 0; pixel < mask.length; pixel++) {
+      if ((joinAreas[labels[pixel] as number] as number) < Number.POSITIVE_INFINITY) mask[pixel] = 1;
     }
+    return mask;
+  }
+
+  /** The nodes around a point that stand apart are steps as they are. Nothing where the pixel is invalid. */
+  growthFrom(x: number, y: number, largestShare: number): Growth | undefined {
+    const [around, natural] = [this.#nodesAt(x, y), this.naturalAt(x, y, largestShare)];
+    if (!natural) return undefined;
+    const nodes = around
+      .filter((node) => node === natural || this.#standingOf(node) >= leastStanding)
+      .map((node) => ({ area: this.#areaOf(node), mask: () => this.maskOf(node) }));
+    const between = this.#stepsBetween(Math.floor(x), Math.floor(y), this.#joinAreas(around));
     const isDistinct = (step: Step) => nodes.every((node) => node.area !== step.area);
     const steps = [...nodes, ...between.filter(isDistinct)].sort((a, b) => a.area - b.area);
     return { steps, natural: steps.findIndex((step) => step.area === this.#areaOf(natural)) };
   }
 
-  /** One byte a pixel, and 1 in the step's region. */
-  maskOf({ keys, limit }: Step): Uint8Array {
-    const { labels } = this.map;
-    const mask = new Uint8Array(labels.length);
-    for (let pixel = 0; pixel < mask.length; pixel++) {
-      if ((keys[labels[pixel] as number] as number) <= limit) mask[pixel] = 1;
+  /**
+   * The other nodes often run far along a grain or a rim. So these steps take pixels in the order of a product:
+   * their squared distance from the point, and the area of the first node that holds both.
+   */
+  #stepsBetween(fromX: number, fromY: number, joinAreas: Float64Array): Step[] {
+    const { width, height, labels } = this.map;
+    const [ranks, counts] = [new Uint16Array(labels.length), new Uint32Array(unreachable + 1)];
+    for (let y = 0, pixel = 0; y < height; y++) {
+      const down = 4 + (y - fromY) * (y - fromY);
+      for (let x = 0; x < width; x++, pixel++) {
+        const rank = rankOf((joinAreas[labels[pixel] as number] as number) * (down + (x - fromX) * (x - fromX)));
+        ranks[pixel] = rank;
+        (counts[rank] as number)++;
+      }
     }
-    return mask;
+    function upTo(rank: number): Uint8Array {
+      const mask = new Uint8Array(ranks.length);
+      for (let pixel = 0; pixel < mask.length; pixel++) if ((ranks[pixel] as number) <= rank) mask[pixel] = 1;
+      return mask;
+    }
+    const steps: Step[] = [];
+    const lastRank = counts.subarray(0, unreachable).findLastIndex((count) => count > 0);
+    for (let rank = 0, area = 0; rank <= lastRank; rank++) {
+      area += counts[rank] as number;
+      if (area >= Math.max(leastArea, stepRatio * (steps.at(-1)?.area ?? 0)) || rank === lastRank)
+        steps.push({ area, mask: () => upTo(rank) });
+    }
+    return steps;
   }
 
-  /** For each label, the area of the first node among `above` that holds it. Infinite where none does. */
-  #joinAreas(above: number[]): Float64Array {
+  /** From the label at a point to its root. */
+  #nodesAt(x: number, y: number): number[] {
+    const { width, height, labels } = this.map;
+    const nodes: number[] = [];
+    if (x < 0 || y < 0 || x >= width || y >= height) return nodes;
+    for (let node = labels[Math.floor(y) * width + Math.floor(x)]; node; node = this.#parents[node]) nodes.push(node);
+    return nodes;
+  }
+
+  /** For each node, the area of the first among `nodes` that holds it. Infinite where none does. */
+  #joinAreas(nodes: number[]): Float64Array {
     const areas = new Float64Array(this.#parents.length);
     areas[0] = Number.POSITIVE_INFINITY;
-    for (const node of above) areas[node] = this.#areaOf(node);
+    for (const node of nodes) areas[node] = this.#areaOf(node);
     for (let node = areas.length - 1; node > 0; node--) areas[node] ||= areas[this.#parents[node] as number] as number;
-    return areas.subarray(0, this.map.regionCount + 1);
+    return areas;
   }
 
   #areaOf(node: number): number {
     return this.#areas[node] as number;
-  }
-
-  #centreOf(label: number) {
-    const [xs, ys] = this.#sums;
-    return { x: (xs[label] as number) / this.#areaOf(label), y: (ys[label] as number) / this.#areaOf(label) };
   }
 
   /** By what factor the count of regions falls while the node stays whole. */

@@ -10,7 +10,7 @@ import type { Order } from '../tasks/order.ts';
 import type { SourceFrame } from './source.ts';
 import type { Workers } from './workers.ts';
 
-export interface Entry extends Omit<Picture, 'kind' | 'marks'> {
+export interface Entry extends Omit<Picture, 'kind' | 'marks' | 'isInSource'> {
   original?: Frame;
   copies: Copy[];
   /** Only pictures of the source have one, and so a group. */
@@ -30,7 +30,7 @@ function pictureOf(entry: Entry): Picture {
   const marks = [...new Set(copies.flatMap((copy) => copy.marks.map(({ className }) => className)))];
   const isTwoKinds = new Set(copies.flatMap(({ kind }) => kind ?? [])).size > 1;
   const doubt = isTwoKinds ? `The same picture is ${copies.map((copy) => copy.name).join(' and ')}.` : entry.doubt;
-  return { id, name, kind: kindOf(entry), marks, before, judged, heldOut, doubt };
+  return { id, name, kind: kindOf(entry), isInSource: Boolean(entry.original), marks, before, judged, heldOut, doubt };
 }
 
 export class Catalogue {

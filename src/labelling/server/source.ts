@@ -68,6 +68,10 @@ export async function folderSource(
 export async function runSource(out: string, name: string): Promise<Source | undefined> {
   const run = /^\w[\w.-]*$/.test(name) ? await findRun(await openStore(out), name) : undefined;
   if (!run) return undefined;
+  if (run.recipe.strips)
+    throw new UsageError(
+      `${name} is a run of strips, and an example must show whole goods. Label a folder of such pictures.`,
+    );
   const all = [...(await readRun(run)).entries.values()].flatMap(({ frame, outcome }) => {
     if (!hasResult(outcome)) return [];
     const { verdict, score, objectCount } = outcome;

@@ -18,8 +18,7 @@ export async function teach({ folder, stack, settings, falseRejects, draft }: Le
   const plan = await planOf(settings);
   const found = await requireExamples(folder, { stack, excluded: new Set(plan.attached) });
   const { examples, warnings } = await loadExamples(found.examples, plan);
-  tellEarly(0.1);
-  const model = await teachModel(examples, plan.recipe, falseRejects);
+  const model = await teachModel(examples, plan.recipe, falseRejects, { onProgress: tellEarly });
   await writeFile(draft, `${JSON.stringify(model)}\n`);
   const { soundObjects, unlike, heldOut } = model.examples;
   return {

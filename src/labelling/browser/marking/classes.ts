@@ -1,7 +1,6 @@
-import { defectMark } from '../../../grading/examples.ts';
+import { beltMark, defectMark } from '../../../grading/examples.ts';
 import type { Pictures } from '../session.ts';
 
-const beltMark = 'belt';
 const colours = ['salient', 'busy', 'warn', 'good', 'violet', 'accent', 'bad'];
 
 /** The two that teaching knows come first, and then those that the examples show or the user has added. */

@@ -4,7 +4,6 @@ import type { RefObject } from 'preact';
 import { paintBackdrop } from '../../../monitor/browser/frame/paint.ts';
 import type { useViewport } from '../../../monitor/browser/frame/viewport.ts';
 import { colourOf } from '../../../monitor/browser/parts/colours.ts';
-import type { Step } from '../../marking/growth.ts';
 import { classColour, largestShareOf } from './classes.ts';
 import { type Layer, maskOfStroke, type Point, paintMarks } from './shapes.ts';
 import type { MarksInHand, Pen } from './use-marks.ts';
@@ -37,14 +36,12 @@ export function Stage({ box, viewport, marks, classes, pen, brushRadius, isHidde
   const turned = useRef(0);
   const radius = brushRadius && Math.max(0.5, brushRadius / magnification);
 
-  const growthAt = (label: number) => (label > 0 ? tree?.growthFrom(label, largestShareOf(pen.className)) : undefined);
-  const pointed = tree && pointer && !radius ? tree.labelAt(...toFrame(...pointer)) : 0;
-  const preview = useMemo(() => {
-    const growth = growthAt(pointed);
-    return growth && tree?.maskOf(growth.steps[growth.natural] as Step);
-  }, [pointed, pen.className]);
-  const { keys, limit = 0 } = region?.growth.steps[region.step] ?? {};
-  const isInRegion = (keys?.[pointed] ?? Number.POSITIVE_INFINITY) <= limit;
+  const largestShare = largestShareOf(pen.className);
+  const [x, y] = pointer && !radius ? toFrame(...pointer) : [-1, -1];
+  // The latest region is left plain to see while the wheel resizes it.
+  const isOnRegion = tree && region?.drawn[Math.floor(y) * tree.map.width + Math.floor(x)];
+  const pointed = tree && !isOnRegion ? tree.naturalAt(x, y, largestShare) : 0;
+  const preview = useMemo(() => (pointed > 0 ? tree?.maskOf(pointed) : undefined), [pointed]);
 
   useLayoutEffect(() => {
     if (backdrop) paintBackdrop(pictureCanvas.current as HTMLCanvasElement, { size: backdrop, backdrop }, placement);
@@ -53,12 +50,12 @@ export function Stage({ box, viewport, marks, classes, pen, brushRadius, isHidde
     if (!tree) return;
     const colourFor = (name: string) => colourOf(classColour(classes, name));
     const layers: Layer[] = isHidden ? [] : [...masks].map(([name, mask]) => ({ mask, colour: colourFor(name) }));
-    if (preview && !isInRegion) layers.push({ mask: preview, colour: colourOf('chosen'), isPreview: true });
+    if (preview) layers.push({ mask: preview, colour: colourOf('chosen'), isPreview: true });
     const points = press.current?.points ?? (pointer ? [toFrame(...pointer)] : []);
     const colour = (press.current ?? pen).erases ? colourOf('text') : colourFor(pen.className);
     const brush = radius ? { points, radius, colour } : undefined;
     paintMarks(marksCanvas.current as HTMLCanvasElement, { size: tree.map, layers, brush }, placement);
-  }, [masks, preview, isInRegion, isHidden, placement, radius, radius && pointer, pen.className, pen.erases]);
+  }, [masks, preview, isHidden, placement, radius, radius && pointer, pen.className, pen.erases]);
 
   const placeOf = ({ offsetX, offsetY }: MouseEvent): Point => [offsetX, offsetY];
   function onPointerDown(event: PointerEvent): void {
@@ -84,7 +81,7 @@ export function Stage({ box, viewport, marks, classes, pen, brushRadius, isHidde
     if (!held || held.pans || !tree) return;
     const used = { ...pen, erases: held.erases };
     if (radius) return marks.draw(used, maskOfStroke({ points: held.points, radius }, tree.map));
-    const growth = growthAt(tree.labelAt(...toFrame(...held.at)));
+    const growth = tree.growthFrom(...toFrame(...held.at), largestShare);
     if (growth) marks.click(used, growth);
   }
   function onWheel(event: WheelEvent): void {

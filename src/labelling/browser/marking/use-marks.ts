@@ -18,10 +18,12 @@ interface Gesture extends Pen {
   base?: Uint8Array;
 }
 
+type Region = Gesture & { growth: Growth; step: number };
+
 interface Marking {
   masks: Map<string, Uint8Array>;
   /** The latest click's, which the wheel resizes. */
-  region?: Gesture & { growth: Growth; step: number };
+  region?: Region & { drawn: Uint8Array };
 }
 
 async function fetchPart(id: string, part: 'picture' | 'tree', signal: AbortSignal): Promise<Blob> {
@@ -70,17 +72,16 @@ export function useMarks(id: string, revision: number) {
     return () => (isWanted = false);
   }, [tree, revision]);
 
-  function apply({ className, erases, gesture, base }: Gesture, drawn: Uint8Array, region?: Marking['region']): void {
+  function apply({ className, erases, gesture, base }: Gesture, drawn: Uint8Array, region?: Region): void {
     if (!latest.current) return;
     const mask = base?.slice() ?? new Uint8Array(drawn.length);
     for (let pixel = 0; pixel < mask.length; pixel++) if (drawn[pixel]) mask[pixel] = erases ? 0 : 1;
-    setMarking({ masks: new Map(latest.current.masks).set(className, mask), region });
+    setMarking({ masks: new Map(latest.current.masks).set(className, mask), region: region && { ...region, drawn } });
     mark(id, { className, runs: runsOf(mask), gesture });
   }
 
   const begin = (pen: Pen) => ({ ...pen, gesture: `${Math.random()}`, base: latest.current?.masks.get(pen.className) });
-  const takeRegion = (region: NonNullable<Marking['region']>) =>
-    tree && apply(region, tree.maskOf(region.growth.steps[region.step] as Step), region);
+  const takeRegion = (region: Region) => apply(region, (region.growth.steps[region.step] as Step).mask(), region);
 
   return {
     backdrop,

@@ -1,14 +1,19 @@
 // How well a shift of the belt takes one picture's objects to those of the next.
 import {
+  centreOf,
+  distance,
   isCut,
   median,
   mostStray,
+  areaInCommon,
+  clumpSize,
   offsetBetween,
   type Place,
   type PlaceGrid,
   plus,
   scaled,
   shareInView,
+  still,
   strayOf,
   type Usual,
 } from './places.ts';
@@ -45,16 +50,18 @@ const unknownLikeness = 0.7;
 const halvingChange = 4;
 
 /** The usual changes of looks, until they have been measured. */
-export const firstChanges = [0.04, 0.04, 0.04];
+export const firstChanges = [0.06, 0.04, 0.04];
+/** Outlines are no more exact than this. */
+export const leastChange = 0.01;
 
 export const changesBetween = (a: Place, b: Place) =>
   a.looks.map((value, at) => Math.abs(Math.log(value / (b.looks[at] as number))));
 
 /** From 0 to 1. */
 export function likenessOf(a: Place, b: Place, changes: number[]): number {
-  const isCutAlike =
-    isCut(a) && isCut(b) && a.looks.every((value, at) => at === 0 || Math.abs(value - (b.looks[at] as number)) <= 1);
-  if ((isCut(a) || isCut(b)) && !isCutAlike) return unknownLikeness;
+  // On a belt that stands, the edge cuts an item the same way each time.
+  if ((isCut(a) || isCut(b)) && !(isCut(a) && isCut(b) && distance(centreOf(a), centreOf(b)) <= 1))
+    return unknownLikeness;
   let sum = 0;
   for (let at = 0; at < changes.length; at++) {
     sum += Math.abs(Math.log((a.looks[at] as number) / (b.looks[at] as number))) / (changes[at] as number);
@@ -62,8 +69,18 @@ export function likenessOf(a: Place, b: Place, changes: number[]): number {
   return 1 / (1 + (sum / changes.length / halvingChange) ** 2);
 }
 
+/** The misfit of a shift that no object speaks for or against. */
+export const neutralMisfit = 0.4;
+
+/** Goods join into clumps and break into pieces, so objects that may share an item say little about the belt. */
+function mayShareItem(earlier: Place, later: Place, shift: Point, usual: Usual): boolean {
+  const [small, large] = [Math.min(earlier.area, later.area), Math.max(earlier.area, later.area)];
+  if (large < clumpSize * Math.min(small, usual.area)) return false;
+  return areaInCommon(earlier, later, shift) > Math.min(small, usual.area) / 2;
+}
+
 /** The shift that the objects near this one agree on. */
-function refine({ before, after, usual }: PicturePair, guess: Point): Point {
+function refine({ before, after, usual, changes }: PicturePair, guess: Point): Point {
   const offsets: Point[] = [];
   for (const place of before) {
     let [nearest, least] = [undefined as Place | undefined, mostStray];
@@ -73,7 +90,9 @@ function refine({ before, after, usual }: PicturePair, guess: Point): Point {
     });
     // The middle of a clump is not that of its parts, and a speck may be anything.
     const [small, large] = [Math.min(place.area, nearest?.area ?? 0), Math.max(place.area, nearest?.area ?? 0)];
-    if (nearest && small > large / 2 && small > usual.area / 8) offsets.push(offsetBetween(place, nearest));
+    if (!nearest || large > clumpSize * small || small < usual.area / 8) continue;
+    if (large < clumpSize * usual.area || likenessOf(place, nearest, changes) > 0.8)
+      offsets.push(offsetBetween(place, nearest));
   }
   // The guess settles a tie, as between one item that moves and one part of the machine that does not.
   if (offsets.length % 2 === 0) offsets.push(guess);
@@ -89,8 +108,8 @@ export function fitNear(pair: PicturePair, guess: Point): Fit {
     let least = 1;
     after.eachNear(place, shift, (other, index) => {
       const nearness = 1 - strayOf(place, other, shift) / mostStray;
-      if (nearness <= 0) return;
-      const misfit = 1 - nearness * (1 - weightOfLooks * (1 - likenessOf(place, other, changes)));
+      const asSame = nearness > 0 ? 1 - nearness * (1 - weightOfLooks * (1 - likenessOf(place, other, changes))) : 1;
+      const misfit = asSame > neutralMisfit && mayShareItem(place, other, shift, usual) ? neutralMisfit : asSame;
       least = Math.min(least, misfit);
       misfitsAfter[index] = Math.min(misfitsAfter[index] as number, misfit);
     });
@@ -111,6 +130,21 @@ export function fitNear(pair: PicturePair, guess: Point): Fit {
     add(place, shareInView(place, sizeBefore, back), misfitsAfter[at] as number, 'gained'),
   );
   return { ...fit, misfit: fit.misfit / (fit.evidence || 1) };
+}
+
+/** Whether both pictures show the same objects in the same places, even if those are only slivers. */
+export function isCopy({ before, after, changes }: PicturePair): boolean {
+  const hasTwin = (place: Place) => {
+    let isFound = false;
+    after.eachNear(place, still, (other) => {
+      const isAlike = isCut(place)
+        ? changesBetween(place, other).every((change) => change < 0.3)
+        : likenessOf(place, other, changes) > 0.8;
+      isFound ||= isAlike && strayOf(place, other) < 0.1;
+    });
+    return isFound;
+  };
+  return before.length > 0 && before.length === after.places.length && before.every(hasTwin);
 }
 
 const mostAnchors = 4;

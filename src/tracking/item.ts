@@ -2,7 +2,7 @@
 import { gradeObject } from '../grading/grades/grade.ts';
 import { type MeasuredObject, rejectGrade } from '../grading/grades/measures.ts';
 import type { ClassShares } from '../grading/types.ts';
-import { median } from './places.ts';
+import { clumpSize, median } from './places.ts';
 import { scoreOfViews } from './score.ts';
 import { isAlone, isClear, isWhole, worstOf } from './track.ts';
 import type { Item, ItemRules, Passage, View } from './types.ts';
@@ -29,6 +29,14 @@ function rulesFor(views: View[]): number {
   return [...new Set(views.map(({ rules }) => rules))].reduce((a, b) => (wholeCount(b) >= wholeCount(a) ? b : a));
 }
 
+/** Leaves out the views in which an item was joined by another that was not being followed, or taken for a speck. */
+function ofOwnSize(views: View[]): View[] {
+  const areas = views.filter(isWhole).map(({ area }) => area);
+  const own = areas.sort((a, b) => a - b)[(areas.length - 1) >> 1];
+  if (own === undefined) return views;
+  return views.filter(({ area, touchesEdge }) => area < clumpSize * own && (touchesEdge || area > own / 3));
+}
+
 function whyUnseen(views: View[]): string {
   if (views.some(({ sharedWith }) => sharedWith?.length)) return 'It was never seen whole and apart from other goods.';
   return views.every(isAlone)
@@ -42,7 +50,7 @@ export function judgeItem(
 ): Item {
   const rules = rulesFor(all);
   const { scoreLimit, grades, falseRejects, model } = rulesOf(rules);
-  const views = all.filter((view) => view.rules === rules);
+  const views = ofOwnSize(all.filter((view) => view.rules === rules));
   const whole = views.filter(isWhole);
   const seenWhole = whole.length > 0;
   const sized = seenWhole ? whole : [views.reduce((a, b) => (b.area > a.area ? b : a))];

@@ -1,6 +1,16 @@
 // Measures how the belt moves. Evenly spaced goods fit several shifts, so a belt is taken to go on as it went unless
 // the pictures speak against that.
-import { distinct, type Fit, fitNear, guessShifts, type PicturePair, sizesApart } from './fit.ts';
+import {
+  distinct,
+  type Fit,
+  fitNear,
+  guessShifts,
+  isCopy,
+  leastChange,
+  neutralMisfit,
+  type PicturePair,
+  sizesApart,
+} from './fit.ts';
 import { distance, lengthOf, plus, scaled, still, type Usual } from './places.ts';
 import type { Point } from './types.ts';
 
@@ -12,15 +22,28 @@ export interface Motion {
   isStopped: boolean;
   /** The sum of the shifts over about one frame's length of belt. A camera's shaking cancels out in it. */
   heading: Point;
+  /** How many pictures in a row have fitted poorly. */
+  poorCount: number;
 }
 
-export const unknownMotion = (): Motion => ({ velocity: still, latest: still, isStopped: false, heading: still });
+export const unknownMotion = (): Motion => ({
+  velocity: still,
+  latest: still,
+  isStopped: false,
+  heading: still,
+  poorCount: 0,
+});
 
 export const isKnown = ({ heading }: Motion, usual: Usual) => sizesApart(heading, still, usual) > 0.5;
 
-/** The misfit of a shift that no object speaks for or against. It counts as one object's worth of evidence. */
-const neutralMisfit = 0.4;
-const costOf = ({ misfit, evidence }: Fit) => (misfit * evidence + neutralMisfit) / (evidence + 1);
+/** One item in both pictures is too little to be sure by. */
+const leastWanted = 3.5;
+
+/** A shift under which the pictures have less in common than `wanted`, and one object more, is neutral for the rest. */
+function costOf({ misfit, evidence }: Fit, wanted: number): number {
+  const lacking = 1 + Math.max(0, Math.max(wanted, leastWanted) - evidence);
+  return (misfit * evidence + neutralMisfit * lacking) / (evidence + lacking);
+}
 
 /** What is added to the cost of a shift that is not the expected one. */
 const surprises = {
@@ -30,7 +53,14 @@ const surprises = {
   wholeFrames: 0.12,
   otherSpeed: 0.25,
   otherDirection: 0.5,
+  /** The most for any shift, once the expected ones have long fitted poorly. */
+  inDoubt: 0.15,
+  /** At the start: the goods change their looks. */
+  rolling: 0.25,
 };
+const poorInDoubt = 4;
+/** More frames than these are seldom dropped unnoticed. */
+const mostDropped = 2;
 /** Under this cost no other shift is looked for, and over twice as much none is believed. */
 const goodCost = 0.33;
 
@@ -41,11 +71,13 @@ function surpriseOf(shift: Point, motion: Motion, steps: number, usual: Usual): 
   const { velocity, heading } = motion;
   const drift = (from: Point) => surprises.drift * sizesApart(shift, from, usual);
   const along = (way: Point) => Math.max(0, (shift.x * way.x + shift.y * way.y) / (lengthOf(way) ** 2 || 1));
+  // A belt seldom stops just as a gap begins.
+  const frames = Math.min(steps + mostDropped, Math.max(steps > 1 ? 1 : 0, Math.round(along(velocity))));
   return Math.min(
     drift(expectedShift(motion, steps)),
-    surprises.wholeFrames + drift(scaled(velocity, Math.round(along(velocity)))),
+    surprises.wholeFrames + 3 * drift(scaled(velocity, frames)),
     surprises.otherSpeed + (isKnown(motion, usual) ? 2 * drift(scaled(heading, along(heading))) : 0),
-    surprises.otherDirection,
+    motion.poorCount >= poorInDoubt ? surprises.inDoubt : surprises.otherDirection,
   );
 }
 
@@ -55,9 +87,12 @@ function cheapest<Choice>(choices: Choice[], cost: (choice: Choice) => number) {
 
 /** The belt's shift between two pictures that are `steps` frames apart. Nothing if they show other goods. */
 export function measureShift(pair: PicturePair, motion: Motion, steps: number): Fit | undefined {
-  const cost = (fit: Fit) => costOf(fit) + surpriseOf(fit.shift, motion, steps, pair.usual);
   const fitsNear = (guesses: Point[]) => distinct(guesses, pair.usual).map((guess) => fitNear(pair, guess));
   const expected = fitNear(pair, expectedShift(motion, steps));
+  const cost = (fit: Fit) => costOf(fit, expected.evidence) + surpriseOf(fit.shift, motion, steps, pair.usual);
+  const isBorneOut = expected.evidence >= 1 && expected.lost + expected.gained === 0;
+  if (!isBorneOut && (steps === 1 || motion.isStopped) && isCopy(pair))
+    return { ...fitNear(pair, still), evidence: 1, misfit: 0 };
   // Goods that come once a frame look as if they stood, so the other of the two is always tried.
   let best = cheapest([expected, fitNear(pair, motion.isStopped ? motion.velocity : still)], cost);
   if (best.cost > goodCost) best = cheapest([best.choice, ...fitsNear([motion.velocity, ...guessShifts(pair)])], cost);
@@ -67,28 +102,39 @@ export function measureShift(pair: PicturePair, motion: Motion, steps: number): 
   return Math.min(lost, gained) < 0.5 && (evidence < 6 || lost + gained > evidence / 2) ? expected : undefined;
 }
 
-/** The one velocity that best fits a few pictures in a row. Nothing if no two of them have objects. */
-export function measureVelocity(pairs: (PicturePair & { steps: number })[]): Point | undefined {
+/** The misfit that unrelated pictures come to at best. */
+const chanceMisfit = 0.7;
+
+/** The one velocity that best fits a few pictures in a row. Nothing if no object moves from one of them to the next. */
+export function measureVelocity(all: (PicturePair & { steps: number })[]): Point | undefined {
+  const pairs = all.filter((pair) => !isCopy(pair) || lengthOf(fitNear(pair, still).shift) > 1);
   const guesses = pairs.flatMap((pair) => guessShifts(pair).map((shift) => scaled(shift, 1 / pair.steps)));
   const [first] = pairs;
   if (!first || guesses.length === 0) return undefined;
-  const { usual, sizeAfter } = first;
-  const cost = (velocity: Point) => {
-    let [misfit, evidence] = [0, 0];
+  /** By how much the objects fit better than by chance, for a usual change of their looks. */
+  const supportWith = (velocity: Point, change: number, surprise: number) => {
+    let [gain, evidence] = [0, 0];
     for (const pair of pairs) {
       const guess = scaled(velocity, pair.steps);
-      const fit = fitNear(pair, guess);
-      misfit += fit.evidence * Math.min(1, fit.misfit + sizesApart(fit.shift, guess, usual));
+      const fit = fitNear({ ...pair, changes: pair.changes.map(() => change) }, guess);
+      gain +=
+        fit.evidence *
+        (chanceMisfit - Math.min(1, fit.misfit + surprise + sizesApart(fit.shift, guess, pair.usual) / 2));
+      // Among goods that are all alike, only an object without a counterpart shows a wrong shift.
+      gain -= fit.lost + fit.gained;
       evidence += fit.evidence;
     }
-    // Of two that fit alike, the slower is taken.
-    const speed = lengthOf(velocity) / Math.max(sizeAfter.width, sizeAfter.height);
-    return (misfit + neutralMisfit) / (evidence + 1) + 0.02 * speed;
+    // Lanes side by side fit a slanted shift too, and cameras are seldom mounted aslant.
+    const slant = Math.abs(velocity.x * velocity.y) / (lengthOf(velocity) ** 2 || 1);
+    return (gain - slant * Math.abs(gain)) / Math.sqrt(evidence + 1);
   };
-  return cheapest(distinct(guesses, usual), cost).choice;
+  // Goods that lie still keep their looks, which tells neighbours apart. Those that roll can be told only by their places.
+  const support = (velocity: Point) =>
+    Math.max(supportWith(velocity, leastChange, 0), supportWith(velocity, Infinity, surprises.rolling));
+  return cheapest(distinct(guesses, first.usual), (velocity) => -support(velocity)).choice;
 }
 
-export function updateMotion(motion: Motion, { shift, evidence }: Fit, steps: number, pair: PicturePair): void {
+export function updateMotion(motion: Motion, { shift, evidence, misfit }: Fit, steps: number, pair: PicturePair): void {
   if (evidence === 0) return;
   const { velocity, latest, heading } = motion;
   const step = scaled(shift, 1 / steps);
@@ -101,6 +147,7 @@ export function updateMotion(motion: Motion, { shift, evidence }: Fit, steps: nu
     else if (isNear(latest)) motion.velocity = step;
   }
   motion.latest = step;
+  motion.poorCount = evidence > leastWanted && misfit > neutralMisfit ? motion.poorCount + 1 : 0;
   const memory = Math.max(pair.sizeAfter.width, pair.sizeAfter.height);
   const sum = plus(heading, shift);
   motion.heading = scaled(sum, Math.min(1, memory / (lengthOf(sum) || 1)));

@@ -8,6 +8,8 @@ interface Span {
   to: number;
   isFromCut: boolean;
   isToCut: boolean;
+  /** How much of it lies beyond the edge. */
+  hidden: number;
 }
 
 export interface Place {
@@ -52,7 +54,13 @@ export const isCut = ({ x, y }: Place) => x.isFromCut || x.isToCut || y.isFromCu
 function spanOf(from: number, size: number, frameSize: number, wholeSize: number): Span {
   const [isFromCut, isToCut] = [from <= 0, from + size >= frameSize];
   const hidden = isFromCut === isToCut ? 0 : Math.max(0, wholeSize - size);
-  return { from: from - (isFromCut ? hidden : 0), to: from + size + (isToCut ? hidden : 0), isFromCut, isToCut };
+  return {
+    from: from - (isFromCut ? hidden : 0),
+    to: from + size + (isToCut ? hidden : 0),
+    isFromCut,
+    isToCut,
+    hidden,
+  };
 }
 
 /** `whole` is how large the object is thought to be, should the edge cut it. */
@@ -107,9 +115,30 @@ const overlapOf = (span: Span, from: number, to: number) =>
 export const shareInView = ({ x, y }: Place, { width, height }: Size, shift = still) =>
   overlapOf(x, -shift.x, width - shift.x) * overlapOf(y, -shift.y, height - shift.y);
 
-/** The share of one place's box that lies in another's. */
-export const shareWithin = (part: Place, { x, y }: Place) =>
-  overlapOf(part.x, x.from, x.to) * overlapOf(part.y, y.from, y.to);
+/** Of the two boxes, once `a` is shifted. */
+export const areaInCommon = (a: Place, { x, y }: Place, shift: Point) =>
+  sizeOf(a.x) *
+  overlapOf(a.x, x.from - shift.x, x.to - shift.x) *
+  sizeOf(a.y) *
+  overlapOf(a.y, y.from - shift.y, y.to - shift.y);
+
+/** An object so many times as large as an item holds more than that one. */
+export const clumpSize = 1.5;
+
+/** A part lies in a whole whose box holds this much of it. */
+const leastShare = 0.6;
+
+/** For a part that lies in `whole`: the share of it that the frame showed when `whole` was seen. For any other, 0. */
+export function portionIn(part: Place, whole: Place): number {
+  let [shown, inside] = [1, 1];
+  for (const axis of ['x', 'y'] as const) {
+    const { from, to, isFromCut, isToCut, hidden } = whole[axis];
+    const [seenFrom, seenTo] = [from + (isFromCut ? hidden : 0), to - (isToCut ? hidden : 0)];
+    shown *= overlapOf(part[axis], isFromCut ? seenFrom : -Infinity, isToCut ? seenTo : Infinity);
+    inside *= overlapOf(part[axis], seenFrom, seenTo);
+  }
+  return inside > leastShare * shown ? shown : 0;
+}
 
 /** Finds the places that lie near another without a look at all of them. */
 export class PlaceGrid {

@@ -1,6 +1,6 @@
 // What is known of one item while it is followed.
 import type { InspectedObject } from '../grading/types.ts';
-import { median, type Place, type Usual } from './places.ts';
+import { clumpSize, median, type Place, type Usual } from './places.ts';
 import type { ItemPosition, Sighting, View } from './types.ts';
 
 export interface Track {
@@ -8,12 +8,15 @@ export interface Track {
   id: string;
   /** Where the belt has taken it since it was last seen. */
   place: Place;
+  /** Where it lies within `place`, since that suddenly grew as if another item had joined it. */
+  core?: Place;
   /** Its measures when it was last seen whole and by itself. */
   whole?: Usual;
   views: View[];
   viewCount: number;
-  /** How many pictures had its place in view, whether or not they showed it. */
+  /** While the belt moved: how many pictures had its place in view, and how many of those showed it. */
   chances: number;
+  sightings: number;
   /** How many pictures have missed it since the last that showed it. */
   misses: number;
   /** How far the belt has moved since then. */
@@ -42,26 +45,26 @@ export function addView(track: Track, view: View): void {
   track.viewCount++;
   if (views.push(view) <= mostViews) return;
   const clear = views.filter(isClear);
-  const kept = [views[0], view, clear.length > 0 && worstOf(clear), views.find(isWhole)];
+  const kept = [views[0], view, worstOf(views), clear.length > 0 && worstOf(clear), views.find(isWhole)];
   const spare = views.filter((other) => !kept.includes(other)).reduce((a, b) => (b.moved <= a.moved ? b : a));
   const at = views.indexOf(spare);
   views.splice(at, 1);
   (views[at] as View).moved += spare.moved;
 }
 
-/** The views of a track that turn out to have shown a second one too: the latest, as far back as they were large enough. */
-export function shareViews(parent: Track, serial: number, areaOfBoth: number): View[] {
+/** The views of a track that turn out to have shown a second one too: the latest, from the picture `since` on, as far back as they were large enough. */
+export function shareViews(parent: Track, serial: number, areaOfBoth: number, since: number): View[] {
   const shared: View[] = [];
   for (const view of parent.views.toReversed()) {
-    if (!view.touchesEdge && view.area < 0.75 * areaOfBoth) break;
+    if (view.order < since || (!view.touchesEdge && view.area < 0.75 * areaOfBoth)) break;
     shared.unshift({ ...view, sharedWith: [...(view.sharedWith ?? []), parent.serial] });
     view.sharedWith = [...(view.sharedWith ?? []), serial];
   }
   return shared;
 }
 
-/** Two items together are larger than so many usual ones, and than so many times the larger of them. */
-const leastPair = { ofUsual: 1.55, ofLarger: 1.25 };
+/** Two items together are so many times as large as the larger of them, at least. */
+const leastPair = 1.25;
 
 /** Whether two tracks are pieces of one item: they mostly showed as one object, which was too small for two. */
 export function arePieces(a: Track, b: Track, usual: Usual): boolean {
@@ -71,9 +74,9 @@ export function arePieces(a: Track, b: Track, usual: Usual): boolean {
   if (joined.length === 0 || joined.length < apart) return false;
   const areasOf = (views: View[]) => views.map(({ area }) => area);
   const whole = joined.filter(({ touchesEdge }) => !touchesEdge);
-  const area = whole.length > 0 ? median(areasOf(whole)) : Math.max(...areasOf(joined));
+  const area = whole.length > 0 ? median(areasOf(whole)) : a.place.area + b.place.area;
   const larger = Math.max(0, ...areasOf([...a.views, ...b.views].filter(isAlone)));
-  return area < Math.max(leastPair.ofUsual * usual.area, leastPair.ofLarger * larger);
+  return area < Math.max(clumpSize * usual.area, leastPair * larger);
 }
 
 /** Makes `piece` part of `track`. */
@@ -86,6 +89,7 @@ export function absorb(track: Track, piece: Track): void {
     byOrder.set(view.order, other && other.number !== view.number ? { ...largest, isPiece: true } : largest);
   }
   track.views = [...byOrder.values()].sort((a, b) => a.order - b.order);
+  track.sightings = Math.max(track.sightings, piece.sightings);
   track.viewCount = Math.max(track.viewCount, piece.viewCount, track.views.length);
   if (piece.serial < track.serial) track.id = piece.id;
 }

@@ -67,6 +67,8 @@ export interface Sighting {
   rules?: number;
 }
 
+export type Seen = Sighting & Required<Pick<Sighting, 'picture' | 'steps'>>;
+
 /** What an item's verdict needs of one of its objects. */
 export interface View extends Omit<InspectedObject, 'box' | 'centroid' | 'mean' | 'reason' | 'grade'> {
   frame: string;

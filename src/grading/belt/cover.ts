@@ -54,7 +54,7 @@ export function findCover(blocks: Cells, belt: Belt, leastArea: number): Cover {
     );
 
   return inWorkspace(blocks.valid.length, (workspace) => {
-    const graph = new Basins(workspace, blocks, forGoods);
+    const graph = new Basins(workspace, blocks, forGoods, 4 * faintEdge);
     const standOuts: StandOut[] = [];
     let basins: Uint32Array | undefined;
     for (const level of mergeLevels) {

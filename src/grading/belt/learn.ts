@@ -1,5 +1,5 @@
 // Learns the belt and the goods together, since empty frames hold slivers of fruit and sound ones hold belt.
-import { alike, distanceOf, type Look, meanLook, medianLook, samplePlaces } from '../camera/looks.ts';
+import { alike, distanceOf, type Look, lookAt, medianLook, samplePlaces } from '../camera/looks.ts';
 import { GradingError } from '../errors.ts';
 import { isCut } from '../objects/boxes.ts';
 import { findParts } from '../objects/parts.ts';
@@ -7,12 +7,12 @@ import type { Cells } from '../scene/cells.ts';
 import { fitMixture, shifted } from '../statistics/mixture.ts';
 import { type Sample, surpriseOf } from '../statistics/samples.ts';
 import type { Mixture } from '../statistics/schemas.ts';
-import { median, quantile, rounded } from '../statistics/summaries.ts';
+import { median, quantile, rounded, spaced } from '../statistics/summaries.ts';
 import { beltFeatures } from './evidence.ts';
 import { findFixtures } from './fixtures.ts';
 import { itemsIn, learnSingle, type Sighting } from './items.ts';
 import type { Belt } from './model.ts';
-import { glowShareIn, tintOf, withShadows } from './shadows.ts';
+import { glowShareIn, shadowsOf, tintOf, withShadows } from './shadows.ts';
 import { standOutLimits } from './stand-out.ts';
 
 const samplesPerKind = 2000;
@@ -43,10 +43,17 @@ const samplesOf = <Some extends Frame>(frames: Some[], isChosen: (frame: Some, a
     ),
   );
 
-const fitGoods = (samples: Sample[]) => shifted(fitMixture(samples, components), Math.log(commonerBy));
+/** Real shadows are commoner than the made ones, so whatever could be one is left out, unless most of the goods could. */
+function fitGoods(samples: Sample[], bare: Sample[]): Mixture {
+  const made = shadowsOf(spaced(bare, samplesPerKind / 4));
+  const shadows = fitMixture(made, 2);
+  const [surprises, most] = [surpriseOf(samples, shadows), quantile(surpriseOf(made, shadows), 0.99)];
+  const plain = samples.filter((_, index) => (surprises[index] as number) > most);
+  return shifted(fitMixture(plain.length > samples.length / 3 ? plain : samples, components), Math.log(commonerBy));
+}
 
 /** Takes for goods what sound frames show far more of than the belt and its shadows do. */
-function firstGuess(ofSound: Sample[], ofEmpty: Sample[], look: Look): Belt {
+function firstGuess(ofSound: Sample[], ofEmpty: Sample[], look: Look, hasShadows: boolean): Belt {
   const anything = fitMixture(ofSound, 2 * components);
   const commonerThanIn = (without: Mixture, samples: Sample[]) => {
     const [inSound, inBelt] = [surpriseOf(samples, anything), surpriseOf(samples, without)];
@@ -57,10 +64,11 @@ function firstGuess(ofSound: Sample[], ofEmpty: Sample[], look: Look): Belt {
   const fresh = commonerThanIn(fitMixture(withShadows(bare), components), ofSound);
   const farther = fresh.sort((a, b) => distanceOf(look, a) - distanceOf(look, b)).slice(fresh.length / 2);
   const glow = farther.length > 0 ? tintOf(medianLook(farther), look) : [];
-  const belt = fitMixture(withShadows(bare, glow), components);
+  const shaded = hasShadows ? withShadows(bare, glow) : bare;
+  const belt = fitMixture(shaded, components);
   const goods = commonerThanIn(belt, ofSound);
-  const foreign = quantile(surpriseOf(bare, belt), 0.99) + 2 * foreignMargin;
-  return { belt, goods: goods.length > 0 ? fitGoods(goods) : shifted(belt, 1e6), foreign, leastArea: 4, look };
+  const foreign = quantile(surpriseOf(shaded, belt), 0.99) + 2 * foreignMargin;
+  return { belt, goods: goods.length > 0 ? fitGoods(goods, bare) : shifted(belt, 1e6), foreign, leastArea: 4, look };
 }
 
 function search(frame: Frame, model: Belt) {
@@ -70,7 +78,7 @@ function search(frame: Frame, model: Belt) {
       ...part,
       frame,
       gradient: cover.gradient,
-      look: meanLook(frame, part.places),
+      look: medianLook(spaced([...part.places], 25).map((at) => lookAt(frame, at))),
       isCut: isCut(part, frame),
     }),
   );
@@ -87,6 +95,21 @@ function requireContrast(sound: Searched[], withGoods: Searched[], bareCount: nu
     throw new GradingError(
       'examples',
       `Only ${withGoods.length} of ${sound.length} sound frames show anything that the empty frames do not. Put only the bare belt in empty/, or leave that folder out if the goods fill the frame. If the goods look like the belt, change its colour or the light.`,
+    );
+  }
+  const outline = median(withGoods.map(({ cover }) => cover.outline));
+  const grain = median(
+    withGoods.map((frame) =>
+      quantile(
+        samplePlaces(frame).map((at) => frame.cover.gradient[at] as number),
+        0.5,
+      ),
+    ),
+  );
+  if (outline < Math.min(3 * grain, 2 * alike)) {
+    throw new GradingError(
+      'examples',
+      "The goods hardly differ from the belt: what sets them apart has no outline sharper than the belt's own texture. Use a belt of another colour or brightness, or a colour camera, or leave out empty/ to judge each frame as a whole.",
     );
   }
   if (bareCount < samplesPerKind / 10) {
@@ -152,14 +175,11 @@ function refit(frames: Searched[], look: Look): Belt {
     tint,
   );
   const bare = [...bareIn(empty), ...between];
-  const belt = fitMixture(
-    withShadows(
-      bare,
-      tint.map((value) => glowShare * value),
-    ),
-    components,
+  const shaded = withShadows(
+    bare,
+    tint.map((value) => glowShare * value),
   );
-  const surprises = surpriseOf(bare, belt);
+  const belt = fitMixture(shaded, components);
   const specks = empty
     .flatMap(moving)
     .filter(
@@ -169,13 +189,13 @@ function refit(frames: Searched[], look: Look): Belt {
     );
   return {
     belt,
-    goods: fitGoods(deep.length > samplesPerKind / 10 ? deep : samplesOf(withGoods, isGoods)),
-    foreign: rounded(quantile(surprises, 0.99) + foreignMargin),
+    goods: fitGoods(deep.length > samplesPerKind / 10 ? deep : samplesOf(withGoods, isGoods), bare),
+    foreign: rounded(quantile(surpriseOf(shaded, belt), 0.98) + foreignMargin),
     leastArea: Math.ceil(Math.max(crumbShare * single.area, 4)),
     look,
     goodsLook,
     glowShare: rounded(glowShare),
-    plain: rounded(quantile(surprises, 0.9)),
+    plain: rounded(quantile(surpriseOf(bare, belt), 0.9)),
     specks: learnSpecks(specks, belt, single.area),
     faintEdge: rounded(Math.min(median(withGoods.map(({ cover }) => cover.outline)) / 6, alike)),
     standOuts: standOutLimits([empty, withGoods].map((some) => some.map(({ cover }) => cover.standOuts))),
@@ -188,14 +208,16 @@ function refit(frames: Searched[], look: Look): Belt {
 export function learnBelt(examples: BeltExample[], look: Look): { belt: Belt; notEmpty: string[] } {
   const frames = examples.map((blocks) => ({ ...blocks, features: beltFeatures(blocks) }));
   const ofKind = (isEmpty: boolean) => frames.filter((frame) => frame.isEmpty === isEmpty);
-  let belt = firstGuess(samplesOf(ofKind(false)), samplesOf(ofKind(true)), look);
-  for (let round = 0; round < 3; round++) {
-    const searching = { ...belt, standOuts: undefined, fixtures: [], specks: undefined };
-    belt = refit(
-      frames.map((frame) => search(frame, searching)),
-      look,
-    );
-  }
+  const searchAll = (model: Belt) =>
+    frames.map((frame) => search(frame, { ...model, standOuts: undefined, fixtures: [], specks: undefined }));
+  const guess = (hasShadows: boolean) =>
+    searchAll(firstGuess(samplesOf(ofKind(false)), samplesOf(ofKind(true)), look, hasShadows));
+  let found = guess(true);
+  // Pale goods, and grey ones, may look just as a shadow would.
+  if (found.filter(({ isEmpty, sightings }) => !isEmpty && sightings.length > 0).length < ofKind(false).length / 2)
+    found = guess(false);
+  let belt = refit(found, look);
+  for (let round = 0; round < 2; round++) belt = refit(searchAll(belt), look);
   const most = sliverShare * (belt.single?.area ?? Infinity);
   const notEmpty = ofKind(true).filter((frame) =>
     findParts(frame, belt, belt.leastArea).parts.some(({ area }) => area > most),

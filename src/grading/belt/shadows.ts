@@ -7,8 +7,6 @@ import type { Belt } from './model.ts';
 
 /** The least share of the light that is left in a shadow. */
 const deepestShadow = 0.3;
-/** In a narrow gap between two fruit, their outlines make it look up to this many times as rough. */
-const roughestShadow = 6;
 
 /** From 0 up to 1, and unrelated from one `draw` to the next. */
 const drawn = (index: number, draw: number) => (index * Math.cbrt(9 + 2 * draw)) % 1;
@@ -24,7 +22,12 @@ function inShadow(sample: Sample, index: number, glow: number[]): Sample {
     const own = at < 2 ? (value * share * light) / shaded : value;
     return own + (glow[at] ?? 0) * (1 - share) * drawn(index, 1);
   });
-  return [Math.log(shaded), ...shadedColours, (sample.at(-1) ?? 0) * roughestShadow ** (drawn(index, 2) ** 2)];
+  // The shadow's edge and the goods' outlines make it look rough.
+  const roughness = Math.hypot(
+    sample.at(-1) ?? 0,
+    Math.sqrt(Math.abs(tone - Math.log(shaded)) / 16) * drawn(index, 2) ** 2,
+  );
+  return [Math.log(shaded), ...shadedColours, roughness];
 }
 
 /** Light is never quite the same across a frame. */
@@ -32,6 +35,9 @@ const inUnevenLight = (sample: Sample, index: number): Sample =>
   sample.map((value, at) =>
     at < sample.length - 1 ? value + ((drawn(index, 3 + at) - 0.5) * alike) / (lookWeights[at] as number) : value,
   );
+
+/** With none of the goods' colour. */
+export const shadowsOf = (samples: Sample[]) => samples.map((sample, index) => inShadow(sample, index, []));
 
 export function withShadows(samples: Sample[], glow: number[] = []): Sample[] {
   const some = spaced(samples, samples.length / 2);

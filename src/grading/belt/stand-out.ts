@@ -7,6 +7,8 @@ export const standOutKinds = ['darker', 'brighter', 'smoother'] as const;
 
 /** A gradient that the eye cannot see. It keeps a ratio of two gradients finite. */
 const flat = 0.02;
+/** A basin up to this thickness can owe much of its look to the edge of the goods beside it. */
+const thin = 5;
 
 export interface StandOut extends Record<(typeof standOutKinds)[number], number> {
   basin: Basin;
@@ -36,19 +38,21 @@ export function standOutsIn(graph: Basins, leastArea: number, beltLook: Look): S
     const [gradient, length, perimeter] = [sums[3 * label] ?? 0, sums[3 * label + 1] ?? 0, sums[3 * label + 2] ?? 0];
     // The dark gap in a cluster lies mostly between goods, and shows too little outline to tell.
     const mean = gradient / Math.max(length + rim, 2 * Math.sqrt(area));
-    // A stretch of the belt is outlined by what lies on it, but it reaches the frame's edge and has the belt's look.
-    const outline = rim > 0 ? Math.min(mean, distanceOf(look, beltLook)) : mean;
     const rimArea = Math.min(perimeter * Math.SQRT1_2, area / 2);
     const inside =
       Math.max(basin.gradient - (rimArea * gradient) / (length || 1), basin.gradient / 8) / (area - rimArea);
+    const thickness = Math.max(Math.floor(2 * Math.log2((4 * area) / (perimeter + rim))), 0);
+    // A stretch of the belt is outlined by what lies on it, but it keeps the belt's look.
+    const share = thickness > thin ? 2 : Number(length === perimeter);
+    const step = Math.min(mean - inside, share * distanceOf(look, beltLook));
     const isDarker = (look[0] as number) < (beltLook[0] as number);
     return {
       basin,
-      thickness: Math.max(Math.floor(2 * Math.log2((4 * area) / (perimeter + rim))), 0),
-      darker: isDarker ? outline - inside : 0,
-      brighter: isDarker ? 0 : outline - inside,
+      thickness,
+      darker: isDarker ? step : 0,
+      brighter: isDarker ? 0 : step,
       // On a scale like that of the other two.
-      smoother: Math.log((outline + flat) / (inside + flat)) / 4,
+      smoother: rim > 0 || length < perimeter ? 0 : Math.log((mean + flat) / (inside + flat)) / 4,
     };
   });
 }

@@ -31,7 +31,7 @@ export class Basins {
   readonly #graph: Address;
   readonly #grid: Cells;
 
-  constructor(workspace: Workspace, grid: Cells, evidence: Float32Array = new Float32Array(grid.valid.length)) {
+  constructor(workspace: Workspace, grid: Cells, evidence: Float32Array, outline: number) {
     const { kernels } = workspace;
     const { width, height, valid, channels } = grid;
     const looks = kernels.reserve(16 * valid.length);
@@ -42,7 +42,14 @@ export class Basins {
       );
     this.#workspace = workspace;
     this.#grid = grid;
-    this.#graph = kernels.findBasins(looks, copyIn(workspace, evidence), copyIn(workspace, valid), width, height);
+    this.#graph = kernels.findBasins(
+      looks,
+      copyIn(workspace, evidence),
+      copyIn(workspace, valid),
+      width,
+      height,
+      outline,
+    );
   }
 
   get #fields() {

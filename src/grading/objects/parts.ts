@@ -9,6 +9,11 @@ import { splitAtSeams } from './seams.ts';
 import { separate } from './separate.ts';
 import { countIn, isSingle, oversize, type Part, partOf } from './shape.ts';
 
+/** Goods that fill less than this share of their convex hull have holes or bends. */
+const hollow = 0.85;
+/** Two roundish things side by side are longer than this for their width. */
+const pairElongation = 1.35;
+
 export interface Parts {
   /** One a block: 0 on the belt, and 1 on the first part. */
   numbers: Uint32Array;
@@ -42,10 +47,8 @@ function withoutPockets(parts: Part[], blocks: Cells, belt: Belt, single: Single
     const around = [...places]
       .flatMap((at) => [at - 2, at + 2, at - 2 * width, at + 2 * width])
       .filter((at) => valid[at] && numbers[at] !== index + 1);
-    return (
-      5 * countIn(around, (at) => numbers[at]) < around.length ||
-      (meanLook(blocks, around)[0] as number) < (look[0] as number)
-    );
+    const brighter = countIn(around, (at) => (blocks.channels[0]?.[at] as number) > (look[0] as number));
+    return 10 * countIn(around, (at) => numbers[at]) < around.length || 2 * brighter < around.length;
   });
 }
 
@@ -62,13 +65,13 @@ function joinFragments(parts: Part[], width: number, isPlain: (at: number) => bo
         part.top - other.bottom,
         other.top - part.bottom,
       );
-      const mayBeTwo = (area: number) =>
-        area > oversize * single.area && Math.min(part.area, other.area) > single.area / 3;
-      if (gap > Math.sqrt(single.area) / 3 || mayBeTwo(part.area + other.area) || (isWhole(part) && isWhole(other)))
-        continue;
+      if (gap > Math.sqrt(single.area) / 3 || (isWhole(part) && isWhole(other))) continue;
       const both = partOf(Uint32Array.from([...part.places, ...other.places]).sort(), width);
       const area = countIn(both.hull, (at) => !isPlain(at)) + countIn(both.places, isPlain);
-      if (mayBeTwo(area) || !isSingle({ ...both, area }, single)) continue;
+      const isPair =
+        both.elongation > pairElongation || both.area < hollow * both.hull.length || isWhole(part) || isWhole(other);
+      const mayBeTwo = area > oversize * single.area && Math.min(part.area, other.area) > single.area / 3 && isPair;
+      if (mayBeTwo || !isSingle({ ...both, area }, single)) continue;
       joined.splice(index, 1);
       [part, index] = [both, -1];
     }
@@ -94,7 +97,9 @@ function fillBites({ numbers, parts, cover: { basins } }: Parts, isPlain: (at: n
 export function findParts(blocks: Cells, belt: Belt, leastArea: number): Parts {
   const { single, plain = -Infinity, specks } = belt;
   const cover = findCover(blocks, belt, leastArea);
-  const isPlain = (at: number) => (cover.unlikeBelt[at] as number) < plain;
+  // Goods with holes or bends show the belt in shadow there, which is then no blemish.
+  const isHollow = single !== undefined && single.solidity < hollow;
+  const isPlain = (at: number) => (isHollow ? !cover.mask[at] : (cover.unlikeBelt[at] as number) < plain);
   let parts = splitAtNotches(cover.mask, blocks, leastArea);
   if (single) {
     const isShade = (at: number) => isShadowy(lookAt(blocks, at), belt);
@@ -104,7 +109,7 @@ export function findParts(blocks: Cells, belt: Belt, leastArea: number): Parts {
   for (const { places } of parts.length > 0 ? fixturesIn(blocks, belt) : []) {
     // A bolt or a glint on a part of the machine has another look than that part.
     const own = new Set(places);
-    parts = parts.filter((part) => part.area > places.length / 3 || part.places.some((at) => !own.has(at)));
+    parts = parts.filter((part) => part.area > (single?.area ?? 0) / 2 || part.places.some((at) => !own.has(at)));
   }
   if (specks) {
     const isStranger = (at: number) => (cover.unlikeBelt[at] as number) > specks.surprise;

@@ -91,9 +91,9 @@ export function partOf(places: Uint32Array, width: number): Part {
   return { places, area: places.length, hull, elongation: elongationOf(hull, width), left, top, right, bottom };
 }
 
-/** Whether it has the outline of one item, at any size up to that of three. Two or three together never do. */
+/** Whether it has the outline of one item, even if it is as large as two. Two together never have. */
 export function isSingle({ area, elongation, hull }: Part, single: Single): boolean {
   const [least, most] = single.elongation;
   const solidity = area > oversize * single.area ? Math.max(single.solidity, convex) : single.solidity;
-  return area < 3 * single.area && elongation >= least && elongation <= most && area >= solidity * hull.length;
+  return area < 2.5 * single.area && elongation >= least && elongation <= most && area >= solidity * hull.length;
 }

@@ -29,7 +29,14 @@ export interface SceneKernels {
   halve(out: Address, outValid: Address, values: Address, valid: Address, width: number, height: number): void;
   interleave(looks: Address, lane: number, values: Address, count: number, origin: number, weight: number): void;
   refineNumbers(cells: Address, blocks: Address, numbers: Address, weights: Address, halvings: number): Address;
-  findBasins(looks: Address, evidence: Address, valid: Address, width: number, height: number): Address;
+  findBasins(
+    looks: Address,
+    evidence: Address,
+    valid: Address,
+    width: number,
+    height: number,
+    outline: number,
+  ): Address;
   mergeBasins(graph: Address, limit: number, firmLimit: number, wholeArea: number): void;
   paintBasins(out: Address, graph: Address, blocks: number, values: Address): void;
   measureBoxes(objects: Address, width: number, height: number, count: number): Address;

@@ -134,8 +134,15 @@ function setBorder(border: Border, low: i32, high: i32, gradient: f32, length: f
   border.length = length;
 }
 
-/** A look is a block's four channels, weighted so that their distances can be compared. */
-export function findBasins(looks: Span<v128>, evidence: Span<f32>, valid: Span<u8>, width: i32, height: i32): Basins {
+/** A look is a block's four channels, weighted so that their distances can be compared. `outline` is a gradient. */
+export function findBasins(
+  looks: Span<v128>,
+  evidence: Span<f32>,
+  valid: Span<u8>,
+  width: i32,
+  height: i32,
+  outline: f32,
+): Basins {
   const gradient = gradientOf(looks, valid, width, height);
   const labels = zeros<i32>(width * height);
   const count = drain(looks, gradient, width, height, labels);
@@ -155,7 +162,8 @@ export function findBasins(looks: Span<v128>, evidence: Span<f32>, valid: Span<u
       const basin = basins[label];
       basin.look = f32x4.add(basin.look, looks[at]);
       basin.area++;
-      basin.evidence += evidence[at];
+      // A block on an outline is a blend that looks like no belt, whichever side it lies on.
+      basin.evidence += evidence[at] * select<f32>(0.25, 1, gradient[at] > outline);
       basin.x += f32(x);
       basin.y += f32(y);
       basin.gradient += gradient[at];

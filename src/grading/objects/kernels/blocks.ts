@@ -98,7 +98,8 @@ export function refineNumbers(
         const at = line * width + column;
         if (u32(column) >= u32(width) || u32(line) >= u32(blocks.height) || !blocks.valid[at]) continue;
         looks[count] = blocks.look(at, weights[0]);
-        offered[count++] = numbers[at];
+        // Two items that touch look alike, so the cut between them stays.
+        offered[count++] = own && numbers[at] ? own : numbers[at];
       }
       const columns = min(1 << halvings, cells.width - (x << halvings));
       for (let line = y << halvings, end = min((y + 1) << halvings, cells.height); line < end; line++) {

@@ -5,6 +5,7 @@ import { countChoices, findFrames, listQuerySchema, searchFrames } from '../../s
 import { assess, recentOf } from '../../src/monitor/server/progress.ts';
 import { causesOf, tagsOf } from '../../src/monitor/server/run-facts.ts';
 import { timelineOf } from '../../src/monitor/server/timeline.ts';
+import { Newest } from '../../src/runs/reports/newest.ts';
 import { ago, indexOf, line, now } from '../support/monitor.ts';
 
 const fiveMinutes = { to: now, rangeMs: 300_000 };
@@ -18,6 +19,16 @@ it('gives the latest frames newest first, with their medians', () => {
     failed: 0,
   });
   expect(latest.map((row) => row.finishedAt)).toEqual(latest.map((_, place) => ago(0.4 + place / 2)));
+});
+
+it('keeps the newest hundred of any number, in any order', () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(500), { maxLength: 400, size: 'max' }), (times) => {
+      const newest = new Newest();
+      for (const finishedAt of times) newest.add({ finishedAt });
+      expect(newest.list().map(({ finishedAt }) => finishedAt)).toEqual(times.toSorted((a, b) => b - a).slice(0, 100));
+    }),
+  );
 });
 
 describe('the timeline', () => {

@@ -1,19 +1,23 @@
 export const newestKept = 100;
 
-/** Keeps the hundred that ended last, of any number that are added in any order. */
+/** Keeps the hundred that ended last, of any number that are added in any order. It is quickest when they come in order. */
 export class Newest<Ended extends { finishedAt: number }> {
+  /** Oldest first. Only its last hundred count, and the rest is dropped now and then. */
   #kept: Ended[] = [];
-  #from = 0;
 
   add(ended: Ended): void {
-    if (ended.finishedAt >= this.#from && this.#kept.push(ended) >= 20 * newestKept) {
-      this.#from = this.list().at(-1)?.finishedAt ?? 0;
-    }
+    const kept = this.#kept;
+    const { finishedAt } = ended;
+    if (kept.length >= newestKept && finishedAt <= (kept[kept.length - newestKept] as Ended).finishedAt) return;
+    let place = kept.length;
+    for (; place > 0 && (kept[place - 1] as Ended).finishedAt >= finishedAt; place--)
+      kept[place] = kept[place - 1] as Ended;
+    kept[place] = ended;
+    if (kept.length >= 20 * newestKept) this.#kept = kept.slice(-newestKept);
   }
 
   /** Newest first. */
   list(): Ended[] {
-    this.#kept = this.#kept.sort((a, b) => b.finishedAt - a.finishedAt).slice(0, newestKept);
-    return this.#kept;
+    return this.#kept.slice(-newestKept).reverse();
   }
 }

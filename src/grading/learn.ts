@@ -62,7 +62,7 @@ async function scaleOf(examples: Example[], options: SegmentOptions): Promise<nu
 export async function learn(
   given: Example[],
   falseRejects: number,
-  options: SegmentOptions & SceneOptions,
+  { minObjectArea, ...options }: SegmentOptions & SceneOptions,
   hooks?: TeachingHooks,
 ): Promise<{ learnt: Learnt; fullScale?: number }> {
   const examples = given.toSorted((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
@@ -77,7 +77,9 @@ export async function learn(
     );
   }
 
-  const verdict = counts.sound ? await learnVerdict(examples, { falseRejects, options, hooks }) : undefined;
+  const verdict = counts.sound
+    ? await learnVerdict(examples, { falseRejects, options: { ...options, minObjectArea }, hooks })
+    : undefined;
   const fullScale = verdict ? await scaleOf(examples, options) : options.fullScale;
   const classes = await teachClasses(marked, (image) => partsOf(image, { ...options, fullScale }));
   const { soundObjects = 0, unlike = [], heldOut } = verdict ?? {};

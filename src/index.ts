@@ -9,6 +9,8 @@ export {
   type TeachOptions,
   teach,
 } from './library/grading.ts';
+export { type TrackedFrame, type TrackOptions, track } from './library/track.ts';
+export type { Item, ItemPosition } from './tracking/types.ts';
 export type { Model } from './pipeline/model.ts';
 export type { CalibratedImage, Calibration } from './imaging/calibration/calibrate.ts';
 export { ImageError, type ImageErrorCode } from './imaging/errors.ts';

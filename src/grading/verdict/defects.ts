@@ -1,5 +1,6 @@
-// Outlines an object's defects, by one rule for every measure: the maps give a zone, and the defect ends where its contrast has fallen to half.
+// Outlines an object's defects, by one rule for every measure: a map gives a zone, and the defect ends where its contrast has fallen to about half.
 import type { Address } from '../../segmentation/kernel-memory.ts';
+import { figures } from '../measures/index.ts';
 import type { Readings } from '../measures/measure.ts';
 import type { Plane } from '../planes/planes.ts';
 import { type Calibration, excessOf, type Scale, valueAt } from './calibration.ts';
@@ -8,7 +9,11 @@ import type { Surface } from './surface.ts';
 /** An object has defects from this score on, whatever the limit is, so that a grade can bound those of one that passes. */
 export const outlinedScore = 0.75;
 /** A defect ends where its contrast has fallen to this share. */
-const edgeShare = 0.45;
+const edgeShare = 0.43;
+/** Of a zone. */
+const outlierShare = 0.02;
+/** Of the strongest defect. A much weaker spot in its zone is more likely a stalk. */
+const weakestShare = 0.25;
 /** Steps that carry the surround's colour to the middle of a defect 80 cells across. */
 const fillSteps = [1, 2, 4, 8, 12, 12];
 
@@ -29,24 +34,13 @@ function contrastIn({ planes, channels, features, area }: Surface, zone: Plane, 
   return planes.root(planes.surprise(differences, [[0, ...gaussian]]));
 }
 
-/** Where the maps are high. The worst of them always gives a zone, and another only if it is nearly as bad, since a plain defect lifts them all. */
-function zoneOf({ planes }: Surface, readings: Readings, { scales }: Calibration): Plane {
-  const mapped = Object.entries(readings).flatMap(([name, reading]) =>
-    reading?.map
-      ? [{ map: reading.map, scale: scales[name] as Scale, excess: excessOf(reading.value, scales[name]) }]
-      : [],
+/** The first figure with a map that is nearly the worst, or is of one place and over its limit. The measures are listed with the sharpest maps first. */
+function leadingFigure(readings: Readings, { scales }: Calibration) {
+  const mapped = Object.entries(readings).flatMap(([name, { value, map } = {}]) =>
+    map ? [{ name, map, scale: scales[name] as Scale, excess: excessOf(value, scales[name]) }] : [],
   );
-  const worst = Math.max(...mapped.map(({ excess }) => excess));
-  const zone = planes.constant(0);
-  for (const { map, scale, excess } of mapped) {
-    if (!(excess > worst / 2)) continue;
-    const seed = Math.min(0.9 * excess, outlinedScore);
-    const [high, low] = [valueAt(seed, scale), valueAt(0.6 * seed, scale)];
-    planes.workspace.scoped(() =>
-      planes.workspace.kernels.growFromSeeds(zone, map(), planes.width, planes.height, high, low),
-    );
-  }
-  return planes.filter('dilate', zone, [1]);
+  const nearlyWorst = outlinedScore * Math.max(outlinedScore, ...mapped.map(({ excess }) => excess));
+  return mapped.find(({ name, excess }) => excess > nearlyWorst || (excess > 1 && figures[name]?.extent === 'part'));
 }
 
 /** Sets the object's defects among the frame's cells, and gives their share of it. */
@@ -57,12 +51,32 @@ export function markDefects(defects: Address, surface: Surface, readings: Readin
     channels: [tone = 0],
   } = surface;
   const { kernels } = planes.workspace;
+  const leading = leadingFigure(readings, calibration);
+  if (!leading) return 0;
+  const { map, scale, excess } = leading;
   const inside = planes.combine('subtract', tone, tone);
-  const zone = planes.only(() => planes.combine('where', zoneOf(surface, readings, calibration), inside));
-  // A highlight or a stalk has contrast too, but it is less of a surprise.
-  const surprise = planes.root(readings.patch?.map?.() ?? planes.constant(1));
-  const contrast = planes.only(() => planes.combine('multiply', contrastIn(surface, zone, inside), surprise));
-  kernels.trimToHeight(zone, contrast, planes.width, planes.height, 1, edgeShare);
+  const zone = planes.only(() => {
+    const high = planes.constant(0);
+    const [seed, edge] = [Math.min(0.9 * excess, 1), excess / 2];
+    kernels.growFromSeeds(
+      high,
+      map(),
+      planes.width,
+      planes.height,
+      valueAt(Math.max(seed, edge), scale),
+      valueAt(edge, scale),
+    );
+    return planes.combine('where', planes.filter('dilate', high, [1]), inside);
+  });
+  const contrast = planes.only(() => {
+    // A highlight has contrast too, but it is less of a surprise.
+    const weighted = planes.combine('multiply', contrastIn(surface, zone, inside), planes.root(planes.root(map())));
+    const inZone = planes.combine('where', weighted, planes.between(zone, 1, 1));
+    // A dark stalk within a large defect must not set the height for all of it.
+    return planes.clamp(weighted, 0, planes.levelExceededBy(inZone, outlierShare * planes.countAbove(zone, 0)));
+  });
+  kernels.trimToHeight(zone, contrast, planes.width, planes.height, edgeShare);
+  kernels.keepStrong(zone, contrast, planes.width, planes.height, weakestShare);
   // Specks that lie close together are one defect.
   const closed = planes.filter('erode', planes.combine('where', planes.filter('dilate', zone, [1, 1]), inside), [1, 1]);
   const withRim = rim > 0 ? planes.filter('fill', closed, Array<number>(rim).fill(1)) : closed;

@@ -45,8 +45,7 @@ export function judgeScene(image: Raster, model: VerdictModel, options?: SceneOp
       const values = valuesOf(readings);
       const score = scoreOf(values, calibration);
       const worst = worstOf(Object.keys(values), values, calibration) ?? '';
-      const isOutlined = score > outlinedScore && figures[worst]?.extent !== 'outline';
-      const defectShare = isOutlined ? markDefects(marked, surface, readings, calibration) : 0;
+      const defectShare = score > outlinedScore ? markDefects(marked, surface, readings, calibration) : 0;
       const local = Object.keys(values).filter((name) => figures[name]?.extent === 'part');
       const decisive = defectShare > 0 && defectShare < smallShare ? worstOf(local, values, calibration) : undefined;
       const { number, isPiece } = surface;

@@ -34,15 +34,8 @@ export function growFromSeeds(zone: Span<f32>, map: Span<f32>, width: i32, heigh
   release(scratch);
 }
 
-/** Keeps, of each connected part of a zone, the cells whose contrast is at least `share` of the mean of those kept. A part where that is under `least` stays whole. */
-export function trimToHeight(
-  zone: Span<f32>,
-  contrast: Span<f32>,
-  width: i32,
-  height: i32,
-  least: f32,
-  share: f32,
-): void {
+/** Keeps, of each connected part of a zone, the cells whose contrast is at least `share` of the mean of those kept. A part with no contrast stays whole. */
+export function trimToHeight(zone: Span<f32>, contrast: Span<f32>, width: i32, height: i32, share: f32): void {
   const scratch = mark();
   const found = span<i32>(width * height);
   const seen = zeros<bool>(width * height);
@@ -62,32 +55,28 @@ export function trimToHeight(
       }
       level = (share * sum) / max<f32>(kept, 1);
     }
-    if (level < least) continue;
     for (let i = 0; i < count; i++) if (contrast[found[i]] < level) zone[found[i]] = 0;
   }
   release(scratch);
 }
 
-/** Keeps, of the connected parts of a zone, the largest, those of at least `leastCells`, and those with a cell in `seeds`. */
-export function keepSeeded(zone: Span<f32>, seeds: Span<f32>, width: i32, height: i32, leastCells: i32): void {
+/** Keeps the connected parts of a zone whose squared contrast sums to at least the square of `share` of the strongest part's. */
+export function keepStrong(zone: Span<f32>, contrast: Span<f32>, width: i32, height: i32, share: f32): void {
   const scratch = mark();
   const found = span<i32>(width * height);
+  const strengths = span<f32>(width * height);
   const seen = zeros<bool>(width * height);
-  const ends = zeros<i32>(width * height + 1);
-  let parts = 0;
-  let largest = 0;
+  let listed = 0;
+  let strongest: f32 = 0;
   for (let cell = 0; cell < width * height; cell++) {
     if (seen[cell] || !(zone[cell] > 0)) continue;
-    const count = flood(found.from(ends[parts]), seen, zone, width, cell, 0);
-    ends[parts + 1] = ends[parts] + count;
-    largest = max(largest, count);
-    parts++;
+    const end = listed + flood(found.from(listed), seen, zone, width, cell, 0);
+    let strength: f32 = 0;
+    for (let i = listed; i < end; i++) if (contrast[found[i]] > 0) strength += contrast[found[i]] * contrast[found[i]];
+    for (; listed < end; listed++) strengths[listed] = strength;
+    strongest = max(strongest, strength);
   }
-  for (let part = 0; part < parts; part++) {
-    let isKept = ends[part + 1] - ends[part] >= min(leastCells, largest);
-    for (let i = ends[part]; i < ends[part + 1] && !isKept; i++) isKept = seeds[found[i]] > 0;
-    for (let i = ends[part]; i < ends[part + 1] && !isKept; i++) zone[found[i]] = 0;
-  }
+  for (let i = 0; i < listed; i++) if (strengths[i] < share * share * strongest) zone[found[i]] = 0;
   release(scratch);
 }
 

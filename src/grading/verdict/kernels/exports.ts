@@ -1,2 +1,2 @@
 // What the host calls; ../kernel-types.ts has the same list as types.
-export { trimToHeight, growFromSeeds, keepSeeded, markDefects } from './defects';
+export { trimToHeight, growFromSeeds, keepStrong, markDefects } from './defects';

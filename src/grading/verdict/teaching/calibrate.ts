@@ -9,6 +9,8 @@ const power = 3;
 const tailShare = 0.25;
 /** On the scale of logarithms. A figure that hardly varies in the examples does not outweigh the others for that. */
 export const leastSpread = 0.2;
+/** A few dozen examples show a spread badly, so it is drawn halfway to this. */
+const usualSpread = 0.4;
 /** How many faulty examples it takes to count as much as the measures' own weights. */
 const priorExamples = 2;
 
@@ -27,7 +29,7 @@ function spreadsOf(objects: Values[]): Spread[] {
   return Object.keys(figures).flatMap((name) => {
     const logs = logsOf(objects, name);
     const [middle, highest] = [median(logs), logs.subarray(-Math.ceil(tailShare * logs.length))];
-    const spread = Math.max(mean(highest) - middle, leastSpread);
+    const spread = Math.sqrt(usualSpread * Math.max(mean(highest) - middle, leastSpread));
     return logs.length > tailShare * objects.length ? [{ name, middle, spread }] : [];
   });
 }
@@ -76,7 +78,7 @@ export function levelFor(values: number[], share: number): number {
   return start + slope * (1 + 1 / count) * Math.log((count + 1) / (falling.length + 1) / share);
 }
 
-/** The `doubted` examples that were set aside may be sound after all, so each counts as the worst of the rest. */
+/** The `doubted` examples that were set aside may be sound after all, so they count as the worst of the rest, for up to half of the false rejects. */
 export function calibrate(sound: Values[], faulty: Values[], falseRejects: number, doubted = 0): Calibration {
   const spreads = spreadsOf(sound);
   const [ofSound = [], ofFaulty = []] = [sound, faulty].map((objects) =>
@@ -88,7 +90,13 @@ export function calibrate(sound: Values[], faulty: Values[], falseRejects: numbe
   const typical = median(norms);
   // Where the examples do not differ at all, the limit still lies above them.
   const level = Math.max(
-    levelFor([...norms, ...Array<number>(doubted).fill(Math.max(...norms))], falseRejects),
+    levelFor(
+      [
+        ...norms,
+        ...Array<number>(Math.min(doubted, Math.round((falseRejects * sound.length) / 2))).fill(Math.max(...norms)),
+      ],
+      falseRejects,
+    ),
     typical + leastSpread ** 2,
   );
   const scales = spreads.map(({ name, middle, spread }, at) => {

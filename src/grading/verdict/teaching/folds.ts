@@ -4,14 +4,14 @@ import type { Surface } from '../surface.ts';
 export const foldCount = 5;
 const signatureSide = 24;
 /** Two objects whose shades agree this much, beyond what all objects share, may be one object that was taken twice. */
-const alike = 0.7;
+const alike = 0.5;
 /** A product of a few kinds has many alike objects, which must still vouch for each other. */
-const largestGroup = 3;
+const largestGroup = 5;
 /** Copies agree in their shades by the first, and in the signs of their finest detail, which is mostly noise, by the second. */
-const copied = { shades: 0.99, detail: 0.6 };
+const copied = { shades: 0.8, detail: 0.6 };
 
 export interface Signature {
-  /** The slopes of a thumbnail of the object's box, with a length of 1. */
+  /** Whether each pixel of a thumbnail of the object's box is brighter than those beside it. Signs, so that a product's strong edges count no more than its own marks. */
   shades: Float32Array;
   /** The sign of the slope at one cell in each of the thumbnail's pixels. */
   detail: Float32Array;
@@ -46,19 +46,23 @@ export function signatureOf({ planes, box, channels: [tone = 0] }: Surface): Sig
     }
   }
   const thumbnail = sums.map((sum, pixel) => sum / (counts[pixel] as number));
-  const slopes = [1, signatureSide].flatMap((step) =>
-    Array.from(thumbnail, (value, pixel) => (thumbnail[pixel + step] as number) - value || 0),
+  const shades = [1, signatureSide].flatMap((step) =>
+    Array.from(
+      thumbnail,
+      (value, pixel) =>
+        Math.sign(2 * value - (thumbnail[pixel - step] as number) - (thumbnail[pixel + step] as number)) || 0,
+    ),
   );
-  return { shades: normalised(Float32Array.from(slopes)), detail: normalised(detail) };
+  return { shades: normalised(Float32Array.from(shades)), detail: normalised(detail) };
 }
 
 /** The pairs that are alike, the closest first. */
 function alikePairs(signatures: Signature[]) {
   const usual = new Float32Array(2 * signatureSide ** 2);
   for (const { shades } of signatures) {
-    for (const [at, slope] of shades.entries()) (usual[at] as number) += slope / signatures.length;
+    for (const [at, shade] of shades.entries()) (usual[at] as number) += shade / signatures.length;
   }
-  const own = signatures.map(({ shades }) => normalised(shades.map((slope, at) => slope - (usual[at] as number))));
+  const own = signatures.map(({ shades }) => normalised(shades.map((shade, at) => shade - (usual[at] as number))));
   const pairs: { first: number; second: number; likeness: number }[] = [];
   for (const [second, shades] of own.entries()) {
     for (let first = 0; first < second; first++) {

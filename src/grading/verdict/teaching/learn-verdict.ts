@@ -12,7 +12,7 @@ import { calibrate } from './calibrate.ts';
 import { type ExampleScene, scenesOf } from './example-scenes.ts';
 import { foldCount } from './folds.ts';
 import { type ExampleObject, fitMeasures, readHeldOut, sampleObjects } from './held-out.ts';
-import { areMistakes, type Odd, oddAmong, oddSurfaces } from './misfiled.ts';
+import { areMistakes, type Odd, oddParts, oddSurfaces } from './misfiled.ts';
 
 const leastObjects = 20;
 
@@ -125,14 +125,16 @@ export async function learnVerdict(
   const notes = [...blank, ...unlike];
   for (const { example, copyOf } of found)
     if (copyOf) notes.push({ name: example.name, reason: `counted once: it is a copy of ${copyOf.name}` });
-  function setAside(odd: Odd[]): void {
-    const done = areMistakes(odd, sound) ? 'set aside' : `taught as sound, since ${odd.length} look like this`;
-    if (areMistakes(odd, sound)) sound = sound.filter((object) => !odd.some((each) => each.object === object));
-    for (const { object, cause } of odd) notes.push({ name: object.example.name, reason: `${done}: ${cause}` });
+  /** Names the odd objects, and gives the others if the odd ones are few enough to be mistakes. */
+  function without(odd: Odd[], done: string): ExampleObject[] {
+    const areFew = areMistakes(odd, sound);
+    const outcome = areFew ? done : `taught as sound, since ${odd.length} look like this`;
+    for (const { object, cause } of odd) notes.push({ name: object.example.name, reason: `${outcome}: ${cause}` });
+    return sound.filter((object) => !areFew || !odd.some((each) => each.object === object));
   }
   stepDone();
 
-  setAside(await oddSurfaces(sound, usualArea));
+  sound = without(await oddSurfaces(sound, usualArea), 'set aside');
   stepDone();
 
   const read: Read = new Map();
@@ -143,12 +145,13 @@ export async function learnVerdict(
   }
   const candidates = suspected.filter(({ copyOf }) => !copyOf);
   await readAlso([...sound, ...candidates], measureNames(false), [], stepDone);
-  setAside(oddAmong(sound, valuesOf(sound)));
-  const faulty = faultyAmong(candidates, read, calibrate(valuesOf(sound), [], falseRejects));
+  // A rare kind of sound goods must still be learnt, and one odd place teaches little else.
+  const plain = without(oddParts(sound, valuesOf(sound)), 'left out of the limit');
+  const faulty = faultyAmong(candidates, read, calibrate(valuesOf(plain), [], falseRejects));
   if (faulty.length > 0) await readAlso([...sound, ...faulty], measureNames(true), faulty);
   stepDone();
 
-  const calibration = calibrate(valuesOf(sound), valuesOf(faulty), falseRejects, distinctCount - sound.length);
+  const calibration = calibrate(valuesOf(plain), valuesOf(faulty), falseRejects, distinctCount - plain.length);
   const names = Object.keys(measures).filter((name) =>
     Object.keys(measures[name]?.figures ?? {}).some((figure) => calibration.scales[figure]),
   );

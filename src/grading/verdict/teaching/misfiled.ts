@@ -7,8 +7,8 @@ import { type ExampleObject, fitMeasures, readHeldOut, readObjects } from './hel
 
 /** This oddest share of the objects is left out of the first fit, so that faulty ones cannot vouch for each other. */
 const suspectShare = 0.3;
-/** In spreads past the median. A peak is one place, which may be a stalk, so it must lie twice as far. */
-const fence = 4;
+/** In spreads past the median. */
+const fence = 3.3;
 /** What a larger share of the examples shows may be a kind of sound goods. */
 const mostMistakes = 0.15;
 
@@ -17,14 +17,17 @@ export interface Odd {
   cause: string;
 }
 
-/** The objects that lie past the fence by any figure. The spread is of the middle half, which a few of them cannot widen. */
-export function oddAmong(objects: ExampleObject[], values: Values[]): Odd[] {
-  const fences = Object.entries(figures).map(([name, { cause, extent }]) => {
-    const logs = logsOf(values, name);
-    const middle = median(logs);
-    const spread = Math.max(1.5 * median(logs.map((log) => Math.abs(log - middle))), leastSpread);
-    return { name, cause, level: Math.exp(middle + (extent === 'part' ? 2 : 1) * fence * spread) };
-  });
+/** The level past which a value is a mistake. The spread is of the lower half, which mistakes hardly widen. */
+function fenceOf(logs: Float64Array, spreads: number): number {
+  const middle = median(logs);
+  return Math.exp(middle + spreads * Math.max(middle - quantile(logs, 1 / 6), leastSpread));
+}
+
+/** The objects with one place far unlike the others. That may be a stalk or a rare kind of sound goods, so the fence is farther. */
+export function oddParts(objects: ExampleObject[], values: Values[]): Odd[] {
+  const fences = Object.entries(figures)
+    .filter(([, { extent }]) => extent === 'part')
+    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 1.5 * fence) }));
   return objects.flatMap((object, index) => {
     const cause = fences.find(({ name, level }) => (values[index]?.[name] ?? 0) > level)?.cause;
     return cause ? [{ object, cause }] : [];
@@ -33,15 +36,19 @@ export function oddAmong(objects: ExampleObject[], values: Values[]): Odd[] {
 
 /** The objects whose surface is far from that of the commonest ones. */
 export async function oddSurfaces(objects: ExampleObject[], usualArea: number): Promise<Odd[]> {
-  const looks = await readHeldOut(objects, usualArea, { names: ['appearance'], sound: objects });
-  const oddness = looks.map(({ appearance = 0 }) => appearance);
-  const level = quantile(oddness, 1 - suspectShare);
-  const sound = objects.filter((_, index) => (oddness[index] as number) <= level);
-  const values = await readObjects(objects, usualArea, fitMeasures({ names: ['colour'], sound }));
-  return oddAmong(
-    objects,
-    objects.map((object) => ({ surface: values.get(object)?.surface })),
+  let oddness = (await readHeldOut(objects, usualArea, { names: ['appearance'], sound: objects })).map(
+    ({ appearance = 0 }) => appearance,
   );
+  // Each fit leaves out those that the one before found oddest.
+  for (let round = 0; round < 2; round++) {
+    const suspect = quantile(oddness, 1 - suspectShare);
+    const sound = objects.filter((_, index) => (oddness[index] as number) <= suspect);
+    const values = await readObjects(objects, usualArea, fitMeasures({ names: ['colour'], sound }));
+    oddness = objects.map((object) => values.get(object)?.surface ?? 0);
+  }
+  const level = fenceOf(Float64Array.from(oddness, Math.log).filter(Number.isFinite), fence);
+  const cause = figures.surface?.cause ?? '';
+  return objects.filter((_, index) => (oddness[index] as number) > level).map((object) => ({ object, cause }));
 }
 
 export const areMistakes = (odd: Odd[], objects: ExampleObject[]) =>

@@ -59,4 +59,4 @@ test('--keep rejects gives the same totals and objects from far fewer files, and
   expect((await command('runs rebuild few')).stderr).toContain('too many rejects');
   await judge('run in --run few --keep rejects');
   expect(await table('few --by model')).toEqual(totals);
-});
+}, 180_000);

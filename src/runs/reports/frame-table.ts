@@ -60,7 +60,7 @@ export async function frameTable(scan: RecordScan, survey: Survey): Promise<Tabl
     ...columnsIf(survey.hasModel, [await modelColumn(scan.run)]),
     ...columnsIf(
       survey.hasCamera,
-      (['fit', 'cause', ...cameraFigures] as const).map(
+      (['fit', 'cause', 'check', ...cameraFigures] as const).map(
         (name): Column<Entry> => [prefixed('camera', name), (entry) => result(entry)?.camera?.[name]],
       ),
     ),

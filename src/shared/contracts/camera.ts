@@ -6,9 +6,9 @@ export type CameraFigure = Exclude<keyof CameraReport, 'fit' | 'cause' | 'check'
 /** For each ratio to the taught value: the range that needs no attention, and what to check outside it. */
 export const cameraBounds = {
   size: { words: 'size', least: 0.85, most: 1.15, check: "the camera's distance, zoom and resolution" },
-  brightness: { words: 'brightness', least: 0.92, most: 1.08, check: 'the lamps and the exposure' },
+  brightness: { words: 'brightness', least: 0.75, most: 1.3, check: 'the lamps and the exposure' },
   colourBalance: { words: 'colour balance', least: 0.95, most: 1.05, check: 'the lamps and the white balance' },
-  sharpness: { words: 'sharpness', least: 0.8, most: Number.POSITIVE_INFINITY, check: 'the lens and the focus' },
+  sharpness: { words: 'sharpness', least: 0.6, most: Number.POSITIVE_INFINITY, check: 'the lens and the focus' },
   noise: { words: 'noise', least: 0, most: 1.5, check: "the belt, and the camera's gain and compression" },
 } satisfies Record<CameraFigure, { words: string; least: number; most: number; check: string }>;
 

@@ -77,7 +77,7 @@ export class Belt {
 
   /** With `items`: the number of a frame by which the last fruit has left. */
   get lastIndex(): number {
-    const end = Math.ceil((this.#range[1] - 1) / this.#lanes + 0.5) * this.#pitch;
+    const end = (Math.ceil((this.#range[1] - 1) / this.#lanes) + 0.5) * this.#pitch;
     // Strips are judged only once those of another few fruit's length have come.
     const after = this.#options.strips ? 6 * this.#radius * Math.sqrt(this.#options.elongation ?? 1) : 0;
     return Math.ceil((end + after + this.#length) / this.#step) + 1;

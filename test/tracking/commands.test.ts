@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
+import { inspect, readImage, track as trackFrames } from 'segline';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { readItems } from '../../src/runs/items/read-items.ts';
 import { requireRun } from '../../src/runs/record/run-file.ts';
@@ -153,6 +154,19 @@ describe('run', () => {
     const refused = await segline(['run', at('belt'), '--out', out, '--track']);
     expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching('--track needs a model with a belt') });
   });
+});
+
+test('the library gives the items of run', async () => {
+  const taught = JSON.parse(readFileSync(model, 'utf8'));
+  async function* frames() {
+    for (const id of namesIn(at('belt')))
+      yield { id, ...(await inspect(await readImage(join(at('belt'), id)), taught)) };
+  }
+  const items = [];
+  for await (const { item, verdict, score, frames: ids } of trackFrames(frames(), taught))
+    items.push({ item, verdict, score, frames: ids });
+  expect(expected).toMatchObject(items.sort((a, b) => a.item.localeCompare(b.item)));
+  await expect(trackFrames([{} as never], taught).next()).rejects.toThrow('Frame 0 has no `objects`');
 });
 
 describe('feed', () => {

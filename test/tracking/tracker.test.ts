@@ -99,7 +99,7 @@ test('a long stop takes bounded memory, and keeps a fault that one view showed',
   const items = passages.map((passage) => judgeItem(passage, () => rules));
   expect(items).toHaveLength(12);
   expect(items.filter(({ verdict }) => verdict === 'reject')).toMatchObject([
-    { views: expect.toSatisfy((views) => views > 1480), frames: { length: 100 } },
+    { views: expect.toSatisfy((views) => views > 1480), frames: expect.toSatisfy(({ length }) => length === 100) },
   ]);
 });
 

@@ -23,7 +23,7 @@ export function sheetOf(examples: Example[]) {
       if (shown.some((each) => each.name === name))
         maps.set(name, { width, height, numbers: new Uint32Array(numbers) });
     },
-    async encode(): Promise<Uint8Array | undefined> {
+    async encode(this: void): Promise<Uint8Array | undefined> {
       const tiles = [];
       for (const example of shown) {
         const map = maps.get(example.name);

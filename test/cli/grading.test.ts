@@ -13,13 +13,16 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
 import { globSync } from 'tinyglobby';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { drawPreview, inspect, readImage, teach } from '../../src/index.ts';
 import { openStore } from '../../src/shared/storage/stores/open.ts';
 import { folderWith, readJson, writeFiles } from '../support/archive.ts';
 import { criterionOf } from '../support/brute-force.ts';
 import { jsonLines, segline } from '../support/cli.ts';
 import { s3Program, startS3 } from '../support/servers.ts';
+
+// Several tests teach twice, which is slow on a busy machine.
+vi.setConfig({ testTimeout: 180_000 });
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'segline-grading-')));
 const at = (...parts) => join(top, ...parts);
@@ -171,7 +174,7 @@ describe('a model', () => {
   test.for([
     ['cut short', (text) => text.slice(0, 2000), 'is damaged'],
     ['off by a digit', (text) => text.replace(/\.\d(?=\d\d)/, (found) => (found === '.1' ? '.2' : '.1')), 'is damaged'],
-    ['too new', (text) => text.replace('"version":1', '"version":2'), 'version 2, and this segline reads version 1'],
+    ['too new', (text) => text.replace(/"version":\d+/, '"version":99'), 'version 99, and this segline reads'],
     ['something else', () => '{"out": "results"}', 'is no model'],
   ])('that is %s is refused before any work', async ([, spoil, message]) => {
     const cwd = folderWith({ 'bad.json': spoil(readFileSync(at('model.json'), 'utf8')) });
@@ -272,4 +275,19 @@ test('evaluate judges no mask that lies beside its picture, and refuses one of a
   const report = JSON.parse((await run(words, cwd)).stdout);
   expect(report).toMatchObject({ frames: 1, defects: { onMark: { of: 1 } } });
   expect(jsonLines((await run(`export ${report.run} --out out --format jsonl`, cwd)).stdout)).toHaveLength(1);
+});
+
+test('teach gives its held-out errors, names a copy, and shows what it took for objects', async () => {
+  const cwd = folderWith();
+  cpSync(at('teach'), join(cwd, 'set'), { recursive: true });
+  cpSync(pathsIn('teach/sound')[0], join(cwd, 'set/sound/zz.png'));
+  const { stdout } = await run('teach set --model set/model.json', cwd);
+  expect(stdout).toMatch(
+    /False rejects .* of 2\d sound examples, 95% interval[^]*Faults caught .* of 12 faulty examples/,
+  );
+  expect(stdout).toMatch(/sound\/zz.png: counted once/);
+  const sheet = await readImage(join(cwd, 'set/model.objects.jpg'));
+  // The first tile has a fruit in its middle, in its own colours, on a belt that is dimmed to blue.
+  const warmthAt = (x, y) => sheet.data[3 * (y * sheet.width + x)] - sheet.data[3 * (y * sheet.width + x) + 2];
+  expect([warmthAt(124, 124) > 50, warmthAt(10, 10) < 0]).toEqual([true, true]);
 });

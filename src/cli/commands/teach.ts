@@ -1,3 +1,5 @@
+import { sheetSuffix } from '../../examples/words.ts';
+import { heldOutErrors } from '../../grading/evaluation.ts';
 import { falseRejectsSetting, referenceSettings, taughtSettings } from '../../pipeline/recipe.ts';
 import { UsageError } from '../../shared/contracts/errors.ts';
 import { jsonSettings, runSettings, setting, text } from '../../shared/settings/settings.ts';
@@ -27,11 +29,12 @@ export default defineCommand({
   ],
 
   async action({ model: path, falseRejects, stack, json, ...settings }, [typed = '']) {
-    const [{ planRun }, { requireExamples }, { loadExamples }, { teachModel }, { describeTeaching }] =
+    const [{ planRun }, { requireExamples }, { loadExamples }, { sheetOf }, { teachModel }, { describeTeaching }] =
       await Promise.all([
         import('../../producer/plan.ts'),
         import('../../examples/find.ts'),
         import('../../examples/load.ts'),
+        import('../../examples/contact-sheet.ts'),
         import('../../pipeline/teach.ts'),
         import('../output/teaching.ts'),
       ]);
@@ -46,12 +49,20 @@ export default defineCommand({
       console.error(`warning: ${printable(warning)}`);
     if (!json) console.error(`Teaching on ${counted(examples.length, 'example')}`);
 
-    const model = await teachModel(examples, plan.recipe, falseRejects);
-    await (await openStore(parentOf(address))).put(nameOf(address), `${JSON.stringify(model)}\n`, jsonType);
+    const { onObjects, encode } = sheetOf(examples);
+    const model = await teachModel(examples, plan.recipe, falseRejects, { onObjects });
+    const store = await openStore(parentOf(address));
+    await store.put(nameOf(address), `${JSON.stringify(model)}\n`, jsonType);
+    const [sheet, sheetName] = [await encode(), nameOf(address).replace(/(\.json)?$/i, sheetSuffix)];
+    if (sheet) await store.put(sheetName, sheet, 'image/jpeg');
+    const contactSheet = sheet && store.addressOf(sheetName);
+    if (!json) return console.log(describeTeaching(model, address, contactSheet));
+
     const { fingerprints: _, ...taught } = model.examples;
+    const errors = taught.heldOut && heldOutErrors(taught.heldOut);
     const classes = model.classes?.classes ?? [];
     console.log(
-      json ? JSON.stringify({ model: address, ...taught, classes, unreadable }) : describeTeaching(model, address),
+      JSON.stringify({ model: address, contactSheet, ...taught, heldOutErrors: errors, classes, unreadable }),
     );
   },
 });

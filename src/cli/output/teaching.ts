@@ -7,13 +7,17 @@ import { aurocLine, rateLine, section, some } from './evaluation.ts';
 
 const namedAtMost = 20;
 
-function heldOutLines({ heldOut }: Model['examples']): string[] {
+function heldOutLines({ heldOut, counts }: Model['examples']): string[] {
   if (!heldOut) return [];
   const { falseRejects, caught, auroc } = heldOutErrors(heldOut);
+  const unscored = (counts.sound ?? 0) - heldOut.sound.length;
   return section('Each example, judged by a fit that left it out:', [
     ...rateLine('False rejects', falseRejects, 'sound example'),
     ...rateLine('Faults caught', caught, 'faulty example'),
     ...aurocLine(auroc),
+    ...(unscored > 0
+      ? [`  This leaves out ${counted(unscored, 'sound example')}, such as copies and those set aside.`]
+      : []),
     ...(caught ? [] : ['  Nothing shows yet what it misses. For that, add faulty examples.']),
   ]);
 }
@@ -26,7 +30,9 @@ export function describeTeaching({ examples, verdict, classes }: Model, address:
     `Taught on ${kinds.join(', ')}`,
     verdict &&
       `Verdict: from ${counted(soundObjects, 'sound object')}, set to reject about ${percent(falseRejects)} of sound ones`,
-    verdict && !counts.empty && 'There are no empty frames, so each whole frame counts as one object.',
+    verdict &&
+      !verdict.scene.belt &&
+      'There are no empty frames or marks of the belt, so each whole frame counts as one object.',
     classes && `Classes: ${classes.classes.join(', ')}`,
   ];
   const lines = [

@@ -16,6 +16,8 @@ export interface ObjectMap {
 
 const tileSide = 240;
 const captionHeight = 14;
+/** Of a column, so that a narrow picture has room for its caption. */
+const leastWidth = 160;
 const gap = 4;
 const mostColumns = 8;
 
@@ -51,7 +53,10 @@ export async function objectsTile(image: Image, objects: ObjectMap): Promise<Pic
 /** The tiles in rows, each above the end of its caption. */
 export async function contactSheet(tiles: (Picture & { caption?: string })[]): Promise<Picture> {
   const columns = Math.min(mostColumns, Math.ceil(Math.sqrt(tiles.length)));
-  const [across, down] = [tileSide + gap, Math.max(...tiles.map(({ height }) => height)) + captionHeight + gap];
+  const [across, down] = [
+    Math.max(leastWidth, ...tiles.map(({ width }) => width)) + gap,
+    Math.max(...tiles.map(({ height }) => height)) + captionHeight + gap,
+  ];
   const [width, height] = [columns * across + gap, Math.ceil(tiles.length / columns) * down + gap];
   const sheet = { width, height, rgb: new Uint8Array(3 * width * height) };
   for (const [index, tile] of tiles.entries()) {

@@ -80,7 +80,10 @@ export async function drawBadges(canvas: Canvas, { verdict, camera, objects = []
   const withVerdict = (wanted: string) => objects.filter((object) => object.verdict === wanted);
   for (const object of ['partial', 'pass', 'reject'].flatMap(withVerdict)) await drawBadge(canvas, object);
   if (objects.length > 0 || !verdict) return;
-  const word = await lettering(camera?.fit === false ? 'check camera' : verdict, Math.round(longSide(canvas) / 12));
+  const word = await lettering(
+    camera?.fit === false ? 'check camera' : verdict,
+    Math.max(10, Math.round(canvas.width / 12)),
+  );
   fillBox(canvas, { ...word, x: 0, y: 0 }, verdict === 'reject' ? rejectColour : black, 0.75);
   stamp(canvas, word, 0, 0, white);
 }

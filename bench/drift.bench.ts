@@ -15,9 +15,11 @@ import { printTable } from './support/report.ts';
 if (!hasData) process.exit(0);
 
 const line = process.env.LINE ?? 'lemons';
-const framesEach = Number(process.env.FRAMES ?? 100);
+const framesEach = Number(process.env.FRAMES ?? 50);
 const calmMinutes = 20;
-const longestMinutes = 40;
+const longestMinutes = 80;
+// Judging every minute's frames would take four times as long. Each step stands for the minutes up to the next.
+const stepMinutes = 4;
 
 function read(part: string, kind: string, most = Number.POSITIVE_INFINITY) {
   const folder = dataPath('lines', line, part, kind);
@@ -29,6 +31,7 @@ function read(part: string, kind: string, most = Number.POSITIVE_INFINITY) {
 const hasBelt = readdirSync(dataPath('lines', line, 'teach')).includes('empty');
 const model = await teach({ sound: await read('teach', 'sound'), empty: hasBelt ? await read('teach', 'empty') : [] });
 const [sound, faulty] = await Promise.all(['sound', 'faulty'].map((kind) => read('check', kind, framesEach)));
+const empty = hasBelt ? await read('check', 'empty', framesEach) : [];
 
 const toned = (tone: (level: number) => number) => (image) => ({
   ...image,
@@ -40,6 +43,7 @@ const courses = {
   // Fog scatters a share of the light evenly over the picture.
   'The lens fogs by 1% a minute': (minute) => sound.map(toned((level) => level + (minute / 100) * (200 - level))),
   'A lot that is all faulty': () => faulty,
+  ...(hasBelt && { 'An idle belt': () => empty }),
 };
 
 async function judge(images) {
@@ -72,7 +76,7 @@ async function seriesOf(minutes) {
 
 /** By name, the first minute at which each alert fires. promtool prints a query's answer only where it is unexpected. */
 async function firstAlerts(minutes): Promise<Map<string, number>> {
-  const expr = 'min by (alertname) (min_over_time(timestamp(ALERTS{alertstate="firing"})[2h:15s])) / 60';
+  const expr = 'min by (alertname) (min_over_time(timestamp(ALERTS{alertstate="firing"})[3h:15s])) / 60';
   const query = { expr, eval_time: `${minutes.length - 1}m`, exp_samples: [] };
   const tests = [{ interval: '1m', input_series: await seriesOf(minutes), promql_expr_test: [query] }];
   const file = join(scratch, 'drift.yml');
@@ -89,11 +93,11 @@ async function firstAlerts(minutes): Promise<Map<string, number>> {
 const calm = await judge(sound);
 const rows = [];
 for (const [course, framesAt] of Object.entries(courses)) {
-  const isLot = framesAt(0) === faulty;
+  const isLot = [faulty, empty].includes(framesAt(0));
   const minutes = Array(calmMinutes + 1).fill(calm);
   let doubledAt: number | undefined;
-  for (let minute = 1; minute <= Math.min(longestMinutes, (doubledAt ?? longestMinutes) + 5); minute++) {
-    minutes.push(isLot && minute > 1 ? minutes.at(-1) : await judge(framesAt(minute)));
+  for (let minute = 1; minute <= Math.min(longestMinutes, (doubledAt ?? longestMinutes) + 3); minute++) {
+    minutes.push((isLot ? minute > 1 : minute % stepMinutes > 0) ? minutes.at(-1) : await judge(framesAt(minute)));
     if (!isLot && rejectsIn(minutes.at(-1)) >= 2 * (rejectsIn(calm) || 1 / calm.length)) doubledAt ??= minute;
   }
   const alerts = [...(await firstAlerts(minutes))].sort((a, b) => a[1] - b[1]);

@@ -167,18 +167,19 @@ groups:
       - alert: SeglineFramesUnfit
         expr: |
           (sum by (line, check) (increase(segline_unfit_frames_total{kind="live"}[5m])) >= 3)
-          / on (line) group_left sum by (line) (increase(segline_frames_total{kind="live"}[5m])) > 0.02
+          / on (line) group_left sum by (line) (increase(segline_frames_total{kind="live"}[5m])) > 0.05
         for: 30s
         labels: { severity: critical }
         annotations:
           summary: "{{ $value | humanizePercentage }} of the frames of the line {{ $labels.line }} cannot be judged, and are rejected."
           action: Check the {{ $labels.check }}. The page and /healthz of the feed give the cause.
 
-      # The bounds are those of /healthz and the page, in src/shared/contracts/camera.ts.
+      # The bounds are those of /healthz and the page, in src/shared/contracts/camera.ts. Tighter ones take an
+      # idle belt or a bad lot for a fault of the camera: `npm run bench -- drift` measures both sides.
       - alert: SeglineLightDrifted
         expr: |
-          line:segline_camera_ratio:median{figure="brightness"} < 0.92
-          or line:segline_camera_ratio:median{figure="brightness"} > 1.08
+          line:segline_camera_ratio:median{figure="brightness"} < 0.75
+          or line:segline_camera_ratio:median{figure="brightness"} > 1.3
           or line:segline_camera_ratio:median{figure="colourBalance"} < 0.95
           or line:segline_camera_ratio:median{figure="colourBalance"} > 1.05
         for: 1m
@@ -188,7 +189,7 @@ groups:
           action: Check the lamps, the exposure and the white balance. If the sharpness has fallen too, clean the lens.
 
       - alert: SeglinePictureBlurred
-        expr: line:segline_camera_ratio:median{figure="sharpness"} < 0.8
+        expr: line:segline_camera_ratio:median{figure="sharpness"} < 0.6
         for: 1m
         labels: { severity: warning }
         annotations:

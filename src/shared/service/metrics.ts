@@ -20,7 +20,7 @@ const scoreBuckets = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 5, 
 const regionBuckets = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500, 1000, 10_000];
 // Around the taught value, which is 1. A median is exact at a bucket's edge, so each bound of an alert is one.
 export const cameraBuckets = [
-  0.1, 0.3, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.92, 0.95, 0.98, 1, 1.02, 1.05, 1.08, 1.1, 1.15, 1.2, 1.3, 1.5, 2, 4,
+  0.1, 0.3, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 1, 1.02, 1.05, 1.1, 1.15, 1.2, 1.3, 1.5, 2, 4,
 ];
 const cameraChecks = ['lens', 'lamps', 'focus', 'belt', 'camera'];
 
@@ -105,7 +105,7 @@ export function createFrameMetrics(registry: Registry, firstLine = 'default') {
     if (outcome.objectCount) score.observe({ line }, outcome.score ?? 0);
     if (!outcome.camera) return;
     for (const figure of cameraFigures) camera.observe({ line, kind, figure }, outcome.camera[figure]);
-    if (!outcome.camera.fit) unfit.inc({ line, kind, check: (outcome.camera as { check?: string }).check ?? 'camera' });
+    if (!outcome.camera.fit) unfit.inc({ line, kind, check: outcome.camera.check ?? 'camera' });
   };
   return Object.assign(observe, { startAtZero });
 }

@@ -5,14 +5,18 @@ import { printTable } from '../support/report.ts';
 
 /** Tries until the feed says that it has the frame, and gives that answer. */
 export function postUntilTaken(url: string, request: RequestInit) {
+  let refusal = 'no answer';
   async function attempt() {
     const answer = await fetch(url, { method: 'POST', ...request }).catch(() => undefined);
     const text = await answer?.text().catch(() => '');
     // While the folder is away a file cannot be found.
     if (answer && ![404, 503].includes(answer.status) && !answer.ok) throw new Error(`A post was refused: ${text}`);
+    refusal = text || refusal;
     return answer?.ok && text ? JSON.parse(text) : sleep(500, false);
   }
-  return until(`${url} to be taken`, attempt, 300_000);
+  return until(`${url} to be taken`, attempt, 300_000).catch((cause: unknown) => {
+    throw new Error(`${url} last gave ${refusal}`, { cause });
+  });
 }
 
 /** The key makes a repeated post the same frame. */

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { startSegline, startWorker } from '../../test/support/cli.ts';
 import { freePort, startRedis, startS3 } from '../../test/support/servers.ts';
 import { childrenOf, newStore, scratch } from '../support/archives.ts';
@@ -67,6 +68,8 @@ export async function startLine(storeKind: string) {
     return postUntilTaken(`http://127.0.0.1:${port}/frames`, { body });
   }
 
+  // Hundreds of posts that each try again would keep a slow machine's store from answering any.
+  const connections = pLimit(4);
   const killed = [];
   return {
     redis,
@@ -93,7 +96,7 @@ export async function startLine(storeKind: string) {
       captures.push(capture);
       indexByPath.set(capture.path, index);
       await camera.write(capture);
-      if (capture.isPosted) await post(capture);
+      if (capture.isPosted) await connections(post, capture);
     },
     /** As when a share drops off the network, the camera goes on writing to it. */
     async hideFolder(ms: number) {

@@ -11,9 +11,9 @@ import { type Grade, unknownClass } from './grades/measures.ts';
 import type { Learnt } from './learnt.ts';
 import { measureObjects } from './objects/measure.ts';
 import { defectBit, paintPixels } from './scene/paint.ts';
-import type { Scene, SceneOptions } from './scene/read.ts';
-import type { CameraReport, ClassShares, InspectedObject, InspectedRegion, Inspection, Judgement } from './types.ts';
-import { type Finding, judgeScene, unknownScore } from './verdict/judge.ts';
+import type { SceneOptions } from './scene/read.ts';
+import type { ClassShares, InspectedObject, InspectedRegion, Inspection, Judgement } from './types.ts';
+import { type Finding, type JudgedScene, judgeScene, unknownScore } from './verdict/judge.ts';
 
 export interface Rules extends SceneOptions {
   scoreLimit: number;
@@ -60,18 +60,27 @@ function sharesIn(regions: InspectedRegion[], classNames: string[]): ClassShares
   return Object.fromEntries([...areas].map(([name, area]) => [name, trimmed(area / (total || 1), shownDigits)]));
 }
 
-function verdictOn(objects: InspectedObject[], camera?: CameraReport): Judgement['verdict'] {
-  if (camera?.fit === false) return 'reject';
-  return (
-    (['reject', 'pass', 'partial'] as const).find((verdict) => objects.some((object) => object.verdict === verdict)) ??
-    'empty'
-  );
+const scoreOf = ({ score }: Finding) => trimmed(score, shownDigits);
+
+/** `verdicts` are the objects'. */
+function verdictOn(verdicts: InspectedObject['verdict'][], { findings, camera }: JudgedScene): Judgement {
+  const isUnfit = camera?.fit === false;
+  const worst = (['reject', 'pass', 'partial'] as const).find((verdict) => verdicts.includes(verdict));
+  return {
+    verdict: isUnfit ? 'reject' : (worst ?? 'empty'),
+    score: findings.reduce((highest, finding) => Math.max(highest, scoreOf(finding)), isUnfit ? unknownScore : 0),
+    ...(camera && { camera }),
+  };
 }
+
+/** Without grades, which bound sizes too, the scores alone decide. */
+const verdictsByScore = ({ findings }: JudgedScene, { scoreLimit }: Rules) =>
+  findings.map((finding) => (scoreOf(finding) > scoreLimit ? 'reject' : finding.isPiece ? 'partial' : 'pass'));
 
 function judgementOf(
   frame: Inspection,
   findings: Finding[],
-  { camera, doubt }: Scene,
+  judged: JudgedScene,
   rules: Rules,
   classNames?: string[],
 ): Judgement {
@@ -85,23 +94,25 @@ function judgementOf(
     if (isPiece && !isOver)
       return { ...object, verdict: 'partial' as const, reason: "The frame's edge hides most of it." };
     const graded = { ...object, ...gradeObject(object, rules.grades, rules.scoreLimit, cause) };
-    return isOver ? { ...graded, cause, reason: [graded.reason, doubt].filter(Boolean).join(' ') } : graded;
+    return isOver ? { ...graded, cause, reason: [graded.reason, judged.doubt].filter(Boolean).join(' ') } : graded;
   });
   return {
-    verdict: verdictOn(objects, camera),
-    score: objects.reduce((highest, { score }) => Math.max(highest, score), camera?.fit === false ? unknownScore : 0),
+    ...verdictOn(rules.grades ? objects.map(({ verdict }) => verdict) : verdictsByScore(judged, rules), judged),
     objects,
-    ...(camera && { camera }),
     ...(classNames && { classShares: sharesIn(regionsOf.flat(), classNames) }),
   };
 }
 
-/** `segment` segments the image with the model's settings, and splits its regions by the keys that it is given. */
+/**
+ * `segment` segments the image with the model's settings, and splits its regions by the keys that it is given.
+ * `onVerdict` hears the frame's verdict, score and camera before that, unless there are grades.
+ */
 export async function inspectWith(
   image: PreparedImage,
   { frames, verdict, classes }: Learnt,
   rules: Rules,
   segment: (keysOf: KeysOf) => Promise<Segmentation>,
+  onVerdict?: (judgement: Judgement) => void,
 ): Promise<Inspection> {
   const [found, taught] = differenceOf(kindOf(image), frames) ?? [];
   if (found) {
@@ -114,6 +125,7 @@ export async function inspectWith(
   const findings: Finding[] = [];
   const lap = stopwatch();
   const judged = verdict && judgeScene(image, verdict, rules);
+  if (judged && !rules.grades) onVerdict?.(verdictOn(verdictsByScore(judged, rules), judged));
   let judgingMs = lap();
   const segmentation = await segment((parts) => {
     lap();

@@ -15,6 +15,7 @@ export async function inspectImage(
   recipe: Recipe,
   { model, grades }: Attached,
   tree?: SplittableHierarchy,
+  onVerdict?: AnalysisHooks['onVerdict'],
 ): Promise<Inspection> {
   const segment = (keysOf?: KeysOf) =>
     tree ? tree.cut({}, keysOf) : segmentAndSplit(image, optionsOf(recipe), keysOf);
@@ -23,14 +24,16 @@ export async function inspectImage(
     import('../grading/inspect.ts'),
     import('./model-settings.ts'),
   ]);
-  return inspectWith(image, model, rulesOf(recipe, model, grades), segment);
+  return inspectWith(image, model, rulesOf(recipe, model, grades), segment, onVerdict);
 }
 
 export type AnalysedFrame = Awaited<ReturnType<typeof analyseFrame>>;
 
 export interface AnalysisHooks {
-  /** Called as soon as the verdict is final, if the model gives one. */
-  onVerdict?(judgement: Judgement): void;
+  /** Hears the verdict, the score and the camera before the image is segmented, where they do not depend on that. */
+  onVerdict?: (judgement: Judgement) => void;
+  /** Called before anything is encoded. */
+  onInspected?(inspection: Inspection): void;
   /** Where it says no, nothing is encoded. */
   needsFiles?(judgement: Judgement): boolean;
 }
@@ -43,8 +46,8 @@ export async function analyseFrame(
 ) {
   const { outputs, crop, bin } = recipe;
   const tree = outputs.includes('tree') ? await buildHierarchy(image, optionsOf(recipe)) : undefined;
-  const inspection = await inspectImage(image, recipe, attached, tree);
-  if (inspection.verdict) hooks.onVerdict?.(inspection);
+  const inspection = await inspectImage(image, recipe, attached, tree, hooks.onVerdict);
+  hooks.onInspected?.(inspection);
 
   const lap = stopwatch();
   const needsFiles = hooks.needsFiles?.(inspection) ?? true;

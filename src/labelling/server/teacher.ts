@@ -96,7 +96,7 @@ export class Teacher {
     }
     const { sound = [], faulty = [] } = heldOut ?? {};
     for (const { name, score } of [...sound, ...faulty]) Object.assign(byName.get(name) ?? {}, { heldOut: score });
-    for (const { name, reason } of unlike) Object.assign(byName.get(name) ?? {}, { doubt: reason });
+    for (const { name, reason } of unlike) Object.assign(byName.get(name) ?? {}, { doubt: `It was ${reason}.` });
     const earlier = this.#latest;
     const scores = { sound: sound.map(({ score }) => score), faulty: faulty.map(({ score }) => score) };
     const taught = { ...facts, number: (earlier?.taught.number ?? 0) + 1, heldOut: scores };

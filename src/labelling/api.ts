@@ -41,6 +41,8 @@ export interface Taught {
   classes: string[];
   hasVerdict: boolean;
   heldOut: { sound: number[]; faulty: number[] };
+  /** How many sound examples have no held-out score, since they were set aside. */
+  setAside: number;
   warnings: string[];
   /** The examples have changed since. */
   isStale: boolean;

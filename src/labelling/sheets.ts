@@ -142,7 +142,7 @@ export function sheetsOf({ pictures, groups, limit, runLimit }: SheetInputs): Sh
       sheet('Examples')(
         kind,
         kind === 'other' ? 'Only marked' : kind.replace(/^./, (letter) => letter.toUpperCase()),
-        `These are in the examples' folder ${kind}.`,
+        'The highest scores come first, once there is a model.',
         rising(all.filter((each) => each.kind === kind)).reverse(),
       ),
     ),

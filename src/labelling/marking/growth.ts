@@ -83,7 +83,7 @@ export class RegionTree {
     const nodes = around
       .filter((node) => node === natural || this.#standingOf(node) >= leastStanding)
       .map((node) => ({ area: this.#areaOf(node), mask: () => this.maskOf(node) }));
-    const between = this.#stepsBetween(Math.floor(x), Math.floor(y), this.#joinAreas(around));
+    const between = this.#stepsBetween(Math.floor(x), Math.floor(y), this.#joinAreas(around).map(Math.sqrt));
     const isDistinct = (step: Step) => nodes.every((node) => node.area !== step.area);
     const steps = [...nodes, ...between.filter(isDistinct)].sort((a, b) => a.area - b.area);
     return { steps, natural: steps.findIndex((step) => step.area === this.#areaOf(natural)) };
@@ -91,15 +91,15 @@ export class RegionTree {
 
   /**
    * The other nodes often run far along a grain or a rim. So these steps take pixels in the order of a product:
-   * their squared distance from the point, and the area of the first node that holds both.
+   * their squared distance from the point, and the size (the root of the area) of the first node that holds both.
    */
-  #stepsBetween(fromX: number, fromY: number, joinAreas: Float64Array): Step[] {
+  #stepsBetween(fromX: number, fromY: number, joinSizes: Float64Array): Step[] {
     const { width, height, labels } = this.map;
     const [ranks, counts] = [new Uint16Array(labels.length), new Uint32Array(unreachable + 1)];
     for (let y = 0, pixel = 0; y < height; y++) {
       const down = 4 + (y - fromY) * (y - fromY);
       for (let x = 0; x < width; x++, pixel++) {
-        const rank = rankOf((joinAreas[labels[pixel] as number] as number) * (down + (x - fromX) * (x - fromX)));
+        const rank = rankOf((joinSizes[labels[pixel] as number] as number) * (down + (x - fromX) * (x - fromX)));
         ranks[pixel] = rank;
         (counts[rank] as number)++;
       }

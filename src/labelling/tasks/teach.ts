@@ -20,9 +20,10 @@ export async function teach({ folder, stack, settings, falseRejects, draft }: Le
   const { examples, warnings } = await loadExamples(found.examples, plan);
   const model = await teachModel(examples, plan.recipe, falseRejects, { onProgress: tellEarly });
   await writeFile(draft, `${JSON.stringify(model)}\n`);
-  const { soundObjects, unlike, heldOut } = model.examples;
+  const { counts, soundObjects, unlike, heldOut } = model.examples;
   return {
     soundObjects,
+    setAside: (counts.sound ?? 0) - (heldOut?.sound.length ?? 0),
     unlike,
     heldOut,
     hasVerdict: model.verdict !== undefined,

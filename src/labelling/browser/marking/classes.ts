@@ -13,7 +13,7 @@ export const classColour = (classes: string[], name: string) =>
   colours.at(classes.indexOf(name) % colours.length) as string;
 
 /** The share of the picture that a click may take at first. */
-export const largestShareOf = (className: string) => (className === defectMark ? 0.1 : 0.5);
+export const largestShareOf = (className: string) => (className === defectMark ? 0.1 : 1);
 
 export const meanings = new Map([
   [defectMark, 'A picture with a defect becomes faulty.'],

@@ -107,7 +107,7 @@ function Objects({ sheets, taught, onObjects }: PanelProps & { taught: Taught })
 
 function Findings(props: PanelProps & { taught: Taught }) {
   const { view, sheets, limit, onLimit } = props;
-  const { heldOut, hasVerdict, number } = props.taught;
+  const { heldOut, setAside, hasVerdict, number } = props.taught;
   const { purpose, command } = view.nextStep;
   // A switch keeps the limit that is in force unless it is given another.
   const isLimitNeeded = limit !== 1 || (view.runLimit ?? 1) !== 1;
@@ -118,6 +118,11 @@ function Findings(props: PanelProps & { taught: Taught }) {
         <section class="card panel">
           <h2 title="Each example is scored by a fit that left it out.">Held-out errors</h2>
           <LimitChart {...heldOut} limit={1} chosen={limit} onChoose={onLimit} />
+          {setAside > 0 && (
+            <a class="warn toned" href={sheetLink('misfiled')}>
+              These leave out {counted(setAside, 'sound picture')} that teaching set aside.
+            </a>
+          )}
         </section>
       )}
       <Objects {...props} />

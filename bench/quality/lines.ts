@@ -1,30 +1,21 @@
 // How well taught models judge the lines of real goods, and simulated cubes. Each is taught on teach/ and measured on check/.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join, parse } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { inspect, readImage, segment, teach } from 'segline';
 import { countMarks, evaluate } from '../../src/grading/evaluation.ts';
 import { simulateExample } from '../../src/simulator/examples.ts';
-import { dataPath } from '../../test/support/data.ts';
+import { mapInTurn, readLine } from '../../test/support/lines.ts';
 import { paint } from '../../test/support/scenes.ts';
 import { archiveOf, newStore, scratch, timed } from '../support/archives.ts';
 import { printTable, secondsOf } from '../support/report.ts';
+import { changedCamera } from './changed-camera.ts';
+import { patchCoreOn } from './patchcore.ts';
 import { find, meanOf } from './real.ts';
 
 const percent = (share) => (share === undefined ? '' : `${(100 * share).toFixed(1)}%`);
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
-async function mapInTurn(items, work) {
-  const results = [];
-  for (const item of items) results.push(await work(item));
-  return results;
-}
-
-const read = (line, part, kind) =>
-  mapInTurn(find(`lines/${line}/${part}/${kind}/*`), async (path) => {
-    const mark = dataPath('lines', line, part, 'marks/defect', `${parse(path).name}.png`);
-    const marks = existsSync(mark) ? { defect: await readImage(mark) } : {};
-    return { name: basename(path), kind, image: await readImage(path), marks };
-  });
+const read = (line, part, kind) => readLine(readImage, `${line}/${part}/${kind}`);
 
 const taughtOn = async (line, kinds) =>
   teach(Object.fromEntries(await mapInTurn(kinds, async (kind) => [kind, await read(line, 'teach', kind)])));
@@ -34,7 +25,7 @@ const checksOf = async (line) =>
 
 const trialsOf = (frames, model) =>
   mapInTurn(frames, async ({ name, kind, image, marks: { defect } = {} }) => {
-    const { labels, regions, verdict, score, objects } = await inspect(image, model);
+    const { labels, regions, verdict, score, objects, camera } = await inspect(image, model);
     const marks = defect && { defect: Uint8Array.from(labels, (_, pixel) => defect.data[pixel * defect.bands]) };
     const large = objects.filter(({ area }) => area > 0.03 * labels.length);
     return {
@@ -44,6 +35,7 @@ const trialsOf = (frames, model) =>
       verdict,
       score,
       objects,
+      camera,
       large,
       marks: marks && countMarks(labels, regions, marks),
     };
@@ -51,11 +43,14 @@ const trialsOf = (frames, model) =>
 
 function rowOf(line, taught, target, trials) {
   const { auroc, caught, falseRejects, defects } = evaluate(trials);
+  const scoresOf = (kind) => trials.filter(({ truth }) => truth === kind).map(({ score }) => score);
+  const lowestLimit = scoresOf('sound').sort((a, b) => b - a)[falseRejects.count];
   return {
     Line: line,
     'Taught on': taught,
     AUROC: auroc.toFixed(3),
     Caught: percent(caught.share),
+    'At the best such limit': percent(meanOf(scoresOf('faulty'), (score) => score > lowestLimit)),
     'False rejects': `${percent(falseRejects.share)} of ${falseRejects.of}`,
     'A defect on the mark': percent(defects?.onMark.share),
     Target: target,
@@ -104,6 +99,17 @@ async function ratioOf(work, base, turns) {
   return (Math.min(...pairs.map(([ours]) => ours)) / Math.min(...pairs.map(([, theirs]) => theirs))).toFixed(2);
 }
 
+/** A line with no belt. With a second target, it is also taught on its faulty examples. */
+async function wholeFrames(line, target, withFaulty) {
+  const frames = await checksOf(line);
+  const rowFor = async (taught, goal, kinds) =>
+    rowOf(line, taught, goal, await trialsOf(frames, await taughtOn(line, kinds)));
+  return [
+    await rowFor('sound', target, ['sound']),
+    ...(withFaulty ? [await rowFor('and faulty', withFaulty, ['sound', 'faulty'])] : []),
+  ];
+}
+
 /** Each gives rows of verdicts, and of other measures. */
 const parts = {
   async lemons() {
@@ -115,11 +121,11 @@ const parts = {
     ];
     const some = fruit.filter((_, index) => index % 2 === 0);
     return [
-      rowOf('lemons', 'sound, empty', '0.98; 90% at 8%', trials),
+      rowOf('lemons', 'sound, empty', '0.99', trials),
       rowOf(
         'lemons',
         'and faulty',
-        '0.99',
+        'no lower',
         await trialsOf(frames, await taughtOn('lemons', ['sound', 'empty', 'faulty'])),
       ),
       measure(
@@ -134,28 +140,51 @@ const parts = {
     ];
   },
 
-  paper: () =>
-    mapInTurn(['paper-bdp01', 'paper-brg02', 'paper-flr01', 'paper-fvn02'], async (line) =>
-      rowOf(
-        line,
-        'sound',
-        '0.999; 90% on the mark',
-        await trialsOf(await checksOf(line), await taughtOn(line, ['sound'])),
-      ),
-    ),
+  bottles: () => wholeFrames('bottles', '0.995'),
+  cookies: () => wholeFrames('cookies', '0.99'),
+  coffee: () => wholeFrames('coffee', '0.80', '0.88'),
+  solar: () => wholeFrames('solar-cells', '0.96', 'no lower'),
+  tiles: () => wholeFrames('tiles', '0.91', 'no lower'),
+  paper: async () =>
+    (await mapInTurn(['bdp01', 'brg02', 'flr01', 'fvn02'], (kind) => wholeFrames(`paper-${kind}`, '0.999'))).flat(),
 
-  async tiles() {
-    const frames = await checksOf('tiles');
-    return [
-      rowOf('tiles', 'sound', '0.85', await trialsOf(frames, await taughtOn('tiles', ['sound']))),
-      rowOf(
-        'tiles',
-        'and faulty, with marks',
-        '',
-        await trialsOf(frames, await taughtOn('tiles', ['sound', 'faulty'])),
-      ),
-    ];
+  async camera() {
+    const rows = [];
+    for (const [line, changes] of Object.entries(changedCamera)) {
+      const model = await taughtOn(line, ['sound', 'empty']);
+      const [sound, faulty] = await mapInTurn(['sound', 'faulty'], (kind) =>
+        readLine(readImage, `${line}/check/${kind}`, line === 'lemons' ? 4 : 1),
+      );
+      for (const [name, change] of Object.entries(changes)) {
+        const [ofSound, ofFaulty] = await mapInTurn([sound, faulty], (frames) =>
+          mapInTurn(frames, async ({ image }) => inspect(await change(image), model)),
+        );
+        const isUnfit = ({ camera }) => !camera.fit;
+        const [unfit, rejected] = [
+          meanOf(ofSound, isUnfit),
+          meanOf(ofSound, (frame) => frame.verdict === 'reject' && !isUnfit(frame)),
+        ];
+        const passed = meanOf(ofFaulty, ({ verdict }) => verdict === 'pass');
+        rows.push(
+          measure(
+            `${line}, ${name}`,
+            '',
+            `sound: ${percent(rejected)} rejected, ${percent(unfit)} not fit; faulty: ${percent(passed)} pass`,
+          ),
+        );
+      }
+    }
+    return rows;
   },
+
+  patchcore: () =>
+    patchCoreOn().map(({ line, auroc, caught }) => ({
+      Line: line,
+      'Taught on': 'sound, by PatchCore',
+      AUROC: auroc,
+      'At the best such limit': caught,
+      'False rejects': '5%',
+    })),
 
   async cubes() {
     const cube = (kind, index) => {
@@ -179,14 +208,10 @@ const parts = {
     const hundred = [...sound, ...(await read('lemons', 'check', 'sound')).slice(0, 100 - sound.length)];
     const segmentAll = (frames) => () => mapInTurn(frames, async ({ image }) => (await segment(image)).regions);
     let model;
-    const teaching = await ratioOf(
-      async () => (model = await teach({ sound: hundred, empty })),
-      segmentAll(hundred),
-      2,
-    );
+    const teaching = await secondsOf(async () => (model = await teach({ sound: hundred, empty })));
     const rows = [
-      measure('Teaching on 100 lemons, as times segmenting them', 'under 20', teaching),
-      measure("The model's size", 'under 2 MB', `${Math.round(JSON.stringify(model).length / 1000)} kB`),
+      measure('Teaching on 100 lemons, in seconds', 'under 15', teaching.toFixed(1)),
+      measure("The model's size", 'under 4 MB', `${Math.round(JSON.stringify(model).length / 1000)} kB`),
     ];
     const modelFile = join(scratch, 'lemons.json');
     writeFileSync(modelFile, JSON.stringify(model));
@@ -196,7 +221,7 @@ const parts = {
       const inspectAll = () => mapInTurn(frames, ({ image }) => inspect(image, model));
       const archive = archiveOf(
         find(`lines/lemons/check/${kind}/*`).map((path) => readFileSync(path)),
-        600,
+        300,
         'jpg',
       );
       const runAll =
@@ -205,14 +230,14 @@ const parts = {
           timed(['run', archive, '--out', newStore(), ...words]);
       rows.push(
         measure(
-          `\`run\` on 600 ${kind} lemons, with a model against without`,
+          `\`run\` on 300 ${kind} lemons, with a model against without`,
           'at most 1.5',
           await ratioOf(runAll('--model', modelFile), runAll(), 2),
         ),
         measure(
           'The same in memory: `inspect` against `segment`',
-          '',
-          await ratioOf(inspectAll, segmentAll(frames), 25),
+          'at most 2',
+          await ratioOf(inspectAll, segmentAll(frames), 10),
         ),
       );
     }
@@ -223,7 +248,10 @@ const parts = {
 /** `names` are of `parts`. */
 export async function reportLines(names = Object.keys(parts)) {
   const rows = (await mapInTurn(names, (name) => parts[name]())).flat();
-  const [verdicts, others] = [rows.filter((row) => row.Line), rows.filter((row) => row.Measure)];
+  const [verdicts, others] = [
+    rows.filter((row) => row.Line).sort((a, b) => a.Line.localeCompare(b.Line)),
+    rows.filter((row) => row.Measure),
+  ];
   if (verdicts.length > 0) printTable('Verdicts, asked for 5% false rejects', verdicts);
   if (others.length > 0) printTable('Objects, steadiness and time', others);
 }

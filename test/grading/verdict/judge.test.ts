@@ -1,8 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { teach } from '../../../src/index.ts';
 import { paint } from '../../support/scenes.ts';
 import {
   countOf,
   defectsOf,
+  exampleOf,
   judged,
   orange,
   orangeExamples,
@@ -58,11 +60,39 @@ describe('oranges on a belt', () => {
     expect(both / (countOf(defects) + countOf(truth) - both)).toBeGreaterThan(kind === 'hole' ? 0.4 : 0.65);
   });
 
-  test('an object under a raised limit keeps its score and has no defect', async () => {
+  test('an object under a raised limit keeps its score and its defects, which a grade can bound', async () => {
     const { image } = orange('faulty', 102, { defects: ['rot'] });
-    const { score } = await judged(image, model);
-    const lenient = await judged(image, model, score + 0.01);
-    expect([lenient.score, countOf(lenient.defects)]).toEqual([score, 0]);
+    const { score, defects } = await judged(image, model);
+    const lenient = await judged(image, model, { scoreLimit: score + 0.01 });
+    expect(lenient).toMatchObject({ verdict: 'pass', score, defects });
+    const grades = [{ grade: 'extra', max: { defectArea: 20 } }, { grade: 'juice' }];
+    expect((await judged(image, model, { scoreLimit: score + 0.01, grades })).findings[0].grade).toBe('juice');
+  });
+
+  test('half of one is rejected for its outline, and a piece at the edge is partial unless it shows a fault', async () => {
+    const belt = orange('empty', 108).image.data;
+    const [sound, rotten] = [
+      orange('sound', 108),
+      orange('faulty', 108, { patch: { area: 0.9, darker: 0.6, bands: [0, 1] } }),
+    ];
+    const [{ centroid, box }] = (await judged(sound.image, model)).findings;
+    const half = paint(
+      128,
+      128,
+      3,
+      (x, y, band) => (x < centroid.x ? sound.image.data : belt)[3 * (y * 128 + x) + band],
+    );
+    expect((await judged(half, model)).findings).toMatchObject([{ verdict: 'reject' }]);
+    const shift = Math.round(box.x + 0.65 * box.width);
+    const atEdge = ({ image: { data } }) =>
+      paint(128, 128, 3, (x, y, band) =>
+        x + shift < 128 ? data[3 * (y * 128 + x + shift) + band] : belt[3 * (y * 128 + x) + band],
+      );
+    expect(await judged(atEdge(sound), model, { scoreLimit: 2 })).toMatchObject({
+      verdict: 'partial',
+      findings: [{ verdict: 'partial' }],
+    });
+    expect((await judged(atEdge(rotten), model, { scoreLimit: 2 })).verdict).toBe('reject');
   });
 
   test('only the faulty one of several is rejected, and objects are numbered as they appear', async () => {
@@ -125,17 +155,13 @@ test('a patch that is darker in three bands of a cube is rejected, though one ba
   const cube = (kind, index) => {
     const options = { width: 96, height: 96, bands: 22, patch: { area: 0.01, darker: 0.15, bands: [11, 12, 13] } };
     const { image } = orange(kind, index, options);
-    return {
-      ...image,
-      fullScale: 1,
-      data: Float32Array.from(image.data, (value, at) => (at % 22 === 3 ? Number.NaN : value / 4095)),
-    };
+    const data = Float32Array.from(image.data, (value, at) => (at % 22 === 3 ? Number.NaN : value / 4095));
+    return { ...image, fullScale: 1, data };
   };
-  const examples = times(23, (index) => {
-    const kind = index < 20 ? 'sound' : 'empty';
-    return { name: String(100 + index), kind, load: async () => ({ image: cube(kind, index), marks: {} }) };
+  const model = await teach({
+    sound: times(20, (index) => cube('sound', index)),
+    empty: times(3, (index) => cube('empty', 20 + index)),
   });
-  const model = await taught(examples);
   const rejected = async (kind) => {
     const cubes = times(10, (index) => cube(kind, 100 + index));
     return countOf(await scoresOf(cubes, model), (score) => score > 1);
@@ -147,7 +173,10 @@ test('a patch that is darker in three bands of a cube is rejected, though one ba
 describe('sheets that fill the frame', () => {
   let model;
   beforeAll(async () => {
-    model = await taught(sheetExamples());
+    model = await taught([
+      ...sheetExamples(),
+      ...times(12, (index) => exampleOf('sound', turned(sheet(50 + index)), 50 + index)),
+    ]);
   });
 
   test('a sound one is one object and passes, whichever way its grain runs', async () => {
@@ -165,7 +194,6 @@ describe('sheets that fill the frame', () => {
       (x, y, plain, streak) => (Math.abs(x - 60 - y / 20) < 1 && y > 40 ? 50 : plain + streak),
     ],
     ['a part that was not ground', (_x, y, plain, streak) => (y > 70 ? plain : plain + streak)],
-    ['no light', () => 0],
   ])('one with %s is rejected, and has a defect', async (_, change) => {
     for (const image of [sheet(101, change), turned(sheet(101, change))]) {
       const { score, defects } = await judged(image, model);
@@ -175,16 +203,17 @@ describe('sheets that fill the frame', () => {
   });
 
   test.each([
+    [128, 128],
     [1, 1],
     [2, 301],
     [301, 1],
     [7, 5],
   ])('a black frame of %i × %i is rejected', async (width, height) => {
-    const { score, objects } = await judged(
+    const { score, verdict, objects } = await judged(
       paint(width, height, 1, () => 0),
       model,
     );
-    expect(score).toBeGreaterThan(1);
+    expect([verdict, score > 1]).toEqual(['reject', true]);
     expect(objects).toHaveLength(width * height);
   });
 });

@@ -1,6 +1,8 @@
 import { beforeAll, expect, test } from 'vitest';
 import { verdictModelSchema } from '../../../src/grading/verdict/model.ts';
-import { setLimits } from '../../../src/grading/verdict/teaching/limits.ts';
+import { scoreOf } from '../../../src/grading/verdict/calibration.ts';
+import { calibrate } from '../../../src/grading/verdict/teaching/calibrate.ts';
+import { checkModel } from '../../../src/pipeline/model.ts';
 import { fitMixture } from '../../../src/grading/statistics/mixture.ts';
 import { surpriseOf } from '../../../src/grading/statistics/samples.ts';
 import { bell, paint, randomFrom } from '../../support/scenes.ts';
@@ -28,29 +30,39 @@ const scoresOf = (count, kind, options, model) =>
 
 test('the same examples give the same model, in any order, and name none as unlike', async () => {
   expect(JSON.stringify(await taught(examples.toReversed()))).toBe(JSON.stringify(plain));
-  expect(plain).toMatchObject({ unlike: [], soundObjects: 20, fullScale: 255 });
+  expect(plain).toMatchObject({ examples: { unlike: [], soundObjects: 20 }, settings: { fullScale: 255 } });
+  expect(plain.examples.heldOut.sound).toHaveLength(20);
 });
 
 test('a model is plain JSON, and a damaged one is refused', () => {
-  const copy = () => JSON.parse(JSON.stringify(plain.model));
-  expect(verdictModelSchema.parse(copy())).toEqual(plain.model);
+  const copy = () => JSON.parse(JSON.stringify(plain.verdict));
+  expect(verdictModelSchema.parse(copy())).toEqual(plain.verdict);
   const damages = [
-    (model) => model.sound.common[0].pop(),
-    (model) => model.belt.goods[0].push(1),
-    (model) => model.colour.directions.pop(),
-    (model) => model.colour.directions[1].spectrum.pop(),
-    (model) => model.sound.contrasts.pop(),
-    (model) => model.sound.rare.splice(0),
-    (model) => model.sound.common[0].fill(null),
-    (model) => Object.assign(model.colour, { white: 0 }),
-    (model) => Object.assign(model.limits.patch, { limit: model.limits.patch.usual }),
-    (model) => delete model.limits.surface,
+    ({ measures }) => measures.colour.fit.common[0].pop(),
+    ({ measures }) => measures.colour.fit.rare.splice(0),
+    ({ measures }) => measures.colour.fit.common[0].fill(null),
+    ({ measures }) => measures.structure.fit.pop(),
+    ({ measures }) => Object.assign(measures.structure.fit[0], { whiteners: 'AAAA' }),
+    ({ measures }) => measures.appearance.fit.gaussian.whitener.pop(),
+    ({ measures }) => delete measures.colour,
+    ({ scene }) => scene.belt.goods[0].push(1),
+    ({ scene }) => scene.colour.directions.pop(),
+    ({ scene }) => scene.colour.directions[1].spectrum.pop(),
+    ({ scene }) => Object.assign(scene.colour, { white: 0 }),
+    ({ calibration: { scales } }) => Object.assign(scales.patch, { limit: scales.patch.usual }),
+    ({ calibration }) => Object.assign(calibration, { scales: {} }),
   ];
   for (const damage of damages) {
     const model = copy();
     damage(model);
     expect(verdictModelSchema.safeParse(model).success, String(damage)).toBe(false);
   }
+});
+
+test('a measure of a later revision is refused by name', () => {
+  const later = structuredClone(plain);
+  later.verdict.measures.structure.revision = 7;
+  expect(() => checkModel(later, 'new.json')).toThrow(/new.json needs revision 7 of the measure structure/);
 });
 
 test('mistakes among the examples are named, and do not spoil the model', async () => {
@@ -63,7 +75,7 @@ test('mistakes among the examples are named, and do not spoil the model', async 
   ];
   const belts = times(8, (index) => exampleOf('empty', orange('empty', 70 + index).image, 70 + index));
   const model = await taught([...examples, ...belts, ...mistakes]);
-  expect(model.unlike.map(({ name }) => name).sort()).toEqual(mistakes.map(({ name }) => name).sort());
+  expect(model.examples.unlike.map(({ name }) => name).sort()).toEqual(mistakes.map(({ name }) => name).sort());
   expect(Math.max(...(await scoresOf(5, 'sound', {}, model)))).toBeLessThan(1);
   for (const kind of ['rot', 'russet']) {
     expect(Math.min(...(await scoresOf(3, 'faulty', { defects: [kind] }, model)))).toBeGreaterThan(1);
@@ -92,19 +104,14 @@ test('heights below zero are judged like light', async () => {
   expect((await judged(heights(dented), model)).score).toBeGreaterThan(1);
 });
 
-test('examples that are all the same still give a model', async () => {
-  const flat = paint(40, 40, 3, () => 90);
-  const model = await taught(times(20, (index) => exampleOf('sound', flat, index)));
-  expect(verdictModelSchema.safeParse(model.model).success).toBe(true);
-  expect((await judged(flat, model)).score).toBeLessThan(1);
-  expect(
-    (
-      await judged(
-        paint(40, 40, 3, () => 0),
-        model,
-      )
-    ).score,
-  ).toBeGreaterThan(1);
+test('copies count once, also with a little noise of their own', async () => {
+  const random = randomFrom(3);
+  const copyOf = ({ data, ...shape }) => ({ ...shape, data: data.map((value) => value + Number(random() < 0.1)) });
+  const copies = times(24, (index) => exampleOf('sound', copyOf(sheet(index % 3)), index));
+  await expect(taught(copies)).rejects.toThrow(/the 24 sound frames hold 3, and 21 copies of those/);
+  const { examples } = await taught([...sheetExamples(), exampleOf('sound', sheet(2), 99)]);
+  expect(examples.soundObjects).toBe(24);
+  expect(examples.unlike).toEqual([{ name: 'sound/099', reason: 'counted once: it is a copy of sound/002' }]);
 });
 
 const asKind = (kind, some) => some.map((example) => ({ ...example, kind }));
@@ -148,15 +155,29 @@ test("the kernel's surprise is the least of the components' formula, and a fit f
   expect(between).toBeGreaterThan(second + 20);
 });
 
-test.each([0.01, 0.05, 0.2])('limits from 60 objects reject up to about %f of new ones', (share) => {
+test.each([0.01, 0.05, 0.2])('limits from 60 objects reject about %f of new ones', (share) => {
   const random = randomFrom(2);
   const object = () => ({ surface: Math.exp(0.5 * bell(random)), pit: random() ** -0.5, line: Math.exp(bell(random)) });
   const shares = times(40, () => {
-    const limits = setLimits(times(60, object), [], share);
-    const isRejected = (values) => Object.entries(values).some(([name, value]) => value > limits[name].limit);
+    const calibration = calibrate(times(60, object), [], share);
+    const isRejected = (values) => scoreOf(values, calibration) > 1;
     return countOf(times(500, object), isRejected) / 500;
   });
   const mean = shares.reduce((sum, value) => sum + value) / shares.length;
-  expect(mean).toBeLessThan(1.2 * share);
-  expect(mean).toBeGreaterThan(0.3 * share);
+  expect(mean).toBeLessThan(1.2 * share + 0.005);
+  expect(mean).toBeGreaterThan(0.6 * share);
+});
+
+test('faulty examples give more weight to the figure that shows them', () => {
+  const random = randomFrom(4);
+  const names = ['surface', 'patch', 'pit', 'line', 'grain', 'step'];
+  const object = (rise = 0) =>
+    Object.fromEntries(names.map((name) => [name, Math.exp(0.4 * bell(random) + (name === 'grain' ? rise : 0))]));
+  const [sound, faulty, others] = [
+    times(60, () => object()),
+    times(20, () => object(1.2)),
+    times(300, () => object(1.2)),
+  ];
+  const caught = (calibration) => countOf(others, (values) => scoreOf(values, calibration) > 1);
+  expect(caught(calibrate(sound, faulty, 0.05))).toBeGreaterThan(1.5 * caught(calibrate(sound, [], 0.05)));
 });

@@ -120,8 +120,8 @@ export async function learnVerdict(
     );
   const [found, suspected] = [await sample(['sound']), await sample(['faulty', 'other'])];
   requireEnough(soundCount, found);
-  let sound = found.filter(({ copyOf }) => !copyOf);
-  const distinctCount = sound.length;
+  const distinct = found.filter(({ copyOf }) => !copyOf);
+  let sound = distinct;
   const notes = [...blank, ...unlike];
   for (const { example, copyOf } of found)
     if (copyOf) notes.push({ name: example.name, reason: `counted once: it is a copy of ${copyOf.name}` });
@@ -144,14 +144,14 @@ export async function learnVerdict(
     for (const [index, object] of objects.entries()) read.set(object, { ...read.get(object), ...values[index] });
   }
   const candidates = suspected.filter(({ copyOf }) => !copyOf);
-  await readAlso([...sound, ...candidates], measureNames(false), [], stepDone);
+  await readAlso([...distinct, ...candidates], measureNames(false), [], stepDone);
   // A rare kind of sound goods must still be learnt, and one odd place teaches little else.
   const plain = without(oddParts(sound, valuesOf(sound)), 'left out of the limit');
   const faulty = faultyAmong(candidates, read, calibrate(valuesOf(plain), [], falseRejects));
-  if (faulty.length > 0) await readAlso([...sound, ...faulty], measureNames(true), faulty);
+  if (faulty.length > 0) await readAlso([...distinct, ...faulty], measureNames(true), faulty);
   stepDone();
 
-  const calibration = calibrate(valuesOf(plain), valuesOf(faulty), falseRejects, distinctCount - plain.length);
+  const calibration = calibrate(valuesOf(plain), valuesOf(faulty), falseRejects, distinct.length - plain.length);
   const names = Object.keys(measures).filter((name) =>
     Object.keys(measures[name]?.figures ?? {}).some((figure) => calibration.scales[figure]),
   );
@@ -165,6 +165,9 @@ export async function learnVerdict(
     model: { scene, usualArea, measures: fits, calibration },
     unlike: notes.filter((note, index) => notes.findIndex(({ name }) => name === note.name) === index),
     soundObjects: sound.length,
-    heldOut: { sound: scoresByExample(sound, read, calibration), faulty: scoresByExample(faulty, read, calibration) },
+    heldOut: {
+      sound: scoresByExample(distinct, read, calibration),
+      faulty: scoresByExample(faulty, read, calibration),
+    },
   };
 }

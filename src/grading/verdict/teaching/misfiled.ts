@@ -27,7 +27,7 @@ function fenceOf(logs: Float64Array, spreads: number): number {
 export function oddParts(objects: ExampleObject[], values: Values[]): Odd[] {
   const fences = Object.entries(figures)
     .filter(([, { extent }]) => extent === 'part')
-    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 1.5 * fence) }));
+    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 1.75 * fence) }));
   return objects.flatMap((object, index) => {
     const cause = fences.find(({ name, level }) => (values[index]?.[name] ?? 0) > level)?.cause;
     return cause ? [{ object, cause }] : [];

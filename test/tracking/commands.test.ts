@@ -197,14 +197,18 @@ describe('feed', () => {
     await running.stop();
     const { items, plain } = await itemsOf(line.out, 'line');
     expectTold(hook.messages, items);
-    return { plain, messages: hook.messages };
+    return { plain, messages: hook.messages, line };
   }
 
   test('gives the items of run, each with one message', async (context) => {
-    const { plain, messages } = await feed(context, at('belt'), ['--track', '--concurrency', '4'], new Map());
+    const { plain, messages, line } = await feed(context, at('belt'), ['--track', '--concurrency', '4'], new Map());
     expect(plain).toEqual(expected);
     expect(messages).toHaveLength(itemCount);
     expect(messages.at(-1).position.velocityPerSecond.x).toBeGreaterThan(0);
+
+    // An archive that is added to the run leaves the feed's items standing.
+    await succeed('run', at('belt'), '--model', model, '--track', '--out', line.out, '--run', 'line');
+    expect((await itemsOf(line.out, 'line')).items).toHaveLength(2 * itemCount);
   });
 
   test('gives the same items wherever it is killed or stopped', { timeout: 180_000 }, async (context) => {

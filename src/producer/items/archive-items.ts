@@ -39,6 +39,8 @@ export class ArchiveItems {
   /** By frame id. */
   readonly #slots = new Map<string, Slot>();
   readonly #prunedIds = new Set<string>();
+  /** A feed follows its own frames, and its items are left alone. */
+  readonly #fedIds = new Set<string>();
   #waitingCount = 0;
   #joining?: Promise<void>;
   #wake = () => {};
@@ -52,7 +54,8 @@ export class ArchiveItems {
     this.#options = { run, patiently, rules: new RunRules(run, patiently) };
     this.#record = new RecordWriter(run, outages);
     for (const entry of index.entries.values()) {
-      if (index.isPruned(entry) && !isFileless(entry.outcome)) this.#prunedIds.add(entry.frame.id);
+      if (entry.isLive !== undefined) this.#fedIds.add(entry.frame.id);
+      else if (index.isPruned(entry) && !isFileless(entry.outcome)) this.#prunedIds.add(entry.frame.id);
     }
   }
 
@@ -119,7 +122,7 @@ export class ArchiveItems {
   async #readRecorded() {
     const [hashes, settledViews] = [new Map<string, string>(), new Set<string>()];
     for await (const items of readItems(this.#options.run)) {
-      for (const item of items) {
+      for (const item of items.filter(({ position }) => !this.#fedIds.has(position.frame))) {
         if (item.frames.some((id) => this.#prunedIds.has(id))) {
           for (const view of viewsOf(item)) settledViews.add(view);
         } else hashes.set(item.item, hashOf(item, 16));

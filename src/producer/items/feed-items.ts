@@ -108,7 +108,7 @@ export class FeedItems {
         this.#release(frame.id, true);
       },
       onError: (error) => {
-        if (!this.#isStopped) log.error({}, `Items cannot be followed: ${messageOf(error)}`);
+        if (!this.#isStopped) log.error({}, `Following the items: ${messageOf(error)}`);
       },
     };
   }

@@ -118,7 +118,12 @@ export class Stretch {
     window.then(() => entry.onOrdered(entry.frame), this.#options.onError);
     this.#joined = this.#joined.then(async () => {
       const [after, outcome] = await Promise.all([window, entry.outcome]);
-      const picture = await this.#joiner.pictureOf(entry.frame, outcome);
+      const picture = await this.#joiner.pictureOf(entry.frame, outcome).catch((error: unknown) => {
+        if (this.#isStopped) throw error;
+        // A damaged result is a gap, and must not stop the line.
+        this.#options.onError(error);
+        return undefined;
+      });
       // From here on nothing waits, so that the state is never saved with half a frame in it.
       const { state } = this;
       const interval = (arrivalOf(entry.frame) - state.order.arrivedAt) / steps;

@@ -19,18 +19,21 @@ const grades = [
   { grade: 'small' },
 ];
 // Enough to fill the charts.
-const [frameCount, gapMs] = [300, 400];
+const [frameCount, gapMs] = [220, 500];
 // The simulator's own belt has faults on most of its fruit, so it shows only now and then.
-const isFaultyAt = (index: number) => index % 42 < 2;
+const isFaultyAt = (index: number) => index % 36 < 2;
 
-const run = (words: string) => segline(words.split(' '), { cwd });
+async function run(words: string) {
+  const { status, stderr } = await segline(words.split(' '), { cwd });
+  if (status !== 0) throw new Error(stderr);
+}
 
 mkdirSync(cwd);
 mkdirSync(join(cwd, 'belt'));
 const browser = await startBrowser();
 try {
   await run(
-    `simulate examples --examples --count 40 --fruit 3 --width ${scene.width} --height ${scene.height} --diameter ${scene.diameter} --stalks`,
+    `simulate examples --examples --count 24 --fruit 3 --width ${scene.width} --height ${scene.height} --diameter ${scene.diameter} --stalks`,
   );
   await run('teach examples --model oranges.json --false-rejects 1%');
   writeFileSync(join(cwd, 'grades.json'), JSON.stringify(grades));

@@ -59,7 +59,7 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
     });
     const succeed = async (...words) => expect(await segline(words, { cwd })).toMatchObject({ status: 0 });
     [redis, s3] = await Promise.all([startRedis(), startS3(), succeed('teach', 'teach', '--model', 'model.json')]);
-    const common = ['--model', 'model.json', '--score-limit', '1.2', '--out', s3.url, '--redis', redis.url];
+    const common = ['--model', 'model.json', '--score-limit', '3', '--out', s3.url, '--redis', redis.url];
     const graded = [...common, '--grades', 'grades.json', '--mm-per-pixel', '1'];
     mkdirSync(join(cwd, 'belt'));
     [monitor] = await Promise.all([
@@ -170,7 +170,7 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
 
     it("shows an evaluation's scores with the limit, and its mistakes in one click", async () => {
       await page.goto(`${monitor.url}/#/runs/proof`);
-      await page.getByText('Limit 1.2', { exact: true }).waitFor();
+      await page.getByText('Limit 3', { exact: true }).waitFor();
       expect(await page.locator('.histogram .mistaken').count()).toBe(2);
       await page.getByRole('link', { name: /False rejects.*1 of 4/ }).click();
       await eventually(listed).toEqual(['mouldy.png']);

@@ -15,15 +15,20 @@ const warmUps = 20;
 async function compare({ model: modelFile, sound, faulty }: Goods, count: number, args: string[]) {
   const model = JSON.parse(readFileSync(modelFile, 'utf8'));
   const feed = await startFeed(undefined, newStore(), ['--model', modelFile, ...args]);
-  const [library, posts] = [[], []];
+  const [library, posts, briefs] = [[], [], []];
   for (let index = -warmUps; index < count; index++) {
     const pictures = index % 4 === 0 ? faulty : sound;
     const picture = pictures[Math.abs(index) % pictures.length];
     library.push(1000 * (await secondsOf(async () => inspect(await readImage(picture), model))));
-    let id = '';
-    posts.push(1000 * (await secondsOf(async () => ({ id } = await postPicture(feed.url, picture)))));
-    await feed.ask(`/frames/${id}?wait`);
-    await sleep(10);
+    for (const [times, query] of [
+      [posts, ''],
+      [briefs, '&brief'],
+    ] as const) {
+      let id = '';
+      times.push(1000 * (await secondsOf(async () => ({ id } = await postPicture(feed.url, picture, {}, query)))));
+      await feed.ask(`/frames/${id}?wait`);
+      await sleep(10);
+    }
   }
   await feed.stop();
   const [own, posted] = [library.slice(warmUps), posts.slice(warmUps)];
@@ -32,6 +37,8 @@ async function compare({ model: modelFile, sound, faulty }: Goods, count: number
     'post, ms': median(posted),
     'ratio of medians': median(posted) / median(own),
     'of 99th percentiles': quantile(posted, 0.99) / quantile(own, 0.99),
+    'brief, ms': median(briefs.slice(warmUps)),
+    'its ratio': median(briefs.slice(warmUps)) / median(own),
   };
 }
 
@@ -39,8 +46,8 @@ const redis = await startRedis();
 const worker = await startWorker(redis.url);
 const rows = [];
 const sizes = [
-  { frames: '300 × 300', count: 300, make: smallGoods },
-  { frames: '1280 × 1024', count: 60, make: () => oranges(1280, 1024) },
+  { frames: '300 × 300', count: Number(process.env.FRAMES ?? 200), make: smallGoods },
+  { frames: '1280 × 1024', count: Number(process.env.FRAMES ?? 40), make: () => oranges(1280, 1024) },
 ];
 for (const { frames, count, make } of sizes.filter((size) => size.frames.startsWith(process.env.SIZE ?? ''))) {
   const goods = await make();

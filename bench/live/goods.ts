@@ -40,9 +40,9 @@ export const smallGoods = () => (hasData ? goodsIn(dataPath('lines', 'lemons')) 
 const agent = new Agent({ keepAlive: true });
 
 /** `fetch` would cost a small frame's client a share of what is measured. */
-export function postPicture(url: string, picture: Uint8Array, headers = {}) {
+export function postPicture(url: string, picture: Uint8Array, headers = {}, query = '') {
   return new Promise<Record<string, string>>((resolve, reject) => {
-    const post = request(`${url}/images?name=shot.jpg`, { method: 'POST', agent, headers }, (answer) => {
+    const post = request(`${url}/images?name=shot.jpg${query}`, { method: 'POST', agent, headers }, (answer) => {
       const refuse = (body: unknown) => Promise.reject(new Error(JSON.stringify(body)));
       resolve(json(answer).then((body) => (answer.statusCode === 200 ? (body as never) : refuse(body))));
     });

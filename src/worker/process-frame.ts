@@ -1,12 +1,11 @@
 // The one function that takes a frame to its outcome, whoever produced it and however it was dispatched.
 import { posix } from 'node:path';
-import type { Judgement } from '../grading/types.ts';
 import { methodRevision } from '../segmentation/parameters.ts';
 import type { Posting } from '../shared/contracts/dispatcher.ts';
 import { codeOf, FrameError, messageOf, outageCode } from '../shared/contracts/errors.ts';
 import { type Frame, frameKey } from '../shared/contracts/frame.ts';
 import type { Job } from '../shared/contracts/job.ts';
-import { type Outcome, type Result, resultFile } from '../shared/contracts/result.ts';
+import { type EarlyResult, type Outcome, type Result, resultFile } from '../shared/contracts/result.ts';
 import { headingOf, publishFailure, readResult, summariseResult } from '../shared/contracts/result-files.ts';
 import { modelNameOf } from '../shared/contracts/switches.ts';
 import type { FrameObserver, Work } from '../shared/service/metrics.ts';
@@ -61,7 +60,7 @@ async function segmentInPool(job: Job, { pool, outages }: FrameContext, hooks: F
     if (deadline === undefined || Date.now() <= deadline) return;
     throw new FrameError('expired', `${frame.input} had not begun by its deadline.`);
   };
-  const onNews = (judgement: unknown) => hooks.onVerdict?.(judgement as Judgement);
+  const onNews = (early: unknown) => hooks.onVerdict?.({ ...(early as EarlyResult), model: modelNameOf(job.recipe) });
   const order = { ...job, bytes: hooks.picture?.bytes };
   const segment = () =>
     pool.run('segmentFrame', order, { urgent: job.kind === 'live', onTurn, onNews }).catch(async (error: unknown) => {

@@ -21,15 +21,6 @@ const oranges = useOranges();
 const png = await smallPng();
 const noFolder = { hasNoFolder: true };
 const filesIn = (cwd, pattern = '**') => globSync(pattern, { cwd, absolute: true, dot: true });
-const judged = ({ id, model, verdict, score, objects, camera, tags }) => ({
-  id,
-  model,
-  verdict,
-  score,
-  objects,
-  camera,
-  tags,
-});
 
 async function withRedis({ onTestFinished }, hasWorker = true) {
   const redis = await startRedis();
@@ -51,12 +42,17 @@ describe.concurrent('POST /images', () => {
       for (const picture of pictures) answers.push(await feed.postImage(picture, 'name=shot.png&lane=3'));
       expect(answers.map(({ code }) => code)).toEqual(pictures.map(() => 200));
       expect(new Set(answers.map(({ body }) => body.verdict))).toEqual(new Set(['pass', 'reject']));
-      expect(answers.some(({ body }) => body.status === 'judged')).toBe(true);
+      expect(answers.some(({ body }) => !body.finishedAt)).toBe(true);
+      const briefs = [];
+      for (const picture of pictures) briefs.push((await feed.postImage(picture, 'brief')).body);
+      expect(briefs).toMatchObject(
+        answers.map(({ body: { model, verdict, score, camera } }) => ({ model, verdict, score, camera })),
+      );
 
-      await until('the messages', () => hook.messages.length === pictures.length);
+      await until('the messages', () => hook.messages.length === 2 * pictures.length);
       for (const [index, { body }] of answers.entries()) {
         const message = hook.messages.find(({ id }) => id === body.id);
-        expect(judged(body)).toEqual(judged(message));
+        expect({ ...body, finishedAt: message.finishedAt }).toEqual(message);
         expect(body).toMatchObject({ tags: { lane: '3' }, model: expect.stringMatching(/^first\.json@[0-9a-f]{8}$/) });
         expect(readJson(message.result)).toMatchObject({ verdict: body.verdict, model: body.model });
         expect(readFileSync(message.input)).toEqual(pictures[index]);

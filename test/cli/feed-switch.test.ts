@@ -111,6 +111,31 @@ describe.concurrent('segline switch', () => {
     expect(rows).toHaveLength(4);
   }, 120_000);
 
+  test('is refused while the lens is covered, which /healthz tells, as it does a drift', async (context) => {
+    const line = createLine(context);
+    const feed = await line.start(['--model', oranges.model()]);
+    const [picture] = oranges.pictures('sound');
+    async function healthAfter(count, gain) {
+      const dimmed = await sharp(picture).linear(gain, 0).png().toBuffer();
+      const answers = await Promise.all(Array.from({ length: count }, () => feed.postImage(dimmed)));
+      for (const { body } of answers) await feed.ask(`/frames/${body.id}?wait`);
+      return feed.ask('/healthz');
+    }
+    expect(await healthAfter(1, 1)).toMatchObject({ code: 200, body: { camera: { fit: true, drifts: [] } } });
+    expect(await healthAfter(20, 0.65)).toMatchObject({
+      code: 200,
+      body: { camera: { drifts: [expect.stringMatching(/lamps/)] } },
+    });
+    expect((await healthAfter(2, 0)).code).toBe(200);
+    expect(await healthAfter(1, 0)).toMatchObject({
+      code: 503,
+      body: { problems: [expect.stringMatching(/cannot be judged.*Check/)] },
+    });
+    await line.ended(24);
+    expect((await switchOf(line, '--model', oranges.model('second'))).stderr).toMatch(/does not fit.*Check.*--force/);
+    expect((await healthAfter(1, 1)).code).toBe(200);
+  }, 120_000);
+
   test('leaves an archive to its one model', async (context) => {
     const line = createLine(context);
     const run = (model) =>

@@ -8,7 +8,10 @@ import { segline } from './cli.ts';
 /** `models` gives the flags that each is taught with, by its name. */
 export function useOranges(models: Record<string, string[]> = { first: [] }) {
   const top = realpathSync(mkdtempSync(join(tmpdir(), 'segline-oranges-')));
-  const run = async (...words: string[]) => expect(await segline(words, { cwd: top })).toMatchObject({ status: 0 });
+  async function run(...words: string[]) {
+    const { status, stderr } = await segline(words, { cwd: top });
+    expect(status, stderr).toBe(0);
+  }
   const look = '--examples --width 128 --height 128'.split(' ');
   beforeAll(async () => {
     await Promise.all([

@@ -1,14 +1,12 @@
 // Takes each of a feed's frames to its outcome, and knows those that are under way.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Judgement } from '../../grading/types.ts';
 import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { type Frame, postedKey } from '../../shared/contracts/frame.ts';
 import type { Job } from '../../shared/contracts/job.ts';
-import { isFileless, type Outcome } from '../../shared/contracts/result.ts';
+import { type EarlyResult, isFileless, type Outcome } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
-import { modelNameOf } from '../../shared/contracts/switches.ts';
 import { type Log, logOutcome } from '../../shared/service/log.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
@@ -220,10 +218,9 @@ export class Intake {
     if (!taken) return;
     const { lifecycle, deadlineMs } = this.#options;
     const submit = async () => {
-      const job = { ...lifecycle.jobFor(taken.frame, taken.priority, deadlineMs), isAwaited: taken.isAwaited };
+      const job = { ...lifecycle.jobFor(taken.frame, taken.priority, deadlineMs), awaited: taken.awaited };
       const picture = taken.picture && { bytes: taken.picture.bytes, stored: taken.admitted as Promise<void> };
-      const onVerdict = (judgement: Judgement) =>
-        advance(taken, { judgement: { ...judgement, model: modelNameOf(job.recipe) } });
+      const onVerdict = (early: EarlyResult) => advance(taken, { early });
       return dispatcher.submit(job, { picture, onVerdict });
     };
     const submitted = submit();

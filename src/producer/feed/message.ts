@@ -1,8 +1,15 @@
 // What receivers and HTTP clients are told of a frame. docs/line.md describes each field.
-import type { Judgement } from '../../grading/types.ts';
 import type { Run } from '../../runs/record/run-file.ts';
 import { type Frame, frameKey, hashOf } from '../../shared/contracts/frame.ts';
-import { failureFile, hasResult, isFileless, type Outcome, resultFile } from '../../shared/contracts/result.ts';
+import {
+  type EarlyResult,
+  failureFile,
+  hasResult,
+  isFileless,
+  type Outcome,
+  resultFile,
+  toldMeasures,
+} from '../../shared/contracts/result.ts';
 import { readDetails } from '../../shared/contracts/result-files.ts';
 import { endedFrames, type JsonFolder, type Kind } from './files.ts';
 
@@ -19,8 +26,7 @@ export interface News {
   frame: Frame;
   kind: Kind;
   outcome?: Outcome;
-  /** The verdict, where that came before the outcome. */
-  judgement?: Judgement & { model?: string };
+  early?: EarlyResult;
 }
 
 export interface Sender {
@@ -36,41 +42,40 @@ function headingFor({ run, line }: Sender, { frame, kind }: News, status: Messag
   return { version: messageVersion, id, run: run.name, line, kind, input, tags, status, receivedAt };
 }
 
-function verdictPartOf({ model, verdict, score, camera, classShares, objects = [] }: NonNullable<News['judgement']>) {
-  // A mean can hold hundreds of bands.
+const addressOf = ({ store, name }: Run, frame: Frame, file: string) => store.addressOf(frameKey(name, frame, file));
+
+function findingsOf(run: Run, frame: Frame, found: EarlyResult) {
+  const { model, verdict, score, camera, classShares, objects = [], salientRegions = [] } = found;
+  if (!found.status) return { model, verdict, score, camera };
   return {
     model,
     verdict,
     score,
     camera,
     classShares,
+    // A mean can hold hundreds of bands.
     objects: verdict && objects.map((object) => ({ ...object, mean: undefined })),
+    ...Object.fromEntries(toldMeasures.map((name) => [name, found[name]])),
+    salientRegions,
+    result: found.isFileless ? undefined : addressOf(run, frame, resultFile),
   };
 }
 
 export async function messageFor(sender: Sender, news: News): Promise<Message> {
-  const { frame, outcome } = news;
+  const [{ run }, { frame, outcome }] = [sender, news];
   const heading = headingFor(sender, news, outcome?.status ?? 'pending');
-  return {
-    ...heading,
-    ...(outcome && { finishedAt: outcome.finishedAt, ...(await findingsOf(sender.run, frame, outcome)) }),
-  };
+  if (!outcome) return heading;
+  const ending = hasResult(outcome)
+    ? findingsOf(run, frame, { ...outcome, ...(await readDetails(run.store, run.name, frame, outcome)) })
+    : { error: outcome.error, failure: addressOf(run, frame, failureFile) };
+  return Object.assign(heading, { finishedAt: outcome.finishedAt, ...ending });
 }
 
-/** For a frame that has not ended: what is known before it is segmented. */
+/** For a frame that has not ended: what is known so far. */
 export function earlyMessageFor(sender: Sender, news: News): Message {
-  const { judgement } = news;
-  return { ...headingFor(sender, news, judgement ? 'judged' : 'pending'), ...(judgement && verdictPartOf(judgement)) };
-}
-
-async function findingsOf({ store, name }: Run, frame: Frame, outcome: Outcome) {
-  const addressOf = (file: string) => store.addressOf(frameKey(name, frame, file));
-  if (!hasResult(outcome)) return { error: outcome.error, failure: addressOf(failureFile) };
-  const { S, peakS, regionCount, salientCount, salientArea } = outcome;
-  const { objects, salientRegions = [] } = (await readDetails(store, name, frame, outcome)) ?? {};
-  const segmentation = { S, peakS, regionCount, salientCount, salientArea, salientRegions };
-  const result = outcome.isFileless ? undefined : addressOf(resultFile);
-  return { ...verdictPartOf({ ...outcome, objects }), ...segmentation, result };
+  const { frame, early } = news;
+  if (!early) return headingFor(sender, news, 'pending');
+  return { ...headingFor(sender, news, early.status ?? 'judged'), ...findingsOf(sender.run, frame, early) };
 }
 
 /** Owes each receiver the frame's message, and then files the frame by its id. A repeat writes the same files. */

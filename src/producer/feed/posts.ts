@@ -4,6 +4,7 @@ import { prunedBefore } from '../../runs/record/pruned.ts';
 import { findRecorded } from '../../runs/record/run-index.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import type { Frame, Tags } from '../../shared/contracts/frame.ts';
+import type { Job } from '../../shared/contracts/job.ts';
 import { sizeAndTime } from '../../shared/storage/sources/files.ts';
 import type { HotFolder, HotFolderOptions } from './hot-folder.ts';
 import type { Intake, IntakeOptions } from './intake.ts';
@@ -63,19 +64,21 @@ export class Posts {
     return ended ?? messageFor(this.#parts, { frame, kind: 'live' });
   }
 
-  /** Resolves once the frame is in the store and has its verdict, or has waited `waitMs` or until its deadline. */
-  async takePicture(picture: PostedPicture, waitMs: number): Promise<Message> {
+  /** Resolves once the frame is in the store and has what is `awaited`, or has waited `waitMs` or until its deadline. */
+  async takePicture(picture: PostedPicture, waitMs: number, awaited: Job['awaited']): Promise<Message> {
     const { deadlineMs = Number.POSITIVE_INFINITY } = this.#parts;
     const deadline = Date.parse(picture.receivedAt) + deadlineMs;
     const byDeadline = (mostMs: number) => Math.max(1, Math.min(mostMs, deadline - Date.now()));
     const message = 'there is no verdict, and the frame is not stored yet';
-    const stored = pTimeout(this.#store(picture, waitMs > 0), {
+    // A strip's objects are settled only after it is encoded.
+    const isToldEarly = waitMs > 0 && !this.#parts.run.recipe.strips;
+    const stored = pTimeout(this.#store(picture, isToldEarly ? awaited : undefined), {
       milliseconds: byDeadline(storeAnswersWithinMs),
       message,
     });
     const news = await stored.catch(refuseForStore);
     const taken = waitMs > 0 && this.#intake.underWay(news.frame.id);
-    if (taken) await untilItHas(taken, 'judgement', byDeadline(waitMs));
+    if (taken) await untilItHas(taken, 'early', byDeadline(waitMs));
     return news.outcome ? promptly(messageFor(this.#parts, news)) : earlyMessageFor(this.#parts, news);
   }
 
@@ -86,7 +89,7 @@ export class Posts {
   }
 
   /** What it gives gains the verdict and the outcome as they come. */
-  async #store(picture: PostedPicture, isAwaited: boolean): Promise<News> {
+  async #store(picture: PostedPicture, awaited: Job['awaited']): Promise<News> {
     const { run, folder } = this.#parts;
     try {
       await requirePicture(picture);
@@ -94,7 +97,7 @@ export class Posts {
       const ended = picture.key !== undefined && (await this.hasRecalled.then(() => this.#intake.ended.find(frame.id)));
       if (ended && ended.outcome) return ended;
       this.requireRoom();
-      const taken = this.#intake.take({ frame, kind: 'live', picture, isAwaited });
+      const taken = this.#intake.take({ frame, kind: 'live', picture, awaited });
       await taken.admitted;
       return taken;
     } finally {

@@ -53,7 +53,7 @@ const longestName = 255;
 
 /** Every other parameter is a tag. One that says `token` is left out, so that no secret gets into the results. */
 function labelsOf(c: Context) {
-  const { name = '', wait: _wait, token: _token, ...tags } = c.req.query();
+  const { name = '', wait: _wait, brief: _brief, token: _token, ...tags } = c.req.query();
   if (name.length > longestName) throw new Refusal(400, 'bad-request', `A name may have ${longestName} characters.`);
   return { name: name || 'picture', tags, key: c.req.header('Idempotency-Key') || undefined };
 }
@@ -84,11 +84,16 @@ export function feedRoutes(posts: Posts): Hono {
     })
     .post('/images', async (c) => {
       const [receivedAt, labels, waitMs] = [new Date().toISOString(), labelsOf(c), waitMsOf(c, undefined, 'true')];
+      const isBrief = /^(true|1)?$/.test(c.req.query('brief') ?? 'false');
       posts.requireRoom();
       // The request must outlive a refusal, or the client would see a broken connection and not the cause.
       const body = (c.env as HttpBindings).incoming.iterator({ destroyOnReturn: false });
       const held = await room.read(body, Number(c.req.header('Content-Length')));
-      const message = await posts.takePicture({ ...held, ...labels, receivedAt }, waitMs);
+      const message = await posts.takePicture(
+        { ...held, ...labels, receivedAt },
+        waitMs,
+        isBrief ? 'verdict' : 'message',
+      );
       return c.json(message, statusFor(message, 422), locationOf(message));
     })
     .get('/frames/:id', async (c) => {

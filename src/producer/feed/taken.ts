@@ -11,8 +11,7 @@ export interface Arrival extends News {
   isUnfinished?: boolean;
   /** Its posted picture, until that is in the store. */
   picture?: HeldPicture;
-  /** Its client waits for the verdict. */
-  isAwaited?: boolean;
+  awaited?: Job['awaited'];
 }
 
 export interface Taken extends Arrival {
@@ -29,13 +28,13 @@ export interface Taken extends Arrival {
 }
 
 /** Changes a frame, and tells the clients that wait for it. */
-export function advance(taken: Taken, changes: Pick<Taken, 'judgement' | 'outcome' | 'isLeft'>): void {
+export function advance(taken: Taken, changes: Pick<Taken, 'early' | 'outcome' | 'isLeft'>): void {
   Object.assign(taken, changes);
   for (const waiter of taken.waiters) waiter();
 }
 
-/** Resolves once the frame has its outcome or, if that is enough, its judgement. It waits no longer than `waitMs`. */
-export async function untilItHas(taken: Taken, enough: 'judgement' | 'outcome', waitMs: number): Promise<void> {
+/** Resolves once the frame has its outcome or, if that is enough, an early result. It waits no longer than `waitMs`. */
+export async function untilItHas(taken: Taken, enough: 'early' | 'outcome', waitMs: number): Promise<void> {
   const isOver = () => taken[enough] ?? taken.outcome ?? taken.isLeft;
   if (waitMs === 0 || isOver()) return;
   let waiter = () => {};

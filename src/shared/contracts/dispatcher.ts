@@ -1,11 +1,10 @@
-import type { Judgement } from '../../grading/types.ts';
 import type { Job } from './job.ts';
-import type { Outcome } from './result.ts';
+import type { EarlyResult, Outcome } from './result.ts';
 
 /** What goes with a job whose client is waiting. */
 export interface Posting {
-  /** Hears the verdict of a job that `isAwaited`, unless the outcome comes first. It may hear it twice. */
-  onVerdict?(judgement: Judgement): void;
+  /** Hears what is `awaited` of the job, unless the outcome comes first. It may hear it twice. */
+  onVerdict?(early: EarlyResult): void;
   /** For the local pool: the frame's picture, which it judges while that is still being `stored`. */
   picture?: { bytes: Uint8Array; stored: Promise<unknown> };
 }

@@ -18,8 +18,8 @@ export const jobSchema = z.object({
   deadline: z.optional(z.number()),
   /** With `rejects`, most other frames keep no file. */
   keep: z.optional(z.enum(['all', 'rejects'])),
-  /** A client waits for the verdict, so it is told before the rest of the work is done. */
-  isAwaited: z.optional(z.boolean()),
+  /** What a client waits for, which is told before the rest of the work is done. */
+  awaited: z.optional(z.enum(['verdict', 'message'])),
   /** A worker could not see its run, and its producer has sent it again. */
   wasHandedBack: z.optional(z.boolean()),
 });

@@ -1,5 +1,5 @@
 // How a frame ends: its files' formats, which docs/results.md describes, and their summary. The page's script uses it too.
-import type { InspectedObject } from '../../grading/types.ts';
+import type { InspectedObject, Judgement } from '../../grading/types.ts';
 import { type Findings, measures } from '../../pipeline/findings.ts';
 import type { Recipe } from '../../pipeline/recipe.ts';
 import type { Region } from '../../segmentation/types.ts';
@@ -92,6 +92,16 @@ export interface ResultSummary extends Pick<Result, (typeof summarised)[number]>
   /** They come with a fresh outcome, and the record keeps those of a fileless frame. `readDetails` finds the others'. */
   details?: Details;
 }
+/** The figures of a segmentation that a message holds. */
+export const toldMeasures = ['S', 'peakS', 'regionCount', 'salientCount', 'salientArea'] as const;
+
+/** What a waiting client is told of a result that is not stored yet. Before the frame is segmented, it has no `status`. */
+export type EarlyResult = Judgement &
+  Partial<
+    Pick<ResultSummary, 'status' | 'model' | 'isFileless' | (typeof toldMeasures)[number]> &
+      Pick<Details, 'salientRegions'>
+  >;
+
 export type FailureSummary = Pick<Failure, 'id' | 'status' | 'finishedAt' | 'error'>;
 /** How a frame ended. */
 export type Outcome = ResultSummary | FailureSummary;

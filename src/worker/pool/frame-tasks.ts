@@ -1,17 +1,18 @@
 // Runs the pipeline on a frame, in a pool process.
-import type { Judgement } from '../../grading/types.ts';
+import type { Inspection, Judgement } from '../../grading/types.ts';
 import { analyseFrame } from '../../pipeline/analyse.ts';
 import { type Attached, type LoadedAttachments, readAttached, readLoaded } from '../../pipeline/attachments.ts';
 import { memorySet } from '../../pipeline/memory-files.ts';
 import { prepareFrame } from '../../pipeline/prepare.ts';
 import { analyseStrips, prepareStrips } from '../../pipeline/strips.ts';
 import type { Job } from '../../shared/contracts/job.ts';
+import { type EarlyResult, toldMeasures } from '../../shared/contracts/result.ts';
 import { detailsOf } from '../../shared/contracts/result-files.ts';
 import { attachmentSet, captureFiles } from '../../shared/storage/file-sets.ts';
 import { claimMemory, tellEarly } from './serve-tasks.ts';
 
 /** What a frame's picture and labels follow from. Its attachments come with it, or else are its run's copies. */
-export type FrameOrder = Pick<Job, 'recipe' | 'frame' | 'keep' | 'isAwaited'> &
+export type FrameOrder = Pick<Job, 'recipe' | 'frame' | 'keep' | 'awaited'> &
   (Pick<Job, 'store' | 'run'> | { attachments: LoadedAttachments }) & {
     /** Of a posted picture that may not be in the store yet. */
     bytes?: Uint8Array;
@@ -51,15 +52,20 @@ function needsFiles({ keep, frame }: FrameOrder, { verdict }: Judgement): boolea
   return keep !== 'rejects' || !verdict || verdict === 'reject' || isSample;
 }
 
+function earlyResultOf(order: FrameOrder, inspection: Inspection): EarlyResult {
+  const told = ['status', 'verdict', 'score', 'camera', 'classShares', ...toldMeasures] as const;
+  const figures = Object.fromEntries(told.map((name) => [name, inspection[name]]));
+  return { ...figures, ...detailsOf(inspection), isFileless: !needsFiles(order, inspection) };
+}
+
 export type SegmentedFrame = Awaited<ReturnType<typeof segmentFrame>>;
 
 /** It gives no `files` for a frame that keeps none. */
 export async function segmentFrame(order: FrameOrder) {
   const analyse = order.recipe.strips ? analyseStrips : analyseFrame;
   const { regions, ...analysed } = await analyse(await loadFrame(order), order.recipe, await attachedTo(order), {
-    onVerdict({ verdict, score, objects, camera, classShares }) {
-      if (order.isAwaited) tellEarly({ verdict, score, objects, camera, classShares });
-    },
+    onVerdict: order.awaited === 'verdict' ? tellEarly : undefined,
+    onInspected: (inspection) => order.awaited && tellEarly(earlyResultOf(order, inspection)),
     needsFiles: (judgement) => needsFiles(order, judgement),
   });
   return { ...analysed, salientRegions: detailsOf({ regions }).salientRegions };

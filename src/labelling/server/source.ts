@@ -86,7 +86,7 @@ export async function runSource(out: string, name: string): Promise<Source | und
     title: name,
     frames,
     folders: [run.store.addressOf(name), ...run.feeds, ...new Set(inputs.map(({ input }) => parentOf(input)))],
-    warnings: frames.length < all.length ? [`${counted(all.length - frames.length, 'older frame')} are left out.`] : [],
+    warnings: frames.length < all.length ? [`Left out: ${counted(all.length - frames.length, 'older frame')}.`] : [],
     stack: inputs.some(isStack),
     run: { ...run, recipe: recipeFor(run, await readSwitches(run)) },
   };

@@ -1,12 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { cameraBounds } from '../../src/shared/contracts/camera.ts';
 import { cameraBuckets } from '../../src/shared/service/metrics.ts';
 import { jsonLines, killCommands, segline, startWorker } from '../support/cli.ts';
+import { renameInto, startWebhook } from '../support/feed.ts';
 import { startServing } from '../support/monitor.ts';
 import { onPath } from '../support/programs.ts';
 import { freePort, missingProgram, redisProgram, startProgram, startRedis } from '../support/servers.ts';
@@ -56,9 +58,10 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
     const [belt, archive, out, examples, model] = ['belt', 'archive', 'results', 'examples', 'model.json'].map((name) =>
       join(folder, name),
     );
+    const moving = join(folder, 'moving');
     const simulate = (into, count, ...flags) =>
       segline(['simulate', into, '--count', `${count}`, '--width', '128', '--height', '128', ...flags]);
-    let redis, server, port, feed, monitor, workers;
+    let redis, server, port, feed, tracking, monitor, workers;
 
     async function query(expression) {
       const answer = await fetch(`http://127.0.0.1:${port}/api/v1/query?${new URLSearchParams({ query: expression })}`);
@@ -67,6 +70,7 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
       return data.result.map(({ value }) => Number(value[1]));
     }
     const eventually = (expression) => expect.poll(() => query(expression), { timeout: 40_000, message: expression });
+    const portOf = ({ url }) => new URL(url).port;
     const metricsOf = async ({ url }) => (await fetch(`${url}/metrics`)).text();
 
     beforeAll(async () => {
@@ -78,12 +82,15 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
       ]);
       await segline(['teach', examples, '--model', model]);
       const shared = ['--out', out, '--redis', redis.url];
-      [feed, monitor] = await Promise.all([
-        startServing(['feed', belt, ...shared, '--line', 'a', '--run', 'belt', '--settle', '200ms', '--model', model]),
+      const judging = ['--settle', '200ms', '--model', model, '--webhook', (await startWebhook()).url];
+      mkdirSync(moving);
+      [feed, tracking, monitor] = await Promise.all([
+        startServing(['feed', belt, ...shared, '--line', 'a', '--run', 'belt', ...judging]),
+        startServing(['feed', moving, ...shared, '--line', 't', '--run', 'moving', '--track', ...judging]),
         startServing(['monitor', ...shared]),
       ]);
       const workerPorts = [await freePort(), await freePort()];
-      const targets = { feed: [new URL(feed.url).port], monitor: [new URL(monitor.url).port], worker: workerPorts };
+      const targets = { feed: [feed, tracking].map(portOf), monitor: [portOf(monitor)], worker: workerPorts };
       // The shipped jobs and rules, with loopback addresses in place of compose's names.
       const local = {
         global: { scrape_interval: '500ms', evaluation_interval: '1s' },
@@ -119,7 +126,7 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
       await eventually('sum(segline_queue_jobs)').toEqual([3]);
       await eventually('segline_backlog_frames{line="a"}').toEqual([3]);
       await eventually('max(segline_queue_oldest_seconds) > bool 1').toEqual([1]);
-      await eventually('segline_backlog_oldest_seconds > bool 1').toEqual([1]);
+      await eventually('max(segline_backlog_oldest_seconds) > bool 1').toEqual([1]);
     });
 
     it("counts the store's frames, each once", async () => {
@@ -135,9 +142,10 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
       const stored = (name) => readdirSync(out, { recursive: true }).filter((path) => path.endsWith(`/${name}`));
       await until('every outcome', () => stored('result.json').length === 63 && stored('failure.json').length === 1);
 
+      // A result is in a draft folder until its frame is counted.
+      await eventually('sum(segline_frames_total)').toEqual([64]);
       const results = stored('result.json').flatMap((path) => jsonLines(textOf(join(out, path))));
       const sumOf = (measure) => [results.reduce((sum, result) => sum + Number(measure(result)), 0)];
-      await eventually('sum(segline_frames_total)').toEqual([64]);
       await eventually('sum(segline_frames_total{status="failed"})').toEqual([1]);
       // What a feed finds at its start waits behind live frames, as an archive does.
       await eventually('sum(segline_frames_total{kind="archive"})').toEqual([30 + 3]);
@@ -165,18 +173,43 @@ describe.skipIf(!prometheus || !promtool || !redisProgram())(
       await eventually('sum(segline_frames_total{line="b", status="failed"})').toEqual([1]);
     });
 
+    it('follows the camera, and names what to check for a covered lens', async () => {
+      await eventually('line:segline_camera_ratio:median{line="a"} > bool 0.7').toEqual([1, 1, 1, 1, 1]);
+      await eventually('count(ALERTS{alertname=~"Segline(Light|Picture|FramesUnfit).*"})').toEqual([]);
+      const black = sharp({ create: { width: 128, height: 128, channels: 3, background: '#060606' } });
+      for (const name of ['w', 'x', 'y', 'z']) renameInto(belt, `${name}.png`, await black.png().toBuffer());
+      await eventually('sum(segline_unfit_frames_total)').toEqual([4]);
+      await eventually('ALERTS{alertname="SeglineFramesUnfit", line="a", check=~"lens|lamps"}').toEqual([1]);
+    });
+
+    it("counts a tracking line's items, each once", async () => {
+      await segline(['simulate', moving, ...'--width 128 --height 128 --speed 24 --items 4 --rate 20'.split(' ')]);
+      await eventually('sum by (line) (segline_items_total)').toEqual([4]);
+      await eventually('segline_item_views_total > bool 8').toEqual([1]);
+    });
+
+    it('names the model in use after a switch', async () => {
+      const next = join(folder, 'next.json');
+      copyFileSync(model, next);
+      await segline(['switch', 'moving', '--out', out, '--model', next, '--score-limit', '1.5']);
+      await eventually('segline_switches_total{line="t"}').toEqual([1]);
+      await eventually('segline_model_info{line="t", model=~"next.json@.+"}').toEqual([1]);
+    });
+
     it('has data for every query of the dashboard', async () => {
-      const { panels } = JSON.parse(textOf('deploy/grafana/dashboards/segline.json'));
-      const expressions = panels.flatMap((panel) => panel.targets ?? []).map(({ expr }) => expr);
+      const { panels, annotations } = JSON.parse(textOf('deploy/grafana/dashboards/segline.json'));
+      const expressions = [...annotations.list, ...panels.flatMap((panel) => panel.targets ?? [])].map(
+        ({ expr }) => expr,
+      );
       expect(expressions.length).toBeGreaterThan(20);
       for (const expression of expressions) {
-        const filled = expression.replaceAll('$line', 'a').replaceAll(/\$__(rate_interval|range)/g, '5m');
+        const filled = expression.replaceAll('$line', 'a|t').replaceAll(/\$__(rate_interval|range)|30s/g, '5m');
         expect((await query(filled)).some(Number.isFinite), filled).toBe(true);
       }
     });
 
     it('gets metrics that promtool passes, that the manual lists, and that the alerts name', async () => {
-      const texts = await Promise.all([feed, monitor, ...workers].map(metricsOf));
+      const texts = await Promise.all([feed, tracking, monitor, ...workers].map(metricsOf));
       for (const text of texts) expectClean(['check', 'metrics'], text);
       const namesIn = (text) =>
         new Set(text.match(/(?<![:\w])segline_\w+/g)?.map((name) => name.replace(/_(bucket|sum|count)$/, '')));

@@ -1,41 +1,32 @@
 // The object as a whole: its colours and roughness, and how they are spread, against those of sound goods.
 import * as z from 'zod/mini';
 import { fitGaussian, type Gaussian, gaussianSchema, surpriseUnder } from '../statistics/gaussian.ts';
-import { blocksOf } from '../structure/blocks.ts';
+import { type Blocks, blocksOf } from '../structure/blocks.ts';
 import { describe } from '../structure/description.ts';
-import type { Surface } from '../verdict/surface.ts';
 import type { Measure } from './measure.ts';
 import { haveOutlines } from './outline.ts';
 
 /** Half a level of 8 bits, at full brightness. */
-export const leastSpread = 0.002;
+const leastSpread = 0.002;
 
-export function sampleAppearance(surface: Surface) {
-  const blocks = blocksOf(surface);
-  const whole = describe(blocks, false);
-  const { onBelt } = surface.scene.objects;
-  return { whole, outlined: onBelt ? whole : describe(blocks, true), outline: blocks.outline, onBelt };
+interface Sampled extends Blocks {
+  onBelt: boolean;
 }
-export type Appearance = ReturnType<typeof sampleAppearance>;
 
-export const describeSurface = (surface: Surface, inOutline: boolean) =>
-  describe(blocksOf(surface), inOutline && !surface.scene.objects.onBelt);
+const isSeenWhole = ({ isCut, outline }: Blocks) => !isCut && !outline?.contacts.length;
 
-export const appearance: Measure<{ inOutline: boolean; gaussian: Gaussian }, Appearance> = {
+export const appearance: Measure<{ inOutline: boolean; gaussian: Gaussian }, Sampled> = {
   revision: 1,
   figures: { appearance: { cause: 'as a whole it looks unlike sound goods', extent: 'whole', weight: 0.6 } },
   schema: () => z.strictObject({ inOutline: z.boolean(), gaussian: gaussianSchema }),
-  sample: sampleAppearance,
+  sample: (surface) => ({ ...blocksOf(surface), onBelt: surface.scene.objects.onBelt }),
   fit(objects) {
-    const inOutline = haveOutlines(objects);
-    return {
-      inOutline,
-      gaussian: fitGaussian(
-        objects.map((object) => (inOutline ? object.outlined : object.whole)),
-        leastSpread,
-      ),
-    };
+    const inOutline = !objects[0]?.onBelt && haveOutlines(objects);
+    const rows = objects.filter(isSeenWhole).map((blocks) => describe(blocks, inOutline));
+    return rows.length > 0 ? { inOutline, gaussian: fitGaussian(rows, leastSpread) } : undefined;
   },
-  read: (surface, { inOutline, gaussian }) =>
-    surface.isPiece ? {} : { appearance: { value: surpriseUnder(describeSurface(surface, inOutline), gaussian) } },
+  read(surface, { inOutline, gaussian }) {
+    const blocks = blocksOf(surface);
+    return isSeenWhole(blocks) ? { appearance: { value: surpriseUnder(describe(blocks, inOutline), gaussian) } } : {};
+  },
 };

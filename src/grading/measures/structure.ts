@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import type { Plane } from '../planes/planes.ts';
 import { quantile, scattered } from '../statistics/summaries.ts';
-import { blocksOf, type Grid, gridCount } from '../structure/blocks.ts';
+import { type Blocks, blocksOf, type Grid, gridCount } from '../structure/blocks.ts';
 import { fitGaussians } from '../structure/fit-gaussians.ts';
 import { type LocalGaussians, localGaussiansSchema, surprisesAt } from '../structure/local-gaussians.ts';
 import { addPatch, blocksOn, newPatches, patchSize } from '../structure/patches.ts';
@@ -12,19 +12,19 @@ import type { Measure, Readings } from './measure.ts';
 const mostPatches = 20_000;
 const scaleNames = ['fine', 'middle', 'coarse'];
 
-interface Sampled {
-  grids: Grid[];
+interface Sampled extends Blocks {
   channels: number;
   onBelt: boolean;
 }
 
 /** Goods lie on a belt in any turn, so no place is special there. Goods that fill the frame are only taken mirrored too. */
-function fitScale(objects: Sampled[], scale: number): LocalGaussians {
+function fitScale(objects: Sampled[], scale: number): LocalGaussians | undefined {
   const { channels, onBelt } = objects[0] as Sampled;
   const turns = onBelt ? 8 : 2;
   const spots = objects.flatMap(({ grids }) =>
     blocksOn(grids[scale] as Grid).map((block) => ({ grid: grids[scale] as Grid, block })),
   );
+  if (spots.length < objects.length) return undefined;
   const all = turns * spots.length;
   const count = Math.min(all, mostPatches);
   const patches = newPatches(count, channels);
@@ -76,24 +76,32 @@ export const structure: Measure<LocalGaussians[], Sampled> = {
       [`${scale}Pattern`, { cause: 'its pattern is unlike that of sound goods', extent: 'whole', weight: 1 }],
     ]),
   ),
-  schema: (channels) => z.array(localGaussiansSchema(patchSize(channels))).check(z.length(gridCount)),
+  schema: (channels) =>
+    z.array(localGaussiansSchema(patchSize(channels))).check(z.minLength(1), z.maxLength(gridCount)),
   sample: (surface) => ({
-    grids: blocksOf(surface).grids,
+    ...blocksOf(surface),
     channels: surface.channels.length,
     onBelt: surface.scene.objects.onBelt,
   }),
-  fit: (objects) => scaleNames.map((_, scale) => fitScale(objects, scale)),
+  fit(objects) {
+    const whole = objects.filter(({ isCut }) => !isCut);
+    // Small goods have no coarse blocks.
+    const fits = whole.length > 0 ? scaleNames.flatMap((_, scale) => fitScale(whole, scale) ?? []) : [];
+    return fits.length > 0 ? fits : undefined;
+  },
   read(surface, fit) {
     const readings: Readings = {};
-    for (const [scale, grid] of blocksOf(surface).grids.entries()) {
+    const { grids, isCut } = blocksOf(surface);
+    for (const [scale, grid] of grids.slice(0, isCut ? 0 : fit.length).entries()) {
       const on = blocksOn(grid);
+      if (on.length === 0) continue;
       const patches = newPatches(on.length, surface.channels.length);
       for (const block of on) addPatch(patches, grid, block, surface.channels.length);
       const surprises = surprisesAt(fit, scale, patches);
       const values = pooled(surprises, on, grid);
       const peak = values.reduce((highest, value) => (value > highest ? value : highest), 0);
       readings[`${scaleNames[scale]}Detail`] = { value: peak, map: () => onCells(surface, values, grid) };
-      if (!surface.isPiece) readings[`${scaleNames[scale]}Pattern`] = { value: quantile(surprises, 0.9) };
+      readings[`${scaleNames[scale]}Pattern`] = { value: quantile(surprises, 0.9) };
     }
     return readings;
   },

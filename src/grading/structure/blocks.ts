@@ -1,5 +1,6 @@
 // An object as grids of blocks, each grid half as fine as the one before, and its outline.
 import type { Address } from '../../segmentation/kernel-memory.ts';
+import type { Point } from '../objects/calipers.ts';
 import type { Surface } from '../verdict/surface.ts';
 import { type Outline, traceOutline } from './outline.ts';
 import { type GridAxis, inSpareWorkspace, type StructureWorkspace } from './workspace.ts';
@@ -29,6 +30,8 @@ export interface Blocks {
   mean: number[];
   /** Absent where the goods fill the frame. */
   outline?: Outline;
+  /** The frame's edge cuts an object on a belt, so that its blocks are not those of a whole one. */
+  isCut: boolean;
 }
 
 /** The object's box, with `shrink` × `shrink` of the frame's cells in each of its own. */
@@ -66,6 +69,21 @@ function axisOf(length: number, pitch: number, onBelt: boolean): GridAxis {
   return onBelt ? [cells, blocks, pitch, length / 2] : [cells, blocks, cells / blocks, cells / 2];
 }
 
+/** What lies beside another object is neither its outline nor its surface, so no patch may reach there. */
+function dropNear(contacts: Point[], blocks: Float32Array, shrink: number, across: GridAxis, down: GridAxis): void {
+  const near = (cell: number, [, count, pitch, centre]: GridAxis) => {
+    const nearest = Math.round(((cell + 0.5) / shrink - centre) / pitch + (count - 1) / 2);
+    return [Math.max(nearest - 3, 0), Math.min(nearest + 3, count - 1)] as const;
+  };
+  for (const [x, y] of contacts) {
+    const [[left, right], [top, bottom]] = [near(x, across), near(y, down)];
+    for (let row = top; row <= bottom; row++) {
+      for (let column = left; column <= right; column++)
+        blocks[(row * across[1] + column) * inBlock.size + inBlock.valid] = 0;
+    }
+  }
+}
+
 function readBlocks(surface: Surface): Blocks {
   const pitch = Math.max(leastPitch, Math.sqrt(surface.usualArea) / blocksAcross);
   return inSpareWorkspace(48 * surface.planes.width * surface.planes.height, (workspace) => {
@@ -77,6 +95,7 @@ function readBlocks(surface: Surface): Blocks {
       const [across, down] = [along(packed.width), along(packed.height)];
       const address = workspace.kernels.poolBlocks(packed.cells, ...across, ...down);
       const blocks = workspace.view(Float32Array, address, across[1] * down[1] * inBlock.size).slice();
+      dropNear(outline?.contacts ?? [], blocks, 2 ** scale, across, down);
       workspace.kernels.halveCells(packed.cells, across[0], down[0]);
       return {
         columns: across[1],
@@ -86,7 +105,7 @@ function readBlocks(surface: Surface): Blocks {
         blocks,
       };
     });
-    return { grids, mean: packed.mean, outline };
+    return { grids, mean: packed.mean, outline, isCut: surface.scene.objects.onBelt && !outline };
   });
 }
 

@@ -18,6 +18,8 @@ export interface Outline {
   isAlone: boolean;
   /** Logarithms of figures that depend on neither size nor turn. Absent where it touches another object. */
   shape?: number[];
+  /** The packed cells of it that lie beside another object. */
+  contacts: Point[];
 }
 
 function markAgainstBorder({ workspace, cells, width, height }: PackedCells, mask: number): void {
@@ -40,18 +42,19 @@ function markObject({ workspace, width, height, shrink }: PackedCells, mask: num
   }
 }
 
-/** The shares of the outline that lie on the edge of what the frame shows, and beside another object. */
-function hiddenShares(rim: Point[], shrink: number, { scene: { cells, objects }, box, number }: Surface) {
-  let [cut, touched] = [0, 0];
+/** The share of the outline that lies on the edge of what the frame shows, and its cells beside another object. */
+function hiddenParts(rim: Point[], shrink: number, { scene: { cells, objects }, box, number }: Surface) {
+  let cut = 0;
+  const contacts: Point[] = [];
   const reach = shrink + 1;
   for (const point of rim) {
     const [x, y] = [box.left + point[0] * shrink + (shrink >> 1), box.top + point[1] * shrink + (shrink >> 1)];
     const cell = y * cells.width + x;
     const around = [cell - reach, cell + reach, cell - reach * cells.width, cell + reach * cells.width];
     if (x < reach || x + reach >= cells.width || around.some((other) => !cells.valid[other])) cut++;
-    else if (around.some((other) => objects.numbers[other] && objects.numbers[other] !== number)) touched++;
+    else if (around.some((other) => objects.numbers[other] && objects.numbers[other] !== number)) contacts.push(point);
   }
-  return { cut: cut / rim.length, touched: touched / rim.length };
+  return { cut: cut / rim.length, contacts };
 }
 
 /** The hull's longest side, and how far the outline lies within it. */
@@ -120,15 +123,16 @@ export function traceOutline(packed: PackedCells, surface: Surface): Outline | u
     const count = kernels.traceOutline(sumsAt, rimAt, mask, cells, width, height);
     const [sums, places] = [workspace.view(Float64Array, sumsAt, 8), workspace.view(Int32Array, rimAt, 2 * count)];
     const rim = Array.from({ length: count }, (_, at) => [places[2 * at], places[2 * at + 1]] as Point);
-    const { cut, touched } = hiddenShares(rim, shrink, surface);
+    const { cut, contacts } = hiddenParts(rim, shrink, surface);
     if (!(cut <= mostHidden)) return undefined;
     const [area = 1, holes = 0] = sums;
-    const shape = cut + touched <= mostHidden ? shapeOf(rim, sums) : undefined;
+    const shape = cut + contacts.length / count <= mostHidden ? shapeOf(rim, sums) : undefined;
     return {
       area: area * shrink ** 2,
       holeShare: holes / area,
       isAlone: (sums[7] as number) < mostHidden * area,
       shape,
+      contacts,
     };
   });
 }

@@ -21,14 +21,12 @@ export function newPatches(room: number, channels: number): Patches {
   return { count: 0, size, values: new Float32Array(room * size), places: new Float32Array(2 * room) };
 }
 
-/** The blocks that lie mostly on the object, or the one that lies most on it. */
+/** The blocks that lie mostly on the object. */
 export function blocksOn({ blocks }: Grid): number[] {
-  const [on, shares]: [number[], number[]] = [[], []];
-  for (let at = inBlock.valid; at < blocks.length; at += inBlock.size) {
-    if ((blocks[at] as number) > 0.5) on.push(shares.length);
-    shares.push(blocks[at] as number);
-  }
-  return on.length > 0 ? on : [shares.indexOf(shares.reduce((a, b) => Math.max(a, b)))];
+  const on: number[] = [];
+  for (let block = 0; block * inBlock.size < blocks.length; block++)
+    if ((blocks[block * inBlock.size + inBlock.valid] as number) > 0.5) on.push(block);
+  return on;
 }
 
 /**

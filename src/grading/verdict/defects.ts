@@ -53,30 +53,30 @@ export function markDefects(defects: Address, surface: Surface, readings: Readin
   const { kernels } = planes.workspace;
   const leading = leadingFigure(readings, calibration);
   if (!leading) return 0;
-  const { map, scale, excess } = leading;
-  const inside = planes.combine('subtract', tone, tone);
-  const zone = planes.only(() => {
-    const high = planes.constant(0);
-    const [seed, edge] = [Math.min(0.9 * excess, 1), excess / 2];
-    kernels.growFromSeeds(
-      high,
-      map(),
-      planes.width,
-      planes.height,
-      valueAt(Math.max(seed, edge), scale),
-      valueAt(edge, scale),
-    );
-    return planes.combine('where', planes.filter('dilate', high, [1]), inside);
-  });
-  const contrast = planes.only(() => {
-    // A highlight has contrast too, but it is less of a surprise.
-    const weighted = planes.combine('multiply', contrastIn(surface, zone, inside), planes.root(planes.root(map())));
-    const inZone = planes.combine('where', weighted, planes.between(zone, 1, 1));
-    // A dark stalk within a large defect must not set the height for all of it.
-    return planes.clamp(weighted, 0, planes.levelExceededBy(inZone, outlierShare * planes.countAbove(zone, 0)));
-  });
-  kernels.trimToHeight(zone, contrast, planes.width, planes.height, edgeShare);
-  kernels.keepStrong(zone, contrast, planes.width, planes.height, weakestShare);
+  const { scale, excess } = leading;
+  const { width, height } = planes;
+  const [map, inside] = [leading.map(), planes.combine('subtract', tone, tone)];
+  let zone = planes.constant(0);
+  const seed = Math.max(Math.min(0.9 * excess, 1), excess / 2);
+  kernels.growFromSeeds(zone, map, width, height, valueAt(seed, scale), valueAt(excess / 2, scale));
+  // The map is blurred, so its zone is too wide. A second round has the defect's own surround to contrast with.
+  for (let round = 0; round < 2; round++) {
+    zone = planes.only(() => {
+      const wider = planes.combine('where', planes.filter('dilate', zone, round ? [1, 1] : [1]), inside);
+      // A highlight has contrast too, but it is less of a surprise.
+      const weighted = planes.combine('multiply', contrastIn(surface, wider, inside), planes.root(map));
+      const inZone = planes.combine('where', weighted, planes.between(wider, 1, 1));
+      // A dark stalk within a large defect must not set the height for all of it.
+      const contrast = planes.clamp(
+        weighted,
+        0,
+        planes.levelExceededBy(inZone, outlierShare * planes.countAbove(wider, 0)),
+      );
+      kernels.trimToHeight(wider, contrast, width, height, edgeShare);
+      kernels.keepStrong(wider, contrast, width, height, weakestShare);
+      return wider;
+    });
+  }
   // Specks that lie close together are one defect.
   const closed = planes.filter('erode', planes.combine('where', planes.filter('dilate', zone, [1, 1]), inside), [1, 1]);
   const withRim = rim > 0 ? planes.filter('fill', closed, Array<number>(rim).fill(1)) : closed;

@@ -49,7 +49,9 @@ export function judgeScene(image: Raster, model: VerdictModel, options?: SceneOp
       const local = Object.keys(values).filter((name) => figures[name]?.extent === 'part');
       const decisive = defectShare > 0 && defectShare < smallShare ? worstOf(local, values, calibration) : undefined;
       const { number, isPiece } = surface;
-      if (!foreign.has(number)) return { number, score, cause: figures[decisive ?? worst]?.cause ?? '', isPiece };
+      // A sliver at the frame's edge may be all shade, and so like no goods.
+      if (isPiece || !foreign.has(number))
+        return { number, score, cause: figures[decisive ?? worst]?.cause ?? '', isPiece };
       const cause = 'it is nothing like the goods, and may be a foreign thing or dirt on the belt';
       return { number, score: Math.max(score, unknownScore), cause, isPiece };
     });

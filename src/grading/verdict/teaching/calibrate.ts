@@ -8,9 +8,9 @@ const power = 3;
 /** Spreads and the limit are measured on this highest share of the objects. */
 const tailShare = 0.25;
 /** On the scale of logarithms. A figure that hardly varies in the examples does not outweigh the others for that. */
-export const leastSpread = 0.2;
+const leastSpread = 0.2;
 /** A few dozen examples show a spread badly, so it is drawn halfway to this. */
-const usualSpread = 0.4;
+export const usualSpread = 0.4;
 /** How many faulty examples it takes to count as much as the measures' own weights. */
 const priorExamples = 2;
 

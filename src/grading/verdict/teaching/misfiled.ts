@@ -2,13 +2,13 @@
 import { figures } from '../../measures/index.ts';
 import { median, quantile } from '../../statistics/summaries.ts';
 import type { Values } from '../readings.ts';
-import { leastSpread, logsOf } from './calibrate.ts';
+import { logsOf, usualSpread } from './calibrate.ts';
 import { type ExampleObject, fitMeasures, readHeldOut, readObjects } from './held-out.ts';
 
 /** This oddest share of the objects is left out of the first fit, so that faulty ones cannot vouch for each other. */
 const suspectShare = 0.3;
 /** In spreads past the median. */
-const fence = 3.3;
+const fence = 3;
 /** What a larger share of the examples shows may be a kind of sound goods. */
 const mostMistakes = 0.15;
 
@@ -20,14 +20,14 @@ export interface Odd {
 /** The level past which a value is a mistake. The spread is of the lower half, which mistakes hardly widen. */
 function fenceOf(logs: Float64Array, spreads: number): number {
   const middle = median(logs);
-  return Math.exp(middle + spreads * Math.max(middle - quantile(logs, 1 / 6), leastSpread));
+  return Math.exp(middle + spreads * Math.max(middle - quantile(logs, 1 / 6), usualSpread));
 }
 
 /** The objects with one place far unlike the others. That may be a stalk or a rare kind of sound goods, so the fence is farther. */
 export function oddParts(objects: ExampleObject[], values: Values[]): Odd[] {
   const fences = Object.entries(figures)
     .filter(([, { extent }]) => extent === 'part')
-    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 1.75 * fence) }));
+    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 2 * fence) }));
   return objects.flatMap((object, index) => {
     const cause = fences.find(({ name, level }) => (values[index]?.[name] ?? 0) > level)?.cause;
     return cause ? [{ object, cause }] : [];

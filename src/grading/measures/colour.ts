@@ -56,8 +56,13 @@ export function fitColour(objects: Sample[][]): ColourFit {
 export const colour: Measure<ColourFit, Sample[]> = {
   revision: 1,
   figures: {
-    surface: { cause: 'its colour or roughness is unlike that of sound goods', extent: 'whole', weight: 1.3 },
-    patch: { cause: 'a patch is unlike sound goods', extent: 'part', weight: 0.5 },
+    surface: {
+      cause: 'its colour or roughness is unlike that of sound goods',
+      extent: 'whole',
+      isSharp: true,
+      weight: 1.3,
+    },
+    patch: { cause: 'a patch is unlike sound goods', extent: 'part', isSharp: true, weight: 0.5 },
   },
   schema: (channels) => z.strictObject({ common: cellMixtureSchema(channels), rare: cellMixtureSchema(channels) }),
   sample: (surface, count) => sampleSurface(surface, count),

@@ -19,8 +19,8 @@ export const darkMarks: Measure<null, null> = {
   ...fixed,
   revision: 1,
   figures: {
-    pit: { cause: 'a spot is darker than on sound goods', extent: 'part', weight: 0.9 },
-    line: { cause: 'a thin line is darker than on sound goods', extent: 'part', weight: 0.9 },
+    pit: { cause: 'a spot is darker than on sound goods', extent: 'part', isSharp: true, weight: 0.9 },
+    line: { cause: 'a thin line is darker than on sound goods', extent: 'part', isSharp: true, weight: 0.9 },
   },
   read(surface) {
     const {

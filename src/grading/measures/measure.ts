@@ -18,6 +18,8 @@ export interface Figure {
   cause: string;
   /** What it looks at: one place on the object, all of its surface, or its outline. */
   extent: 'part' | 'whole' | 'outline';
+  /** Its map follows single cells, so it is the first choice for outlining. */
+  isSharp?: boolean;
   /** How much it counts before faulty examples say otherwise. */
   weight: number;
 }

@@ -34,13 +34,17 @@ function contrastIn({ planes, channels, features, area }: Surface, zone: Plane, 
   return planes.root(planes.surprise(differences, [[0, ...gaussian]]));
 }
 
-/** The first figure with a map that is nearly the worst, or is of one place and over its limit. The measures are listed with the sharpest maps first. */
+/** Of the figures that are nearly the worst, or are of one place and over their limit: the worst with a sharp map, or else the finest. */
 function leadingFigure(readings: Readings, { scales }: Calibration) {
   const mapped = Object.entries(readings).flatMap(([name, { value, map } = {}]) =>
     map ? [{ name, map, scale: scales[name] as Scale, excess: excessOf(value, scales[name]) }] : [],
   );
   const nearlyWorst = outlinedScore * Math.max(outlinedScore, ...mapped.map(({ excess }) => excess));
-  return mapped.find(({ name, excess }) => excess > nearlyWorst || (excess > 1 && figures[name]?.extent === 'part'));
+  const high = mapped.filter(
+    ({ name, excess }) => excess > nearlyWorst || (excess > 1 && figures[name]?.extent === 'part'),
+  );
+  const sharp = high.filter(({ name }) => figures[name]?.isSharp);
+  return sharp.sort((a, b) => b.excess - a.excess)[0] ?? high[0];
 }
 
 /** Sets the object's defects among the frame's cells, and gives their share of it. */

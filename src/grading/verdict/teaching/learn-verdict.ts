@@ -129,7 +129,13 @@ export async function learnVerdict(
   function without(odd: Odd[], done: string): ExampleObject[] {
     const areFew = areMistakes(odd, sound);
     const outcome = areFew ? done : `taught as sound, since ${odd.length} look like this`;
-    for (const { object, cause } of odd) notes.push({ name: object.example.name, reason: `${outcome}: ${cause}` });
+    for (const { object, cause } of odd) {
+      const isAlone = found.every(({ example, number }) => example !== object.example || number === object.number);
+      notes.push({
+        name: object.example.name,
+        reason: `${isAlone ? '' : 'one of its objects is '}${outcome}: ${cause}`,
+      });
+    }
     return sound.filter((object) => !areFew || !odd.some((each) => each.object === object));
   }
   stepDone();

@@ -45,7 +45,7 @@ function whyUnseen(views: View[]): string {
 }
 
 export function judgeItem(
-  { id, views: all, viewCount, position }: Passage,
+  { id, views: all, viewCount, position, trustsCutViews }: Passage,
   rulesOf: (rules: number) => ItemRules,
 ): Item {
   const rules = rulesFor(all);
@@ -54,7 +54,7 @@ export function judgeItem(
   const whole = views.filter(isWhole);
   const seenWhole = whole.length > 0;
   const sized = seenWhole ? whole : [views.reduce((a, b) => (b.area > a.area ? b : a))];
-  const judged = views.some(isClear) ? views.filter(isClear) : sized;
+  const judged = seenWhole && trustsCutViews ? views.filter(isClear) : sized;
   const worst = worstOf(judged);
 
   const measured = { ...joinEach(sized, sizes, median), ...joinEach(judged, defects, (values) => Math.max(...values)) };

@@ -39,17 +39,23 @@ export const isClear = (view: View) => isAlone(view) && view.verdict !== 'partia
 
 export const worstOf = (views: View[]) => views.reduce((worst, view) => (view.score > worst.score ? view : worst));
 
-/** A belt that stands gives views without end. Those in which it moved least make room, but never the worst. */
+/** A belt that stands gives views without end. Those in which it moved least make room: sound ones first, and never the worst. */
+function thin(views: View[]): void {
+  while (views.length > mostViews) {
+    const worst = [views, views.filter(isClear), views.filter(isWhole)].filter(({ length }) => length > 0).map(worstOf);
+    const others = views.slice(1, -1).filter((view) => !worst.includes(view));
+    const sound = others.filter(({ score }) => score <= 1);
+    const spare = (sound.length > 0 ? sound : others).reduce((a, b) => (b.moved <= a.moved ? b : a));
+    const at = views.indexOf(spare);
+    views.splice(at, 1);
+    (views[at] as View).moved += spare.moved;
+  }
+}
+
 export function addView(track: Track, view: View): void {
-  const { views } = track;
   track.viewCount++;
-  if (views.push(view) <= mostViews) return;
-  const clear = views.filter(isClear);
-  const kept = [views[0], view, worstOf(views), clear.length > 0 && worstOf(clear), views.find(isWhole)];
-  const spare = views.filter((other) => !kept.includes(other)).reduce((a, b) => (b.moved <= a.moved ? b : a));
-  const at = views.indexOf(spare);
-  views.splice(at, 1);
-  (views[at] as View).moved += spare.moved;
+  track.views.push(view);
+  thin(track.views);
 }
 
 /** The views of a track that turn out to have shown a second one too: the latest, from the picture `since` on, as far back as they were large enough. */
@@ -91,5 +97,6 @@ export function absorb(track: Track, piece: Track): void {
   track.views = [...byOrder.values()].sort((a, b) => a.order - b.order);
   track.sightings = Math.max(track.sightings, piece.sightings);
   track.viewCount = Math.max(track.viewCount, piece.viewCount, track.views.length);
+  thin(track.views);
   if (piece.serial < track.serial) track.id = piece.id;
 }

@@ -16,18 +16,31 @@ import {
   still,
   type Usual,
 } from './places.ts';
-import { absorb, addView, arePieces, isAlone, isWhole, shareViews, type Track, viewOf } from './track.ts';
-import type { Passage, Point, Seen, Size } from './types.ts';
+import {
+  absorb,
+  addView,
+  arePieces,
+  isAlone,
+  isClear,
+  isWhole,
+  shareViews,
+  type Track,
+  viewOf,
+  worstOf,
+} from './track.ts';
+import type { Passage, Point, Seen, Size, View } from './types.ts';
 
 export interface TracksState {
   tracks: Track[];
   /** For each of the latest pictures in which the belt had moved: the shift that led to it. */
   shifts: Point[];
+  /** For each of the latest items that were sound in their whole views: whether a cut view scored far higher. */
+  cutAlarms: boolean[];
   pictureCount: number;
   trackCount: number;
 }
 
-export const noTracks = (): TracksState => ({ tracks: [], shifts: [], pictureCount: 0, trackCount: 0 });
+export const noTracks = (): TracksState => ({ tracks: [], shifts: [], cutAlarms: [], pictureCount: 0, trackCount: 0 });
 
 /** A picture, and how the belt came to it. */
 interface Step {
@@ -42,6 +55,7 @@ interface Step {
   changes: number[];
 }
 
+const cutTrust = { alarmScore: 1.5, mostShare: 0.1, leastItems: 5, remembered: 100 };
 const rememberedShifts = 100;
 /** What shows in less than this share of the pictures that it had the chance to is no item. */
 const leastSeenShare = 0.2;
@@ -199,6 +213,20 @@ export class Tracks {
     return !isForgotten && (share > 0 || shareAfter(-1) > 0);
   }
 
+  /** A cut can itself look like a fault, which would reject every item. So the line must first show that it does not. */
+  #trustsCutViews(views: View[]): boolean {
+    const state = this.#state;
+    const [whole, cut] = [views.filter(isWhole), views.filter((view) => isClear(view) && !isWhole(view))];
+    const { cutAlarms } = state;
+    if (whole.length > 0 && cut.length > 0 && worstOf(whole).score <= 1) {
+      state.cutAlarms = [...cutAlarms, worstOf(cut).score > cutTrust.alarmScore].slice(-cutTrust.remembered);
+    }
+    return (
+      cutAlarms.length >= cutTrust.leastItems &&
+      cutAlarms.filter(Boolean).length <= cutTrust.mostShare * cutAlarms.length
+    );
+  }
+
   /** The track of which this one is only a piece. */
   #restOf(track: Track, usual: Usual): Track | undefined {
     const serials = new Set(track.views.flatMap(({ sharedWith = [] }) => sharedWith));
@@ -215,7 +243,7 @@ export class Tracks {
     const wasLeaving = views[0]?.order === 1 && isSliver(track);
     if (rest) absorb(rest, track);
     else if (isItem(track, usual) && !wasLeaving && !isForgotten)
-      this.#passages.push({ id, views, viewCount, position });
+      this.#passages.push({ id, views, viewCount, position, trustsCutViews: this.#trustsCutViews(views) });
     track.views = [];
   }
 }

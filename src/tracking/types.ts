@@ -91,6 +91,8 @@ export interface Passage {
   /** With those that `views` has no room for. */
   viewCount: number;
   views: View[];
+  /** On this line, views that the frame's edge cuts have been scoring as whole ones do. */
+  trustsCutViews: boolean;
   position: ItemPosition;
 }
 

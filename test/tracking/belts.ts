@@ -29,7 +29,7 @@ export interface BeltPlan {
   speedAt?: (frame: number) => number;
   /** `failed` frames come without a picture. `missing` ones do not come, and `unnoticed` ones leave no gap in the numbers. */
   fateOf?: (frame: number) => 'failed' | 'missing' | 'unnoticed' | undefined;
-  scoreOf?: (item: number, view: number) => number;
+  scoreOf?: (item: number, view: number, isCut: boolean) => number;
   /** The view's length, in sizes of an item. */
   length?: number;
 }
@@ -91,7 +91,7 @@ export function* framesOf(plan: BeltPlan): Generator<Sighting & { truth: number[
       const [x, y] = [one.along + way + dx, one.across + dy];
       if (x + long < 6 || x - long > length - 6 || random() < miss) continue;
       const shape = { from: x - long, to: x + long, top: y - wide, bottom: y + wide, fill: 0.785, truth: [one.item] };
-      Object.assign(shape, { score: scoreOf(one.item, one.views++) });
+      Object.assign(shape, { score: scoreOf(one.item, one.views++, x - long <= 0.5 || x + long >= length - 0.5) });
       const ahead = shapes.find(({ truth }) => truth.at(-1) === one.item - lanes);
       if (ahead && ahead.from - shape.to < 0.2 * size && random() < join) {
         const [top, bottom] = [Math.min(ahead.top, shape.top), Math.max(ahead.bottom, shape.bottom)];

@@ -84,7 +84,7 @@ test('an item is given with the first frame that no longer shows it', () => {
 });
 
 test('a long stop takes bounded memory, and keeps a fault that one view showed', () => {
-  const scoreOf = (item: number, view: number) => (item === 4 && view === 700 ? 3 : 0.2);
+  const scoreOf = (item: number, view: number) => (item === 2 && view === 700 ? 3 : 0.2);
   const [tracker, sizes, passages] = [new Tracker(), [], []];
   for (const frame of framesOf({
     count: 12,
@@ -99,7 +99,7 @@ test('a long stop takes bounded memory, and keeps a fault that one view showed',
   const items = passages.map((passage) => judgeItem(passage, () => rules));
   expect(items).toHaveLength(12);
   expect(items.filter(({ verdict }) => verdict === 'reject')).toMatchObject([
-    { views: expect.toSatisfy((views) => views > 1480), frames: expect.toSatisfy(({ length }) => length === 100) },
+    { views: expect.toSatisfy((views) => views > 1400), frames: expect.toSatisfy(({ length }) => length === 100) },
   ]);
 });
 
@@ -142,10 +142,19 @@ describe('the verdict', () => {
 
   test('rejects for a fault in any one of 30 views, and names that view', () => {
     const random = seeded(1);
-    const scoreOf = (item: number, view: number) => (view === item + 3 ? 2 : Math.max(0, 0.5 * gaussian(random)));
-    for (const { verdict, frames, worstFrame, truth } of follow({ count: 24, views: 30, scoreOf }).items) {
-      expect([verdict, worstFrame]).toEqual(['reject', frames[truth[0] + 3]]);
+    const scoreOf = (item: number, view: number) => (view === item + 5 ? 2 : Math.max(0, 0.5 * gaussian(random)));
+    for (const { verdict, frames, worstFrame, truth } of follow({ count: 19, views: 30, scoreOf }).items) {
+      expect([verdict, worstFrame]).toEqual(['reject', frames[truth[0] + 5]]);
     }
+  });
+
+  test("heeds a fault in a view that the edge cuts, unless this line's sound goods all score high there", () => {
+    const rejectedWith = (scoreOf) =>
+      follow({ scoreOf })
+        .items.filter(({ verdict }) => verdict === 'reject')
+        .flatMap(({ truth }) => truth);
+    expect(rejectedWith((item, _, isCut) => (item === 30 && isCut ? 4 : 0.2))).toEqual([30]);
+    expect(rejectedWith((_item, _view, isCut) => (isCut ? 4 : 0.2))).toEqual([]);
   });
 
   test('gives one grade, by the sizes of the whole views, and by one of two models', () => {

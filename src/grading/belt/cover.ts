@@ -1,11 +1,12 @@
 // Finds what covers the belt: basins that look like goods, that look like nothing known, or that stand out by their outline.
-import { alike, distanceOf, lookAt } from '../camera/looks.ts';
+import { alike, distanceOf, lookAt, samplePlaces } from '../camera/looks.ts';
 import { Basins, mergeLevels } from '../objects/basins.ts';
 import { inWorkspace } from '../planes/workspace.ts';
 import type { Cells } from '../scene/cells.ts';
+import { median } from '../statistics/summaries.ts';
 import { type Evidence, evidenceOf, mostEvidence } from './evidence.ts';
 import type { Belt } from './model.ts';
-import { type StandOut, standOutKinds, standOutsIn } from './stand-out.ts';
+import { type StandOuts, standsOut } from './stand-out.ts';
 
 export interface Cover extends Omit<Evidence, 'forGoods'> {
   /** One a block: 1 on goods and on foreign things. */
@@ -13,8 +14,8 @@ export interface Cover extends Omit<Evidence, 'forGoods'> {
   /** One a block: its basin, at the last level at which a faint edge could join goods to the belt. */
   basins: Uint32Array;
   gradient: Float32Array;
-  /** Of all the basins that were left to the belt at any level. */
-  standOuts: StandOut[];
+  /** The most of all the basins that were left to the belt at any level. */
+  standOuts: StandOuts;
   /** The mean gradient along the outline of the goods. */
   outline: number;
 }
@@ -47,33 +48,29 @@ export function findCover(blocks: Cells, belt: Belt, leastArea: number): Cover {
   const { forGoods, ...surprises } = evidenceOf(blocks, belt);
   const still = ruleOutFixtures(forGoods, blocks, belt);
   const { faintEdge = alike / 2, standOuts: limits, look } = belt;
-  const isOver = (standOut: StandOut) =>
-    limits &&
-    standOutKinds.some(
-      (kind) => standOut[kind] > (limits[kind][standOut.thickness] ?? limits[kind].at(-1) ?? Infinity),
-    );
 
   return inWorkspace(blocks.valid.length, (workspace) => {
     const graph = new Basins(workspace, blocks, forGoods, 4 * faintEdge);
-    const standOuts: StandOut[] = [];
+    const standOuts: StandOuts = { darker: [], brighter: [], smoother: [] };
+    const gradient = graph.gradient();
+    // Next to nothing would merge at a level far under the usual gradient.
+    const usual = median(samplePlaces(blocks, undefined, 50).map((at) => gradient[at] as number));
     let basins: Uint32Array | undefined;
-    for (const level of mergeLevels) {
+    for (const level of mergeLevels.filter((each) => each >= Math.min(usual, faintEdge) / 2)) {
       if (level > faintEdge) basins ??= graph.paint();
       graph.merge(level, faintEdge);
       if (!look || level < alike / 3) continue;
-      for (const standOut of standOutsIn(graph, leastArea, look)) {
-        const { basin } = standOut;
-        if (still.has(Math.round(basin.y) * blocks.width + Math.round(basin.x))) continue;
-        if (isOver(standOut)) graph.setEvidence(basin, mostEvidence);
-        else standOuts.push(standOut);
-      }
+      graph.eachOfBelt(leastArea, (basin) => {
+        const isStill = still.size > 0 && still.has(Math.round(basin.y) * blocks.width + Math.round(basin.x));
+        if (!isStill && standsOut(basin, look, limits, standOuts)) graph.setEvidence(basin, mostEvidence);
+      });
     }
     const goods = graph.goods();
     const mask = new Uint8Array(graph.paint(goods));
     return {
       mask,
       basins: basins ?? graph.paint(),
-      gradient: graph.gradient(),
+      gradient,
       ...surprises,
       standOuts,
       outline: outlineIn(graph, goods),

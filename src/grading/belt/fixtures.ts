@@ -1,5 +1,6 @@
 // Finds the parts of the machine that look like no belt: pieces that show at the same place in frame after frame.
 import { alike, colourDistanceOf, distanceOf, type Look, medianLook } from '../camera/looks.ts';
+import { countIn } from '../objects/shape.ts';
 import { rounded } from '../statistics/summaries.ts';
 import type { Sighting } from './items.ts';
 import type { Fixture } from './model.ts';
@@ -35,11 +36,15 @@ export function findFixtures(sightings: Sighting[], counts: { sound: number; emp
     const { width, height } = first.frame;
     const around = withSlack(first.places, width, height);
     const same = sightings.filter(
-      ({ frame, places, look }) =>
+      ({ frame, places, look, left, top, right, bottom }) =>
+        left < first.right + slack &&
+        top < first.bottom + slack &&
+        right > first.left - slack &&
+        bottom > first.top - slack &&
         frame.width === width &&
         frame.height === height &&
         distanceOf(look, first.look) < 2 * alike &&
-        places.filter((at) => around.has(at)).length > 0.75 * places.length,
+        countIn(places, (at) => around.has(at)) > 0.75 * places.length,
     );
     const framesWith = (isEmpty: boolean) =>
       new Set(same.map(({ frame }) => frame).filter((frame) => frame.isEmpty === isEmpty)).size;

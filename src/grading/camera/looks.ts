@@ -1,21 +1,24 @@
 // A look is the tone and the colours of a cell, or the mean of several.
+import { inWorkspace } from '../planes/workspace.ts';
 import { type Cells, lookWeights } from '../scene/cells.ts';
 import { median, rounded, scattered } from '../statistics/summaries.ts';
+import { copyIn } from '../workspace.ts';
 
 /** One value for each channel. */
 export type Look = number[];
 
-const sampleCount = 500;
+const sampleCount = 400;
 /** Looks that lie further apart than this, in the weighted channels, are of different things. */
 export const alike = 0.25;
 
-export const distanceOf = (a: Look, b: Look) =>
-  Math.sqrt(
-    a.reduce(
-      (sum, value, channel) => sum + ((value - (b[channel] as number)) * (lookWeights[channel] as number)) ** 2,
-      0,
-    ),
-  );
+export function distanceOf(a: Look, b: Look): number {
+  let sum = 0;
+  for (let lane = 0; lane < a.length; lane++) {
+    const step = ((a[lane] as number) - (b[lane] as number)) * (lookWeights[lane] as number);
+    sum += step * step;
+  }
+  return Math.sqrt(sum);
+}
 
 export const lookAt = ({ channels }: Cells, at: number): Look => channels.map((channel) => channel[at] as number);
 
@@ -53,29 +56,22 @@ export function samplePlaces(
  * It is lenient with the tone, in which a belt varies most.
  */
 export function commonestLook({ channels }: Cells, places: number[], start: Look): Look {
-  const columns = channels.map((channel) => Float32Array.from(places, (at) => channel[at] as number));
-  const weights = new Float64Array(places.length);
-  let look = start;
-  for (let round = 0, moved = Infinity; round < 12 && moved > alike / 100 && places.length > 0; round++) {
-    weights.fill(1);
-    for (const [channel, column] of columns.entries()) {
-      const [centre, scale] = [look[channel] as number, (lookWeights[channel] as number) ** 1.5 / (2 * alike)];
-      for (let at = 0; at < column.length; at++)
-        (weights[at] as number) += (((column[at] as number) - centre) * scale) ** 2;
-    }
-    let total = 0;
-    for (let at = 0; at < weights.length; at++) {
-      const square = (weights[at] as number) * (weights[at] as number);
-      total += weights[at] = 1 / (square * square);
-    }
-    const next = columns.map((column) => {
-      let sum = 0;
-      for (let at = 0; at < column.length; at++) sum += (weights[at] as number) * (column[at] as number);
-      return sum / total;
-    });
-    [moved, look] = [distanceOf(look, next), next];
+  const scales = lookWeights.map((weight) => weight ** 1.5 / (2 * alike));
+  const looks = new Float32Array(4 * places.length);
+  for (const [lane, channel] of channels.entries()) {
+    const scale = scales[lane] as number;
+    for (let index = 0; index < places.length; index++)
+      looks[4 * index + lane] = scale * (channel[places[index] as number] as number);
   }
-  return look;
+  return inWorkspace(places.length, (workspace) => {
+    const centre = copyIn(
+      workspace,
+      Float32Array.from(scales, (scale, lane) => scale * (start[lane] ?? 0)),
+    );
+    if (places.length > 0) workspace.kernels.shiftToMode(centre, copyIn(workspace, looks), places.length);
+    const mode = workspace.view(Float32Array, centre, 4);
+    return start.map((_, lane) => (mode[lane] as number) / (scales[lane] as number));
+  });
 }
 
 /** The commonest look of a frame about which nothing is known. */

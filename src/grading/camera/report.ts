@@ -25,7 +25,9 @@ export function faultIn(seen: Figures, { figures: taught }: Camera, onBelt: bool
   const isOver = (name: keyof Figures, factor: number) => seen[name] > taught[name].high * factor ** leeway;
   const light = seen.brightness / taught.brightness.usual;
   const forGlare = 1 + glare / taught.brightness.usual;
-  const isDim = isUnder('brightness', tolerance.brightness * forGlare);
+  // With no belt to go by, the goods themselves may be darker or brighter.
+  const lightTolerance = forGlare * tolerance.brightness ** (onBelt ? 1 : 2);
+  const isDim = isUnder('brightness', lightTolerance);
   const isBlank = seen.sharpness < 2 * leastDetail && isUnder('sharpness', tolerance.sharpness);
 
   if ((isBlank && light <= 1) || (isDim && light < 1 / 4))
@@ -53,8 +55,8 @@ export function faultIn(seen: Figures, { figures: taught }: Camera, onBelt: bool
         }
       : { check: 'focus', cause: 'The picture has lost its detail. Check the focus, and the lens for fog or dirt.' };
   }
-  const alsoBelt = onBelt ? ', and that the belt is the taught one' : '';
-  if (isDim || isOver('brightness', tolerance.brightness * forGlare))
+  const alsoBelt = onBelt ? ', and that the belt is the taught one' : ', and then the goods';
+  if (isDim || isOver('brightness', lightTolerance))
     return {
       check: 'lamps',
       cause: `The picture is far ${isDim ? 'darker' : 'brighter'} than the examples. Check the lamps and the camera's exposure${alsoBelt}.`,

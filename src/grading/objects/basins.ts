@@ -8,21 +8,24 @@ import { copyIn } from '../workspace.ts';
 export const mergeLevels = Array.from({ length: 10 }, (_, round) => 0.015 * 1.5 ** round);
 
 /** The numbers of 32 bits in `Basin` of kernels/basins.ts. */
-const basinFields = 12;
+const basinFields = 16;
 
 export interface Basin {
   label: number;
   /** The mean of each channel. */
   look: number[];
   area: number;
-  /** The mean evidence for goods. */
-  evidence: number;
   /** Its sides on the frame's edge. */
   rim: number;
   x: number;
   y: number;
   /** The sum over its blocks. */
   gradient: number;
+  /** The length of its borders with other basins. */
+  perimeter: number;
+  /** The length of those with the belt, and the sum of the gradient along them. */
+  beltLength: number;
+  beltGradient: number;
 }
 
 /** It lives until the end of the workspace's scope. */
@@ -38,7 +41,7 @@ export class Basins {
     workspace.view(Float32Array, looks, 4 * valid.length).fill(0);
     for (const [lane, channel] of channels.entries())
       workspace.scoped(() =>
-        kernels.interleave(looks, lane, copyIn(workspace, channel), valid.length, 0, lookWeights[lane] as number),
+        kernels.interleave(looks, lane, copyIn(workspace, channel), valid.length, lookWeights[lane] as number),
       );
     this.#workspace = workspace;
     this.#grid = grid;
@@ -69,30 +72,43 @@ export class Basins {
   }
 
   /** See `mergeBasins`. */
-  merge(limit: number, firmLimit: number, wholeArea = Infinity): void {
-    this.#workspace.kernels.mergeBasins(this.#graph, limit, firmLimit, wholeArea);
+  merge(limit: number, faint: number): void {
+    this.#workspace.kernels.mergeBasins(this.#graph, limit, faint);
   }
 
-  list(leastArea = 1): Basin[] {
+  /** Visits the basins that are taken for belt. One object stands for each in turn, since there are thousands. */
+  eachOfBelt(leastArea: number, visit: (basin: Basin) => void): void {
+    this.#workspace.kernels.sumOutlines(this.#graph);
     const { count, sums } = this.#fields;
-    const basins: Basin[] = [];
-    for (let label = 1; label <= count; label++) {
-      const field = (index: number) => sums[basinFields * label + index] as number;
-      const area = field(4);
-      if (area < leastArea) continue;
-      const look = this.#grid.channels.map((_, lane) => field(lane) / area / (lookWeights[lane] as number));
-      basins.push({
-        label,
-        look,
-        area,
-        evidence: field(5) / area,
-        rim: field(6),
-        x: field(7) / area,
-        y: field(8) / area,
-        gradient: field(9),
-      });
+    const look = this.#grid.channels.map(() => 0.5);
+    const basin = {
+      label: 0,
+      look,
+      area: 0,
+      rim: 0,
+      x: 0,
+      y: 0,
+      gradient: 0,
+      perimeter: 0,
+      beltLength: 0,
+      beltGradient: 0,
+    };
+    for (let label = 1, at = basinFields; label <= count; label++, at += basinFields) {
+      const area = sums[at + 4] as number;
+      if (area < leastArea || (sums[at + 5] as number) > 0) continue;
+      for (let lane = 0; lane < look.length; lane++)
+        look[lane] = (sums[at + lane] as number) / area / (lookWeights[lane] as number);
+      basin.label = label;
+      basin.area = area;
+      basin.rim = sums[at + 6] as number;
+      basin.x = (sums[at + 7] as number) / area;
+      basin.y = (sums[at + 8] as number) / area;
+      basin.gradient = sums[at + 9] as number;
+      basin.perimeter = sums[at + 11] as number;
+      basin.beltLength = sums[at + 12] as number;
+      basin.beltGradient = sums[at + 13] as number;
+      visit(basin);
     }
-    return basins;
   }
 
   setEvidence({ label, area }: Basin, evidence: number): void {

@@ -44,9 +44,10 @@ function withoutPockets(parts: Part[], blocks: Cells, belt: Belt, single: Single
   return parts.filter(({ places, area }, index) => {
     const look = area < single.area && meanLook(blocks, places);
     if (!look || !isShadowy(look, belt)) return true;
-    const around = [...places]
-      .flatMap((at) => [at - 2, at + 2, at - 2 * width, at + 2 * width])
-      .filter((at) => valid[at] && numbers[at] !== index + 1);
+    const around: number[] = [];
+    for (const step of [-2, 2, -2 * width, 2 * width]) {
+      for (const at of places) if (valid[at + step] && numbers[at + step] !== index + 1) around.push(at + step);
+    }
     const brighter = countIn(around, (at) => (blocks.channels[0]?.[at] as number) > (look[0] as number));
     return 10 * countIn(around, (at) => numbers[at]) < around.length || 2 * brighter < around.length;
   });

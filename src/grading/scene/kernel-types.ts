@@ -25,9 +25,10 @@ export interface SceneKernels {
   ): void;
 
   relight(planes: Address, vectors: number, columns: Address, darkness: number, endsInResidual: boolean): void;
+  shiftToMode(centre: Address, points: Address, count: number): void;
 
   halve(out: Address, outValid: Address, values: Address, valid: Address, width: number, height: number): void;
-  interleave(looks: Address, lane: number, values: Address, count: number, origin: number, weight: number): void;
+  interleave(looks: Address, lane: number, values: Address, count: number, weight: number): void;
   refineNumbers(cells: Address, blocks: Address, numbers: Address, weights: Address, halvings: number): Address;
   findBasins(
     looks: Address,
@@ -37,7 +38,8 @@ export interface SceneKernels {
     height: number,
     outline: number,
   ): Address;
-  mergeBasins(graph: Address, limit: number, firmLimit: number, wholeArea: number): void;
+  mergeBasins(graph: Address, limit: number, faint: number): void;
+  sumOutlines(graph: Address): void;
   paintBasins(out: Address, graph: Address, blocks: number, values: Address): void;
   measureBoxes(objects: Address, width: number, height: number, count: number): Address;
   findLobes(mask: Address, width: number, height: number): Address;

@@ -18,7 +18,12 @@ class Basin {
   gradient: f32;
   /** The least mean gradient of its borders, within a round of merging. */
   weakest: f32;
+  /** From `sumOutlines`: the length of all its borders, and the length and the gradient of those with the belt. */
+  perimeter: f32;
+  beltLength: f32;
+  beltGradient: f32;
   padding: f32;
+  morePadding: f32;
 }
 
 @unmanaged
@@ -134,6 +139,13 @@ function setBorder(border: Border, low: i32, high: i32, gradient: f32, length: f
   border.length = length;
 }
 
+/** The gradient at a border. Two blocks side by side along one edge have a high gradient, but no step between them. */
+// @inline
+function stepAt(looks: Span<v128>, gradient: Span<f32>, a: i32, b: i32): f32 {
+  const step = sqrt(laneSum(square(f32x4.sub(looks[a], looks[b]))));
+  return min(max(gradient[a], gradient[b]), 4 * step);
+}
+
 /** A look is a block's four channels, weighted so that their distances can be compared. `outline` is a gradient. */
 export function findBasins(
   looks: Span<v128>,
@@ -168,12 +180,9 @@ export function findBasins(
       basin.y += f32(y);
       basin.gradient += gradient[at];
       if (!x || !y || !right || !below) basin.rim += f32(i32(!x) + i32(!y) + i32(!right) + i32(!below));
-      // Each is written, and kept only if it is a border, since that cannot be predicted.
-      setBorder(borders[found], label, right, max(gradient[at], gradient[at + 1]), 1);
-      found += i32(right !== 0) & i32(right !== label);
-      if (!below) continue;
-      setBorder(borders[found], label, below, max(gradient[at], gradient[at + width]), 1);
-      found += i32(below !== label);
+      if (right && right !== label) setBorder(borders[found++], label, right, stepAt(looks, gradient, at, at + 1), 1);
+      if (below && below !== label)
+        setBorder(borders[found++], label, below, stepAt(looks, gradient, at, at + width), 1);
     }
   }
   const graph = new Basins(count, found, basins, borders, gradient, labels, new Joins(count));
@@ -194,19 +203,15 @@ function addBasin(sum: Basin, part: Basin): void {
 
 /** Goods and belt join only across a faint border, or one twice as strong if either is in doubt: within a nat a block. */
 // @inline
-function holds(a: Basin, b: Basin, strength: f32, faint: f32, wholeArea: f32): bool {
+function holds(a: Basin, b: Basin, strength: f32, faint: f32): bool {
   if (strength <= faint) return false;
-  if (min(a.area, b.area) >= wholeArea) return true;
   return (
     a.evidence * b.evidence < 0 && (strength > 2 * faint || (abs(a.evidence) > a.area && abs(b.evidence) > b.area))
   );
 }
 
-/**
- * Joins each basin across its weakest border, if the mean gradient there is under `limit`. A border over `faint`
- * holds between goods and belt, and between two basins that each have `wholeArea`.
- */
-export function mergeBasins(graph: Basins, limit: f32, faint: f32, wholeArea: f32): void {
+/** Joins each basin across its weakest border that does not hold, if the mean gradient there is under `limit`. */
+export function mergeBasins(graph: Basins, limit: f32, faint: f32): void {
   const scratch = mark();
   const basins = graph.basins;
   const borders = graph.borders;
@@ -216,7 +221,7 @@ export function mergeBasins(graph: Basins, limit: f32, faint: f32, wholeArea: f3
     const a = basins[borders[index].low];
     const b = basins[borders[index].high];
     let strength = borders[index].gradient / borders[index].length;
-    if (holds(a, b, strength, faint, wholeArea)) strength = Infinity;
+    if (holds(a, b, strength, faint)) strength = Infinity;
     strengths[index] = strength;
     a.weakest = select(strength, a.weakest, strength < a.weakest);
     b.weakest = select(strength, b.weakest, strength < b.weakest);
@@ -231,14 +236,14 @@ export function mergeBasins(graph: Basins, limit: f32, faint: f32, wholeArea: f3
     const a = basins[low];
     const b = basins[high];
     // Earlier joins of this round may have changed them.
-    if (low === high || holds(a, b, strength, faint, wholeArea)) continue;
+    if (low === high || holds(a, b, strength, faint)) continue;
     addBasin(a, b);
     b.area = 0;
     joins.join(low, high);
   }
   const newLabels = joins.settle().newLabels;
   for (let label = 1; label <= graph.count; label++) {
-    if (basins[label].area) copyVectors(basins.from(newLabels[label]).as<v128>(), basins.from(label).as<v128>(), 3);
+    if (basins[label].area) copyVectors(basins.from(newLabels[label]).as<v128>(), basins.from(label).as<v128>(), 4);
   }
   graph.count = joins.newCount;
   graph.merged.extend(joins);
@@ -251,4 +256,25 @@ export function paintBasins(out: Span<i32>, graph: Basins, blocks: i32, values: 
   const labels = graph.labels;
   const merged = graph.merged.newLabels;
   for (let at = 0; at < blocks; at++) out[at] = values[merged[labels[at]]];
+}
+
+// @inline
+function addOutline(basin: Basin, other: Basin, border: Border): void {
+  const isBelt = f32(other.evidence <= 0);
+  basin.perimeter += border.length;
+  basin.beltLength += isBelt * border.length;
+  basin.beltGradient += isBelt * border.gradient;
+}
+
+export function sumOutlines(graph: Basins): void {
+  const basins = graph.basins;
+  for (let label = 1; label <= graph.count; label++) {
+    const basin = basins[label];
+    basin.perimeter = basin.beltLength = basin.beltGradient = 0;
+  }
+  for (let index = 0; index < graph.borderCount; index++) {
+    const border = graph.borders[index];
+    addOutline(basins[border.low], basins[border.high], border);
+    addOutline(basins[border.high], basins[border.low], border);
+  }
 }

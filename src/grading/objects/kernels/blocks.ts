@@ -47,8 +47,8 @@ export function halve(
 }
 
 /** Writes one channel into its lane of the looks. */
-export function interleave(looks: Span<f32>, lane: i32, values: Span<f32>, count: i32, origin: f32, weight: f32): void {
-  for (let at = 0; at < count; at++) looks[4 * at + lane] = (values[at] - origin) * weight;
+export function interleave(looks: Span<f32>, lane: i32, values: Span<f32>, count: i32, weight: f32): void {
+  for (let at = 0; at < count; at++) looks[4 * at + lane] = values[at] * weight;
 }
 
 /** ../blocks.ts writes these fields in this order. A channel that the frame lacks has a weight of 0, and any address. */
@@ -106,8 +106,9 @@ export function refineNumbers(
         for (let at = line * cells.width + (x << halvings), last = at + columns; at < last; at++) {
           let number = own;
           let least: f32 = Infinity;
+          const look = count ? cells.look(at, weights[0]) : weights[0];
           for (let index = 0; index < count; index++) {
-            const distance = laneSum(square(f32x4.sub(cells.look(at, weights[0]), looks[index])));
+            const distance = laneSum(square(f32x4.sub(look, looks[index])));
             number = select(offered[index], number, distance < least);
             least = select(distance, least, distance < least);
           }

@@ -67,6 +67,31 @@ function averageCell(
   return count > 0;
 }
 
+// @inline
+function sumOfCell(pixels: Spectrum, below: i32): v128 {
+  return f32x4.add(f32x4.add(pixels[0], pixels[below + 1]), f32x4.add(pixels[1], pixels[below]));
+}
+
+/** Four cells of up to four bands, whose pixels are all valid. Turned band by band, they need no sums across lanes. */
+// @inline
+function projectFour(out: Span<f32>, pitch: i32, pixels: Spectrum, below: i32, factors: Span<v128>): void {
+  const a = sumOfCell(pixels, below);
+  const b = sumOfCell(pixels.from(2), below);
+  const c = sumOfCell(pixels.from(4), below);
+  const d = sumOfCell(pixels.from(6), below);
+  const lowAb = v128.shuffle<f32>(a, b, 0, 4, 1, 5);
+  const lowCd = v128.shuffle<f32>(c, d, 0, 4, 1, 5);
+  const highAb = v128.shuffle<f32>(a, b, 2, 6, 3, 7);
+  const highCd = v128.shuffle<f32>(c, d, 2, 6, 3, 7);
+  for (let channel = 0; channel < 4; channel++) {
+    const row = factors.from(4 * channel);
+    let sum = f32x4.mul(v128.shuffle<f64>(lowAb, lowCd, 0, 2), row[0]);
+    sum = addProduct(sum, v128.shuffle<f64>(lowAb, lowCd, 1, 3), row[1]);
+    sum = addProduct(sum, v128.shuffle<f64>(highAb, highCd, 0, 2), row[2]);
+    v128.store(out.addressOf(channel * pitch), addProduct(sum, v128.shuffle<f64>(highAb, highCd, 1, 3), row[3]));
+  }
+}
+
 /** In this order the limits replace NaN too, which would hide the cell. */
 // @inline
 function limited(values: v128): v128 {
@@ -111,11 +136,20 @@ export function readCells(
   const rows = frame.spectra(2 * width);
   const mean = frame.spectra(1);
   const perBand = f32x4.splat(1 / sqrt<f32>(f32(bands)));
+  const isPlain = vectors === 1 && frame.validCount === frame.pixelCount;
+  const factors = span<v128>(16);
+  for (let index = 0; index < 16; index++)
+    factors[index] = f32x4.mul(f32x4.splat(directions.as<f32>()[index] / 4), perBand);
   let cell = 0;
   for (let y = 0; y < height; y += 2) {
     const below = y + 1 < height ? width : 0;
     frame.read(y * width, width + below, rows);
-    for (let x = 0; x < width; x += 2, cell++) {
+    let x = 0;
+    for (; isPlain && x + 8 <= width; x += 8, cell += 4) {
+      projectFour(channels.from(cell), cellCount, rows.from(x), below, factors);
+      store<u32>(validCells.addressOf(cell), 0x01010101);
+    }
+    for (; x < width; x += 2, cell++) {
       validCells[cell] = u8(averageCell(mean, rows, frame.valid.from(y * width), x, width, below, vectors));
       const first = project(mean, directions, vectors);
       let values = f32x4.mul(first, perBand);

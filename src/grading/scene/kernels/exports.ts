@@ -1,5 +1,6 @@
 // What the host calls; ../kernel-types.ts has the same list as types.
-export { findBasins, mergeBasins, paintBasins } from '../../objects/kernels/basins';
+export { shiftToMode } from '../../camera/kernels/mode';
+export { findBasins, mergeBasins, paintBasins, sumOutlines } from '../../objects/kernels/basins';
 export { halve, interleave, refineNumbers } from '../../objects/kernels/blocks';
 export { measureBoxes } from '../../objects/kernels/boxes';
 export { findLobes, numberCells } from '../../objects/kernels/lobes';

@@ -34,6 +34,15 @@ function ruleOutFixtures(forGoods: Float32Array, blocks: Cells, belt: Belt): Set
   return ruledOut;
 }
 
+/** The limits of a model of 0.2.0 were set on objects whose outline each cell decided by itself, blends included. */
+function withBlendedRim(mask: Uint8Array, forGoods: Float32Array, width: number): Uint8Array {
+  return mask.map((own, at) => {
+    const around =
+      (mask[at - 1] ?? own) + (mask[at + 1] ?? own) + (mask[at - width] ?? own) + (mask[at + width] ?? own);
+    return own + around === 0 || own + around === 5 ? own : Number((forGoods[at] as number) > 0);
+  });
+}
+
 function outlineIn(graph: Basins, goods: Int32Array): number {
   let [gradients, lengths] = [0, 0];
   graph.eachBorder((a, b, gradient, length) => {
@@ -66,7 +75,8 @@ export function findCover(blocks: Cells, belt: Belt, leastArea: number): Cover {
       });
     }
     const goods = graph.goods();
-    const mask = new Uint8Array(graph.paint(goods));
+    const voted = new Uint8Array(graph.paint(goods));
+    const mask = look ? voted : withBlendedRim(voted, forGoods, blocks.width);
     return {
       mask,
       basins: basins ?? graph.paint(),

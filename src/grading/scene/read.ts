@@ -65,11 +65,14 @@ export function readScene(image: Raster, model: SceneModel, options: SceneOption
   if (!camera) return { cells, objects };
 
   const places = measuredPlaces(cells, objects);
-  const { look, figures } = measureCamera(image, cells, places, camera.look, colour);
+  const isScarce = belt !== undefined && places.length < leastPlaces;
+  const { look, figures } = measureCamera(image, cells, isScarce ? samplePlaces(cells) : places, camera.look, colour);
+  // Where goods hide the belt, there is nothing to measure the camera on.
   const isHidden =
-    belt && (places.length < leastPlaces || (objects.list.length > 0 && isOfGoods(look, camera.look, belt.goodsLook)));
-  const hiddenFault = objects.list.every(({ isForeign }) => isForeign) ? strangeBelt : undefined;
-  const fault = isHidden ? hiddenFault : faultIn(figures, camera, objects.onBelt);
+    objects.list.some(({ isForeign }) => !isForeign) && (isScarce || isOfGoods(look, camera.look, belt?.goodsLook));
+  const fault = isHidden
+    ? undefined
+    : (faultIn(figures, camera, objects.onBelt) ?? (isScarce ? strangeBelt : undefined));
   const report = reportOf(isHidden ? { size: figures.size } : figures, camera, fault);
   if (fault) return { cells, objects: noObjects(cells, objects.onBelt), camera: report };
   if (isHidden || objects.list.length === 0) return { cells, objects, camera: report };

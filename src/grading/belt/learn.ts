@@ -12,7 +12,7 @@ import { beltFeatures } from './evidence.ts';
 import { findFixtures } from './fixtures.ts';
 import { itemsIn, learnSingle, type Sighting } from './items.ts';
 import type { Belt } from './model.ts';
-import { glowShareIn, shadowsOf, tintOf, withShadows } from './shadows.ts';
+import { glowShareIn, shadowsOf, smootherOf, tintOf, withShadows } from './shadows.ts';
 import { standOutLimits } from './stand-out.ts';
 
 const samplesPerKind = 2000;
@@ -218,6 +218,10 @@ export function learnBelt(examples: BeltExample[], look: Look): { belt: Belt; no
     found = guess(false);
   let belt = refit(found, look);
   for (let round = 0; round < 2; round++) belt = refit(searchAll(belt), look);
+  const bare = samplesOf(ofKind(true)).filter(
+    (sample) => distanceOf(look, sample) < distanceOf(belt.goodsLook ?? look, sample),
+  );
+  if (bare.length > 0) belt.belt.push(...shifted(fitMixture(smootherOf(bare), 2), foreignMargin));
   const most = sliverShare * (belt.single?.area ?? Infinity);
   const notEmpty = ofKind(true).filter((frame) =>
     findParts(frame, belt, belt.leastArea).parts.some(({ area }) => area > most),

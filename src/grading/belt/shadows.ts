@@ -76,3 +76,7 @@ export function isShadowy(seen: Look, { look, goodsLook, glowShare = 0 }: Belt):
   const share = glowShareOf(seen, look, tintOf(goodsLook, look));
   return share > glowShare / 4 && share < 4 * glowShare ** 3;
 }
+
+/** A patterned belt looks smoother where the frame's edge cuts the pattern off. */
+export const smootherOf = (samples: Sample[]) =>
+  samples.map((sample, index) => sample.with(-1, (sample.at(-1) ?? 0) * drawn(index, 2)));

@@ -2,6 +2,7 @@
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { patchesOf } from '../../src/imaging/pictures/patches.ts';
 import { inks } from '../../src/monitor/browser/frame/inks.ts';
 import { writeFiles } from '../support/archive.ts';
 import { chromiumProgram, drawnColours } from '../support/browser.ts';
@@ -58,14 +59,14 @@ describe.skipIf(!chromiumProgram())('what a model found', () => {
       /of its surface .*; juice allows 0.1%/,
     );
 
-    const object = faulty.result.objects.find(({ defectCount }) => defectCount === 1);
-    const [largest] = faulty.result.regions
-      .filter((region) => region.defect && region.object === object.number)
-      .sort((a, b) => b.area - a.area);
+    const defects = faulty.result.regions.filter(({ defect }) => defect);
+    const [largest] = defects.toSorted((a, b) => b.area - a.area);
+    const whole = patchesOf(defects).find(({ labels }) => labels.includes(largest.label));
+    const object = faulty.result.objects.find(({ number }) => number === largest.object);
     await page.mouse.move(...page.at(largest.centroid));
     const told = await page.locator('.tip', { hasText: 'Defect' }).textContent();
     const [, area, share, number] = /([\d.]+) mm² · ([\d.]+)% of object (\d+)/.exec(told).map(Number);
-    expect([area / object.defectAreaMm2, share / 100 / object.defectShare, number]).toEqual([
+    expect([area / (whole.area * 0.5 ** 2), share / 100 / (whole.area / object.area), number]).toEqual([
       expect.closeTo(1, 1),
       expect.closeTo(1, 1),
       object.number,

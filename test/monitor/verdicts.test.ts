@@ -100,7 +100,7 @@ describe.skipIf(!redisProgram() || !s3Program())('a line with a model, over Redi
     it('leads with the reject rate and the grades, and marks a reject in words', async () => {
       await page.getByRole('heading', { name: /^east [A-Z]/ }).waitFor();
       await eventually(() => textOf('Reject rate')).toContain('25% 1 of the last 4 objects');
-      expect(await page.locator('.grade-shares a').allTextContents()).toEqual(['0% small', '75% <b>large']);
+      await eventually(() => page.locator('.grade-shares a').allTextContents()).toEqual(['0% small', '75% <b>large']);
       expect(await page.locator('.tiles .rejected').allTextContents()).toEqual([
         expect.stringContaining('Reject 1 of 2b.png'),
       ]);

@@ -23,7 +23,8 @@ function captionOf(result: ResultSummary): string {
   if (!result.verdict) return `S ${score(result.S)} · ${counted(result.regionCount, 'region')}`;
   if (result.camera?.fit === false) return 'Not fit to judge';
   if (!result.objectCount) return verdicts[result.verdict].title;
-  return gradesIn(result) || `score ${result.score?.toFixed(2)}`;
+  const isOnlyReject = result.objectCount === result.rejectCount;
+  return (!isOnlyReject && gradesIn(result)) || `score ${result.score?.toFixed(2)}`;
 }
 
 const rejectWords = ({ objectCount = 1, rejectCount }: ResultSummary) =>

@@ -157,13 +157,13 @@ describe.skipIf(!chromiumProgram())('the Line view', () => {
   it("charts the camera against what was taught, and tells a drift and an unfit picture's cause", async () => {
     await feedWith(
       'lamp',
-      framesUntil(still + 100, 100, () => ({ ...passed, camera: { ...asTaught, brightness: 0.8 } })).concat(
+      framesUntil(still + 100, 100, () => ({ ...passed, camera: { ...asTaught, brightness: 0.5 } })).concat(
         framesUntil(still, 1, () => ({ ...passed, name: 'now.png' })),
       ),
     );
     const page = await visit('?run=lamp');
     await page.heading('Camera has drifted');
-    expect(await page.locator('.trend.warn').allTextContents()).toEqual(['Brightness80% of the taught']);
+    expect(await page.locator('.trend.warn').allTextContents()).toEqual(['Brightness50% of the taught']);
     expect(await page.region('Sharpness').textContent()).toContain('100%');
 
     const camera = { ...asTaught, fit: false, cause: 'It is too dark. Check the lamps.' };

@@ -68,7 +68,7 @@ describe('a line', () => {
       'its lamp has failed',
       [...line(passed), ...line({ from: 3, count: 6, camera: { ...asTaught, fit: false, cause: 'Dark.' } })],
     ],
-    ['drifting', 'its lamp has dimmed', line({ ...passed, camera: { ...asTaught, brightness: 0.8 } })],
+    ['drifting', 'its lamp has dimmed', line({ ...passed, camera: { ...asTaught, brightness: 0.5 } })],
     ['keeping-up', 'its camera is as taught', line({ ...passed, camera: asTaught })],
     ['idle', 'the camera has stopped', line({ from: 200 })],
     ['waiting', 'nothing has come yet', []],

@@ -97,6 +97,12 @@ function requireContrast(sound: Searched[], withGoods: Searched[], bareCount: nu
       `Only ${withGoods.length} of ${sound.length} sound frames show anything that the empty frames do not. Put only the bare belt in empty/, or leave that folder out if the goods fill the frame. If the goods look like the belt, change its colour or the light.`,
     );
   }
+  if (bareCount < samplesPerKind / 10) {
+    throw new GradingError(
+      'examples',
+      'Most sound frames show nothing of the belt that the empty frames show. Take both with the same camera and light, or leave out empty/ if the goods fill the frame.',
+    );
+  }
   const outline = median(withGoods.map(({ cover }) => cover.outline));
   const grain = median(
     withGoods.map((frame) =>
@@ -110,12 +116,6 @@ function requireContrast(sound: Searched[], withGoods: Searched[], bareCount: nu
     throw new GradingError(
       'examples',
       "The goods hardly differ from the belt: what sets them apart has no outline sharper than the belt's own texture. Use a belt of another colour or brightness, or a colour camera, or leave out empty/ to judge each frame as a whole.",
-    );
-  }
-  if (bareCount < samplesPerKind / 10) {
-    throw new GradingError(
-      'examples',
-      'Most sound frames show nothing of the belt that the empty frames show. Take both with the same camera and light, or leave out empty/ if the goods fill the frame.',
     );
   }
 }

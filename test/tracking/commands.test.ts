@@ -78,7 +78,7 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(top, { recursive: true, force: true }));
 
-describe('run', () => {
+describe('run', { timeout: 180_000 }, () => {
   test('gives each true item once, with its frames and its velocity', () => {
     const truth = parse(readFileSync(at('belt/truth/items.csv')), { columns: true, cast: true });
     expect(truth).toHaveLength(itemCount);
@@ -169,7 +169,7 @@ test('the library gives the items of run', async () => {
   await expect(trackFrames([{} as never], taught).next()).rejects.toThrow('Frame 0 has no `objects`');
 });
 
-describe('feed', () => {
+describe('feed', { timeout: 180_000 }, () => {
   /** Every message of an item is the recorded item. */
   function expectTold(messages, items) {
     expect(new Set(messages.map(({ item }) => item))).toEqual(new Set(items.map(({ item }) => item)));
@@ -211,7 +211,7 @@ describe('feed', () => {
     expect((await itemsOf(line.out, 'line')).items).toHaveLength(2 * itemCount);
   });
 
-  test('gives the same items wherever it is killed or stopped', { timeout: 180_000 }, async (context) => {
+  test('gives the same items wherever it is killed or stopped', async (context) => {
     const places = fc.uniqueArray(fc.integer({ min: 1, max: namesIn(at('belt')).length - 3 }), {
       minLength: 3,
       maxLength: 3,

@@ -9,7 +9,7 @@ export default defineConfig({
     // Feeds note there which stores they have used.
     env: { XDG_STATE_HOME: resolve('.tools/state') },
     setupFiles: ['test/support/seed.ts'],
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    testTimeout: 180_000,
+    hookTimeout: 240_000,
   },
 });

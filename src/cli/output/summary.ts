@@ -42,7 +42,8 @@ export function departureLines({ departures: { moved, cleared, kept } }: Tally):
   const lines = [
     moved > 0 && `Moved:   ${counted(moved, 'input')}, now counted only at the new place`,
     cleared > 0 && `Cleared: ${counted(cleared, 'failure')} of inputs that were taken out`,
-    kept > 0 && `Kept:    ${counted(kept, 'result')} of inputs that were taken out, still in the run's tables and totals`,
+    kept > 0 &&
+      `Kept:    ${counted(kept, 'result')} of inputs that were taken out, still in the run's tables and totals`,
   ];
   return lines.filter((line) => line !== false);
 }

@@ -62,7 +62,7 @@ export const colour: Measure<ColourFit, Sample[]> = {
       isSharp: true,
       weight: 1.3,
     },
-    patch: { cause: 'a patch is unlike sound goods', extent: 'part', isSharp: true, weight: 0.5 },
+    patch: { cause: 'a patch is unlike sound goods', extent: 'part', isSharp: true, weight: 0.8 },
   },
   schema: (channels) => z.strictObject({ common: cellMixtureSchema(channels), rare: cellMixtureSchema(channels) }),
   sample: (surface, count) => sampleSurface(surface, count),

@@ -85,9 +85,12 @@ function dropNear(contacts: Point[], blocks: Float32Array, shrink: number, acros
 }
 
 function readBlocks(surface: Surface): Blocks {
-  const pitch = Math.max(leastPitch, Math.sqrt(surface.usualArea) / blocksAcross);
+  const usualPitch = Math.max(leastPitch, Math.sqrt(surface.usualArea) / blocksAcross);
+  // Goods on a belt vary in size, and their blocks grow and shrink with them, down to half.
+  const size = surface.scene.objects.onBelt ? Math.max(Math.sqrt(surface.wholeArea / surface.usualArea), 0.5) : 1;
+  const pitch = usualPitch * size;
   return inSpareWorkspace(48 * surface.planes.width * surface.planes.height, (workspace) => {
-    const packed = pack(workspace, surface, Math.floor(pitch / leastPitch));
+    const packed = pack(workspace, surface, Math.floor(usualPitch / leastPitch));
     const outline = traceOutline(packed, surface);
     const grids = Array.from({ length: gridCount }, (_, scale) => {
       const along = (length: number) =>

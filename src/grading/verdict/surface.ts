@@ -23,6 +23,8 @@ export interface Surface {
   features: Plane[];
   /** How many cells those have. */
   area: number;
+  /** With its rim. */
+  wholeArea: number;
   /** How many cells deep the rim is. */
   rim: number;
   /** In cells: the median whole object of the sound examples. */
@@ -85,7 +87,7 @@ export function mapSurfaces<Result>(
       );
       const seenShare = onBelt && isCut ? Math.min(area / usualArea, 1) : 1;
       const [features, innerArea] = [featuresOf(planes, channels), planes.countAbove(inner, -1)];
-      const seen = { area: innerArea, rim, usualArea, seenShare, isPiece: seenShare < 0.5 };
+      const seen = { area: innerArea, wholeArea: area, rim, usualArea, seenShare, isPiece: seenShare < 0.5 };
       return visit({ scene, number, box, planes, channels, features, ...seen, objects });
     }),
   );

@@ -48,7 +48,10 @@ export async function startServer(options: ServerOptions): Promise<{ url: string
   }
 
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  const server = createServer({ keepAliveTimeout }, (request, response) => void listener(request, response)).listen(port, host);
+  const server = createServer({ keepAliveTimeout }, (request, response) => void listener(request, response)).listen(
+    port,
+    host,
+  );
   await once(server, 'listening').catch((error: unknown) => {
     throw new Error(
       `Cannot serve on ${host}:${port}: ${messageOf(error)}. Give another --port, or 0 for any free one.`,

@@ -127,7 +127,7 @@ export async function learnVerdict(
     if (copyOf) notes.push({ name: example.name, reason: `counted once: it is a copy of ${copyOf.name}` });
   /** Names the odd objects, and gives the others if the odd ones are few enough to be mistakes. */
   function without(odd: Odd[], done: string): ExampleObject[] {
-    const areFew = areMistakes(odd, sound);
+    const areFew = areMistakes(distinct.length - sound.length + odd.length, distinct.length);
     const outcome = areFew ? done : `taught as sound, since ${odd.length} look like this`;
     for (const { object, cause } of odd) {
       const isAlone = found.every(({ example, number }) => example !== object.example || number === object.number);

@@ -51,5 +51,5 @@ export async function oddSurfaces(objects: ExampleObject[], usualArea: number): 
   return objects.filter((_, index) => (oddness[index] as number) > level).map((object) => ({ object, cause }));
 }
 
-export const areMistakes = (odd: Odd[], objects: ExampleObject[]) =>
-  odd.length <= Math.max(mostMistakes * objects.length, 3);
+/** Whether so many odd objects are few enough among all to be mistakes. */
+export const areMistakes = (odd: number, all: number) => odd <= Math.max(mostMistakes * all, 3);

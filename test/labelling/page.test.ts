@@ -160,10 +160,13 @@ describe.skipIf(!chromiumProgram())('the labelling page', { timeout: 180_000 }, 
     ).toBeGreaterThan(0);
     expect(await sheetTitles()).toContain('Would help most');
 
-    await page.getByRole('slider', { name: 'Limit' }).press('Home');
+    const slider = page.getByRole('slider', { name: 'Limit' });
+    await slider.press('Home');
+    await eventually(async () => Number(await slider.getAttribute('aria-valuetext'))).toBeLessThan(1);
     const count = filed('sound').length;
     await page.getByText(new RegExp(`[1-9]\\d* of ${count} sound frames`)).waitFor();
-    await page.locator('code', { hasText: /feed .*model\.json --score-limit 0\.0/ }).waitFor();
+    const flag = `model.json --score-limit ${await slider.getAttribute('aria-valuetext')}`;
+    expect(await page.locator('.step code').textContent()).toContain(flag);
     expect(await sheetTitles()).toContain('Perhaps misfiled');
   });
 

@@ -130,7 +130,7 @@ export interface LineFacts {
   outboxes(): { receiver: { kind: string }; owed: number; owedSince?: number }[];
   /** What judges the next frame. */
   model(): string | undefined;
-  /** How many switches this process has followed. */
+  /** How many switches the run has had. */
   switches(): number;
 }
 

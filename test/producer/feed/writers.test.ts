@@ -87,7 +87,8 @@ async function hashFrame(frame) {
   const { image, white } = captureFiles(frame);
   if (white) await contentsOf(await readFiles(white));
   const labels = `${await contentsOf(await readFiles(image))} ${Boolean(white)}`;
-  return { files: [], findings: { status: 'accepted', S: 1, labels }, detailsJson: '{"regions":[]}', timingsMs: {} };
+  const files = [{ name: 'labels.png', bytes: png }];
+  return { files, findings: { status: 'accepted', S: 1, labels }, detailsJson: '{"regions":[]}', timingsMs: {} };
 }
 const pool = {
   size: 1,
@@ -107,7 +108,16 @@ test.concurrent.for(fc.sample(script, Number(process.env.SCRIPTS ?? 20)).map((on
     async function start() {
       const outages = new Outages(quiet);
       const dispatcher = Promise.resolve(createLocalDispatcher({ pool, outages }));
-      const wiring = { run, outages, dispatcher, log: quiet, receivers: [receiver], excluded: new Set() };
+      const wiring = {
+        run,
+        outages,
+        dispatcher,
+        log: quiet,
+        receivers: [receiver],
+        excluded: new Set(),
+        lineRuns: [{ run }],
+        start: {},
+      };
       const started = await Feed.start({ ...times, ...wiring, pollOnly, folder: line.folder, line: 'a', backlog: 4 });
       return Object.assign(started, { caughtUp: started.catchUp() });
     }

@@ -13,7 +13,7 @@ import { checkModel, type Model } from '../pipeline/model.ts';
 import { withModelSettings } from '../pipeline/model-settings.ts';
 import { marksOnFrame, prepareImage } from '../pipeline/prepare.ts';
 import { falseRejectsSetting, recipeOf, recipeSettings, taughtSettings } from '../pipeline/recipe.ts';
-import { teachModel } from '../pipeline/teach.ts';
+import { teachModel } from '../pipeline/teach-model.ts';
 import type { SegmentOptions } from '../segmentation/types.ts';
 import { checkOptions, requireImage, requireImages } from './checks.ts';
 

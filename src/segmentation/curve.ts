@@ -1,6 +1,6 @@
 // The curve of S over a tree's levels, and its peak. Scoring every pixel at every level would cost far more than all else.
-import type { Frame } from './frame.ts';
-import type { Tree } from './tree.ts';
+import type { LoadedFrame } from './frame.ts';
+import type { KernelTree } from './tree.ts';
 import type { Address } from './workspace.ts';
 
 export interface Estimate {
@@ -54,13 +54,13 @@ export class Curve {
   readonly sigma: number;
   /** What the ladder took. */
   readonly milliseconds: number;
-  readonly #tree: Tree;
+  readonly #tree: KernelTree;
   /** Many bands cost more a pixel, and their noise averages out within it. */
   readonly #sampleShare: number;
   #base: Address = 0;
 
   /** Allocates in the tree's workspace. */
-  constructor(tree: Tree, { bands, validCount }: Frame, sigma: number, fineness: Fineness) {
+  constructor(tree: KernelTree, { bands, validCount }: LoadedFrame, sigma: number, fineness: Fineness) {
     const started = performance.now();
     this.#tree = tree;
     this.#sampleShare = bands <= 8 ? 1 : bands <= 32 ? 1 / 2 : 1 / 4;

@@ -17,7 +17,7 @@ import {
 import type { Raster, Shape } from './types.ts';
 import type { Address, Workspace } from './workspace.ts';
 
-export interface Frame extends Shape, Scale {
+export interface LoadedFrame extends Shape, Scale {
   address: Address;
   validCount: number;
   wildSamples: number;
@@ -84,7 +84,12 @@ function fitToScale(copy: FrameCopy, image: Raster, declared: number | undefined
   return { fullScale, offset, wildSamples, deadBands };
 }
 
-export function loadFrame(workspace: Workspace, image: Raster, parameters: MethodParameters, mask?: Uint8Array): Frame {
+export function loadFrame(
+  workspace: Workspace,
+  image: Raster,
+  parameters: MethodParameters,
+  mask?: Uint8Array,
+): LoadedFrame {
   checkImage(image, mask);
   checkSize(image, parameters, false);
   const { width, height, bands, data } = image;

@@ -1,5 +1,5 @@
 import { Curve } from './curve.ts';
-import { type Frame, loadFrame } from './frame.ts';
+import { type LoadedFrame, loadFrame } from './frame.ts';
 import { memoryNeeded, SegmentationError } from './memory.ts';
 import { type Cut, methods } from './methods.ts';
 import { cutParametersOf, parametersOf } from './options.ts';
@@ -7,7 +7,7 @@ import type { MethodParameters } from './parameters.ts';
 import { type Description, describe, isSalient } from './regions.ts';
 import { type KeysOf, partsOf, splitByKeys } from './split.ts';
 import { stopwatch } from './stopwatch.ts';
-import { Tree } from './tree.ts';
+import { KernelTree } from './tree.ts';
 import type { CutOptions, Hierarchy, Raster, Region, Segmentation, SegmentOptions } from './types.ts';
 import { type Address, inSpareWorkspace, newWorkspace, type Workspace } from './workspace.ts';
 
@@ -20,9 +20,9 @@ export interface SplittableHierarchy extends Hierarchy {
 }
 
 interface Built {
-  frame: Frame;
+  frame: LoadedFrame;
   start: Address;
-  tree: Tree;
+  tree: KernelTree;
   timingsMs: { initialise: number; merge: number };
 }
 
@@ -38,7 +38,7 @@ function build(workspace: Workspace, image: Raster, parameters: MethodParameters
   }
   const start = method.start(workspace.kernels, frame, parameters);
   const initialise = lap();
-  const tree = new Tree(workspace, method.merge(workspace.kernels, start, parameters));
+  const tree = new KernelTree(workspace, method.merge(workspace.kernels, start, parameters));
   return { frame, start, tree, timingsMs: { initialise, merge: lap() } };
 }
 

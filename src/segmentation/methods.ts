@@ -1,9 +1,9 @@
 // Each method is a start partition, a merge cost, a cut and a finish.
 import { type Curve, type Fineness, fineEnoughForPeak, rough } from './curve.ts';
-import type { Frame } from './frame.ts';
+import type { LoadedFrame } from './frame.ts';
 import { SegmentationError } from './memory.ts';
 import type { MethodParameters } from './parameters.ts';
-import type { Tree } from './tree.ts';
+import type { KernelTree } from './tree.ts';
 import type { CurvePoint } from './types.ts';
 import type { Address, Kernels } from './workspace.ts';
 
@@ -16,20 +16,20 @@ export interface Cut {
 
 export interface MethodSteps {
   /** Gives whatever `merge` and `cut` need of the frame. */
-  start(kernels: Kernels, frame: Frame, parameters: MethodParameters): Address;
+  start(kernels: Kernels, frame: LoadedFrame, parameters: MethodParameters): Address;
   /** Gives the tree's address. */
   merge(kernels: Kernels, start: Address, parameters: MethodParameters): Address;
   /** The method's own choice of regions, where no count is asked for. It may run many times on one tree. */
-  cut(tree: Tree, curve: Curve, start: Address, parameters: MethodParameters): Cut;
+  cut(tree: KernelTree, curve: Curve, start: Address, parameters: MethodParameters): Cut;
   /** Of its curve of S. */
   fineness: Fineness;
   /** Adds the method's own measures to the published curve, whose region counts rise. */
-  annotate?(points: CurvePoint[], tree: Tree): void;
+  annotate?(points: CurvePoint[], tree: KernelTree): void;
 }
 
-const atPeakOfS = (tree: Tree, curve: Curve): Cut => ({ partition: tree.cut(curve.findPeak()), isPeak: true });
+const atPeakOfS = (tree: KernelTree, curve: Curve): Cut => ({ partition: tree.cut(curve.findPeak()), isPeak: true });
 
-function wardFeatures(kernels: Kernels, frame: Frame, parameters: MethodParameters): Address {
+function wardFeatures(kernels: Kernels, frame: LoadedFrame, parameters: MethodParameters): Address {
   if (parameters.features === 'values') return frame.address;
   if (frame.bands !== 1) {
     throw new SegmentationError('invalid', `Normals need a range image of one band, but this one has ${frame.bands}.`);
@@ -38,7 +38,7 @@ function wardFeatures(kernels: Kernels, frame: Frame, parameters: MethodParamete
 }
 
 /** Ward's costs are the rises in squared error, so they add up to it. */
-function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree): void {
+function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: KernelTree): void {
   let merge = 0;
   let squaredError = 0;
   for (const point of points.toReversed()) {
@@ -47,7 +47,7 @@ function addMeanSquaredError(points: CurvePoint[], { costs, startCount }: Tree):
   }
 }
 
-function inspect({ workspace, address }: Tree, _curve: Curve, start: Address, parameters: MethodParameters): Cut {
+function inspect({ workspace, address }: KernelTree, _curve: Curve, start: Address, parameters: MethodParameters): Cut {
   const { kernels } = workspace;
   const findings = kernels.finishInspection(start, address, parameters.detail, parameters.minArea);
   const [partition = 0, salienceAt = 0] = workspace.view(Uint32Array, findings, 2);

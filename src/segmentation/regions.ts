@@ -1,5 +1,5 @@
 // Copies a partition and its measures out of the kernels' memory.
-import type { Frame } from './frame.ts';
+import type { LoadedFrame } from './frame.ts';
 import type { Region } from './types.ts';
 import type { Address, Workspace } from './workspace.ts';
 
@@ -23,7 +23,7 @@ export const isSalient = (salience: number, sensitivity: number) =>
   salience > 0 && trimmed(salience) * sensitivity >= 1;
 
 /** Reads `RegionTable` and `Outline` of kernels/regions.ts. */
-export function describe(workspace: Workspace, frame: Frame, partition: Address, sigma: number): Description {
+export function describe(workspace: Workspace, frame: LoadedFrame, partition: Address, sigma: number): Description {
   const table = workspace.kernels.describeRegions(partition, frame.address, sigma);
   const [Si = 0, Se = 0, borsotti = 0] = workspace.view(Float64Array, table, 3);
   const [count = 0, labelsAt = 0, areasAt = 0, meansAt = 0, outlinesAt = 0, endsAt = 0, neighboursAt = 0] =

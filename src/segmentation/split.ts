@@ -1,15 +1,15 @@
 // Lets grading cut a method's regions further before they are measured.
-import type { Frame } from './frame.ts';
+import type { LoadedFrame } from './frame.ts';
 import { SegmentationError } from './memory.ts';
 import type { Cut } from './methods.ts';
-import type { Tree } from './tree.ts';
+import type { KernelTree } from './tree.ts';
 import type { MergeTree, Parts } from './types.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Gives one key a pixel. Regions are cut wherever the key changes. */
 export type KeysOf = (parts: Parts) => Uint32Array;
 
-export function partsOf(tree: Tree, frame: Frame, { partition }: Cut): Parts {
+export function partsOf(tree: KernelTree, frame: LoadedFrame, { partition }: Cut): Parts {
   const { workspace } = tree;
   const { width, height, fullScale, offset } = frame;
   const regionCount = workspace.kernels.regionCountOf(partition);

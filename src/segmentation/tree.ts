@@ -2,7 +2,7 @@ import type { MergeTree, Shape } from './types.ts';
 import type { Address, Workspace } from './workspace.ts';
 
 /** A merge tree in the kernels' memory. A level of it is named by how many merges lead there. */
-export class Tree {
+export class KernelTree {
   readonly workspace: Workspace;
   readonly address: Address;
   readonly startCount: number;

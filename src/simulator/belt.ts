@@ -1,6 +1,6 @@
 // An endless belt of fruit, of which each frame shows a part. A fruit follows from the seed and its place alone.
 import type { Point } from './blob.ts';
-import { type Frame, type FrameOptions, photograph } from './frame.ts';
+import { type SimulatedFrame, type FrameOptions, photograph } from './frame.ts';
 import { body } from './layout.ts';
 import { between, seeded } from './random.ts';
 import { type Defect, type Fruit, placeDefects, placeStalk, randomKinds } from './scene.ts';
@@ -16,7 +16,7 @@ export interface BeltOptions extends FrameOptions {
   items?: number;
 }
 
-export interface BeltFrame extends Frame {
+export interface BeltFrame extends SimulatedFrame {
   /** For each number of `objects`, from 1: its fruit's number on the belt, and whether that has a defect on any side. */
   fruit: { item: number; isFaulty: boolean }[];
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { encodePng } from '../imaging/encode.ts';
 import { truthSuffix } from '../imaging/naming.ts';
 import { encodeTiff } from '../imaging/tiff/write.ts';
-import { type Frame, type FrameOptions, simulateFrame } from './frame.ts';
+import { type SimulatedFrame, type FrameOptions, simulateFrame } from './frame.ts';
 
 export interface ConveyorOptions extends FrameOptions {
   /** How many frames, from `index` on. May be `Infinity`. */
@@ -13,7 +13,7 @@ export interface ConveyorOptions extends FrameOptions {
   rate?: number;
   signal?: AbortSignal;
   /** Default: each frame has fruit of its own. */
-  frameAt?: (index: number) => Frame;
+  frameAt?: (index: number) => SimulatedFrame;
 }
 
 export const frameStem = (index: number) => `frame-${String(index).padStart(6, '0')}`;
@@ -25,7 +25,7 @@ export async function stage(folder: string, name: string, bytes: Uint8Array): Pr
   return () => rename(hidden, join(folder, name));
 }
 
-export function encodeFrame(stem: string, image: Frame['image']): { name: string; bytes: Uint8Array } {
+export function encodeFrame(stem: string, image: SimulatedFrame['image']): { name: string; bytes: Uint8Array } {
   return image.data instanceof Uint8Array
     ? { name: `${stem}.png`, bytes: encodePng(image) }
     : { name: `${stem}.tif`, bytes: encodeTiff(image, { compress: false }) };

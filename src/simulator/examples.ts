@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { encodePng } from '../imaging/encode.ts';
 import { encodeFrame, frameStem, stage } from './conveyor.ts';
-import { type Frame, type FrameOptions, simulateFrame } from './frame.ts';
+import { type SimulatedFrame, type FrameOptions, simulateFrame } from './frame.ts';
 import { type DefectKind, defectKinds } from './scene.ts';
 import { truthValues } from './surface.ts';
 
@@ -12,7 +12,7 @@ export const exampleKinds = ['sound', 'faulty', 'empty'] as const;
 type ExampleKind = (typeof exampleKinds)[number];
 
 /** In a faulty example one fruit has the `defects` and the `patch`. Without them, the index picks one kind of defect. */
-export function simulateExample(kind: ExampleKind, options: FrameOptions = {}): Frame {
+export function simulateExample(kind: ExampleKind, options: FrameOptions = {}): SimulatedFrame {
   if (kind === 'empty') return simulateFrame({ ...options, fruit: 0 });
   if (kind === 'sound') return simulateFrame({ ...options, defects: [], patch: undefined });
   const inTurn = defectKinds[(options.index ?? 0) % defectKinds.length] as DefectKind;

@@ -28,7 +28,7 @@ export interface FrameOptions extends Partial<Layout> {
   smooth?: boolean;
 }
 
-export interface Frame {
+export interface SimulatedFrame {
   image: Image & { data: Uint8Array | Uint16Array };
   /** One byte a pixel, of `truthValues`. */
   truth: Uint8Array;
@@ -50,7 +50,7 @@ function deviateTable(): Float32Array {
 }
 
 /** A made-up frame of oranges on a conveyor belt, and what each pixel truly is. */
-export function simulateFrame(options: FrameOptions = {}): Frame {
+export function simulateFrame(options: FrameOptions = {}): SimulatedFrame {
   const { width = 512, height = 512, seed = 1, index = 0, smooth = false, patch } = options;
   const random = seeded(seed, index);
   const { fruit: count = 1, layout = 'apart', elongation = 1, diameter, cut = false, faulty = count } = options;
@@ -91,7 +91,7 @@ export function photograph(
   scene: Scene,
   random: Random,
   options: FrameOptions & { width: number; height: number },
-): Frame {
+): SimulatedFrame {
   const { width, height, bands = 3, noise = 0.01, patch } = options;
   const {
     stage: { fruit },

@@ -35,7 +35,7 @@ export default defineCommand({
         import('../../examples/find.ts'),
         import('../../examples/load.ts'),
         import('../../examples/contact-sheet.ts'),
-        import('../../pipeline/teach.ts'),
+        import('../../pipeline/teach-model.ts'),
         import('../output/teaching.ts'),
       ]);
     const address = toAddress(path);

@@ -32,11 +32,14 @@ export interface BeltExample extends Cells {
   isEmpty: boolean;
 }
 
-type Frame = BeltExample & { features: Float32Array[] };
+type BeltFrame = BeltExample & { features: Float32Array[] };
 
-const sampleAt = ({ features }: Frame, at: number): Sample => features.map((plane) => plane[at] as number);
+const sampleAt = ({ features }: BeltFrame, at: number): Sample => features.map((plane) => plane[at] as number);
 
-const samplesOf = <Some extends Frame>(frames: Some[], isChosen: (frame: Some, at: number) => boolean = () => true) =>
+const samplesOf = <Some extends BeltFrame>(
+  frames: Some[],
+  isChosen: (frame: Some, at: number) => boolean = () => true,
+) =>
   frames.flatMap((frame) =>
     samplePlaces(frame, (at) => isChosen(frame, at), Math.ceil(samplesPerKind / frames.length)).map((at) =>
       sampleAt(frame, at),
@@ -71,10 +74,10 @@ function firstGuess(ofSound: Sample[], ofEmpty: Sample[], look: Look, hasShadows
   return { belt, goods: goods.length > 0 ? fitGoods(goods, bare) : shifted(belt, 1e6), foreign, leastArea: 4, look };
 }
 
-function search(frame: Frame, model: Belt) {
+function search(frame: BeltFrame, model: Belt) {
   const { numbers, parts, cover } = findParts(frame, model, model.leastArea);
   const sightings = parts.map(
-    (part): Sighting<Frame> => ({
+    (part): Sighting<BeltFrame> => ({
       ...part,
       frame,
       gradient: cover.gradient,
@@ -121,7 +124,7 @@ function requireContrast(sound: Searched[], withGoods: Searched[], bareCount: nu
 }
 
 /** Stains, and whatever shows through the belt's holes. */
-function learnSpecks(specks: Sighting<Frame>[], common: Mixture, usualArea: number): Belt['specks'] {
+function learnSpecks(specks: Sighting<BeltFrame>[], common: Mixture, usualArea: number): Belt['specks'] {
   const samples = specks.flatMap(({ frame, places }) => Array.from(places, (at) => sampleAt(frame, at)));
   if (samples.length === 0) return undefined;
   return {
@@ -161,7 +164,9 @@ function refit(frames: Searched[], look: Look): Belt {
   // The rim of an item may hold some of its shadow, and learning that would take in more of it each round.
   const depth = Math.ceil(Math.sqrt(single.area / single.elongation[1]) / 5);
   const isGoods = ({ numbers, sightings, cover }: Searched, at: number) =>
-    numbers[at] !== 0 && cover.mask[at] === 1 && !still.has(sightings[(numbers[at] as number) - 1] as Sighting<Frame>);
+    numbers[at] !== 0 &&
+    cover.mask[at] === 1 &&
+    !still.has(sightings[(numbers[at] as number) - 1] as Sighting<BeltFrame>);
   const deep = samplesOf(withGoods, (frame, at) => isGoods(frame, at) && isAmong(frame, at, depth));
 
   const tint = tintOf(goodsLook, look);

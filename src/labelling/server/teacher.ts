@@ -7,7 +7,7 @@ import { openStore } from '../../shared/storage/stores/open.ts';
 import { jsonType } from '../../shared/storage/stores/store.ts';
 import type { Judged, State, Taught } from '../api.ts';
 import type { PlanSettings } from '../tasks/order.ts';
-import type { Lesson } from '../tasks/teach.ts';
+import type { Lesson } from '../tasks/teach-task.ts';
 import { type Catalogue, type Entry, kindOf } from './catalogue.ts';
 import type { Editor } from './editor.ts';
 import { startWorkers, type Workers } from './workers.ts';

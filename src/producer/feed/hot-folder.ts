@@ -11,7 +11,7 @@ import { inBatches } from '../in-batches.ts';
 import type { Kind } from './files.ts';
 import { type Framing, markOf } from './framing.ts';
 import { addressOf, asInput, keepRecent, type SeenCapture, type SeenFile, SeenFolder, servesFolder } from './seen.ts';
-import { Tree, type TreeOptions } from './tree.ts';
+import { FolderTree, type TreeOptions } from './tree.ts';
 import { noteEnding, originsOfFile, type Wholeness, type WholenessOptions } from './wholeness.ts';
 
 export interface HotFolderOptions extends WholenessOptions, Omit<TreeOptions, 'onChange' | 'onLoss'> {
@@ -39,7 +39,7 @@ export class HotFolder {
   /** The main files of whole captures for which the backlog has no room, oldest first. */
   readonly heldBack = new Set<SeenFile>();
   readonly #options: HotFolderOptions;
-  readonly #tree: Tree;
+  readonly #tree: FolderTree;
   readonly #timers = new Map<SeenFile, NodeJS.Timeout>();
   /** Since when each file has been written again and again, and never been still. */
   readonly #restless = new Map<SeenFile, number>();
@@ -53,7 +53,7 @@ export class HotFolder {
   constructor(options: HotFolderOptions) {
     this.#options = options;
     const root = new SeenFolder(options.folder, options.stackSize !== undefined);
-    this.#tree = new Tree(root, { ...options, onChange: this.#onChange, onLoss: this.#onLoss });
+    this.#tree = new FolderTree(root, { ...options, onChange: this.#onChange, onLoss: this.#onLoss });
   }
 
   problems(): string[] {

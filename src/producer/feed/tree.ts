@@ -57,7 +57,7 @@ function rotation<Item>(all: () => Iterator<Item>, count: number): () => Item[] 
   };
 }
 
-export class Tree {
+export class FolderTree {
   readonly root: SeenFolder;
   readonly #options: TreeOptions;
   readonly #recentFiles = new Map<string, SeenFile>();

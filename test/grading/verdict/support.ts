@@ -1,6 +1,6 @@
 import { inspect } from '../../../src/index.ts';
 import { recipeOf } from '../../../src/pipeline/recipe.ts';
-import { teachModel } from '../../../src/pipeline/teach.ts';
+import { teachModel } from '../../../src/pipeline/teach-model.ts';
 import { simulateExample } from '../../../src/simulator/examples.ts';
 import { truthValues } from '../../../src/simulator/surface.ts';
 import { bell, paint, randomFrom } from '../../support/scenes.ts';

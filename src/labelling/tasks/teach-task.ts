@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { requireExamples } from '../../examples/find.ts';
 import { loadExamples } from '../../examples/load.ts';
-import { teachModel } from '../../pipeline/teach.ts';
+import { teachModel } from '../../pipeline/teach-model.ts';
 import { tellEarly } from '../../worker/pool/serve-tasks.ts';
 import { type PlanSettings, planOf } from './order.ts';
 

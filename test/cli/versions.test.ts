@@ -42,7 +42,7 @@ test('each input has one current row after it is mended, touched or repointed, a
 test("the page holds one row for an archive's input, and one for each version that a feed took", () => {
   const [first, second] = ['1', '2'].map((version) => frameAt(0, 'a.png', {}, version));
   function rowsAfter(frames, origin) {
-    const index = new WatchedRun({ name: 'a', feeds: [] });
+    const index = new WatchedRun({ name: 'a', feeds: [], recipe: {} });
     for (const listed of frames) index.apply({ listed, ...origin });
     return [...index.entries.keys()];
   }

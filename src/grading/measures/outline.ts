@@ -19,7 +19,7 @@ export const outline: Measure<z.infer<typeof fitSchema>, { outline?: Outline; on
   figures: {
     size: { cause: 'its size is unlike that of sound goods', extent: 'outline', weight: 0.5 },
     holes: { cause: 'its holes are unlike those of sound goods', extent: 'outline', weight: 0.5 },
-    shape: { cause: 'its outline is unlike that of sound goods', extent: 'outline', weight: 0.7 },
+    shape: { cause: 'its outline is unlike that of sound goods', extent: 'outline', weight: 1.1 },
   },
   schema: () => fitSchema,
   sample: (surface) => ({ outline: blocksOf(surface).outline, onBelt: surface.scene.objects.onBelt }),

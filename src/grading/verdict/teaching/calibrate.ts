@@ -78,7 +78,7 @@ export function levelFor(values: number[], share: number): number {
   return start + slope * (1 + 1 / count) * Math.log((count + 1) / (falling.length + 1) / share);
 }
 
-/** The `doubted` examples that were set aside may be sound after all, so they count as the worst of the rest, as far as the false rejects go. */
+/** The `doubted` examples that were set aside may be sound after all, so they count as the worst of the rest, for up to half of the false rejects. */
 export function calibrate(sound: Values[], faulty: Values[], falseRejects: number, doubted = 0): Calibration {
   const spreads = spreadsOf(sound);
   const [ofSound = [], ofFaulty = []] = [sound, faulty].map((objects) =>
@@ -91,7 +91,10 @@ export function calibrate(sound: Values[], faulty: Values[], falseRejects: numbe
   // Where the examples do not differ at all, the limit still lies above them.
   const level = Math.max(
     levelFor(
-      [...norms, ...Array<number>(Math.min(doubted, Math.ceil(falseRejects * sound.length))).fill(Math.max(...norms))],
+      [
+        ...norms,
+        ...Array<number>(Math.min(doubted, Math.ceil((falseRejects * sound.length) / 2))).fill(Math.max(...norms)),
+      ],
       falseRejects,
     ),
     typical + leastSpread ** 2,

@@ -8,7 +8,7 @@ import { type ExampleObject, fitMeasures, readHeldOut, readObjects } from './hel
 /** This oddest share of the objects is left out of the first fit, so that faulty ones cannot vouch for each other. */
 const suspectShare = 0.3;
 /** In spreads past the median. */
-const fence = 3;
+const fence = 2.7;
 /** What a larger share of the examples shows may be a kind of sound goods. */
 const mostMistakes = 0.15;
 
@@ -27,7 +27,7 @@ function fenceOf(logs: Float64Array, spreads: number): number {
 export function oddParts(objects: ExampleObject[], values: Values[]): Odd[] {
   const fences = Object.entries(figures)
     .filter(([, { extent }]) => extent === 'part')
-    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 2 * fence) }));
+    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 2.2 * fence) }));
   return objects.flatMap((object, index) => {
     const cause = fences.find(({ name, level }) => (values[index]?.[name] ?? 0) > level)?.cause;
     return cause ? [{ object, cause }] : [];

@@ -217,18 +217,21 @@ export class HotFolder {
     await this.#lookAtUnseen(files);
     const [judged, stillMs] = [summaryOf(files), performance.now() - Math.max(...files.map((file) => file.changedAt))];
     const { ms, fault } = await wholeness.judge(capture);
-    const hasFailed = capture.files.some(({ state }) => state === 'failed');
-    if (fault && hasFailed && !capture.files.some(isPending)) return;
+    const hasFailed = () => capture.files.some(({ state }) => state === 'failed');
+    const isReported = () => fault && hasFailed() && !capture.files.some(isPending);
+    if (isReported()) return;
     // A wait can shorten, as when the camera goes on to another file or one long write reaches the end.
     if (stillMs < ms) return this.#considerIn(Math.min(ms - stillMs, recheckMs), main);
 
     // Whatever keeps an unchanged file from being read is for the worker to report.
     const frame = await framing.frameOf(capture).catch(() => this.#lookAt(files).then(() => undefined));
+    // A slow writer may have gone on while it was judged, and the event or the poll be still to come.
+    if (ms > 0) await this.#lookAt(files);
     const [now] = this.#capturesOf(main);
-    if (!now) return;
+    if (!now || isReported()) return;
     if (summaryOf(filesOf(now)) !== judged) return this.#considerIn(0, main);
     for (const file of files) this.#restless.delete(file);
-    const kind = wholeness.ownFilesOf(capture).every((file) => file.isOld) ? 'archive' : hasFailed ? 'late' : 'live';
+    const kind = wholeness.ownFilesOf(capture).every((file) => file.isOld) ? 'archive' : hasFailed() ? 'late' : 'live';
     if (kind === 'live' && !hasRoom(kind)) return void this.#holdBack(main);
     for (const file of fault ? capture.files : files) file.state = fault ? 'failed' : 'taken';
     take({ ...(frame ?? framing.plainFrameOf(capture)), fault }, kind, main);

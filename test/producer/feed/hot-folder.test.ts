@@ -369,6 +369,20 @@ describe.concurrent.each([false, true])('a hot folder, with pollOnly %s', (pollO
   });
 });
 
+test('a write that comes while a file is judged, before any news of it, starts its wait again', async (context) => {
+  let onJudged = () => {};
+  const judge = async () => (onJudged(), { ms: 500 });
+  const wholeness = { judge, ownFilesOf: ({ files }) => files };
+  const { hot, taken, path } = await follow(context, { pollOnly: true, pollMs: never, wholeness }, { 'a.bmp': 'BM' });
+  await hot.takeOld(new Map());
+  // The first judging only starts the wait.
+  onJudged = () => {
+    appendFileSync(path('a.bmp'), bmp.subarray(2));
+    onJudged = () => {};
+  };
+  expect(sizesOf(await taken(1))).toEqual([bmp.length]);
+});
+
 test('the files of a capture are found among their family alone', () => {
   const part = (...choices) => fc.constantFrom(...choices);
   const name = fc

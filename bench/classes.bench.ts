@@ -35,7 +35,7 @@ function draw(truth, pixels, seed) {
 async function fields(title, name, target) {
   const path = `spectral/${name.replace('_', '-')}/${name}`;
   const image = await real(`${path}.hdr`);
-  const truth = Array.from((await real(`${path}_gt.png`)).data, (value) => (value ? `class ${value}` : ''));
+  const truth = Array.from((await real(`${path}_gt.png`)).data, (value: number) => (value ? `class ${value}` : ''));
   const labelled = labelledIn(truth);
   async function row(how, target, canBeMarked, isChecked) {
     const accuracies = [];

@@ -46,8 +46,8 @@ export function aurocOf(sound: number[], faulty: number[]): number | undefined {
   const sorted = Float64Array.from(sound).sort();
   let [below, notAbove, wins] = [0, 0, 0];
   for (const score of Float64Array.from(faulty).sort()) {
-    while ((sorted[below] ?? Infinity) < score) below++;
-    while ((sorted[notAbove] ?? Infinity) <= score) notAbove++;
+    while ((sorted[below] ?? Number.NaN) < score) below++;
+    while ((sorted[notAbove] ?? Number.NaN) <= score) notAbove++;
     wins += (below + notAbove) / 2;
   }
   return wins / (sound.length * faulty.length);

@@ -1,5 +1,5 @@
 // Changing a line's model while it runs, and its run while it is stopped.
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
@@ -135,6 +135,27 @@ describe.concurrent('segline switch', () => {
     expect((await switchOf(line, '--model', oranges.model('second'))).stderr).toMatch(/does not fit.*Check.*--force/);
     expect((await healthAfter(1, 1)).code).toBe(200);
   }, 120_000);
+
+  test('records the switch that judged a frame, where a kill came before it was listed', async (context) => {
+    const line = createLine(context);
+    const [record, kept] = [join(line.out, 'line', 'record'), join(line.top, 'record')];
+    const feed = await line.start(['--model', oranges.model()]);
+    line.drop('0.png', oranges.pictures('sound')[0]);
+    await line.ended(1);
+    cpSync(record, kept, { recursive: true });
+    line.drop('1.png', oranges.pictures('sound')[1]);
+    await line.ended(2);
+    await feed.stop('SIGKILL');
+    rmSync(record, { recursive: true });
+    cpSync(kept, record, { recursive: true });
+    await switchOf(line, '--model', oranges.model('second'));
+    await line.start(['--model', oranges.model('second')]);
+    const entries = await line.ended(2);
+    expect(entries.map(({ frame, outcome }) => [frame.switch ?? 0, fileOf(outcome)])).toEqual([
+      [0, 'first'],
+      [0, 'first'],
+    ]);
+  });
 
   test('leaves an archive to its one model', async (context) => {
     const line = createLine(context);

@@ -10,11 +10,11 @@ test("a rate has Wilson's interval", () => {
   expect(rateOf(0, 0)).toBeUndefined();
 });
 
-test('AUROC is the share of pairs in the right order, with ties as half', () => {
-  const scores = fc.array(fc.integer({ min: 0, max: 6 }), { minLength: 1 });
+test('AUROC is the share of pairs in the right order, with ties as half, and the endless scores of unfit frames too', () => {
+  const scores = fc.array(fc.constantFrom(0, 1, 2, 3, 4, 5, Infinity), { minLength: 1 });
   fc.assert(
     fc.property(scores, scores, (sound, faulty) => {
-      const wins = sound.flatMap((low) => faulty.map((high) => (Math.sign(high - low) + 1) / 2));
+      const wins = sound.flatMap((low) => faulty.map((high) => (high === low ? 0.5 : Number(high > low))));
       expect(aurocOf(sound, faulty)).toBeCloseTo(wins.reduce((sum, win) => sum + win) / wins.length, 12);
     }),
   );

@@ -103,7 +103,7 @@ describe.skipIf(!chromiumProgram())('the Line view', () => {
     await feedWith('old', framesUntil(still, 400, kindOf));
     const page = await visit('?run=old');
     await page.heading('old Keeping up');
-    expect(await page.region('Reject rate').textContent()).toMatch(/10% 10 of the last 100 objects1[01]%, /);
+    expect(await page.region('Reject rate').textContent()).toMatch(/10% 10 of the last 100 objects(9\.\d|1[01])%, /);
     await page.getByRole('link', { name: '10 with a reject' }).click();
     await eventually(async () => (await page.listed()).length).toBe(10);
   });

@@ -1,7 +1,7 @@
 // Edges, spots and shades in their surroundings and their place, at three scales. It sees what is missing, broken or misplaced.
 import * as z from 'zod/mini';
 import type { Plane } from '../planes/planes.ts';
-import { quantile, scattered } from '../statistics/summaries.ts';
+import { mean, scattered } from '../statistics/summaries.ts';
 import { type Blocks, blocksOf, type Grid, gridCount } from '../structure/blocks.ts';
 import { fitGaussians } from '../structure/fit-gaussians.ts';
 import { type LocalGaussians, localGaussiansSchema, surprisesAt } from '../structure/local-gaussians.ts';
@@ -101,7 +101,7 @@ export const structure: Measure<LocalGaussians[], Sampled> = {
       const values = pooled(surprises, on, grid);
       const peak = values.reduce((highest, value) => (value > highest ? value : highest), 0);
       readings[`${scaleNames[scale]}Detail`] = { value: peak, map: () => onCells(surface, values, grid) };
-      readings[`${scaleNames[scale]}Pattern`] = { value: quantile(surprises, 0.9) };
+      readings[`${scaleNames[scale]}Pattern`] = { value: mean(surprises) };
     }
     return readings;
   },

@@ -8,8 +8,11 @@ export function quantile(values: Iterable<number>, share: number): number {
   return below + (above - below) * (at % 1);
 }
 
-export const mean = (values: Float64Array | number[]) =>
-  [...values].reduce((sum, value) => sum + value, 0) / values.length;
+export function mean(values: ArrayLike<number>): number {
+  let sum = 0;
+  for (let at = 0; at < values.length; at++) sum += values[at] as number;
+  return sum / values.length;
+}
 
 export const median = (values: Iterable<number>) => quantile(values, 0.5);
 

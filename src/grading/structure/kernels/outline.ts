@@ -83,7 +83,7 @@ function fill(mask: Span<u8>, pitch: i32, size: i32, stack: Span<i32>, start: i3
 
 /**
  * Takes the mask's largest piece with its holes, and flags its packed cells. `sums` gets its area, the area of its holes,
- * and its sums of x, y, x², xy and y², and the other pieces' area.
+ * and its sums of x, y, x², xy and y², and the area of the other pieces that are clear of the edge.
  * `rim` gets x and y of each cell on its outline, whose count is returned.
  */
 export function traceOutline(
@@ -110,6 +110,11 @@ export function traceOutline(
     start = cell;
   }
   fill(mask, pitch, size, stack, start, SEEN, SEEN, LARGEST);
+  // What reaches in from the edge is part of the machine.
+  for (let y = 1; y <= height; y++) {
+    for (let x = 1; x <= width; x += y > 1 && y < height ? max(width - 1, 1) : 1)
+      marked -= fill(mask, pitch, size, stack, y * pitch + x, SEEN, SEEN, GROUND);
+  }
   fill(mask, pitch, size, stack, 0, GROUND, SEEN, OUTSIDE);
 
   sums.clear(7);

@@ -13,6 +13,8 @@ const leastSpread = 0.2;
 export const usualSpread = 0.4;
 /** How many faulty examples it takes to count as much as the measures' own weights. */
 const priorExamples = 2;
+/** In spreads. A fault that shows by this much is plain, and showing by more adds no weight. */
+const plainExcess = 3;
 
 /** A figure's median and spread, on the scale of logarithms. */
 interface Spread {
@@ -43,29 +45,12 @@ const joined = (excesses: number[], weights: number[]) =>
     power,
   );
 
-/** The weights that best rank each faulty object over each sound one, near the measures' own. None falls to nothing, so other faults still show. */
+/** A figure counts as many times more as it is higher on the faulty examples. That is bounded, so that faults of other kinds still show. */
 function weigh(prior: number[], sound: number[][], faulty: number[][]): number[] {
-  function costOf(weights: number[]): number {
-    const ofSound = sound.map((excesses) => joined(excesses, weights));
-    const unit = mean(ofSound) / 4 || 1;
-    const misranked = faulty.map((excesses) => {
-      const own = joined(excesses, weights);
-      return mean(ofSound.map((other) => 1 / (1 + Math.exp((own - other) / unit))));
-    });
-    const strain = mean(weights.map((weight, at) => Math.log(weight / (prior[at] as number)) ** 2));
-    return mean(misranked) + (strain * priorExamples) / faulty.length / 4;
-  }
-  let [weights, cost] = [prior, costOf(prior)];
-  for (const step of [2, 1.5, 1.25]) {
-    for (const at of prior.keys()) {
-      for (const factor of [step, 1 / step]) {
-        const tried = weights.with(at, (weights[at] as number) * factor);
-        const triedCost = costOf(tried);
-        if (triedCost < cost) [weights, cost] = [tried, triedCost];
-      }
-    }
-  }
-  return weights;
+  const heightOf = (objects: number[][], at: number) =>
+    mean(objects.map((excesses) => Math.min(excesses[at] as number, plainExcess))) + leastSpread;
+  const trust = faulty.length / (faulty.length + priorExamples);
+  return prior.map((weight, at) => weight * (heightOf(faulty, at) / heightOf(sound, at)) ** trust);
 }
 
 /** The level that this share of sound objects exceeds. A few dozen cannot show that directly, so it comes from an exponential tail through the highest. */
@@ -74,7 +59,8 @@ export function levelFor(values: number[], share: number): number {
   if (share >= tailShare) return falling[Math.floor(share * falling.length)] ?? 0;
   const count = Math.ceil(tailShare * falling.length);
   const start = falling[count] ?? 0;
-  const slope = mean(falling.subarray(0, count)) - start;
+  // The mean root of an exponential is √(π · slope) / 2. One or two odd examples move it less than they move the mean.
+  const slope = (2 * mean(falling.subarray(0, count).map((value) => Math.sqrt(value - start)))) ** 2 / Math.PI;
   return start + slope * (1 + 1 / count) * Math.log((count + 1) / (falling.length + 1) / share);
 }
 

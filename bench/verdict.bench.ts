@@ -1,9 +1,8 @@
 // From a JPEG's bytes to its verdict on one core, against PatchCore on the same lemons.
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { inspect, judge, readImage, teach } from 'segline';
 import sharp from 'sharp';
-import { judgeScene } from '../src/grading/verdict/judge.ts';
-import { readImage, teach } from '../src/index.ts';
 import { dataPath, hasData } from '../test/support/data.ts';
 import { readLine } from '../test/support/lines.ts';
 import { patchCoreOn } from './quality/patchcore.ts';
@@ -14,12 +13,12 @@ import { median, printTable } from './support/report.ts';
 const timedFrames = 20;
 
 /** The median of several rounds of CPU time, in milliseconds a frame. */
-async function timeOn(paths, { verdict }) {
+async function timeOn(paths, work, model) {
   const files = paths.map((path) => readFileSync(path));
   const rounds = [];
   for (let round = 0; round < 15; round++) {
     const started = process.cpuUsage();
-    for (const bytes of files) judgeScene(await readImage(bytes), verdict);
+    for (const bytes of files) await work(await readImage(bytes), model);
     const { user, system } = process.cpuUsage(started);
     rounds.push((user + system) / 1000 / files.length);
   }
@@ -42,8 +41,14 @@ if (hasData) {
   });
   const rows = [];
   for (const kind of ['sound', 'faulty', 'empty']) {
-    const ours = await timeOn(checked(kind), model);
-    rows.push({ Frames: kind, 'segline, ms': ours, 'PatchCore, ms': peer, 'Times as fast': peer / ours });
+    const [ours, whole] = [await timeOn(checked(kind), judge, model), await timeOn(checked(kind), inspect, model)];
+    rows.push({
+      Frames: kind,
+      '`judge`, ms': ours,
+      'PatchCore, ms': peer,
+      'Times as fast': peer / ours,
+      '`inspect`': peer / whole,
+    });
   }
   printTable("From a 300 × 300 JPEG's bytes to its verdict", rows);
 }

@@ -5,6 +5,8 @@ export {
   type Examples,
   type InspectOptions,
   inspect,
+  type JudgeOptions,
+  judge,
   type MarkedImage,
   type TeachOptions,
   teach,

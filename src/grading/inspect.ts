@@ -103,6 +103,21 @@ function judgementOf(
   };
 }
 
+function requireKind(image: PreparedImage, frames: Learnt['frames']): void {
+  const [found, taught] = differenceOf(kindOf(image), frames) ?? [];
+  if (!found) return;
+  const advice = 'Give the frames the bands and references of the examples, or teach a model on frames like this one.';
+  throw new GradingError('mismatch', `The frame has ${found}, but the model's examples had ${taught}. ${advice}`);
+}
+
+/** The frame's verdict, score and camera alone, which need no segmenting. */
+export function judgeWith(image: PreparedImage, { frames, verdict }: Learnt, rules: Rules): Judgement {
+  if (!verdict) throw new GradingError('invalid', 'A verdict needs a model that was taught on sound examples.');
+  requireKind(image, frames);
+  const judged = judgeScene(image, verdict, rules, false);
+  return verdictOn(verdictsByScore(judged, rules), judged);
+}
+
 /**
  * `segment` segments the image with the model's settings, and splits its regions by the keys that it is given.
  * `onVerdict` hears the frame's verdict, score and camera before that, unless there are grades.
@@ -114,13 +129,7 @@ export async function inspectWith(
   segment: (keysOf: KeysOf) => Promise<Segmentation>,
   onVerdict?: (judgement: Judgement) => void,
 ): Promise<Inspection> {
-  const [found, taught] = differenceOf(kindOf(image), frames) ?? [];
-  if (found) {
-    const advice =
-      'Give the frames the bands and references of the examples, or teach a model on frames like this one.';
-    throw new GradingError('mismatch', `The frame has ${found}, but the model's examples had ${taught}. ${advice}`);
-  }
-
+  requireKind(image, frames);
   let keys: Uint32Array = new Uint32Array();
   const findings: Finding[] = [];
   const lap = stopwatch();

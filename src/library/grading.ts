@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { GradingError } from '../grading/errors.ts';
 import { defectMark, type Example, type ExampleKind, exampleKinds } from '../grading/examples.ts';
 import type { Grade } from '../grading/grades/measures.ts';
+import { judgeWith } from '../grading/inspect.ts';
 import type { Inspection } from '../grading/types.ts';
 import type { CalibratedImage } from '../imaging/calibration/calibrate.ts';
 import type { Selection } from '../imaging/calibration/cut.ts';
@@ -10,7 +11,7 @@ import { remainingSelection } from '../imaging/calibration/remaining.ts';
 import type { Image } from '../imaging/image.ts';
 import { inspectImage } from '../pipeline/analyse.ts';
 import { checkModel, type Model } from '../pipeline/model.ts';
-import { withModelSettings } from '../pipeline/model-settings.ts';
+import { rulesOf, withModelSettings } from '../pipeline/model-settings.ts';
 import { marksOnFrame, prepareImage } from '../pipeline/prepare.ts';
 import { falseRejectsSetting, recipeOf, recipeSettings, taughtSettings } from '../pipeline/recipe.ts';
 import { teachModel } from '../pipeline/teach-model.ts';
@@ -50,6 +51,9 @@ export interface InspectOptions extends ImageOptions {
   /** Best first. */
   grades?: Grade[];
 }
+
+/** Grades bound the sizes of objects and defects, which only `inspect` measures. */
+export type JudgeOptions = Omit<InspectOptions, 'grades'>;
 
 const invalid = (message: string) => new GradingError('invalid', message);
 
@@ -116,12 +120,7 @@ export async function teach(examples: Examples, { white, dark, mask, ...options 
 // Checking a model takes longer than judging a frame.
 const checkedModels = new WeakMap<Model, Model>();
 
-/** Segments and judges a whole image, after taking the model's own bands, crop and bin from it. */
-export async function inspect(
-  image: Image,
-  given: Model,
-  { white, dark, mask, grades, ...options }: InspectOptions = {},
-): Promise<Inspection & Pick<Selection, 'crop' | 'bin'>> {
+function prepareFor(image: Image, given: Model, { white, dark, mask, ...options }: JudgeOptions) {
   requireImage(image);
   requireImages({ white, dark });
   if (typeof given === 'string')
@@ -134,6 +133,25 @@ export async function inspect(
   );
   const prepared = prepareImage(image, recipe, { white, dark, mask: mask && asImage(mask, image) });
   // The image may have been read with a bin that the model lacks, and millimetres must allow for it.
-  const { crop, bin } = prepared;
-  return { ...(await inspectImage(prepared, { ...recipe, bin }, { model, grades })), crop, bin };
+  return { prepared, model, recipe: { ...recipe, bin: prepared.bin } };
+}
+
+/** Segments and judges a whole image, after taking the model's own bands, crop and bin from it. */
+export async function inspect(
+  image: Image,
+  given: Model,
+  { grades, ...options }: InspectOptions = {},
+): Promise<Inspection & Pick<Selection, 'crop' | 'bin'>> {
+  const { prepared, model, recipe } = prepareFor(image, given, options);
+  return { ...(await inspectImage(prepared, recipe, { model, grades })), crop: prepared.crop, bin: prepared.bin };
+}
+
+/** The verdict, score and camera that `inspect` gives, in about half the time, since nothing is segmented. */
+export async function judge(
+  image: Image,
+  given: Model,
+  options: JudgeOptions = {},
+): Promise<Pick<Inspection, 'verdict' | 'score' | 'camera'>> {
+  const { prepared, model, recipe } = prepareFor(image, given, options);
+  return judgeWith(prepared, model, rulesOf(recipe, model, undefined));
 }

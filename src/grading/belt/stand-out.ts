@@ -25,8 +25,10 @@ export function standsOut(basin: Basin, beltLook: Look, limits: StandOuts | unde
   const rimArea = Math.min(perimeter * Math.SQRT1_2, area / 2);
   const inside =
     Math.max(basin.gradient - (rimArea * beltGradient) / (beltLength || 1), basin.gradient / 8) / (area - rimArea);
+  // Beside goods it may be their shadow, which keeps the belt's texture, so that counts twice against it.
+  const edge = outline - (isAlone ? 1 : 2) * inside;
   // A stretch of the belt is outlined by what lies on it, but it keeps the belt's look.
-  const step = Math.min(outline - inside, (Number(thickness > thin) + Number(isAlone)) * distanceOf(look, beltLook));
+  const step = Math.min(edge, (Number(thickness > thin) + Number(isAlone)) * distanceOf(look, beltLook));
   // On a scale like that of the step.
   const smoothness = isAlone && rim === 0 ? Math.log((outline + flat) / (inside + flat)) / 4 : 0;
   const way = (look[0] as number) < (beltLook[0] as number) ? 'darker' : 'brighter';

@@ -60,7 +60,7 @@ export const colour: Measure<ColourFit, Sample[]> = {
       cause: 'its colour or roughness is unlike that of sound goods',
       extent: 'whole',
       isSharp: true,
-      weight: 1.3,
+      weight: 1.5,
     },
     patch: { cause: 'a patch is unlike sound goods', extent: 'part', isSharp: true, weight: 0.8 },
   },

@@ -3,13 +3,16 @@ import type { Axis, Plane } from '../planes/planes.ts';
 import { fixed } from './fixed.ts';
 import { type Measure, peakOf } from './measure.ts';
 
-export const grain: Measure<null, null> = {
+export const grain: Measure<null, boolean> = {
   ...fixed,
   revision: 1,
   figures: {
     grain: { cause: 'its texture changes more abruptly than on sound goods', extent: 'part', weight: 0.5 },
     step: { cause: 'an edge runs across its surface', extent: 'part', weight: 1 },
   },
+  sample: (surface) => surface.scene.objects.onBelt,
+  // Goods on a belt lie in any turn, so their grain follows neither axis.
+  fit: ([onBelt]) => (onBelt ? undefined : null),
   read(surface) {
     const {
       planes,

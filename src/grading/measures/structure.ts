@@ -39,13 +39,16 @@ function fitScale(objects: Sampled[], scale: number): LocalGaussians | undefined
 /** A grid of the surprises, each pooled with those around it, and NaN off the object. */
 function pooled(surprises: Float32Array, on: number[], { columns, rows }: Grid): Float32Array {
   let values = new Float32Array(columns * rows).fill(Number.NaN);
-  for (const [index, block] of on.entries()) values[block] = surprises[index] as number;
+  for (let index = 0; index < on.length; index++) values[on[index] as number] = surprises[index] as number;
   for (const step of [1, columns]) {
-    values = values.map((own, block, all) => {
-      const before = step > 1 || block % columns > 0 ? all[block - step] : own;
-      const after = step > 1 || (block + 1) % columns > 0 ? all[block + step] : own;
-      return (2 * own + (before || own) + (after || own)) / 4;
-    });
+    const next = values.slice();
+    for (const block of on) {
+      const own = values[block] as number;
+      const before = step > 1 || block % columns > 0 ? values[block - step] : own;
+      const after = step > 1 || (block + 1) % columns > 0 ? values[block + step] : own;
+      next[block] = (2 * own + (before || own) + (after || own)) / 4;
+    }
+    values = next;
   }
   return values;
 }
@@ -73,7 +76,7 @@ export const structure: Measure<LocalGaussians[], Sampled> = {
   figures: Object.fromEntries(
     scaleNames.flatMap((scale) => [
       [`${scale}Detail`, { cause: 'a part of it is shaped unlike that of sound goods', extent: 'part', weight: 0.7 }],
-      [`${scale}Pattern`, { cause: 'its pattern is unlike that of sound goods', extent: 'whole', weight: 1 }],
+      [`${scale}Pattern`, { cause: 'its pattern is unlike that of sound goods', extent: 'whole', weight: 1.2 }],
     ]),
   ),
   schema: (channels) =>

@@ -1,4 +1,4 @@
-export const ascending = (values: Iterable<number>) => Float64Array.from(values).sort();
+export const ascending = (values: Iterable<number>) => new Float64Array(values).sort();
 
 /** Interpolates between the two nearest values. */
 export function quantile(values: Iterable<number>, share: number): number {

@@ -34,10 +34,11 @@ export function normOf(excesses: number[], power: number): number {
   return worst && worst * excesses.reduce((sum, excess) => sum + (excess / worst) ** power, 0) ** (1 / power);
 }
 
-/** 0 for the typical sound object, and 1 at the model's limit. */
+/** Under 0.1 for the typical sound object, and 1 at the model's limit. Those that are plainer than typical keep their order. */
 export function scoreOf(values: Values, { scales, power, typical }: Calibration): number {
   const excesses = Object.entries(scales).map(([name, scale]) => excessOf(values[name], scale));
-  return Math.max((normOf(excesses, power) - typical) / (1 - typical), 0);
+  const norm = normOf(excesses, power);
+  return Math.max((norm - typical) / (1 - typical), norm / 10);
 }
 
 /** Of these figures, the one that is most past its usual value. */

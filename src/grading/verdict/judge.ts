@@ -18,7 +18,7 @@ export const unknownScore = 10;
 export interface Finding {
   /** Among the scene's objects. */
   number: number;
-  /** 0 for the typical sound object, and 1 at the model's limit. */
+  /** Near 0 for the typical sound object, and 1 at the model's limit. */
   score: number;
   /** What is least like sound goods, in plain words. */
   cause: string;
@@ -32,7 +32,13 @@ export interface JudgedScene extends Scene {
   defects: Uint8Array;
 }
 
-export function judgeScene(image: Raster, model: VerdictModel, options?: SceneOptions): JudgedScene {
+/** The scores are the same without defects, whose outlines take as long again. */
+export function judgeScene(
+  image: Raster,
+  model: VerdictModel,
+  options?: SceneOptions,
+  withDefects = true,
+): JudgedScene {
   const { calibration } = model;
   const scene = readScene(image, model.scene, options);
   const defects = new Uint8Array(scene.cells.valid.length);
@@ -45,7 +51,8 @@ export function judgeScene(image: Raster, model: VerdictModel, options?: SceneOp
       const values = valuesOf(readings);
       const score = scoreOf(values, calibration);
       const worst = worstOf(Object.keys(values), values, calibration) ?? '';
-      const defectShare = score > outlinedScore ? markDefects(marked, surface, readings, calibration) : 0;
+      const defectShare =
+        withDefects && score > outlinedScore ? markDefects(marked, surface, readings, calibration) : 0;
       const local = Object.keys(values).filter((name) => figures[name]?.extent === 'part');
       const decisive = defectShare > 0 && defectShare < smallShare ? worstOf(local, values, calibration) : undefined;
       const { number, isPiece } = surface;

@@ -22,7 +22,7 @@ const picturesIn = (folder) => mapInTurn(readdirSync(dataPath(folder)), (name) =
 describe.skipIf(!hasData)('real lines', { timeout: 180_000 }, () => {
   test.each([
     ['bottles', 2, 0.98, 0.85],
-    ['cookies', 1, 0.95, 0.25],
+    ['cookies', 1, 0.97, 0.6],
     ['coffee', 3, 0.8, 0.3],
     ['solar-cells', 2, 0.86, 0.55],
     ['tiles', 3, 0.78, 0.3],
@@ -54,6 +54,11 @@ describe.skipIf(!hasData)('real lines', { timeout: 180_000 }, () => {
     test('stones, plastic, black and white fruit and half fruit are rejected', async () => {
       const results = await mapInTurn(await picturesIn('unusual/foreign'), (image) => inspect(image, model));
       expect(rejected(results)).toBe(1);
+    });
+
+    test('twenty faulty ones among the sound examples do not let faults through', async () => {
+      const spoilt = await teach({ ...examples, sound: [...examples.sound, ...(await read('lemons/teach/faulty'))] });
+      expect((await figuresOf('lemons', spoilt, 4)).caught).toBeGreaterThanOrEqual(0.92);
     });
 
     test('of five faulty ones among the sound examples, at least four are set aside by name', async () => {

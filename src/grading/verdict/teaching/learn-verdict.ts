@@ -12,7 +12,7 @@ import { calibrate } from './calibrate.ts';
 import { type ExampleScene, scenesOf } from './example-scenes.ts';
 import { foldCount } from './folds.ts';
 import { type ExampleObject, fitMeasures, readHeldOut, sampleObjects } from './held-out.ts';
-import { areMistakes, type Odd, oddParts, oddSurfaces } from './misfiled.ts';
+import { areFew, areOneKind, type Odd, oddParts, oddSurfaces } from './misfiled.ts';
 
 const leastObjects = 20;
 
@@ -125,10 +125,10 @@ export async function learnVerdict(
   const notes = [...blank, ...unlike];
   for (const { example, copyOf } of found)
     if (copyOf) notes.push({ name: example.name, reason: `counted once: it is a copy of ${copyOf.name}` });
-  /** Names the odd objects, and gives the others if the odd ones are few enough to be mistakes. */
-  function without(odd: Odd[], done: string): ExampleObject[] {
-    const areFew = areMistakes(distinct.length - sound.length + odd.length, distinct.length);
-    const outcome = areFew ? done : `taught as sound, since ${odd.length} look like this`;
+  const areFewWith = (odd: Odd[]) => areFew(distinct.length - sound.length + odd.length, distinct.length);
+  /** Names the odd objects, and gives the others, or all if they are no mistakes. */
+  function without(odd: Odd[], areMistakes: boolean, done: string): ExampleObject[] {
+    const outcome = areMistakes ? done : `taught as sound, since ${odd.length} look like this`;
     for (const { object, cause } of odd) {
       const isAlone = found.every(({ example, number }) => example !== object.example || number === object.number);
       notes.push({
@@ -136,11 +136,16 @@ export async function learnVerdict(
         reason: `${isAlone ? '' : 'one of its objects is '}${outcome}: ${cause}`,
       });
     }
-    return sound.filter((object) => !areFew || !odd.some((each) => each.object === object));
+    return sound.filter((object) => !areMistakes || !odd.some((each) => each.object === object));
   }
   stepDone();
 
-  sound = without(await oddSurfaces(sound, usualArea), 'set aside');
+  // Many faulty ones hide the fainter among them, which show once the plain ones are gone.
+  for (let before = Infinity; !areFew(before - sound.length, distinct.length); ) {
+    const odd = await oddSurfaces(sound, usualArea);
+    before = sound.length;
+    sound = without(odd, areFewWith(odd) || !(await areOneKind(odd, sound, usualArea)), 'set aside');
+  }
   stepDone();
 
   const read: Read = new Map();
@@ -152,7 +157,8 @@ export async function learnVerdict(
   const candidates = suspected.filter(({ copyOf }) => !copyOf);
   await readAlso([...distinct, ...candidates], measureNames(false), [], stepDone);
   // A rare kind of sound goods must still be learnt, and one odd place teaches little else.
-  const plain = without(oddParts(sound, valuesOf(sound)), 'left out of the limit');
+  const spotted = oddParts(sound, valuesOf(sound));
+  const plain = without(spotted, areFewWith(spotted), 'left out of the limit');
   const faulty = faultyAmong(candidates, read, calibrate(valuesOf(plain), [], falseRejects));
   if (faulty.length > 0) await readAlso([...distinct, ...faulty], measureNames(true), faulty);
   stepDone();

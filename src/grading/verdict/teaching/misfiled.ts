@@ -8,7 +8,7 @@ import { type ExampleObject, fitMeasures, readHeldOut, readObjects } from './hel
 /** This oddest share of the objects is left out of the first fit, so that faulty ones cannot vouch for each other. */
 const suspectShare = 0.3;
 /** In spreads past the median. */
-const fence = 2.7;
+const fence = 3;
 /** What a larger share of the examples shows may be a kind of sound goods. */
 const mostMistakes = 0.15;
 
@@ -27,7 +27,7 @@ function fenceOf(logs: Float64Array, spreads: number): number {
 export function oddParts(objects: ExampleObject[], values: Values[]): Odd[] {
   const fences = Object.entries(figures)
     .filter(([, { extent }]) => extent === 'part')
-    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 2.2 * fence) }));
+    .map(([name, { cause }]) => ({ name, cause, level: fenceOf(logsOf(values, name), 2 * fence) }));
   return objects.flatMap((object, index) => {
     const cause = fences.find(({ name, level }) => (values[index]?.[name] ?? 0) > level)?.cause;
     return cause ? [{ object, cause }] : [];
@@ -52,4 +52,14 @@ export async function oddSurfaces(objects: ExampleObject[], usualArea: number): 
 }
 
 /** Whether so many odd objects are few enough among all to be mistakes. */
-export const areMistakes = (odd: number, all: number) => odd <= Math.max(mostMistakes * all, 3);
+export const areFew = (odd: number, all: number) => odd <= Math.max(mostMistakes * all, 3);
+
+/** Objects of one kind are like each other, so once the others are taught, each looks as plain as the rest. Faults differ. */
+export async function areOneKind(odd: Odd[], objects: ExampleObject[], usualArea: number): Promise<boolean> {
+  const values = await readHeldOut(objects, usualArea, { names: ['colour'], sound: objects });
+  const surfacesOf = (areOdd: boolean) =>
+    values
+      .filter((_, index) => odd.some(({ object }) => object === objects[index]) === areOdd)
+      .map(({ surface = 0 }) => surface);
+  return median(surfacesOf(true)) < quantile(surfacesOf(false), 1 - mostMistakes);
+}

@@ -2,14 +2,17 @@
 import * as z from 'zod/mini';
 import type { Plane } from '../planes/planes.ts';
 import { mean, scattered } from '../statistics/summaries.ts';
-import { type Blocks, blocksOf, type Grid, gridCount } from '../structure/blocks.ts';
+import { type Blocks, blockAt, blocksOf, type Grid, gridCount } from '../structure/blocks.ts';
 import { fitGaussians } from '../structure/fit-gaussians.ts';
 import { type LocalGaussians, localGaussiansSchema, surprisesAt } from '../structure/local-gaussians.ts';
 import { addPatch, blocksOn, newPatches, patchSize } from '../structure/patches.ts';
+import type { GridAxis } from '../structure/workspace.ts';
 import type { Surface } from '../verdict/surface.ts';
 import type { Measure, Readings } from './measure.ts';
 
 const mostPatches = 20_000;
+/** Very even goods have next to no surprise. This keeps the ratios of theirs steady. */
+const leastPattern = 16;
 const scaleNames = ['fine', 'middle', 'coarse'];
 
 interface Sampled extends Blocks {
@@ -55,15 +58,13 @@ function pooled(surprises: Float32Array, on: number[], { columns, rows }: Grid):
 
 /** Each cell of the object gets the value of its block, blurred by half a block. */
 function onCells({ planes, box, channels: [tone = 0] }: Surface, values: Float32Array, grid: Grid): Plane {
-  const blocksAlong = (cells: number, blocks: number, length: number) =>
-    Int32Array.from({ length: cells }, (_, cell) =>
-      Math.min(Math.max(((cell + 0.5 - cells / 2) / length + 0.5) * blocks, 0), blocks - 1),
-    );
-  const columns = blocksAlong(box.right - box.left, grid.columns, grid.width);
+  const blocksAlong = (length: number, axis: GridAxis) =>
+    Array.from({ length }, (_, cell) => blockAt(cell, grid.shrink, axis));
+  const columns = blocksAlong(box.right - box.left, grid.across);
   return planes.only(() => {
     const plane = planes.combine('subtract', tone, tone);
     const cells = planes.values(plane);
-    for (const [y, row] of blocksAlong(box.bottom - box.top, grid.rows, grid.height).entries()) {
+    for (const [y, row] of blocksAlong(box.bottom - box.top, grid.down).entries()) {
       for (let x = 0, at = planes.cellAt(0, y); x < columns.length; x++, at++)
         (cells[at] as number) += values[row * grid.columns + (columns[x] as number)] || 0;
     }
@@ -104,7 +105,7 @@ export const structure: Measure<LocalGaussians[], Sampled> = {
       const values = pooled(surprises, on, grid);
       const peak = values.reduce((highest, value) => (value > highest ? value : highest), 0);
       readings[`${scaleNames[scale]}Detail`] = { value: peak, map: () => onCells(surface, values, grid) };
-      readings[`${scaleNames[scale]}Pattern`] = { value: mean(surprises) };
+      readings[`${scaleNames[scale]}Pattern`] = { value: mean(surprises.map(Math.sqrt)) ** 2 + leastPattern };
     }
     return readings;
   },

@@ -17,9 +17,10 @@ export const inBlock = { slopes: 0, spots: 4, valid: 6, outlined: 7, channels: 8
 export interface Grid {
   columns: number;
   rows: number;
-  /** In the frame's cells. Its middle is that of the object's box. */
-  width: number;
-  height: number;
+  across: GridAxis;
+  down: GridAxis;
+  /** How many of the frame's cells one of its own is wide. */
+  shrink: number;
   blocks: Float32Array;
 }
 
@@ -60,20 +61,25 @@ function pack(workspace: StructureWorkspace, { planes, channels, box }: Surface,
 }
 
 /**
- * Blocks fit a frame's edges. On a belt they keep their pitch, lie around a middle one and reach past the object,
- * so that one of a slightly different size gives only slightly different blocks.
+ * Blocks fit a frame's edges. On a belt they keep their pitch, lie around the object's `centroid` and reach past it,
+ * so that a slightly different outline gives only slightly different blocks.
  */
-function axisOf(length: number, pitch: number, onBelt: boolean): GridAxis {
+function axisOf(length: number, pitch: number, centroid?: number): GridAxis {
   const cells = Math.ceil(length);
-  const blocks = onBelt ? 2 * Math.ceil(length / pitch / 2) + 1 : Math.max(Math.round(length / pitch), 1);
-  return onBelt ? [cells, blocks, pitch, length / 2] : [cells, blocks, cells / blocks, cells / 2];
+  if (centroid) return [cells, 2 * Math.ceil(Math.max(centroid, length - centroid) / pitch) + 1, pitch, centroid];
+  const blocks = Math.max(Math.round(length / pitch), 1);
+  return [cells, blocks, cells / blocks, cells / 2];
 }
+
+/** The block nearest to a cell that is `shrink` times as fine as the axis's own. */
+export const blockAt = (cell: number, shrink: number, [, count, pitch, centre]: GridAxis) =>
+  Math.min(Math.max(Math.round(((cell + 0.5) / shrink - centre) / pitch + (count - 1) / 2), 0), count - 1);
 
 /** What lies beside another object is neither its outline nor its surface, so no patch may reach there. */
 function dropNear(contacts: Point[], blocks: Float32Array, shrink: number, across: GridAxis, down: GridAxis): void {
-  const near = (cell: number, [, count, pitch, centre]: GridAxis) => {
-    const nearest = Math.round(((cell + 0.5) / shrink - centre) / pitch + (count - 1) / 2);
-    return [Math.max(nearest - 3, 0), Math.min(nearest + 3, count - 1)] as const;
+  const near = (cell: number, axis: GridAxis) => {
+    const nearest = blockAt(cell, shrink, axis);
+    return [Math.max(nearest - 3, 0), Math.min(nearest + 3, axis[1] - 1)] as const;
   };
   for (const [x, y] of contacts) {
     const [[left, right], [top, bottom]] = [near(x, across), near(y, down)];
@@ -92,21 +98,16 @@ function readBlocks(surface: Surface): Blocks {
   return inSpareWorkspace(48 * surface.planes.width * surface.planes.height, (workspace) => {
     const packed = pack(workspace, surface, Math.floor(usualPitch / leastPitch));
     const outline = traceOutline(packed, surface);
+    const [x, y] = (surface.scene.objects.onBelt && outline?.centroid) || [];
     const grids = Array.from({ length: gridCount }, (_, scale) => {
-      const along = (length: number) =>
-        axisOf(length / 2 ** scale, pitch / packed.shrink, surface.scene.objects.onBelt);
-      const [across, down] = [along(packed.width), along(packed.height)];
+      const along = (length: number, centroid?: number) =>
+        axisOf(length / 2 ** scale, pitch / packed.shrink, centroid && centroid / 2 ** scale);
+      const [across, down] = [along(packed.width, x), along(packed.height, y)];
       const address = workspace.kernels.poolBlocks(packed.cells, ...across, ...down);
       const blocks = workspace.view(Float32Array, address, across[1] * down[1] * inBlock.size).slice();
       dropNear(outline?.contacts ?? [], blocks, 2 ** scale, across, down);
       workspace.kernels.halveCells(packed.cells, across[0], down[0]);
-      return {
-        columns: across[1],
-        rows: down[1],
-        width: across[1] * across[2] * 2 ** scale * packed.shrink,
-        height: down[1] * down[2] * 2 ** scale * packed.shrink,
-        blocks,
-      };
+      return { columns: across[1], rows: down[1], across, down, shrink: 2 ** scale * packed.shrink, blocks };
     });
     return { grids, mean: packed.mean, outline, isCut: surface.scene.objects.onBelt && !outline };
   });

@@ -14,6 +14,8 @@ export interface Outline {
   /** In cells, with its holes. */
   area: number;
   holeShare: number;
+  /** In packed cells, from the corner of its box. */
+  centroid: Point;
   /** Hardly anything else stands out. Otherwise it may be the outline of a mere part of a pattern. */
   isAlone: boolean;
   /** Logarithms of figures that depend on neither size nor turn. Absent where it touches another object. */
@@ -125,11 +127,12 @@ export function traceOutline(packed: PackedCells, surface: Surface): Outline | u
     const rim = Array.from({ length: count }, (_, at) => [places[2 * at], places[2 * at + 1]] as Point);
     const { cut, contacts } = hiddenParts(rim, shrink, surface);
     if (!(cut <= mostHidden)) return undefined;
-    const [area = 1, holes = 0] = sums;
+    const [area = 1, holes = 0, sumX = 0, sumY = 0] = sums;
     const shape = cut + contacts.length / count <= mostHidden ? shapeOf(rim, sums) : undefined;
     return {
       area: area * shrink ** 2,
       holeShare: holes / area,
+      centroid: [sumX / area + 0.5, sumY / area + 0.5],
       isAlone: (sums[7] as number) < mostHidden * area,
       shape,
       contacts,

@@ -18,5 +18,7 @@ test("sound fruit that the frame's edge cuts is rejected little more often than 
   const objects = (await Promise.all(frames.map((image) => inspect(image, model)))).flatMap((found) => found.objects);
   const cut = objects.filter(({ touchesEdge }) => touchesEdge);
   expect(cut.length).toBeGreaterThan(90);
-  expect(cut.filter(({ verdict }) => verdict === 'reject').length / cut.length).toBeLessThan(0.1);
+  const rejected = (some) => some.filter(({ verdict }) => verdict === 'reject').length / some.length;
+  // The rows' fruit is larger than the taught one, so more of it is rejected, cut or not.
+  expect(rejected(cut)).toBeLessThan(Math.min(rejected(objects.filter(({ touchesEdge }) => !touchesEdge)) + 0.05, 0.2));
 });

@@ -86,7 +86,7 @@ class Shares {
     this.before = span<i32>(length);
     this.share = span<f32>(length);
     this.totals = zeros<f32>(blocks + 1);
-    const beyond = max(i32((f32(blocks) * pitch - f32(length)) / 2), 0);
+    const beyond = max(i32((f32(blocks) * pitch) / 2 - min(centre, f32(length) - centre)), 0);
     for (let cell = -beyond; cell < length + beyond; cell++) {
       const place = min(max<f32>((f32(cell) + 0.5 - centre) / pitch + f32(blocks - 1) / 2, 0), f32(blocks - 1));
       const before = i32(place);

@@ -80,6 +80,8 @@ export function arePieces(a: Track, b: Track, usual: Usual): boolean {
   if (joined.length === 0 || joined.length < apart) return false;
   const areasOf = (views: View[]) => views.map(({ area }) => area);
   const whole = joined.filter(({ touchesEdge }) => !touchesEdge);
+  // The frame's edge can cut one item into two slivers, so slivers alone are no proof of two.
+  if (whole.length > 0 && ![a, b].every(({ views }) => views.some(isClear))) return true;
   const area = whole.length > 0 ? median(areasOf(whole)) : a.place.area + b.place.area;
   const larger = Math.max(0, ...areasOf([...a.views, ...b.views].filter(isAlone)));
   return area < Math.max(clumpSize * usual.area, leastPair * larger);

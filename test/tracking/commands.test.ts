@@ -193,6 +193,8 @@ describe('feed', { timeout: 180_000 }, () => {
       if (isAway) await running.stop(stops.get(place));
     }
     await line.ended(names.length);
+    // Results are stored before their frames are joined into items.
+    await until('the items', () => new Set(hook.messages.map(({ item }) => item)).size >= itemCount);
     await until('the messages', async () => (await line.inbox()).length === 0);
     await running.stop();
     const { items, plain } = await itemsOf(line.out, 'line');

@@ -10,7 +10,7 @@ import { isFileless, type Outcome } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
 import { Backlog } from '../dispatch/backlog.ts';
-import { announce } from '../feed/message.ts';
+import { announce, fileAsEnded, type Sender } from '../feed/message.ts';
 import type { ArchiveItems } from '../items/archive-items.ts';
 import { Lifecycle } from '../lifecycle.ts';
 import { type Departure, Departures } from './departures.ts';
@@ -168,11 +168,7 @@ export class Producer {
 
   #end(frame: Frame, outcome: Outcome, withinMs: number): Promise<void> {
     const feed = this.#fed.delete(frame.id) ? this.#feedOf(frame) : undefined;
-    return this.#lifecycle.end(
-      outcome,
-      withinMs,
-      feed && (() => announce(feed.sender, { frame, outcome, kind: 'late' })),
-    );
+    return this.#lifecycle.end(outcome, withinMs, feed && (() => announceLate(feed.sender, frame, outcome)));
   }
 
   #stop(ending: Ending): void {
@@ -181,4 +177,10 @@ export class Producer {
     this.#backlog.stop();
     void this.#options.dispatcher.withdraw();
   }
+}
+
+async function announceLate(sender: Sender, frame: Frame, outcome: Outcome): Promise<void> {
+  const news = { frame, outcome, kind: 'late' } as const;
+  await announce(sender, news);
+  await fileAsEnded(sender.run, news);
 }

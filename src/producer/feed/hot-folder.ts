@@ -227,6 +227,8 @@ export class HotFolder {
     const frame = await framing.frameOf(capture).catch(() => this.#lookAt(files).then(() => undefined));
     // A slow writer may have gone on while it was judged, and the event or the poll be still to come.
     if (ms > 0) await this.#lookAt(files);
+    // A file on a share that has just gone could not be judged.
+    if (ms > 0 && (await this.#tree.isAway())) return this.#considerIn(recheckMs, main);
     const [now] = this.#capturesOf(main);
     if (!now || isReported()) return;
     if (summaryOf(filesOf(now)) !== judged) return this.#considerIn(0, main);

@@ -14,7 +14,7 @@ import type { FeedItems } from '../items/feed-items.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import { Ended } from './ended.ts';
 import type { JsonFolder, Kind } from './files.ts';
-import { announce, type News, type Sender } from './message.ts';
+import { announce, fileAsEnded, type News, type Sender } from './message.ts';
 import type { HeldPicture } from './pictures.ts';
 import { type Arrival, advance, type Taken } from './taken.ts';
 
@@ -248,6 +248,7 @@ export class Intake {
     }
     // The next start takes up a frame that the saved items lack.
     if (!(await isTracked)) return;
+    if (isNews) await this.#turns.ending(() => lifecycle.patiently(() => fileAsEnded(run, taken)));
     if (isNews || taken.isUnfinished) await lifecycle.end(outcome, outcomeWithinMs);
     if (isFileless(outcome)) await this.#discardFiles(taken);
     if (taken.isPosted && !taken.next) {

@@ -78,9 +78,9 @@ export function earlyMessageFor(sender: Sender, news: News): Message {
   return { ...headingFor(sender, news, early.status ?? 'judged'), ...findingsOf(sender.run, frame, early) };
 }
 
-/** Owes each receiver the frame's message, and then files the frame by its id. A repeat writes the same files. */
+/** Owes each receiver the frame's message. A repeat writes the same files. */
 export async function announce(sender: Sender, news: News): Promise<void> {
-  const { frame, kind } = news;
+  const { frame } = news;
   // With `--track`, what a frame shows is told in its items' messages.
   const isInItems = sender.run.recipe.track && hasResult(news.outcome) && news.outcome.camera?.fit !== false;
   if (sender.outboxes.length > 0 && !frame.isSilent && !isInItems) {
@@ -88,5 +88,9 @@ export async function announce(sender: Sender, news: News): Promise<void> {
     const key = `${Date.parse(frame.receivedAt)}-${frame.id}-${hashOf(message, 8)}`;
     await Promise.all(sender.outboxes.map((outbox) => outbox.put(key, message)));
   }
-  if (!isFileless(news.outcome)) await endedFrames(sender.run).put(frame.id, { ...frame, kind });
+}
+
+/** Files a frame by its id. Call it once no message and no item needs the frame, since no later feed takes it up. */
+export async function fileAsEnded(run: Run, { frame, kind, outcome }: News): Promise<void> {
+  if (!isFileless(outcome)) await endedFrames(run).put(frame.id, { ...frame, kind });
 }

@@ -120,9 +120,10 @@ export class FolderTree {
     return !stats || (identityOf(stats) !== this.root.identity && showsNothing(this.root.address));
   }
 
+  isAway = async () => this.#isRootAway(await inspect(this.root.address));
+
   /** It looks again, since the root may have come back just now. */
-  #isLost = async (address: string) =>
-    !(await this.#isRootAway(await inspect(this.root.address))) && (await inspect(address)) === null;
+  #isLost = async (address: string) => !(await this.isAway()) && (await inspect(address)) === null;
 
   async #update(folder: SeenFolder, name: string, stats: Stats | null | undefined, hadEvent: boolean): Promise<void> {
     if (stats === undefined || folder.isGone || this.#isStopped) return;

@@ -42,7 +42,8 @@ const trialsOf = (frames, model) =>
   });
 
 function rowOf(line, taught, target, trials) {
-  const { auroc, caught, falseRejects, defects } = evaluate(trials);
+  const { auroc, caught, falseRejects } = evaluate(trials);
+  const { defects } = evaluate(trials.filter(({ verdict }) => verdict === 'reject'));
   const scoresOf = (kind) => trials.filter(({ truth }) => truth === kind).map(({ score }) => score);
   const lowestLimit = scoresOf('sound').sort((a, b) => b - a)[falseRejects.count];
   return {
@@ -52,7 +53,7 @@ function rowOf(line, taught, target, trials) {
     Caught: percent(caught.share),
     'At the best such limit': percent(meanOf(scoresOf('faulty'), (score) => score > lowestLimit)),
     'False rejects': `${percent(falseRejects.share)} of ${falseRejects.of}`,
-    'A defect on the mark': percent(defects?.onMark.share),
+    'Caught, and on the mark': percent(defects?.onMark.share),
     Target: target,
   };
 }

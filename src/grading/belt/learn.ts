@@ -162,7 +162,7 @@ function refit(frames: Searched[], look: Look): Belt {
   const items = itemsIn(withGoods.map(moving));
   const [single, goodsLook] = [learnSingle(items), lookOf(items)];
   // The rim of an item may hold some of its shadow, and learning that would take in more of it each round.
-  const depth = Math.ceil(Math.sqrt(single.area / single.elongation[1]) / 5);
+  const depth = Math.ceil(Math.sqrt(single.area / Math.max(...single.elongation)) / 5);
   const isGoods = ({ numbers, sightings, cover }: Searched, at: number) =>
     numbers[at] !== 0 &&
     cover.mask[at] === 1 &&

@@ -23,7 +23,7 @@ const singleSchema = z.strictObject({
   /** The least share of its convex hull that it fills. */
   solidity: number(),
   /** The least and the greatest ratio of length to width. */
-  elongation: z.tuple([positive(), positive()]),
+  elongation: z.array(positive()).check(z.length(2)),
   /** Its core is where the gradient is under this. */
   seam: number(),
   /** The radius of the largest disc in that core. */

@@ -1,6 +1,7 @@
 // The shape of a set of places on a grid.
 import type { Single } from '../belt/model.ts';
 import type { Box } from '../planes/planes.ts';
+import { convexHull, type Point } from './calipers.ts';
 
 /** Of the usual item's area: anything larger may be two. */
 export const oversize = 1.4;
@@ -42,39 +43,30 @@ function elongationOf(places: Uint32Array, width: number): number {
   return Math.sqrt((mean + spread) / (mean - spread));
 }
 
-/** Lowers values to the greatest convex function that is nowhere above them. */
-function makeConvex(values: Float64Array): void {
-  const at = (index: number | undefined) => values[index as number] as number;
-  const corners: number[] = [];
-  for (let index = 0; index < values.length; index++) {
-    for (; corners.length >= 2; corners.pop()) {
-      const [a, b] = [corners.at(-2) as number, corners.at(-1) as number];
-      if ((at(b) - at(a)) * (index - a) < (at(index) - at(a)) * (b - a)) break;
-    }
-    corners.push(index);
-  }
-  for (let corner = 1; corner < corners.length; corner++) {
-    const [a, b] = [corners[corner - 1] as number, corners[corner] as number];
-    for (let index = a + 1; index < b; index++) values[index] = at(a) + ((at(b) - at(a)) * (index - a)) / (b - a);
-  }
-}
-
+/** The places within the convex hull of these, which are in rising order. */
 function hullOf(places: Uint32Array, width: number): Uint32Array {
-  const top = Math.floor((places[0] as number) / width);
-  const rows = Math.floor((places.at(-1) as number) / width) + 1 - top;
-  const [lefts, negatedRights] = [new Float64Array(rows).fill(width), new Float64Array(rows).fill(1)];
-  for (const at of places) {
-    const x = at % width;
-    const row = (at - x) / width - top;
-    if (x < (lefts[row] as number)) lefts[row] = x;
-    negatedRights[row] = -x;
+  const rowAt = (index: number) => Math.floor((places[index] as number) / width);
+  const rowEnds: Point[] = [];
+  for (let index = 0; index < places.length; index++) {
+    const y = rowAt(index);
+    if (rowAt(index - 1) !== y) rowEnds.push([(places[index] as number) - y * width, y]);
+    if (rowAt(index + 1) !== y) rowEnds.push([(places[index] as number) - y * width, y]);
   }
-  makeConvex(lefts);
-  makeConvex(negatedRights);
+  const top = rowAt(0);
+  const rows = rowAt(places.length - 1) + 1 - top;
+  const [lefts, rights] = [new Float64Array(rows).fill(width), new Float64Array(rows)];
+  const corners = convexHull(rowEnds);
+  for (const [index, [fromX, fromY]] of corners.entries()) {
+    const [toX, toY] = corners[(index + 1) % corners.length] as Point;
+    for (let y = Math.min(fromY, toY); y <= Math.max(fromY, toY); y++) {
+      const x = fromX + ((toX - fromX) * (y - fromY)) / (toY - fromY || 1);
+      lefts[y - top] = Math.min(lefts[y - top] as number, x);
+      rights[y - top] = Math.max(rights[y - top] as number, x);
+    }
+  }
   const hull: number[] = [];
   for (let row = 0; row < rows; row++) {
-    for (let x = Math.ceil((lefts[row] as number) - 1e-6); x <= 1e-6 - (negatedRights[row] as number); x++)
-      hull.push((top + row) * width + x);
+    for (let x = Math.ceil(lefts[row] as number); x <= (rights[row] as number); x++) hull.push((top + row) * width + x);
   }
   return new Uint32Array(hull);
 }
@@ -93,7 +85,7 @@ export function partOf(places: Uint32Array, width: number): Part {
 
 /** Whether it has the outline of one item, even if it is as large as two. Two together never have. */
 export function isSingle({ area, elongation, hull }: Part, single: Single): boolean {
-  const [least, most] = single.elongation;
+  const [least = 1, most = 1] = single.elongation;
   const solidity = area > oversize * single.area ? Math.max(single.solidity, convex) : single.solidity;
   return area < 2.5 * single.area && elongation >= least && elongation <= most && area >= solidity * hull.length;
 }

@@ -62,7 +62,7 @@ async function learnBeltOf(
     frames.map((frame) => ({ ...frame, ...inBeltLight(frame, colour, look) })),
     look,
   );
-  const width = belt.single ? Math.sqrt(belt.single.area / belt.single.elongation[1]) : Infinity;
+  const width = belt.single ? Math.sqrt(belt.single.area / Math.max(...belt.single.elongation)) : Infinity;
   if (halvings && width < leastWidth) return learnBeltOf(examples, colour, options, halvings - 1);
   return { belt: { ...belt, halvings, leastArea: belt.leastArea * 4 ** (halvings ?? 0) }, notEmpty };
 }

@@ -15,7 +15,7 @@ import { printTable } from './support/report.ts';
 if (!hasData) process.exit(0);
 
 const line = process.env.LINE ?? 'lemons';
-const framesEach = Number(process.env.FRAMES ?? 50);
+const framesEach = Number(process.env.FRAMES ?? 100);
 const calmMinutes = 20;
 const longestMinutes = 80;
 // Judging every minute's frames would take four times as long. Each step stands for the minutes up to the next.

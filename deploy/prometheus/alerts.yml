@@ -189,7 +189,7 @@ groups:
           action: Check the lamps, the exposure and the white balance. If the sharpness has fallen too, clean the lens.
 
       - alert: SeglinePictureBlurred
-        expr: line:segline_camera_ratio:median{figure="sharpness"} < 0.7
+        expr: line:segline_camera_ratio:median{figure="sharpness"} < 0.75
         for: 1m
         labels: { severity: warning }
         annotations:

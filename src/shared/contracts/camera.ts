@@ -8,7 +8,7 @@ export const cameraBounds = {
   size: { words: 'size', least: 0.85, most: 1.15, check: "the camera's distance, zoom and resolution" },
   brightness: { words: 'brightness', least: 0.75, most: 1.3, check: 'the lamps and the exposure' },
   colourBalance: { words: 'colour balance', least: 0.95, most: 1.05, check: 'the lamps and the white balance' },
-  sharpness: { words: 'sharpness', least: 0.7, most: Number.POSITIVE_INFINITY, check: 'the lens and the focus' },
+  sharpness: { words: 'sharpness', least: 0.75, most: Number.POSITIVE_INFINITY, check: 'the lens and the focus' },
   noise: { words: 'noise', least: 0, most: 1.5, check: "the belt, and the camera's gain and compression" },
 } satisfies Record<CameraFigure, { words: string; least: number; most: number; check: string }>;
 

@@ -183,8 +183,11 @@ const parts = {
       Line: line,
       'Taught on': 'sound, by PatchCore',
       AUROC: auroc,
+      Caught: '',
       'At the best such limit': caught,
       'False rejects': '5%',
+      'Caught, and on the mark': '',
+      Target: '',
     })),
 
   async cubes() {

@@ -181,3 +181,16 @@ test('faulty examples give more weight to the figure that shows them', () => {
   const caught = (calibration) => countOf(others, (values) => scoreOf(values, calibration) > 1);
   expect(caught(calibrate(sound, faulty, 0.05))).toBeGreaterThan(1.5 * caught(calibrate(sound, [], 0.05)));
 });
+
+test('a quarter of the examples that are odd in the same way are taught as sound', async () => {
+  const greened = ({ image, truth }) => ({
+    ...image,
+    data: image.data.map((value, at) => (at % 3 === 0 && truth[at / 3] ? 0.55 * value : value)),
+  });
+  const plainOnes = times(30, (index) => exampleOf('sound', orange('sound', index).image, index));
+  const green = times(10, (index) => exampleOf('sound', greened(orange('sound', 40 + index)), 40 + index));
+  const model = await taught([...plainOnes, ...green, ...examples.filter(({ kind }) => kind === 'empty')]);
+  expect(model.examples.soundObjects).toBeGreaterThan(36);
+  const unseen = await Promise.all(times(10, (index) => judged(greened(orange('sound', 100 + index)), model)));
+  expect(unseen.filter(({ score }) => score > 1).length).toBeLessThan(3);
+});

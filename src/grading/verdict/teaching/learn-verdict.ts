@@ -12,7 +12,7 @@ import { calibrate } from './calibrate.ts';
 import { type ExampleScene, scenesOf } from './example-scenes.ts';
 import { foldCount } from './folds.ts';
 import { type ExampleObject, fitMeasures, readHeldOut, sampleObjects } from './held-out.ts';
-import { areFew, areOneKind, type Odd, oddParts, oddSurfaces } from './misfiled.ts';
+import { areAnotherKind, areFew, type Odd, oddParts, oddSurfaces } from './misfiled.ts';
 
 const leastObjects = 20;
 
@@ -144,7 +144,11 @@ export async function learnVerdict(
   for (let before = Infinity; !areFew(before - sound.length, distinct.length); ) {
     const odd = await oddSurfaces(sound, usualArea);
     before = sound.length;
-    sound = without(odd, areFewWith(odd) || !(await areOneKind(odd, sound, usualArea)), 'set aside');
+    sound = without(
+      odd,
+      odd.length === 0 || areFewWith(odd) || !(await areAnotherKind(odd, sound, usualArea)),
+      'set aside',
+    );
   }
   stepDone();
 

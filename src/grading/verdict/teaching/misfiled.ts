@@ -54,12 +54,15 @@ export async function oddSurfaces(objects: ExampleObject[], usualArea: number): 
 /** Whether so many odd objects are few enough among all to be mistakes. */
 export const areFew = (odd: number, all: number) => odd <= Math.max(mostMistakes * all, 3);
 
-/** Objects of one kind are like each other, so once the others are taught, each looks as plain as the rest. Faults differ. */
-export async function areOneKind(odd: Odd[], objects: ExampleObject[], usualArea: number): Promise<boolean> {
-  const values = await readHeldOut(objects, usualArea, { names: ['colour'], sound: objects });
-  const surfacesOf = (areOdd: boolean) =>
-    values
-      .filter((_, index) => odd.some(({ object }) => object === objects[index]) === areOdd)
-      .map(({ surface = 0 }) => surface);
-  return median(surfacesOf(true)) < quantile(surfacesOf(false), 1 - mostMistakes);
+/** Faulty objects show sound surface too, so a fit on them alone knows the sound ones. A fit on another kind of goods does not. */
+export async function areAnotherKind(odd: Odd[], objects: ExampleObject[], usualArea: number): Promise<boolean> {
+  const own = odd.map(({ object }) => object);
+  const values = await readObjects(objects, usualArea, fitMeasures({ names: ['colour'], sound: own }));
+  const logsIn = (some: ExampleObject[]) =>
+    logsOf(
+      some.map((object) => values.get(object) ?? {}),
+      'surface',
+    );
+  const others = objects.filter((object) => !own.includes(object));
+  return Math.exp(median(logsIn(others))) > fenceOf(logsIn(own), 1);
 }

@@ -143,12 +143,11 @@ export async function learnVerdict(
   // Many faulty ones hide the fainter among them, which show once the plain ones are gone.
   for (let before = Infinity; !areFew(before - sound.length, distinct.length); ) {
     const odd = await oddSurfaces(sound, usualArea);
+    const isKind = odd.length > 0 && !areFewWith(odd) && (await areAnotherKind(odd, sound, usualArea));
+    // A kind that was added as a batch lies in one fold. Held out whole, it would raise the limit for all.
+    if (isKind) for (const [index, { object }] of odd.entries()) object.fold = index % foldCount;
     before = sound.length;
-    sound = without(
-      odd,
-      odd.length === 0 || areFewWith(odd) || !(await areAnotherKind(odd, sound, usualArea)),
-      'set aside',
-    );
+    sound = without(odd, !isKind, 'set aside');
   }
   stepDone();
 

@@ -1,5 +1,5 @@
 // Changing a line's model while it runs, and its run while it is stopped.
-import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
@@ -136,24 +136,26 @@ describe.concurrent('segline switch', () => {
     expect((await healthAfter(1, 1)).code).toBe(200);
   }, 120_000);
 
-  test('records the switch that judged a frame, where a kill came before it was listed', async (context) => {
+  test('judges no frame before the record has it, so that a kill leaves no result of another model', async (context) => {
     const line = createLine(context);
     const [record, kept] = [join(line.out, 'line', 'record'), join(line.top, 'record')];
     const feed = await line.start(['--model', oranges.model()]);
     line.drop('0.png', oranges.pictures('sound')[0]);
     await line.ended(1);
-    cpSync(record, kept, { recursive: true });
+    renameSync(record, kept);
+    writeFileSync(record, '');
     line.drop('1.png', oranges.pictures('sound')[1]);
-    await line.ended(2);
+    await feed.says(/"level":"warn".*record/);
+    await sleep(1500);
     await feed.stop('SIGKILL');
-    rmSync(record, { recursive: true });
-    cpSync(kept, record, { recursive: true });
+    rmSync(record);
+    renameSync(kept, record);
     await switchOf(line, '--model', oranges.model('second'));
     await line.start(['--model', oranges.model('second')]);
     const entries = await line.ended(2);
     expect(entries.map(({ frame, outcome }) => [frame.switch ?? 0, fileOf(outcome)])).toEqual([
       [0, 'first'],
-      [0, 'first'],
+      [1, 'second'],
     ]);
   });
 

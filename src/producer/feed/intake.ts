@@ -5,7 +5,7 @@ import type { Dispatcher } from '../../shared/contracts/dispatcher.ts';
 import { messageOf } from '../../shared/contracts/errors.ts';
 import { type Frame, postedKey } from '../../shared/contracts/frame.ts';
 import type { Job } from '../../shared/contracts/job.ts';
-import { type EarlyResult, hasResult, isFileless, type Outcome } from '../../shared/contracts/result.ts';
+import { type EarlyResult, isFileless, type Outcome } from '../../shared/contracts/result.ts';
 import { readOutcome } from '../../shared/contracts/result-files.ts';
 import { type Log, logOutcome } from '../../shared/service/log.ts';
 import { bringsNewTags } from '../../shared/storage/captures.ts';
@@ -174,6 +174,8 @@ export class Intake {
       if (!(await this.#track(taken))) return;
       this.#list(taken);
       if (outcome) return this.#conclude(taken, outcome);
+      // After a kill, its file could be taken with another reference or switch, and a first result would belong to nothing.
+      if (!taken.isPosted) await lifecycle.record.flush(taken.listed);
       this.#queue(taken);
     };
   }
@@ -230,11 +232,6 @@ export class Intake {
 
   async #conclude(taken: Taken, outcome: Outcome, isNews = true): Promise<void> {
     const { lifecycle, posted, log, run, items } = this.#options;
-    // A worker may have judged it under an earlier switch, for a feed that was killed before it listed the frame.
-    if (hasResult(outcome) && outcome.switch !== taken.frame.switch) {
-      taken.frame = { ...taken.frame, switch: outcome.switch };
-      this.#list(taken);
-    }
     const { frame } = taken;
     advance(taken, { outcome });
     const isTracked = items?.ended(frame, outcome) ?? true;

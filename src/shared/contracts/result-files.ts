@@ -54,7 +54,6 @@ export function summariseResult(result: Omit<Result, 'regions' | 'curve'>): Resu
   const bands = result.wavelengths ?? result.sourceBands;
   return {
     ...summary,
-    ...(result.capture?.switch && { switch: result.capture.switch }),
     ...(bands && { bandsHash: hashOf(bands, 12) }),
     ...(result.objects && countObjects(result.objects)),
   };

@@ -75,8 +75,6 @@ export interface Details extends Pick<Findings, 'wavelengths' | 'sourceBands'> {
 
 /** What the record keeps of a result. Totals are made of it alone, so they outlive the frame's own files. */
 export interface ResultSummary extends Pick<Result, (typeof summarised)[number]> {
-  /** The switch that it was judged under. */
-  switch?: number;
   /** Tells which frames have the same `wavelengths`, or else `sourceBands`. */
   bandsHash?: string;
   /** With a verdict: how many objects there are, how many of them are rejected, and how many have each grade. */

@@ -206,10 +206,11 @@ export class HotFolder {
 
   /** The one step of the machine: the capture waits longer, waits for room, fails or is taken. */
   async #advance(capture: SeenCapture): Promise<void> {
-    const { wholeness, framing, settleMs, hasRoom, take } = this.#options;
+    const { wholeness, framing, settleMs, pollMs, hasRoom, take } = this.#options;
     const [[main], files] = [capture.files, filesOf(capture)];
     const recheckMs = Math.max(settleMs / 4, betweenWritesMs);
-    if (this.#tree.root.problem) return this.#considerIn(recheckMs, main);
+    // The next poll may find that the folder is back.
+    if (this.#tree.root.problem) return this.#considerIn(Math.min(recheckMs, pollMs), main);
     if (originsOfFile(main).some((path) => this.has(join(main.folder.address, path)))) {
       for (const file of capture.files) file.state = 'taken';
       return this.#passOver("a camera's previews and results", main);

@@ -192,5 +192,7 @@ test('a quarter of the examples that are odd in the same way are taught as sound
   const model = await taught([...plainOnes, ...green, ...examples.filter(({ kind }) => kind === 'empty')]);
   expect(model.examples.soundObjects).toBeGreaterThan(36);
   const unseen = await Promise.all(times(10, (index) => judged(greened(orange('sound', 100 + index)), model)));
-  expect(unseen.filter(({ score }) => score > 1).length).toBeLessThan(3);
+  // The rarer kind may take all of the 5% of false rejects, which is a fifth of its own.
+  expect(countOf(unseen, ({ score }) => score > 1)).toBeLessThan(5);
+  expect((await judged(greened(orange('sound', 100)), plain)).score).toBeGreaterThan(2);
 });

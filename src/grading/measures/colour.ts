@@ -10,6 +10,8 @@ import { type Measure, peakOf } from './measure.ts';
 
 /** `surface` is the surprise that this share of the object exceeds. */
 export const largeShare = 0.25;
+/** In nats. Surprise has no zero of its own, and with this one a ratio means as much in grey as in colour. */
+const usualSurface = 5.5;
 const sampleCount = 30_000;
 const components = 6;
 /** A stalk is too small a part of a fruit to get a component, so these least likely shares of the samples get some of their own. */
@@ -47,9 +49,7 @@ export function fitColour(objects: Sample[][]): ColourFit {
   const rare = shifted(fitMixture(unlikely, components / 2), -Math.log(rareShare));
   const { unlikely: least } = splitByLikelihood(unlikely, [...common, ...rare], rarestShare / rareShare);
   const rarest = shifted(fitMixture(least, components / 2), -Math.log(rarestShare));
-  // Surprise has no zero of its own. This gives `surface` about what it would be under one Gaussian, counted from the peak.
-  const usual = (samples[0]?.length ?? 0) / 2;
-  const shift = usual + Math.sqrt(usual) / 2 - quantile(surpriseOf(some, common), 1 - largeShare);
+  const shift = usualSurface - quantile(surpriseOf(some, common), 1 - largeShare);
   return { common: shifted(common, shift), rare: shifted([...rare, ...rarest], shift) };
 }
 

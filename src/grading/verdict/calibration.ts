@@ -3,9 +3,9 @@ import * as z from 'zod/mini';
 import { positive } from '../statistics/schemas.ts';
 import type { Values } from './readings.ts';
 
-/** A figure's median on sound objects, and the value at which it would reject an object by itself. */
+/** A figure's median on sound objects, the value at which it would reject an object by itself, and how much it counts. */
 const scaleSchema = z
-  .strictObject({ usual: positive(), limit: positive() })
+  .strictObject({ usual: positive(), limit: positive(), weight: z.optional(positive()) })
   .check(z.refine(({ usual, limit }) => limit > usual, 'a limit must be over its usual value'));
 export type Scale = z.infer<typeof scaleSchema>;
 
@@ -34,10 +34,21 @@ export function normOf(excesses: number[], power: number): number {
   return worst && worst * excesses.reduce((sum, excess) => sum + (excess / worst) ** power, 0) ** (1 / power);
 }
 
+/** An object that the frame's edge cuts, or that touches another, lacks some figures. The rest stand in for those, so that it passes no more easily. */
+export function joinFigures(values: Values, scales: Calibration['scales'], power: number): number {
+  const shown = Object.keys(scales).filter((name) => values[name] !== undefined);
+  const weightOf = (names: string[]) =>
+    normOf(
+      names.map((name) => scales[name]?.weight ?? 1),
+      power,
+    );
+  const excesses = shown.map((name) => excessOf(values[name], scales[name]));
+  return shown.length && (normOf(excesses, power) * weightOf(Object.keys(scales))) / weightOf(shown);
+}
+
 /** Under 0.1 for the typical sound object, and 1 at the model's limit. Those that are plainer than typical keep their order. */
 export function scoreOf(values: Values, { scales, power, typical }: Calibration): number {
-  const excesses = Object.entries(scales).map(([name, scale]) => excessOf(values[name], scale));
-  const norm = normOf(excesses, power);
+  const norm = joinFigures(values, scales, power);
   return Math.max((norm - typical) / (1 - typical), norm / 10);
 }
 

@@ -34,8 +34,8 @@ function contrastIn({ planes, channels, features, area }: Surface, zone: Plane, 
   return planes.root(planes.surprise(differences, [[0, ...gaussian]]));
 }
 
-/** Of the figures that are nearly the worst, or are of one place and over their limit: the worst with a sharp map, or else the finest. */
-function leadingFigure(readings: Readings, { scales }: Calibration) {
+/** The figures that are nearly the worst, or are of one place and over their limit: those with a sharp map, worst first, and then the finest. */
+function leadingFigures(readings: Readings, { scales }: Calibration) {
   const mapped = Object.entries(readings).flatMap(([name, { value, map } = {}]) =>
     map ? [{ name, map, scale: scales[name] as Scale, excess: excessOf(value, scales[name]) }] : [],
   );
@@ -44,7 +44,18 @@ function leadingFigure(readings: Readings, { scales }: Calibration) {
     ({ name, excess }) => excess > nearlyWorst || (excess > 1 && figures[name]?.extent === 'part'),
   );
   const sharp = high.filter(({ name }) => figures[name]?.isSharp);
-  return sharp.sort((a, b) => b.excess - a.excess)[0] ?? high[0];
+  return new Set([...sharp.sort((a, b) => b.excess - a.excess), ...high]);
+}
+
+/** A figure of the whole can be high though no place on its map is, so the first map that shows a zone is taken. */
+function firstZone({ planes }: Surface, readings: Readings, calibration: Calibration) {
+  for (const { scale, excess, map: draw } of leadingFigures(readings, calibration)) {
+    const [map, zone] = [draw(), planes.constant(0)];
+    const [seed, edge] = [valueAt(Math.max(Math.min(0.9 * excess, 1), excess / 2), scale), valueAt(excess / 2, scale)];
+    planes.workspace.kernels.growFromSeeds(zone, map, planes.width, planes.height, seed, edge);
+    if (planes.countAbove(zone, 0) > 0) return { map, zone };
+  }
+  return undefined;
 }
 
 /** Sets the object's defects among the frame's cells, and gives their share of it. */
@@ -55,20 +66,17 @@ export function markDefects(defects: Address, surface: Surface, readings: Readin
     channels: [tone = 0],
   } = surface;
   const { kernels } = planes.workspace;
-  const leading = leadingFigure(readings, calibration);
-  if (!leading) return 0;
-  const { scale, excess } = leading;
+  const first = firstZone(surface, readings, calibration);
+  if (!first) return 0;
   const { width, height } = planes;
-  const [map, inside] = [leading.map(), planes.combine('subtract', tone, tone)];
-  let zone = planes.constant(0);
-  const seed = Math.max(Math.min(0.9 * excess, 1), excess / 2);
-  kernels.growFromSeeds(zone, map, width, height, valueAt(seed, scale), valueAt(excess / 2, scale));
+  const inside = planes.combine('subtract', tone, tone);
+  let { zone } = first;
   // The map is blurred, so its zone is too wide. A second round has the defect's own surround to contrast with.
   for (let round = 0; round < 2; round++) {
     zone = planes.only(() => {
       const wider = planes.combine('where', planes.filter('dilate', zone, round ? [1, 1] : [1]), inside);
       // A highlight has contrast too, but it is less of a surprise.
-      const weighted = planes.combine('multiply', contrastIn(surface, wider, inside), planes.root(map));
+      const weighted = planes.combine('multiply', contrastIn(surface, wider, inside), planes.root(first.map));
       const inZone = planes.combine('where', weighted, planes.between(wider, 1, 1));
       // A dark stalk within a large defect must not set the height for all of it.
       const contrast = planes.clamp(

@@ -11,14 +11,16 @@ const framesOf = (kind, count, first, changes = {}) =>
 
 test("sound fruit that the frame's edge cuts is rejected little more often than whole fruit", async () => {
   const model = await teach({ sound: framesOf('sound', 20, 0), empty: framesOf('empty', 6, 50) });
-  const frames = [
-    ...framesOf('sound', 30, 100, { layout: 'row', diameter: 92 }),
-    ...framesOf('sound', 30, 100, { cut: true }),
-  ];
-  const objects = (await Promise.all(frames.map((image) => inspect(image, model)))).flatMap((found) => found.objects);
-  const cut = objects.filter(({ touchesEdge }) => touchesEdge);
-  expect(cut.length).toBeGreaterThan(90);
-  const rejected = (some) => some.filter(({ verdict }) => verdict === 'reject').length / some.length;
-  // The rows' fruit is larger than the taught one, so more of it is rejected, cut or not.
-  expect(rejected(cut)).toBeLessThan(Math.min(rejected(objects.filter(({ touchesEdge }) => !touchesEdge)) + 0.05, 0.2));
+  const rejected = async (changes) => {
+    const results = await Promise.all(framesOf('sound', 40, 100, changes).map((image) => inspect(image, model)));
+    const objects = results.flatMap((found) => found.objects);
+    const [cut, whole] = [true, false].map((isCut) => objects.filter(({ touchesEdge }) => touchesEdge === isCut));
+    expect(cut.length).toBeGreaterThan(50);
+    return [cut, whole].map((some) => some.filter(({ verdict }) => verdict === 'reject').length / some.length);
+  };
+  const [cut, whole] = await rejected({ cut: true });
+  expect(cut).toBeLessThan(Math.min(whole + 0.05, 0.15));
+  // This fruit is larger than the taught one, so more of it is rejected, cut or not.
+  const [largeCut, largeWhole] = await rejected({ layout: 'row', diameter: 92 });
+  expect(largeCut).toBeLessThan(largeWhole + 0.05);
 });

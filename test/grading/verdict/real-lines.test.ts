@@ -47,8 +47,8 @@ describe.skipIf(!hasData)('real lines', { timeout: 180_000 }, () => {
     }, 180_000);
 
     test('keep their AUROC and the share caught', async () => {
-      const { auroc, caught, falseRejects } = await figuresOf('lemons', model, 4);
-      expect([auroc > 0.98, caught > 0.94, falseRejects < 0.12]).toEqual([true, true, true]);
+      const { auroc, caught, falseRejects } = await figuresOf('lemons', model, 1);
+      expect([auroc > 0.985, caught > 0.94, falseRejects < 0.12]).toEqual([true, true, true]);
     });
 
     test('stones, plastic, black and white fruit and half fruit are rejected', async () => {

@@ -168,6 +168,32 @@ test.each([0.01, 0.05, 0.2])('limits from 60 objects reject about %f of new ones
   expect(mean).toBeGreaterThan(0.6 * share);
 });
 
+test('an object that lacks some figures is rejected about as often as one that shows all', () => {
+  const random = randomFrom(5);
+  const few = ['surface', 'patch', 'pit', 'line'];
+  const all = [
+    ...few,
+    'shape',
+    ...['fine', 'middle', 'coarse'].flatMap((scale) => [`${scale}Detail`, `${scale}Pattern`]),
+  ];
+  const object = (names) => {
+    const oddness = bell(random);
+    return Object.fromEntries(names.map((name) => [name, Math.exp(0.3 * oddness + 0.2 * bell(random))]));
+  };
+  const calibration = calibrate(
+    times(300, () => object(all)),
+    [],
+    0.05,
+  );
+  const rejects = (names) =>
+    countOf(
+      times(4000, () => object(names)),
+      (values) => scoreOf(values, calibration) > 1,
+    );
+  expect(rejects(few) / rejects(all)).toBeGreaterThan(0.75);
+  expect(rejects(few) / rejects(all)).toBeLessThan(1.33);
+});
+
 test('faulty examples give more weight to the figure that shows them', () => {
   const random = randomFrom(4);
   const names = ['surface', 'patch', 'pit', 'line', 'grain', 'step'];

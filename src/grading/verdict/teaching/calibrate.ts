@@ -1,7 +1,7 @@
 // Sets the figures' scales and the limit, from sound objects that the measures were not fitted on.
 import { figures } from '../../measures/index.ts';
 import { ascending, mean, median, rounded } from '../../statistics/summaries.ts';
-import { type Calibration, normOf } from '../calibration.ts';
+import { type Calibration, joinFigures, normOf } from '../calibration.ts';
 import type { Values } from '../readings.ts';
 
 const power = 3;
@@ -11,6 +11,8 @@ const tailShare = 0.25;
 const leastSpread = 0.2;
 /** A few dozen examples show a spread badly, so it is drawn halfway to this. */
 export const usualSpread = 0.4;
+/** The slope of the scores' tail on most goods, in norms of the weights, and how many examples of a line's own tail count as much. */
+const usualSlope = { value: 0.3, examples: 6 };
 /** How many faulty examples it takes to count as much as the measures' own weights. */
 const priorExamples = 2;
 /** In spreads. A fault that shows by this much is plain, and showing by more adds no weight. */
@@ -39,12 +41,6 @@ function spreadsOf(objects: Values[]): Spread[] {
 const excessesOf = (values: Values, spreads: Spread[]) =>
   spreads.map(({ name, middle, spread }) => Math.max((Math.log(values[name] ?? 0) - middle) / spread, 0));
 
-const joined = (excesses: number[], weights: number[]) =>
-  normOf(
-    excesses.map((excess, at) => excess * (weights[at] as number)),
-    power,
-  );
-
 /** A figure counts as many times more as it is higher on the faulty examples. That is bounded, so that faults of other kinds still show. */
 function weigh(prior: number[], sound: number[][], faulty: number[][]): number[] {
   const heightOf = (objects: number[][], at: number) =>
@@ -54,13 +50,14 @@ function weigh(prior: number[], sound: number[][], faulty: number[][]): number[]
 }
 
 /** The level that this share of sound objects exceeds. A few dozen cannot show that directly, so it comes from an exponential tail through the highest. */
-export function levelFor(values: number[], share: number): number {
+function levelFor(values: number[], share: number, unit: number): number {
   const falling = ascending(values).reverse();
   if (share >= tailShare) return falling[Math.floor(share * falling.length)] ?? 0;
   const count = Math.ceil(tailShare * falling.length);
   const start = falling[count] ?? 0;
   // The mean root of an exponential is √(π · slope) / 2. One or two odd examples move it less than they move the mean.
-  const slope = (2 * mean(falling.subarray(0, count).map((value) => Math.sqrt(value - start)))) ** 2 / Math.PI;
+  const own = (2 * mean(falling.subarray(0, count).map((value) => Math.sqrt(value - start)))) ** 2 / Math.PI;
+  const slope = (count * own + usualSlope.examples * usualSlope.value * unit) / (count + usualSlope.examples);
   return start + slope * (1 + 1 / count) * Math.log((count + 1) / (falling.length + 1) / share);
 }
 
@@ -72,22 +69,20 @@ export function calibrate(sound: Values[], faulty: Values[], falseRejects: numbe
   );
   const prior = spreads.map(({ name }) => figures[name]?.weight ?? 1);
   const weights = faulty.length > 0 ? weigh(prior, ofSound, ofFaulty) : prior;
-  const norms = ofSound.map((excesses) => joined(excesses, weights));
+  const scalesAt = (level: number) =>
+    Object.fromEntries(
+      spreads.map(({ name, middle, spread }, at) => {
+        const weight = rounded(weights[at] as number);
+        const limit = Math.min(middle + (level * spread) / weight, 30);
+        return [name, { usual: rounded(Math.exp(middle)), limit: rounded(Math.exp(limit)), weight }];
+      }),
+    );
+  const unitScales = scalesAt(1);
+  const norms = sound.map((values) => joinFigures(values, unitScales, power));
   const typical = median(norms);
+  const counted = Math.min(doubted, Math.ceil((falseRejects * sound.length) / 2));
+  const withDoubted = [...norms, ...Array<number>(counted).fill(Math.max(...norms))];
   // Where the examples do not differ at all, the limit still lies above them.
-  const level = Math.max(
-    levelFor(
-      [
-        ...norms,
-        ...Array<number>(Math.min(doubted, Math.ceil((falseRejects * sound.length) / 2))).fill(Math.max(...norms)),
-      ],
-      falseRejects,
-    ),
-    typical + leastSpread ** 2,
-  );
-  const scales = spreads.map(({ name, middle, spread }, at) => {
-    const limit = middle + (level * spread) / (weights[at] as number);
-    return [name, { usual: rounded(Math.exp(middle)), limit: rounded(Math.exp(Math.min(limit, 30))) }];
-  });
-  return { scales: Object.fromEntries(scales), power, typical: rounded(typical / level) };
+  const level = Math.max(levelFor(withDoubted, falseRejects, normOf(weights, power)), typical + leastSpread ** 2);
+  return { scales: scalesAt(level), power, typical: rounded(typical / level) };
 }

@@ -1,9 +1,10 @@
 // What tracking costs, how soon an item's message leaves, and the rate on a large belt.
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect, readImage } from 'segline';
 import sharp from 'sharp';
+import { globSync } from 'tinyglobby';
 import { inboxOf } from '../../src/producer/feed/files.ts';
 import { Outbox } from '../../src/producer/feed/outbox.ts';
 import { webhookReceiver } from '../../src/producer/feed/receivers.ts';
@@ -30,10 +31,12 @@ await Promise.all([
   timed(['simulate', examples, '--examples', '--count', '8', ...look]),
   timed(['simulate', belt, '--speed', '120', '--count', `${count}`, '--seed', '2', '--defects', 'none', ...look]),
 ]);
-const paths = readdirSync(belt)
-  .filter((name) => name.endsWith('.png'))
-  .map((name) => join(belt, name));
-for (const path of paths) await sharp(readFileSync(path)).jpeg({ quality: 92 }).toFile(path);
+const [paths, taught] = [
+  globSync('*.png', { cwd: belt, absolute: true }),
+  globSync('*/*.png', { cwd: examples, absolute: true }),
+];
+// The examples are compressed too, or the camera's check would find the frames unfit, and judge none.
+for (const path of [...paths, ...taught]) await sharp(readFileSync(path)).jpeg({ quality: 92 }).toFile(path);
 rmSync(join(belt, 'truth'), { recursive: true });
 const decodingMs =
   (1000 *
@@ -51,6 +54,7 @@ for (const bin of [1, 2]) {
     const name = `${keep}-${bin}`;
     await timed(['run', belt, '--model', model, '--track', '--keep', keep, '--out', out, '--run', name]);
     const { entries } = await readRun(await requireRun(await openStore(out), name));
+    if ([...entries.values()].some(({ outcome }) => !outcome.camera.fit)) throw new Error('A frame was not judged.');
     // The first frames show an empty belt, and are done while the processes start.
     const times = [...entries.values()]
       .map(({ outcome }) => Date.parse(outcome.finishedAt))

@@ -164,6 +164,25 @@ describe.skipIf(!chromiumProgram())('what a model found', () => {
     expect(await line.region('Reject rate').textContent()).toContain('of 4 items');
   });
 
+  it("shows a piece at the frame's edge as partial, and counts it nowhere", async () => {
+    await succeed(`simulate edge ${scene} --fruit 1 --speed 16 --items 1 --defects none`);
+    await succeed(`run edge --model oranges.json --out ${out} --run edge --concurrency 1`);
+    await worstOf('edge');
+    const { id, outcome } = (await api('runs/edge')).frames.find((frame) => frame.outcome.verdict === 'partial');
+    expect(outcome.objectCount).toBe(0);
+    const page = await open(`runs/edge/frames/${id}`);
+    expect(await page.region('Verdict').textContent()).toMatch(/Partial.*It is in no total/);
+    expect(await page.region('Objects').textContent()).toContain("The frame's edge hides most of it.");
+  });
+
+  it('gives a small defect a cause of one place', async () => {
+    const { path, result } = await worstOf('plain');
+    const small = result.objects.find(({ verdict, defectCount }) => verdict === 'reject' && defectCount > 0);
+    expect(small.defectShare).toBeLessThan(0.1);
+    const row = (await open(path)).region('Objects').getByRole('button', { name: `Object ${small.number}` });
+    expect(await row.textContent()).toMatch(/a (patch|spot|part of it) is/i);
+  });
+
   it('advises no made-up frames to a feed with a model', async () => {
     mkdirSync(join(cwd, 'camera'));
     const feed = await startServing(

@@ -232,6 +232,16 @@ describe('feed', { timeout: 180_000 }, () => {
     await fc.assert(property, { numRuns: 2, endOnFailure: true });
   });
 
+  test("tells of a high share of rejected items in the run's status", async (context) => {
+    const line = createLine(context);
+    await line.start(['--model', model, '--track', '--score-limit', '0.0001']);
+    for (const name of namesIn(at('belt'))) line.drop(name, readFileSync(join(at('belt'), name)));
+    const status = async () => (await succeed('runs', 'status', 'line', '--out', line.out)).stdout;
+    await expect
+      .poll(status, { timeout: 60_000 })
+      .toMatch(new RegExp(`Reject rate is high.* ${itemCount} of the last ${itemCount}`));
+  });
+
   test('joins strips through a kill', async (context) => {
     const { plain } = await feed(context, at('right'), ['--strips', 'right'], new Map([[15, 'SIGKILL']]));
     expect(plain.map(({ seenWhole }) => seenWhole)).toEqual(Array(itemCount).fill(true));

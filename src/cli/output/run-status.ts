@@ -1,4 +1,5 @@
 // What `runs list` and `runs status` print.
+import { asFrame } from '../../runs/items/as-frame.ts';
 import { RecordScan, type ScanOptions } from '../../runs/record/record-scan.ts';
 import { readProducers } from '../../runs/record/producer-status.ts';
 import { filelessKey } from '../../runs/record/record.ts';
@@ -8,23 +9,41 @@ import { commandFor } from '../../runs/reports/commands.ts';
 import { nextSteps, retryCommand } from '../../runs/reports/next-steps.ts';
 import { explanation, titles } from '../../runs/reports/state-words.ts';
 import { activityFor, type RunState, stateOf } from '../../runs/reports/state.ts';
-import { addToTotals, hasVerdicts, noTotals } from '../../runs/reports/totals.ts';
+import { addToTotals, hasVerdicts, noTotals, type Totals } from '../../runs/reports/totals.ts';
 import { hasResult } from '../../shared/contracts/result.ts';
 import { counted, grouped, printable, rate } from '../../shared/service/words.ts';
 import type { Store } from '../../shared/storage/stores/store.ts';
+import type { Item } from '../../tracking/types.ts';
 import { isPart } from '../period.ts';
 import { causeLines, countLines, feedLines } from './summary.ts';
 import { Causes } from './tally.ts';
 import { addItemsOf, verdictLines } from './verdicts.ts';
 
-/** All that is printed of a run, from one scan of its record. */
+/** The current and the usual reject rate come from the items of so many frames. */
+const framesForRate = 10_000;
+
+/** Adds a tracked run's items to its totals, and gives the latest by the id of their last frame. */
+async function latestItems(run: Run, totals: Totals, scope: ScanOptions): Promise<Map<string, Item[]>> {
+  const latest = new Map<string, Item[]>();
+  // One iterator goes on from where it was, while a new one would pass all the deleted places again.
+  const oldest = latest.keys();
+  await addItemsOf(run, totals, scope, (item) => {
+    latest.set(item.position.frame, [...(latest.get(item.position.frame) ?? []), item]);
+    if (latest.size > framesForRate) latest.delete(oldest.next().value as string);
+  });
+  return latest;
+}
+
+/** All that is printed of a run, from one scan of its frames. */
 async function sumUp(run: Run, scope: ScanOptions = {}) {
   const [scan, producers] = await Promise.all([RecordScan.open(run, scope), readProducers(run)]);
   const [totals, causes, activity] = [noTotals(run.recipe.track), new Causes(), activityFor(producers)];
+  const items = await latestItems(run, totals, scope);
   for await (const batch of scan.batches()) {
     for (const entry of batch) {
       addToTotals(totals, entry);
       activity.add(timingOf(entry));
+      for (const item of items.get(entry.frame.id) ?? []) activity.addItem(timingOf(asFrame(item, entry) ?? entry));
       if (entry.outcome && !hasResult(entry.outcome)) causes.add(entry.outcome);
     }
   }
@@ -80,7 +99,6 @@ function conditionLine(state: RunState): string {
 
 export async function printStatus(run: Run, scope: ScanOptions, json: boolean): Promise<void> {
   const { scan, totals, causes, state: runState, producers } = await sumUp(run, scope);
-  await addItemsOf(run, totals, scope);
   const { counts, verdicts, unfit, objects, rejects, grades } = totals;
   for (const note of await lossNotes(scan)) console.error(note);
   if (json) {

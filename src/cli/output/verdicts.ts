@@ -4,6 +4,7 @@ import type { Period } from '../../runs/record/record-scan.ts';
 import type { Run } from '../../runs/record/run-file.ts';
 import { addItem, hasVerdicts, rejectRate, type Totals } from '../../runs/reports/totals.ts';
 import { counted, grouped, percent, printable } from '../../shared/service/words.ts';
+import type { Item } from '../../tracking/types.ts';
 
 /** Such as `extra 120, juice 7`, the greatest first. */
 const listOf = (values: Record<string, number>, show: (value: number) => string) =>
@@ -13,9 +14,19 @@ const listOf = (values: Record<string, number>, show: (value: number) => string)
     .join(', ');
 
 /** It does nothing without `--track`. */
-export async function addItemsOf(run: Run, totals: Totals, period?: Period): Promise<void> {
+export async function addItemsOf(
+  run: Run,
+  totals: Totals,
+  period?: Period,
+  onItem?: (item: Item) => void,
+): Promise<void> {
   if (!totals.isTracked) return;
-  for await (const items of readItems(run, period)) for (const item of items) addItem(totals, item);
+  for await (const items of readItems(run, period)) {
+    for (const item of items) {
+      addItem(totals, item);
+      onItem?.(item);
+    }
+  }
 }
 
 export function verdictLines(totals: Totals): string[] {

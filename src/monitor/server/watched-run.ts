@@ -1,3 +1,4 @@
+import { asFrame } from '../../runs/items/as-frame.ts';
 import { startOfLatest } from '../../runs/record/chunks.ts';
 import type { RecordLine } from '../../runs/record/record.ts';
 import { isOnlyFed, type Run } from '../../runs/record/run-file.ts';
@@ -33,20 +34,6 @@ export const toFrameRow = ({ frame, outcome, origin, item }: Row): FrameRow => (
     shown: shownView(item),
   },
 });
-
-/** An item takes the form of a frame with one object, so that it is counted, found and sorted as frames are. */
-function itemRow(item: Item, last?: Row): Row | undefined {
-  const result = resultOf(last?.outcome);
-  if (!last || !result) return undefined;
-  const { verdict, score, grade, model } = item;
-  const counts = {
-    objectCount: 1,
-    rejectCount: Number(verdict === 'reject'),
-    gradeCounts: grade ? { [grade]: 1 } : {},
-  };
-  const frame = { ...last.frame, id: item.item };
-  return { ...last, frame, outcome: { ...result, verdict, score, model, ...counts }, item };
-}
 
 /** A run's index as the page holds it. */
 export class WatchedRun extends RunIndex {
@@ -140,7 +127,7 @@ export class WatchedRun extends RunIndex {
 
   #addItem(item: Item): void {
     const last = this.entries.get(item.position.frame);
-    const row = itemRow(item, last);
+    const row = asFrame(item, last);
     if (last && !row) this.#earlyItems.add(item);
     if (!row) return;
     this.#earlyItems.delete(item);

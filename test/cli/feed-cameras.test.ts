@@ -51,12 +51,16 @@ describe.concurrent('a feed', () => {
     await line.start(['--webhook', hook.url, '--settle', '1s']);
     for (let index = 0; index < names + 8; index++) {
       // Unlike a camera it waits for a slow machine, which would otherwise lose frames by overwriting.
-      await until('the last frame of this name', () => hook.messages.length > index - names);
-      writeFileSync(join(line.folder, `${index % names}.bmp`), fruitBmp({ belt, spot: index + 1 }));
+      const name = `${index % names}.bmp`;
+      const told = () => hook.messages.filter(({ input }) => basename(input) === name).length;
+      await until('the last frame of this name', () => told() >= Math.floor(index / names));
+      writeFileSync(join(line.folder, name), fruitBmp({ belt, spot: index + 1 }));
       await sleep(40);
     }
     const entries = await line.ended(names + 8);
-    expect(entries.map(({ outcome }) => outcome.regionCount > 1)).toEqual(Array(names + 8).fill(true));
+    expect(entries.map(({ outcome }) => outcome.error?.code ?? outcome.regionCount > 1)).toEqual(
+      Array(names + 8).fill(true),
+    );
   });
 
   test('does its backlog with the reference that each frame was taken with', async (context) => {

@@ -15,7 +15,12 @@ const rows = [];
 for (const [way, change] of Object.entries({ 'As shot': (image) => image, 'Turned a quarter': turned })) {
   const model = await teach({ sound: sound.map(change), empty: empty.map(change) });
   const all = await inspectAll(clip.map(change), model);
-  const orders = { '10 a second': all, '5 a second': all.filter((_, at) => at % 2 === 0), Reversed: all.toReversed() };
+  const orders = {
+    '10 a second': all,
+    '5 a second': all.filter((_, at) => at % 2 === 0),
+    Reversed: all.toReversed(),
+    '4 in every 20 lost': all.map((frame, at) => (at % 20 < 16 ? frame : undefined)),
+  };
   for (const [order, frames] of Object.entries(orders)) {
     const items = await itemsIn(frames, model);
     const rejected = items.filter(({ verdict }) => verdict === 'reject');

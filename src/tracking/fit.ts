@@ -29,6 +29,8 @@ export interface PicturePair {
   usual: Usual;
   /** For each of a place's `looks`: by what share it usually changes from one view of an item to the next. */
   changes: number[];
+  /** The same from one item to another. Without it, `sameness` is 0. */
+  variety?: number[];
 }
 
 export interface Fit {
@@ -40,6 +42,8 @@ export interface Fit {
   /** The parts of `evidence` that have no counterpart: in the later picture, and in the earlier. */
   lost: number;
   gained: number;
+  /** In nats: how much likelier the whole objects' looks are if each is the same item in both pictures than if none is. */
+  sameness: number;
 }
 
 /** Items of one kind can be told apart only so far, so looks never outweigh a place. */
@@ -67,6 +71,20 @@ export function likenessOf(a: Place, b: Place, changes: number[]): number {
     sum += Math.abs(Math.log((a.looks[at] as number) / (b.looks[at] as number))) / (changes[at] as number);
   }
   return 1 / (1 + (sum / changes.length / halvingChange) ** 2);
+}
+
+/** In nats. One outline may simply be wrong, so it counts no more than this against a shift. */
+const mostAgainst = 3;
+
+/** Changes of looks fall off exponentially. The area follows from the box, so the three looks count as two. */
+function samenessOf(a: Place, b: Place, { changes, variety }: PicturePair): number {
+  if (!variety || isCut(a) || isCut(b)) return 0;
+  const sum = changesBetween(a, b).reduce((total, change, at) => {
+    const same = changes[at] as number;
+    const other = Math.max(variety[at] as number, same);
+    return total + Math.log(other / same) - change / same + change / other;
+  }, 0);
+  return Math.max((2 * sum) / changes.length, -mostAgainst);
 }
 
 /** The misfit of a shift that no object speaks for or against. */
@@ -105,17 +123,17 @@ export function fitNear(pair: PicturePair, guess: Point): Fit {
   const shift = refine(pair, guess);
   const misfitsAfter = after.places.map(() => 1);
   const misfitOf = (place: Place) => {
-    let least = 1;
+    let [least, counterpart] = [1, undefined as Place | undefined];
     after.eachNear(place, shift, (other, index) => {
       const nearness = 1 - strayOf(place, other, shift) / mostStray;
       const asSame = nearness > 0 ? 1 - nearness * (1 - weightOfLooks * (1 - likenessOf(place, other, changes))) : 1;
       const misfit = asSame > neutralMisfit && mayShareItem(place, other, shift, usual) ? neutralMisfit : asSame;
-      least = Math.min(least, misfit);
+      if (misfit < least) [least, counterpart] = [misfit, misfit === asSame ? other : undefined];
       misfitsAfter[index] = Math.min(misfitsAfter[index] as number, misfit);
     });
-    return least;
+    return { misfit: least, counterpart };
   };
-  const fit = { shift, evidence: 0, misfit: 0, lost: 0, gained: 0 };
+  const fit = { shift, evidence: 0, misfit: 0, lost: 0, gained: 0, sameness: 0 };
   const add = (place: Place, inOther: number, misfit: number, unmatched: 'lost' | 'gained') => {
     // A sliver at the edge may well go unseen.
     const weight = Math.min(1, place.area / usual.area) * Math.min(1, Math.max(0, 2 * inOther - 0.4));
@@ -124,7 +142,11 @@ export function fitNear(pair: PicturePair, guess: Point): Fit {
     if (misfit === 1) fit[unmatched] += weight;
   };
   for (const place of missed) misfitOf(place);
-  for (const place of before) add(place, shareInView(place, sizeAfter, shift), misfitOf(place), 'lost');
+  for (const place of before) {
+    const { misfit, counterpart } = misfitOf(place);
+    add(place, shareInView(place, sizeAfter, shift), misfit, 'lost');
+    if (counterpart) fit.sameness += Math.min(1, place.area / usual.area) * samenessOf(place, counterpart, pair);
+  }
   const back = scaled(shift, -1);
   after.places.forEach((place, at) =>
     add(place, shareInView(place, sizeBefore, back), misfitsAfter[at] as number, 'gained'),

@@ -22,6 +22,8 @@ export interface Motion {
   isStopped: boolean;
   /** The sum of the shifts over about one frame's length of belt. A camera's shaking cancels out in it. */
   heading: Point;
+  /** How many frames the belt moved in for `heading`. */
+  headingFrames: number;
   /** How many pictures in a row have fitted poorly. */
   poorCount: number;
 }
@@ -31,6 +33,7 @@ export const unknownMotion = (): Motion => ({
   latest: still,
   isStopped: false,
   heading: still,
+  headingFrames: 0,
   poorCount: 0,
 });
 
@@ -64,8 +67,14 @@ const mostDropped = 2;
 /** Under this cost no other shift is looked for, and over twice as much none is believed. */
 const goodCost = 0.33;
 
-export const expectedShift = ({ velocity, isStopped }: Motion, steps: number) =>
-  scaled(velocity, isStopped ? 0 : steps);
+/** A gap multiplies the error of the latest velocity. After so many frames, the mean one over `heading` takes its place. */
+const recentSteps = 3;
+
+export function expectedShift({ velocity, isStopped, heading, headingFrames }: Motion, steps: number): Point {
+  if (isStopped) return still;
+  const recent = headingFrames > 0 ? Math.min(steps, recentSteps) : steps;
+  return plus(scaled(velocity, recent), heading, (steps - recent) / (headingFrames || 1));
+}
 
 function surpriseOf(shift: Point, motion: Motion, steps: number, usual: Usual): number {
   const { velocity, heading } = motion;
@@ -81,6 +90,16 @@ function surpriseOf(shift: Point, motion: Motion, steps: number, usual: Usual): 
   );
 }
 
+/** In nats: what the looks must show before a belt is believed to have stopped or changed its speed within a gap. */
+const leastSameness = 2;
+
+/** After a gap, other goods can lie just as the last ones did. So places alone prove no shift that is far from the expected one. */
+function isUnproven({ shift, sameness }: Fit, motion: Motion, steps: number, usual: Usual): boolean {
+  if (steps === 1 || motion.isStopped || sameness > leastSameness) return false;
+  const expected = expectedShift(motion, steps);
+  return sizesApart(shift, expected, usual) > 0.5 + sizesApart(expected, still, usual) / 3;
+}
+
 function cheapest<Choice>(choices: Choice[], cost: (choice: Choice) => number) {
   return choices.map((choice) => ({ choice, cost: cost(choice) })).reduce((a, b) => (b.cost < a.cost ? b : a));
 }
@@ -89,7 +108,10 @@ function cheapest<Choice>(choices: Choice[], cost: (choice: Choice) => number) {
 export function measureShift(pair: PicturePair, motion: Motion, steps: number): Fit | undefined {
   const fitsNear = (guesses: Point[]) => distinct(guesses, pair.usual).map((guess) => fitNear(pair, guess));
   const expected = fitNear(pair, expectedShift(motion, steps));
-  const cost = (fit: Fit) => costOf(fit, expected.evidence) + surpriseOf(fit.shift, motion, steps, pair.usual);
+  const cost = (fit: Fit) =>
+    isUnproven(fit, motion, steps, pair.usual)
+      ? Infinity
+      : costOf(fit, expected.evidence) + surpriseOf(fit.shift, motion, steps, pair.usual);
   const isBorneOut = expected.evidence >= 1 && expected.lost + expected.gained === 0;
   if (!isBorneOut && (steps === 1 || motion.isStopped) && isCopy(pair))
     return { ...fitNear(pair, still), evidence: 1, misfit: 0 };
@@ -150,5 +172,7 @@ export function updateMotion(motion: Motion, { shift, evidence, misfit }: Fit, s
   motion.poorCount = evidence > leastWanted && misfit > neutralMisfit ? motion.poorCount + 1 : 0;
   const memory = Math.max(pair.sizeAfter.width, pair.sizeAfter.height);
   const sum = plus(heading, shift);
-  motion.heading = scaled(sum, Math.min(1, memory / (lengthOf(sum) || 1)));
+  const kept = Math.min(1, memory / (lengthOf(sum) || 1));
+  motion.heading = scaled(sum, kept);
+  motion.headingFrames = kept * (motion.headingFrames + (motion.isStopped ? 0 : steps));
 }

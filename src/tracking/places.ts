@@ -45,6 +45,12 @@ export function usualOf(sizes: Usual[]): Usual {
   return { width: middle('width'), height: middle('height'), area: middle('area') };
 }
 
+/** By what share each of the looks usually differs between two items. For a bell curve that is 1.7 median deviations. */
+export const varietyOf = (sizes: Usual[], usual: Usual) =>
+  (['area', 'width', 'height'] as const).map(
+    (name) => 1.7 * median(sizes.map((size) => Math.abs(Math.log(size[name] / usual[name])))) || 0,
+  );
+
 const sizeOf = ({ from, to }: Span) => to - from;
 const middleOf = ({ from, to }: Span) => (from + to) / 2;
 export const centreOf = ({ x, y }: Place): Point => ({ x: middleOf(x), y: middleOf(y) });

@@ -9,7 +9,7 @@ import {
   unknownMotion,
   updateMotion,
 } from './motion.ts';
-import { isCut, lengthOf, type Place, PlaceGrid, placeOf, scaled, type Usual, usualOf } from './places.ts';
+import { isCut, lengthOf, type Place, PlaceGrid, placeOf, scaled, type Usual, usualOf, varietyOf } from './places.ts';
 import { noTracks, Tracks, type TracksState } from './tracks.ts';
 import type { Passage, Picture, Point, Seen, Sighting, Size } from './types.ts';
 
@@ -134,7 +134,7 @@ export class Tracker {
 
   #placesIn = (picture: Picture) => picture.objects.map((object) => placeOf(object, picture, this.#usual));
 
-  #pairFor({ picture }: Seen, before = this.state.last ?? { width: 0, height: 0, places: [] }): PicturePair {
+  #pairFor({ picture, steps }: Seen, before = this.state.last ?? { width: 0, height: 0, places: [] }): PicturePair {
     const { tracks, changes } = this.state;
     const missed = tracks.filter(({ misses }) => misses > 0).map(({ place }) => place);
     const after = new PlaceGrid(this.#placesIn(picture), picture);
@@ -146,6 +146,8 @@ export class Tracker {
       sizeAfter: picture,
       usual: this.#usual,
       changes,
+      // It is slow to measure, and only a gap needs it.
+      variety: steps > 1 ? varietyOf(this.state.sizes, this.#usual) : undefined,
     };
   }
 

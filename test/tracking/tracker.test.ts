@@ -53,6 +53,19 @@ describe('each item is counted once', () => {
     for (const views of [3, 4.3, 8]) expectEachOnce({ views, jitter: 0, variety: 0, wobble: 0.003 });
   });
 
+  test('where such goods, after a gap, lie just as those before it did', () => {
+    for (const [views, gap] of [4.3, 8, 15].flatMap((views) => [5, 9, 30].map((gap) => [views, gap]))) {
+      const fateOf = (frame) => (frame >= 20 && frame < 20 + gap ? 'missing' : undefined);
+      expectEachOnce({ count: 120, views, jitter: 0, variety: 0.01, fateOf });
+    }
+  });
+
+  test('where the belt stops within a gap, and the goods differ in size', () => {
+    const isInGap = (frame) => frame >= 30 && frame < 40;
+    const speedAt = (frame) => Number(!isInGap(frame));
+    expectEachOnce({ count: 60, lanes: 3, speedAt, fateOf: (frame) => (isInGap(frame) ? 'failed' : undefined) });
+  });
+
   test('where a frame is dropped and no number shows it', () => {
     expectEachOnce({ fateOf: (frame) => (frame % 13 === 12 ? 'unnoticed' : undefined) });
   });

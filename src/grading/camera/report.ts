@@ -45,15 +45,21 @@ export function faultIn(seen: Figures, { figures: taught }: Camera, onBelt: bool
       check: 'camera',
       cause: 'The picture is grey, but the examples were in colour. Check the colour mode of the camera.',
     };
+  const isBlocky = isOver('blockiness', tolerance.blockiness);
   // Fog also brightens the picture, so less of a loss is proof of it.
   const isBrighter = light > 1.1;
   if (isUnder('sharpness', isBrighter ? Math.sqrt(tolerance.sharpness) * 1.1 : tolerance.sharpness)) {
+    // Compression takes detail away, but blur also makes a JPEG's blocks show, so either may be the cause.
+    const alsoQuality = isBlocky ? " Then check the camera's JPEG quality." : '';
     return isBrighter
       ? {
           check: 'lens',
           cause: 'The picture is pale and has lost its contrast. Check the lens for fog, dust or glare.',
         }
-      : { check: 'focus', cause: 'The picture has lost its detail. Check the focus, and the lens for fog or dirt.' };
+      : {
+          check: 'focus',
+          cause: `The picture has lost its detail. Check the focus, and the lens for fog or dirt.${alsoQuality}`,
+        };
   }
   const alsoBelt = onBelt ? ', and that the belt is the taught one' : ', and then the goods';
   if (isDim || isOver('brightness', lightTolerance))
@@ -74,12 +80,22 @@ export function faultIn(seen: Figures, { figures: taught }: Camera, onBelt: bool
       check: 'camera',
       cause: `The picture is far noisier than the examples. Check the camera's gain and the lamps${alsoBelt}.`,
     };
-  if (isOver('blockiness', tolerance.blockiness))
+  if (isBlocky)
     return {
       check: 'camera',
       cause: "The picture is far more compressed than the examples. Raise the camera's JPEG quality.",
     };
   return onBelt && isOver('sharpness', tolerance.sharpness ** 3) ? strangeBelt : undefined;
+}
+
+/** How a picture that is still fit differs from the examples. One that lacks their noise can be judged, but scores higher. */
+export function doubtAbout(seen: Figures, camera: Camera, onBelt: boolean): string | undefined {
+  const isSmooth = (name: keyof Figures) => seen[name] < camera.figures[name].low / tolerance.noise;
+  const smoothed =
+    isSmooth('noise') || isSmooth('colourNoise')
+      ? "The picture is smoother than the examples. Check that it has their format, and the camera's JPEG quality and noise filter."
+      : undefined;
+  return faultIn(seen, camera, onBelt, 1 / 3)?.cause ?? smoothed;
 }
 
 /** A figure that could not be measured counts as unchanged. */

@@ -4,7 +4,7 @@ import { measureCamera } from '../camera/figures.ts';
 import { gainsBetween, isOfGoods, relit } from '../camera/light.ts';
 import { samplePlaces } from '../camera/looks.ts';
 import type { Camera } from '../camera/model.ts';
-import { faultIn, reportOf, strangeBelt } from '../camera/report.ts';
+import { doubtAbout, faultIn, reportOf, strangeBelt } from '../camera/report.ts';
 import { GradingError } from '../errors.ts';
 import { findObjects, noObjects, type Objects, wholeFrame } from '../objects/find.ts';
 import { scattered } from '../statistics/summaries.ts';
@@ -76,7 +76,7 @@ export function readScene(image: Raster, model: SceneModel, options: SceneOption
   const report = reportOf(isHidden ? { size: figures.size } : figures, camera, fault);
   if (fault) return { cells, objects: noObjects(cells, objects.onBelt), camera: report };
   if (isHidden || objects.list.length === 0) return { cells, objects, camera: report };
-  const doubt = faultIn(figures, camera, objects.onBelt, 1 / 3)?.cause;
+  const doubt = doubtAbout(figures, camera, objects.onBelt);
   const gains = gainsBetween(look, camera.look, colour, belt ? Infinity : mostGain);
   return { cells: relit(cells, gains, colour), objects, camera: report, doubt };
 }

@@ -2,6 +2,7 @@ import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { learnScene } from '../../../src/grading/scene/learn.ts';
 import { readScene } from '../../../src/grading/scene/read.ts';
+import { simulateExample } from '../../../src/simulator/examples.ts';
 import { bell, randomFrom, smoothCube } from '../../support/scenes.ts';
 import { apart, belts, exampleOf, examplesOf, height, lines, picture, times, width } from './support.ts';
 
@@ -101,4 +102,26 @@ test('a frame without the mask of the examples is refused', async () => {
   const { model } = await learnScene(examplesOf(line), { mask });
   expect(readScene({ ...image, valid: mask }, model).objects.list).toHaveLength(2);
   expect(() => readScene(image, model)).toThrow(/mask left out 10%.*same --mask/);
+});
+
+describe('a model of noisy pictures that were never compressed', async () => {
+  const simulated = (kind, index) => simulateExample(kind, { width: 320, height: 320, index }).image;
+  const { model } = await learnScene([
+    ...times(8, (index) => exampleOf('sound', simulated('sound', index), index)),
+    ...times(4, (index) => exampleOf('empty', simulated('empty', 100 + index), index)),
+  ]);
+  const frames = times(6, (index) => simulated('sound', 200 + index));
+
+  test('has no doubt about such pictures', () => {
+    expect(frames.map((frame) => readScene(frame, model).doubt)).toEqual(Array(6).fill(undefined));
+  });
+
+  test.each([95, 80, 60, 40])('names the JPEG quality when it is %d', async (quality) => {
+    for (const frame of frames) {
+      const raw = { width: frame.width, height: frame.height, channels: 3 } as const;
+      const bytes = await sharp(frame.data, { raw }).jpeg({ quality }).toBuffer();
+      const { camera, doubt } = readScene({ ...frame, data: await sharp(bytes).raw().toBuffer() }, model);
+      expect(camera.cause ?? doubt).toMatch(/JPEG quality/);
+    }
+  });
 });

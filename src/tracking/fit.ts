@@ -134,9 +134,10 @@ export function fitNear(pair: PicturePair, guess: Point): Fit {
     return { misfit: least, counterpart };
   };
   const fit = { shift, evidence: 0, misfit: 0, lost: 0, gained: 0, sameness: 0 };
+  const countOf = ({ area }: Place) => Math.min(1, area / usual.area);
   const add = (place: Place, inOther: number, misfit: number, unmatched: 'lost' | 'gained') => {
     // A sliver at the edge may well go unseen.
-    const weight = Math.min(1, place.area / usual.area) * Math.min(1, Math.max(0, 2 * inOther - 0.4));
+    const weight = countOf(place) * Math.min(1, Math.max(0, 2 * inOther - 0.4));
     fit.evidence += weight;
     fit.misfit += weight * misfit;
     if (misfit === 1) fit[unmatched] += weight;
@@ -145,7 +146,7 @@ export function fitNear(pair: PicturePair, guess: Point): Fit {
   for (const place of before) {
     const { misfit, counterpart } = misfitOf(place);
     add(place, shareInView(place, sizeAfter, shift), misfit, 'lost');
-    if (counterpart) fit.sameness += Math.min(1, place.area / usual.area) * samenessOf(place, counterpart, pair);
+    if (counterpart) fit.sameness += countOf(place) * samenessOf(place, counterpart, pair);
   }
   const back = scaled(shift, -1);
   after.places.forEach((place, at) =>

@@ -72,8 +72,9 @@ const recentSteps = 3;
 
 export function expectedShift({ velocity, isStopped, heading, headingFrames }: Motion, steps: number): Point {
   if (isStopped) return still;
-  const recent = headingFrames > 0 ? Math.min(steps, recentSteps) : steps;
-  return plus(scaled(velocity, recent), heading, (steps - recent) / (headingFrames || 1));
+  const meanVelocity = headingFrames > 0 ? scaled(heading, 1 / headingFrames) : velocity;
+  const recent = Math.min(steps, recentSteps);
+  return plus(scaled(velocity, recent), meanVelocity, steps - recent);
 }
 
 function surpriseOf(shift: Point, motion: Motion, steps: number, usual: Usual): number {

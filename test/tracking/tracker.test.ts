@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { gaussian, seeded } from '../../src/simulator/random.ts';
 import { judgeItem } from '../../src/tracking/item.ts';
+import { expectedShift } from '../../src/tracking/motion.ts';
 import { countSteps, numberOf } from '../../src/tracking/numbering.ts';
 import { scoreOfViews } from '../../src/tracking/score.ts';
 import { Tracker } from '../../src/tracking/tracker.ts';
@@ -74,6 +75,15 @@ describe('each item is counted once', () => {
     const items = expectEachOnce({ views: 20, pitch: 1.12, join: 0.15 });
     expect(items.filter(({ verdict }) => verdict === 'reject')).toEqual([]);
   });
+});
+
+test('a long gap is bridged by the mean velocity, not by that of the last few frames', () => {
+  const tracker = new Tracker();
+  // The belt moves 12 pixels a frame, and 8.4 in the last three.
+  const frames = [...framesOf({ views: 30, speedAt: (frame) => (frame < 56 ? 1 : 0.7) })];
+  for (const frame of frames.slice(0, 60)) tracker.add(frame);
+  expect(tracker.state.motion.velocity.x).toBeLessThan(9.5);
+  expect(expectedShift(tracker.state.motion, 40).x / (40 * 12)).toBeCloseTo(0.95, 1);
 });
 
 test('an item that a gap kept from being seen whole is rejected', () => {

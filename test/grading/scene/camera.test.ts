@@ -13,6 +13,13 @@ const changed = (change, { data, ...shape } = image) => ({
   data: new Uint8ClampedArray(data).map((value, at) => change(value, at % shape.bands, at)),
 });
 
+async function asJpeg({ data, width, height }, quality) {
+  const bytes = await sharp(data, { raw: { width, height, channels: 3 } })
+    .jpeg({ quality })
+    .toBuffer();
+  return { width, height, bands: 3, data: await sharp(bytes).raw().toBuffer() };
+}
+
 /** The mean of each channel over the first object. */
 function lookOf({ cells, objects }) {
   const own = (channel) => channel.filter((_, at) => objects.numbers[at] === 1);
@@ -47,10 +54,7 @@ describe.each([
   });
 
   test('strong compression is named', async () => {
-    const bytes = await sharp(image.data, { raw: { width, height, channels: 3 } })
-      .jpeg({ quality: 20 })
-      .toBuffer();
-    const { camera, doubt } = readScene({ ...image, data: await sharp(bytes).raw().toBuffer() }, model);
+    const { camera, doubt } = readScene(await asJpeg(image, 20), model);
     expect(camera.cause ?? doubt).toMatch(/compressed/);
   });
 
@@ -118,9 +122,7 @@ describe('a model of noisy pictures that were never compressed', async () => {
 
   test.each([95, 80, 60, 40])('names the JPEG quality when it is %d', async (quality) => {
     for (const frame of frames) {
-      const raw = { width: frame.width, height: frame.height, channels: 3 } as const;
-      const bytes = await sharp(frame.data, { raw }).jpeg({ quality }).toBuffer();
-      const { camera, doubt } = readScene({ ...frame, data: await sharp(bytes).raw().toBuffer() }, model);
+      const { camera, doubt } = readScene(await asJpeg(frame, quality), model);
       expect(camera.cause ?? doubt).toMatch(/JPEG quality/);
     }
   });

@@ -4,8 +4,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { afterAll, describe, expect, test, vi } from 'vitest';
+import { followJobEvents } from '../../src/producer/dispatch/job-events.ts';
 import { Outages } from '../../src/shared/service/outage.ts';
 import { queueName } from '../../src/shared/service/queue.ts';
 import { QueueLink } from '../../src/shared/service/queue-link.ts';
@@ -131,6 +133,33 @@ describe.skipIf(!redisProgram()).concurrent('a Redis that refuses', () => {
       expect((await worker.stop()).status).toBe(0);
     },
   );
+
+  test("a cluster's events go on if a redirection is under way as the link comes back", async () => {
+    const cluster = await startRedisCluster('secret');
+    cleanups.push(() => cluster.close());
+    const url = `redis://:secret@127.0.0.1:${cluster.nodes[0].port}`;
+    const link = await QueueLink.open({ url, queue: 'q', role: 'lines', log: quiet, outages: new Outages(quiet) });
+    const [stream, duplicate, events] = [link.key('events'), vi.spyOn(link.redis, 'duplicate'), []];
+    const follower = followJobEvents(link, ({ event }) => events.push(event));
+    const reader = duplicate.mock.results[0].value;
+    const hears = async (event) => {
+      await link.redis.xadd(stream, '*', 'event', event);
+      await until(`the ${event} event`, () => events.includes(event), 20_000);
+    };
+    await follower.isListening;
+    await hears('first');
+    // A failover leaves the reader so: it has tried every node, and its map of the slots is out of date.
+    await Promise.all(reader.nodes().map((node) => node.ping()));
+    const [holder, slot] = await Promise.all([cluster.primaryOf(stream), link.redis.cluster('KEYSLOT', stream)]);
+    reader.slots[slot] = [`127.0.0.1:${cluster.nodes.find((node) => node !== holder).port}`];
+    reader.exists(stream).catch(() => {});
+    link.emit('back');
+    await sleep(500);
+    await hears('second');
+    expect(reader.status).toBe('ready');
+    follower.close();
+    await link.close();
+  });
 
   test('a connection that is missing beside a working one shows', async () => {
     const { url, client } = await redisWithClient();

@@ -25,8 +25,9 @@ export function followJobEvents(link: QueueLink, onEvent: (event: JobEvent) => v
   // A cluster has the same methods, but TypeScript cannot join the two types' overloads.
   const reader = (link.redis as Redis).duplicate();
   reader.on('error', link.note);
-  // A primary that a failover has cut off still answers reads, but has no more events.
-  link.on('back', () => reader.status === 'ready' && reader.disconnect(true));
+  // A primary that a failover has cut off still answers reads, but has no more events. One of a cluster redirects or
+  // refuses them instead, and ioredis never connects a cluster again if a redirection comes while it disconnects.
+  if (!reader.isCluster) link.on('back', () => reader.status === 'ready' && reader.disconnect(true));
   let isClosed = false;
 
   async function patiently<Answer>(command: () => Promise<Answer>): Promise<Answer | undefined> {

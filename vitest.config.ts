@@ -8,6 +8,7 @@ export default defineConfig({
     maxWorkers: 3,
     // Feeds note there which stores they have used.
     env: { XDG_STATE_HOME: resolve('.tools/state') },
+    globalSetup: ['test/support/install-programs.ts'],
     setupFiles: ['test/support/seed.ts'],
     testTimeout: 180_000,
     hookTimeout: 240_000,

@@ -11,14 +11,14 @@ import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
 import { readJson, smallPng } from '../support/archive.ts';
 import { jsonLines, segline, startWorker } from '../support/cli.ts';
-import { createLine, startWebhook } from '../support/feed.ts';
+import { createLine, pythonProgram, startWebhook } from '../support/feed.ts';
 import { useOranges } from '../support/oranges.ts';
-import { fromConda } from '../support/programs.ts';
-import { missingProgram, redisProgram, startRedis } from '../support/servers.ts';
+import { redisProgram, startRedis } from '../support/servers.ts';
 import { until } from '../support/until.ts';
 
 const oranges = useOranges();
 const png = await smallPng();
+const python = pythonProgram();
 const noFolder = { hasNoFolder: true };
 const filesIn = (cwd, pattern = '**') => globSync(pattern, { cwd, absolute: true, dot: true });
 
@@ -137,7 +137,8 @@ describe.concurrent('POST /images', () => {
       await stalled.stop('SIGKILL');
 
       await line.start(['--webhook', hook.url], noFolder);
-      await until('both messages', () => hook.messages.length === 2);
+      await until('both messages', () => hook.messages.length >= 2);
+      expect(hook.messages.map(({ id }) => id).sort()).toEqual(answers.map(({ body }) => body.id).sort());
       expect(hook.messages.find(({ id }) => id === answers[1].body.id)).toMatchObject({
         tags: { lot: '7' },
         S: expect.any(Number),
@@ -157,11 +158,7 @@ describe.concurrent('POST /images', () => {
     expect(await line.ended(1)).toHaveLength(1);
   });
 
-  test('serves the Python client of the examples', async (context) => {
-    const python =
-      fromConda('python', 'opencv', ['python=3.12', 'py-opencv=*=headless*']) ??
-      missingProgram('Python with OpenCV', 'Put micromamba, mamba or conda on the PATH.');
-    if (!python) context.skip();
+  test.skipIf(!python)('serves the Python client of the examples', async (context) => {
     const line = createLine(context);
     const feed = await line.start(['--model', oranges.model(), '--token', 'secret'], noFolder);
     for (const [index, picture] of oranges.pictures('faulty').slice(0, 3).entries()) line.drop(`${index}.png`, picture);
@@ -170,7 +167,7 @@ describe.concurrent('POST /images', () => {
     const entries = await line.ended(3);
     expect(stdout).toBe(entries.map(({ frame, outcome }) => `${frame.name} ${outcome.verdict}\n`).join(''));
     expect(entries[0].frame.tags).toEqual({ lane: '1' });
-  }, 600_000);
+  });
 });
 
 describe.concurrent('--keep rejects', () => {

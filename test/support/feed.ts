@@ -8,7 +8,8 @@ import { requireRun } from '../../src/runs/record/run-file.ts';
 import { readRun } from '../../src/runs/record/run-index.ts';
 import { openStore } from '../../src/shared/storage/stores/open.ts';
 import { startSegline } from './cli.ts';
-import { accepts, findProgram, freePort, startProgram } from './servers.ts';
+import { fromConda } from './programs.ts';
+import { accepts, findProgram, freePort, missingProgram, startProgram } from './servers.ts';
 import { until } from './until.ts';
 
 /** Writes under a hidden name first, as a careful camera does. */
@@ -104,6 +105,11 @@ export async function startWebhook(wantedPort = 0) {
   const { port } = server.address() as { port: number };
   return Object.assign(hook, { url: `http://127.0.0.1:${port}/frames` });
 }
+
+/** A Python from the PATH would lack OpenCV, which the example client needs. */
+export const pythonProgram = () =>
+  fromConda('python', 'opencv', ['python=3.12', 'py-opencv=*=headless*']) ??
+  missingProgram('Python with OpenCV', 'Put micromamba, mamba or conda on the PATH.');
 
 export const mosquittoProgram = () => findProgram('mosquitto', 'mosquitto', 'mosquitto');
 

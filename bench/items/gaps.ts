@@ -9,7 +9,10 @@ const layouts = [1, 2, 3].flatMap((lanes) =>
   ),
 );
 
-function rowOf(belt: string, fate: 'missing' | 'unnoticed', goods: BeltPlan, stops = false) {
+/** Milliseconds at 30 frames a second. */
+const timeAsName = (frame: number) => `${Math.round(1.8e12 + (frame * 1000) / 30)}.jpg`;
+
+function rowOf(belt: string, shownIn: 'a counter' | 'times' | 'nothing', goods: BeltPlan, stops = false) {
   const spoilt = layouts.filter(({ gap, ...layout }, seed) => {
     const isInGap = (frame: number) => frame >= gapStart && frame < gapStart + gap;
     const { joined, doubled } = follow({
@@ -17,18 +20,20 @@ function rowOf(belt: string, fate: 'missing' | 'unnoticed', goods: BeltPlan, sto
       ...goods,
       seed,
       count: layout.lanes * Math.ceil(540 / layout.views / layout.pitch),
-      fateOf: (frame) => (isInGap(frame) ? fate : undefined),
+      fateOf: (frame) => (isInGap(frame) ? (shownIn === 'a counter' ? 'missing' : 'unnoticed') : undefined),
+      nameOf: shownIn === 'times' ? timeAsName : undefined,
       speedAt: (frame) => Number(!(stops && isInGap(frame))),
     });
     return joined + doubled > 0;
   });
-  return { Belt: belt, 'A counter shows the gap': fate === 'missing', 'Gaps with a wrong item': spoilt.length };
+  return { Belt: belt, 'The gap shows in': shownIn, 'Gaps with a wrong item': spoilt.length };
 }
 
 printTable(`${layouts.length} gaps of 2 to 30 frames`, [
-  rowOf('Goods that differ', 'missing', {}),
-  rowOf('Goods that roll', 'missing', { wobble: 0.05 }),
-  rowOf('All alike and evenly spaced', 'missing', { jitter: 0, variety: 0.01 }),
-  rowOf('It stops within the gap', 'missing', {}, true),
-  rowOf('Goods that differ', 'unnoticed', {}),
+  rowOf('Goods that differ', 'a counter', {}),
+  rowOf('Goods that roll', 'a counter', { wobble: 0.05 }),
+  rowOf('All alike and evenly spaced', 'a counter', { jitter: 0, variety: 0.01 }),
+  rowOf('It stops within the gap', 'a counter', {}, true),
+  rowOf('Goods that differ', 'times', {}),
+  rowOf('Goods that differ', 'nothing', {}),
 ]);

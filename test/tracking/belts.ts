@@ -1,6 +1,7 @@
 // Made-up objects of a moving belt, with the true item behind each. No pixels are drawn, so a test can afford thousands.
 import { between, gaussian, seeded } from '../../src/simulator/random.ts';
 import { judgeItem } from '../../src/tracking/item.ts';
+import { countSteps } from '../../src/tracking/numbering.ts';
 import { Tracker } from '../../src/tracking/tracker.ts';
 import type { Sighting } from '../../src/tracking/types.ts';
 
@@ -29,6 +30,8 @@ export interface BeltPlan {
   speedAt?: (frame: number) => number;
   /** `failed` frames come without a picture. `missing` ones do not come, and `unnoticed` ones leave no gap in the numbers. */
   fateOf?: (frame: number) => 'failed' | 'missing' | 'unnoticed' | undefined;
+  /** With names, those tell how far apart the frames are. */
+  nameOf?: (frame: number) => string;
   scoreOf?: (item: number, view: number, isCut: boolean) => number;
   /** The view's length, in sizes of an item. */
   length?: number;
@@ -128,8 +131,11 @@ export const rules = { scoreLimit: 1, falseRejects: 0.05 };
 /** Follows a belt. `joined` counts the items that have views of two true ones, and `doubled` the true ones that gave two. */
 export function follow(plan: BeltPlan) {
   const [tracker, truths, passages] = [new Tracker(), new Map<string, number[][]>(), []];
+  const numbering = { rises: [] };
   for (const frame of framesOf(plan)) {
     truths.set(frame.id, frame.truth);
+    const name = plan.nameOf?.(Number(frame.id));
+    if (name) frame.steps = countSteps(numbering, { name, input: name, tags: {} });
     passages.push(...tracker.add(frame));
   }
   const items = [...passages, ...tracker.finish()].map((passage) => {

@@ -118,6 +118,16 @@ describe('run', { timeout: 180_000 }, () => {
     expect((await itemsOf(out, 'mended')).plain).toEqual(expected);
   });
 
+  test('gives the same items where the names are times, over the turn of a minute', async () => {
+    const names = namesIn(at('belt'));
+    const timeOf = (place: number) => new Date(Date.UTC(2027, 0, 5, 12, 0, 45) + 1400 * place).toISOString();
+    const timed = new Map(names.map((name, place) => [name, `${timeOf(place).slice(0, 19).replace(/\D/g, '')}.png`]));
+    for (const [name, time] of timed) cpSync(join(at('belt'), name), join(at('timed'), time));
+    await succeed(...track(at('timed'), 'timed', '--track'));
+    const viewsOf = ({ frames, verdict }) => ({ frames: frames.map((name) => timed.get(name) ?? name), verdict });
+    expect((await itemsOf(out, 'timed')).plain.map(viewsOf)).toEqual(expected.map(viewsOf));
+  });
+
   test('takes the order from the tag sequence', async () => {
     const rows = namesIn(at('belt')).map((name, place) => `${join(at('belt'), name)},${-place}`);
     writeFileSync(at('list.csv'), ['path,sequence', ...rows].join('\n'));

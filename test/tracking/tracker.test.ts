@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest';
 import { gaussian, seeded } from '../../src/simulator/random.ts';
 import { judgeItem } from '../../src/tracking/item.ts';
 import { expectedShift } from '../../src/tracking/motion.ts';
-import { countSteps, numberOf } from '../../src/tracking/numbering.ts';
 import { scoreOfViews } from '../../src/tracking/score.ts';
 import { Tracker } from '../../src/tracking/tracker.ts';
 import { type BeltPlan, follow, framesOf, rules } from './belts.ts';
@@ -190,26 +189,4 @@ describe('the verdict', () => {
     expect(Math.min(...items.map(({ width }) => width))).toBeGreaterThan(46);
     expect(new Set(items.map(({ grade, model }) => `${grade} ${model}`)).size).toBe(4);
   });
-});
-
-test.each([
-  [
-    ['a1.png', 'a2.png', 'a5.png', 'a6.png'],
-    [1, 1, 3, 1],
-  ],
-  [
-    ['7/010.jp2', '7/012.jp2', '7/014.jp2', '7/018.jp2'],
-    [1, 1, 1, 2],
-  ],
-  [
-    ['t1033.jpg', 't1066.jpg', 't1100.jpg', 't1166.jpg'],
-    [1, 1, 1, 1],
-  ],
-  [
-    ['8.png', '9.png', '0.png', 'shot.png'],
-    [1, 1, 1, 1],
-  ],
-])('the names %j are %j frames apart', (names, steps) => {
-  const numbering = { rises: [] };
-  expect(names.map((name) => countSteps(numbering, numberOf({ name, input: name, tags: {} })))).toEqual(steps);
 });

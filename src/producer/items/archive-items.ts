@@ -5,7 +5,7 @@ import type { RunIndex } from '../../runs/record/run-index.ts';
 import { type Frame, hashOf } from '../../shared/contracts/frame.ts';
 import { isFileless, type Outcome, recordedPartOf } from '../../shared/contracts/result.ts';
 import type { Outages } from '../../shared/service/outage.ts';
-import { byName, bySequence, countSteps, type Numbering, numberOf } from '../../tracking/numbering.ts';
+import { byName, bySequence, countSteps, type Numbering } from '../../tracking/numbering.ts';
 import type { Item } from '../../tracking/types.ts';
 import { Joiner, type JoinerOptions } from './joiner.ts';
 import { RunRules } from './rules.ts';
@@ -23,7 +23,7 @@ function inOrder<Given extends { frame: Frame }>(given: Given[]): (Given & { ste
   const current = [...new Map(given.map((one) => [one.frame.input, one])).values()];
   current.sort((a, b) => bySequence(a.frame, b.frame) || byName(a.frame, b.frame));
   const numbering: Numbering = { rises: [] };
-  return current.map((one) => Object.assign(one, { steps: countSteps(numbering, numberOf(one.frame)) }));
+  return current.map((one) => Object.assign(one, { steps: countSteps(numbering, one.frame) }));
 }
 
 const recordedWithinMs = 1000;

@@ -1,6 +1,14 @@
 // Puts a feed's frames in the order of capture. They come nearly in order, so only a frame after a gap has to wait.
 import type { Frame } from '../../shared/contracts/frame.ts';
-import { byName, bySequence, countSteps, type Numbering, sequenceOf, usualRise } from '../../tracking/numbering.ts';
+import {
+  byName,
+  bySequence,
+  countSteps,
+  type Numbering,
+  riseTo,
+  sequenceOf,
+  usualRise,
+} from '../../tracking/numbering.ts';
 
 export interface OrderState extends Numbering {
   /** The latest arrival among the frames that have had their turn. */
@@ -48,7 +56,7 @@ export function chooseNext<Entry extends Waiting>(
     const { number = -Infinity } = entry;
     if (number <= last || number >= (higher?.number ?? Infinity) || !isCounted(state, entry.frame)) continue;
     higher = entry;
-    if (rise && number - last < 1.5 * rise) return { entry, waitMs: 0 };
+    if (rise && riseTo(state, entry.frame) < 1.5 * rise) return { entry, waitMs: 0 };
   }
   if (higher) return { entry: higher, waitMs: rise ? waitsMs.gap : waitsMs.unnumbered };
   const entry = waiting.reduce((a, b) => ((bySequence(b.frame, a.frame) || byArrival(b.frame, a.frame)) < 0 ? b : a));
@@ -61,12 +69,11 @@ export function advance(before: OrderState, { frame, number }: Waiting): { state
   const gaps = isOnward ? before.gaps.map((gap) => ({ ...gap, framesLeft: gap.framesLeft - 1 })) : [];
   const state = {
     ...before,
-    rises: [...before.rises],
     arrivedAt: Math.max(before.arrivedAt, arrivalOf(frame)),
     gaps: gaps.filter(({ framesLeft }) => framesLeft > 0).slice(-20),
   };
-  const steps = countSteps(state, number);
-  if (isOnward && (before.last === undefined || number - before.last > (usualRise(before) ?? 0) * 1.5)) {
+  const steps = countSteps(state, frame);
+  if (isOnward && (before.last === undefined || riseTo(before, frame) > (usualRise(before) ?? 0) * 1.5)) {
     // Only the few numbers before the first can be late, and a lower one is a counter that has started again.
     state.gaps.push({
       after: before.last ?? number - 10,

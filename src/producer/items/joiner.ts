@@ -5,6 +5,7 @@ import type { Frame } from '../../shared/contracts/frame.ts';
 import { hasResult, type Outcome } from '../../shared/contracts/result.ts';
 import { readDetails } from '../../shared/contracts/result-files.ts';
 import { judgeItem } from '../../tracking/item.ts';
+import { provenSteps } from '../../tracking/numbering.ts';
 import { Tracker, type TrackerState } from '../../tracking/tracker.ts';
 import type { Item, Passage, Picture, Point } from '../../tracking/types.ts';
 import type { Patiently, RunRules } from './rules.ts';
@@ -48,7 +49,7 @@ export class Joiner {
   add(frame: Frame, picture: Picture | undefined, steps: number): Item[] {
     const { id, receivedAt: time, tags, switch: rules } = frame;
     const shift = this.#shiftOfStrips(frame, picture, steps);
-    return this.#judge(this.#tracker.add({ id, time, tags, picture, steps, shift, rules }));
+    return this.#judge(this.#tracker.add({ id, time, tags, picture, steps: provenSteps(frame, steps), shift, rules }));
   }
 
   finish = (options?: { goesOn: boolean }) => this.#judge(this.#tracker.finish(options));

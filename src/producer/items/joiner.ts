@@ -49,6 +49,7 @@ export class Joiner {
   add(frame: Frame, picture: Picture | undefined, steps: number): Item[] {
     const { id, receivedAt: time, tags, switch: rules } = frame;
     const shift = this.#shiftOfStrips(frame, picture, steps);
+    // Strips keep the full count, since an item across one that may be missing must not pass.
     return this.#judge(this.#tracker.add({ id, time, tags, picture, steps: provenSteps(frame, steps), shift, rules }));
   }
 
